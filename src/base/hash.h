@@ -1,0 +1,10 @@
+/* xxHash, compiled in: a library call would cost more than hashing a path does. */
+#ifndef FP_BASE_HASH_H
+#define FP_BASE_HASH_H
+
+#ifndef __clang_analyzer__
+#define XXH_INLINE_ALL
+#endif
+#include <xxhash.h>
+
+#endif
