@@ -1,0 +1,89 @@
+/* Reading numbers out of untrusted bytes. */
+#ifndef FP_MEDIA_CODEC_BITS_H
+#define FP_MEDIA_CODEC_BITS_H
+
+#include <string.h>
+
+#include "media/codec/codec.h"
+
+static inline uint32_t fp_be16(const uint8_t *at) {
+    return (uint32_t)at[0] << 8 | at[1];
+}
+
+static inline uint32_t fp_be32(const uint8_t *at) {
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+static inline uint64_t fp_be64(const uint8_t *at) {
+    return (uint64_t)fp_be32(at) << 32 | fp_be32(at + 4);
+}
+
+/* Empty where there are not that many. */
+static inline fp_bytes fp_bytes_after(fp_bytes bytes, size_t skipped) {
+    return skipped < bytes.size ? (fp_bytes){bytes.data + skipped, bytes.size - skipped}
+                                : (fp_bytes){bytes.data, 0};
+}
+
+/* What follows the next 00 00 01; empty where there is none. */
+static inline fp_bytes fp_after_start_code(fp_bytes bytes) {
+    for (size_t at = 2; at < bytes.size; at++) {
+        const uint8_t *one = memchr(bytes.data + at, 1, bytes.size - at);
+        if (!one)
+            break;
+        at = (size_t)(one - bytes.data);
+        if (!one[-1] && !one[-2])
+            return fp_bytes_after(bytes, at + 1);
+    }
+    return (fp_bytes){bytes.data, 0};
+}
+
+/* Past the end it gives zeros and sets `failed`. It drops H.264's and HEVC's escape bytes. */
+typedef struct {
+    fp_bytes rest;
+    uint64_t held;
+    unsigned held_bits, zero_bytes;
+    bool failed;
+} fp_bits;
+
+/* Up to 32 bits. */
+static inline uint32_t fp_bits_read(fp_bits *bits, unsigned count) {
+    while (bits->held_bits < count) {
+        if (!bits->rest.size) {
+            bits->failed = true;
+            return 0;
+        }
+        uint8_t byte = *bits->rest.data++;
+        bits->rest.size--;
+        bool escape = byte == 3 && bits->zero_bytes >= 2;
+        bits->zero_bytes = byte ? 0 : bits->zero_bytes + 1;
+        if (!escape) {
+            bits->held = bits->held << 8 | byte;
+            bits->held_bits += 8;
+        }
+    }
+    bits->held_bits -= count;
+    return (uint32_t)(bits->held >> bits->held_bits & ((UINT64_C(1) << count) - 1));
+}
+
+static inline void fp_bits_skip(fp_bits *bits, unsigned count) {
+    for (; count > 32; count -= 32)
+        fp_bits_read(bits, 32);
+    fp_bits_read(bits, count);
+}
+
+/* An Exp-Golomb number; one above `most` fails and gives 0. */
+static inline uint32_t fp_bits_golomb(fp_bits *bits, uint32_t most) {
+    unsigned zeros = 0;
+    while (zeros < 32 && !bits->failed && !fp_bits_read(bits, 1))
+        zeros++;
+    uint64_t value = (UINT64_C(1) << zeros) - 1 + fp_bits_read(bits, zeros);
+    bits->failed |= value > most;
+    return bits->failed ? 0 : (uint32_t)value;
+}
+
+static inline void fp_bits_skip_golombs(fp_bits *bits, unsigned count) {
+    while (count--)
+        fp_bits_golomb(bits, UINT32_MAX);
+}
+
+#endif

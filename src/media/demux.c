@@ -1,0 +1,182 @@
+#include "media/demux.h"
+
+#include "base/text.h"
+
+enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_TS_PACKET = 4 << 20 };
+
+/* libav's log is global, and is a demuxer's only way to say that it skipped damage. */
+static fp_demux *listener;
+
+static void hear_log(void *source, int level, const char *format, va_list arguments) {
+    if (listener && source && source == listener->format && level <= AV_LOG_ERROR)
+        listener->complained = true;
+}
+
+static int read_bytes(void *opaque, uint8_t *data, int size) {
+    fp_demux *demux = opaque;
+    size_t got = fp_file_read(demux->file, demux->position, data, (size_t)size);
+    demux->position += (int64_t)got;
+    return got ? (int)got : demux->file->failure ? AVERROR(EIO) : AVERROR_EOF;
+}
+
+static int64_t seek_bytes(void *opaque, int64_t offset, int whence) {
+    fp_demux *demux = opaque;
+    if (whence & AVSEEK_SIZE)
+        return demux->file->size;
+    if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0)
+        return AVERROR(EINVAL);
+    return demux->position = offset;
+}
+
+static int refuse_open(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                       AVDictionary **options) {
+    return AVERROR(EPERM);
+}
+
+/* By content alone: a file's name never reaches libav, which would take it for a URL. */
+static const AVInputFormat *probe_format(fp_demux *demux, fp_error *error) {
+    static const char no_media[] = "concat,hls,dash,imf,sdp,rtsp,vobsub,webm_dash_manifest,tty,bin,"
+                                   "xbin,adf,idf,svg_pipe,avisynth,vapoursynth";
+    const AVInputFormat *format = NULL;
+    int score = av_probe_input_buffer2(demux->io, &format, "", NULL, 0, 0);
+    if (score < 0 || !format) {
+        fp_error_set(error, FP_NOT_VIDEO, "not a media file");
+        return NULL;
+    }
+    if (fp_text_find_word(no_media, ',', fp_text_of(format->name)) >= 0) {
+        fp_error_set(error, FP_NOT_VIDEO, "a playlist or text (%s), not a video", format->name);
+        return NULL;
+    }
+    demux->doubtful = score <= AVPROBE_SCORE_RETRY;
+    return format;
+}
+
+static bool is_video(const AVStream *stream) {
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+           !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
+}
+
+int fp_demux_count_videos(const fp_demux *demux) {
+    int count = 0;
+    for (unsigned i = 0; i < demux->format->nb_streams; i++)
+        count += is_video(demux->format->streams[i]);
+    return count;
+}
+
+static bool choose_stream(fp_demux *demux, fp_error *error) {
+    AVFormatContext *format = demux->format;
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        if (format->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC)
+            format->streams[i]->codecpar->codec_type = AVMEDIA_TYPE_DATA;
+    int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
+    if (best < 0)
+        return fp_fail(error, FP_NOT_VIDEO, "no video stream");
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        if ((int)i != best)
+            format->streams[i]->discard = AVDISCARD_ALL;
+    demux->stream = format->streams[best];
+    return true;
+}
+
+static bool fail_to_open(const fp_demux *demux, int code, fp_error *error) {
+    char reason[AV_ERROR_MAX_STRING_SIZE];
+    av_strerror(code, reason, sizeof reason);
+    return fp_fail(error, demux->doubtful ? FP_NOT_VIDEO : FP_CORRUPT, "%s: %s",
+                   demux->doubtful ? "not a media file" : "its header or index cannot be read",
+                   reason);
+}
+
+static bool open_format(fp_demux *demux, fp_error *error) {
+    const char *name = fp_container_demuxer(demux->container);
+    const AVInputFormat *input = name ? av_find_input_format(name) : NULL;
+    if (!input && !(input = probe_format(demux, error)))
+        return false;
+    if (!(demux->format = avformat_alloc_context()))
+        return fail_to_open(demux, AVERROR(ENOMEM), error);
+    demux->format->pb = demux->io;
+    demux->format->io_open = refuse_open;
+    demux->format->protocol_whitelist = av_strdup("none");
+    AVDictionary *options = NULL;
+    if (demux->container == FP_TS) /* by default it cuts large pictures into several packets */
+        av_dict_set_int(&options, "max_packet_size", LARGEST_TS_PACKET, 0);
+    int code = avformat_open_input(&demux->format, "", input, &options);
+    av_dict_free(&options);
+    return code >= 0 || fail_to_open(demux, code, error);
+}
+
+bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+                   fp_error *error) {
+    av_log_set_callback(hear_log);
+    *demux = (fp_demux){.file = file, .container = container, .packet = av_packet_alloc()};
+    uint8_t *buffer = av_malloc(IO_BUFFER_SIZE);
+    if (buffer && !(demux->io = avio_alloc_context(buffer, IO_BUFFER_SIZE, 0, demux, read_bytes,
+                                                   NULL, seek_bytes)))
+        av_free(buffer);
+    if (!demux->io || !demux->packet)
+        return fail_to_open(demux, AVERROR(ENOMEM), error);
+    if (!open_format(demux, error))
+        return false;
+
+    int videos = fp_demux_count_videos(demux);
+    demux->thorough = thorough || container == FP_OTHER_CONTAINER || videos > 1 ||
+                      (!videos && container == FP_TS);
+    if (demux->thorough) {
+        int code = avformat_find_stream_info(demux->format, NULL);
+        if (code < 0)
+            return fail_to_open(demux, code, error);
+    } else if (container != FP_AVI) {
+        /* AVI stores no presentation times: its parser has to derive them. */
+        demux->format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+    }
+    listener = demux;
+    return choose_stream(demux, error);
+}
+
+bool fp_demux_next(fp_demux *demux) {
+    for (;;) {
+        av_packet_unref(demux->packet);
+        int code = av_read_frame(demux->format, demux->packet);
+        if (code < 0) {
+            demux->failed = code != AVERROR_EOF;
+            return false;
+        }
+        /* A decoder would take an empty packet for the end of the stream. */
+        if (demux->packet->stream_index == demux->stream->index && demux->packet->size)
+            return true;
+    }
+}
+
+const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
+    const AVCodecParameters *codec = demux->stream->codecpar;
+    const AVPacketSideData *side =
+        av_packet_side_data_get(codec->coded_side_data, codec->nb_coded_side_data, type);
+    return side && side->size >= size ? side->data : NULL;
+#else
+    size_t found = 0;
+    const uint8_t *data = av_stream_get_side_data(demux->stream, type, &found);
+    return found >= size ? data : NULL;
+#endif
+}
+
+void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {
+    const AVCodecParameters *codec = demux->stream->codecpar;
+    fp_inspector_start(inspector, avcodec_get_name(codec->codec_id),
+                       (fp_bytes){codec->extradata, (size_t)codec->extradata_size});
+}
+
+fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) {
+    const AVPacket *packet = demux->packet;
+    size_t size = (size_t)packet->size;
+    return fp_inspect(inspector,
+                      &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
+}
+
+void fp_demux_close(fp_demux *demux) {
+    listener = NULL;
+    avformat_close_input(&demux->format);
+    if (demux->io)
+        av_freep(&demux->io->buffer);
+    avio_context_free(&demux->io);
+    av_packet_free(&demux->packet);
+}

@@ -1,0 +1,45 @@
+/* libavformat over an fp_file, with the best video stream chosen and the others discarded. */
+#ifndef FP_MEDIA_DEMUX_H
+#define FP_MEDIA_DEMUX_H
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+#include "base/error.h"
+#include "media/container.h"
+
+typedef struct {
+    fp_file *file;
+    fp_container container;
+    int64_t position;
+    AVIOContext *io;
+    AVFormatContext *format;
+    AVStream *stream;
+    AVPacket *packet; /* the latest one read */
+    /* avformat_find_stream_info has run. It decodes, so it costs more than the rest together. */
+    bool thorough;
+    bool doubtful;   /* only a weak guess says that this is a media file */
+    bool complained; /* the demuxer met damage and went on */
+    bool failed;     /* reading stopped before the end of the file */
+} fp_demux;
+
+/* A quick open becomes a thorough one where the container does not say enough.
+ * The fp_demux must not move, and needs fp_demux_close even after a failure. */
+bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+                   fp_error *error);
+
+/* Reads the stream's next packet that is not empty. */
+bool fp_demux_next(fp_demux *demux);
+
+/* Video streams other than cover art. */
+int fp_demux_count_videos(const fp_demux *demux);
+
+/* The stream's side data of a type, if it has at least `size` bytes of it. */
+const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size);
+
+void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
+fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
+
+void fp_demux_close(fp_demux *demux);
+
+#endif

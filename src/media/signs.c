@@ -1,0 +1,78 @@
+#include "media/signs.h"
+
+/* An edit's end also has a hidden keyframe, followed by a few shown pictures that lead it. */
+enum { MOST_LEADING_PICTURES = 8 };
+
+void fp_signs_start(fp_signs *signs, const fp_demux *demux) {
+    *signs = (fp_signs){
+        .first_key_pts = AV_NOPTS_VALUE,
+        .previous_pts = AV_NOPTS_VALUE,
+        .previous_dts = AV_NOPTS_VALUE,
+        .previous_position = -1,
+        .shown_in_later_edit = -1,
+    };
+    fp_demux_start_inspector(demux, &signs->inspector);
+}
+
+static bool is_leading(fp_signs *signs, const AVPacket *packet) {
+    const fp_picture *picture = &signs->picture;
+    if (picture->key && ++signs->keys == 1)
+        signs->first_key_pts = packet->pts;
+    if (signs->keys != 1 || picture->key)
+        return !signs->keys;
+    /* The pictures themselves say so where there are no timestamps. */
+    signs->past_first_references |=
+        picture->direction >= 0 && !(signs->leading && picture->disposable);
+    bool earlier = packet->pts != AV_NOPTS_VALUE && packet->pts < signs->first_key_pts;
+    return earlier || !signs->past_first_references;
+}
+
+/* Timestamps that contradict the pictures' own order, or jump back where streams were joined. */
+static bool time_stumbles(fp_signs *signs, const fp_demux *demux) {
+    const AVPacket *packet = demux->packet;
+    int64_t pts = signs->shown ? packet->pts : AV_NOPTS_VALUE, previous = signs->previous_pts;
+    int direction = signs->picture.direction;
+    bool stumbles = direction && pts != AV_NOPTS_VALUE && previous != AV_NOPTS_VALUE &&
+                    pts != previous && (pts > previous) != (direction > 0);
+    signs->previous_pts = pts;
+    if (packet->dts != AV_NOPTS_VALUE) {
+        stumbles |=
+            packet->dts < signs->previous_dts && demux->format->iformat->flags & AVFMT_TS_DISCONT;
+        signs->previous_dts = packet->dts;
+    }
+    return stumbles;
+}
+
+static bool has_several_edits(fp_signs *signs, const AVPacket *packet) {
+    bool restarts = packet->flags & AV_PKT_FLAG_DISCARD || packet->pos <= signs->previous_position;
+    if (signs->shown_in_later_edit < 0 && signs->picture.key && signs->any_shown && restarts)
+        signs->shown_in_later_edit = 0;
+    signs->shown_in_later_edit += signs->shown_in_later_edit >= 0 && signs->shown;
+    signs->previous_position = packet->pos;
+    return signs->shown_in_later_edit > MOST_LEADING_PICTURES;
+}
+
+fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux) {
+    const AVPacket *packet = demux->packet;
+    bool discarded = packet->flags & AV_PKT_FLAG_DISCARD, first = !signs->packets++;
+    signs->picture = fp_demux_inspect(demux, &signs->inspector);
+    signs->shown = !discarded && !signs->picture.hidden;
+    signs->leading = is_leading(signs, packet);
+
+    bool odd = signs->picture.odd || packet->flags & AV_PKT_FLAG_CORRUPT;
+    odd |= time_stumbles(signs, demux);
+    odd |= demux->container == FP_MP4 && has_several_edits(signs, packet);
+    odd |= discarded && signs->inspector.codec == &fp_av1; /* some decoders show it all the same */
+    odd |= av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) && !first;
+    signs->any_shown |= signs->shown;
+
+    if (first && !signs->picture.key && signs->inspector.codec)
+        return FP_DECODE_HEAD;
+    /* Unparsed, a transport stream's packets need not be whole pictures. */
+    bool unparsed = !demux->thorough && demux->container != FP_AVI;
+    if (odd)
+        return unparsed && demux->container == FP_TS ? FP_THOROUGH_SCAN : FP_DECODE_ALL;
+    if ((first && !signs->picture.closed) || (signs->leading && signs->shown))
+        return FP_DECODE_HEAD;
+    return unparsed && packet->pts == AV_NOPTS_VALUE ? FP_THOROUGH_SCAN : FP_QUICK_SCAN;
+}

@@ -1,0 +1,31 @@
+/* Watches a stream's packets for the signs that counting them would miscount its frames. */
+#ifndef FP_MEDIA_SIGNS_H
+#define FP_MEDIA_SIGNS_H
+
+#include "media/demux.h"
+
+/* How much work a count takes, from least to most. */
+typedef enum {
+    FP_QUICK_SCAN,    /* read the packets as they are stored */
+    FP_THOROUGH_SCAN, /* let FFmpeg analyse the streams and parse the packets first */
+    FP_DECODE_HEAD,   /* and decode up to the second keyframe */
+    FP_DECODE_ALL,
+} fp_effort;
+
+typedef struct {
+    fp_inspector inspector;
+    fp_picture picture; /* of the latest packet */
+    bool shown;         /* the latest packet should give a frame */
+    bool leading;       /* it is shown before the first keyframe, or comes before it */
+    int64_t packets, keys;
+    int64_t first_key_pts, previous_pts, previous_dts, previous_position;
+    bool any_shown, past_first_references;
+    int64_t shown_in_later_edit; /* -1 until an MP4 seems to start another edit */
+} fp_signs;
+
+void fp_signs_start(fp_signs *signs, const fp_demux *demux);
+
+/* Looks at the demuxer's latest packet, and returns the least effort that can count it. */
+fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux);
+
+#endif

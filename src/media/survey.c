@@ -1,0 +1,123 @@
+#include "media/survey.h"
+
+#include <libavutil/display.h>
+#include <limits.h>
+#include <math.h>
+
+/* Far beyond any real timestamp, and small enough that differences cannot overflow. */
+static const int64_t time_bound = INT64_C(1) << 60;
+
+void fp_survey_reset(fp_survey *survey) {
+    *survey = (fp_survey){
+        .timeline = {.times = survey->timeline.times, .keyframes = survey->timeline.keyframes},
+        .key_times = survey->key_times};
+    survey->timeline.times.count = survey->timeline.keyframes.count = survey->key_times.count = 0;
+}
+
+void fp_survey_free(fp_survey *survey) {
+    fp_ints_free(&survey->timeline.times);
+    fp_ints_free(&survey->timeline.keyframes);
+    fp_ints_free(&survey->key_times);
+}
+
+void fp_survey_orient(fp_survey *survey, const int32_t matrix[9]) {
+    if (matrix[0] > 0 && matrix[4] > 0 && !matrix[1] && !matrix[3])
+        return;
+    double counterclockwise = av_display_rotation_get(matrix);
+    if (isnan(counterclockwise))
+        return;
+    survey->rotation = (int)(lrint(-counterclockwise / 90) & 3) * 90;
+    survey->mirrored = (int64_t)matrix[0] * matrix[4] < (int64_t)matrix[1] * matrix[3];
+}
+
+static bool is_usable(int64_t time) {
+    return time > -time_bound && time < time_bound;
+}
+
+void fp_survey_order(fp_survey *survey) {
+    fp_ints *times = &survey->timeline.times;
+    if (survey->tier != FP_BY_DECODE)
+        fp_ints_sort(times);
+    bool rising = is_usable(times->at[0]) && is_usable(times->at[times->count - 1]);
+    for (size_t i = 1; i < times->count; i++)
+        rising &= times->at[i] > times->at[i - 1];
+    if (!rising)
+        survey->warnings |= FP_UNRELIABLE_TIMESTAMPS;
+}
+
+static int64_t span_of(const fp_survey *survey) {
+    const fp_ints *times = &survey->timeline.times;
+    return times->at[times->count - 1] - times->at[0];
+}
+
+static double ticks_per_frame(const fp_survey *survey, fp_ratio rate) {
+    return (double)survey->timeline.tick.den * (double)rate.den /
+           ((double)survey->timeline.tick.num * (double)rate.num);
+}
+
+/* Whether every frame is within `tolerance` ticks of where a steady period puts it. */
+static bool keeps_time(const fp_survey *survey, double period, double tolerance) {
+    const fp_ints *times = &survey->timeline.times;
+    bool kept = true;
+    for (int64_t i = 1; i < (int64_t)times->count; i++)
+        kept &= fabs((double)(times->at[i] - times->at[0]) - (double)i * period) <= tolerance;
+    return kept;
+}
+
+/* Zero for a single frame. */
+static fp_ratio measured_rate(const fp_survey *survey) {
+    const fp_timeline *timeline = &survey->timeline;
+    int64_t steps = (int64_t)timeline->times.count - 1, bottom;
+    if (!steps || __builtin_mul_overflow(span_of(survey), timeline->tick.num, &bottom))
+        return (fp_ratio){0};
+    return (fp_ratio){steps * timeline->tick.den, bottom};
+}
+
+fp_ratio fp_survey_usual_rate(const fp_survey *survey) {
+    if (survey->warnings & FP_UNRELIABLE_TIMESTAMPS || survey->timeline.times.count < 2)
+        return (fp_ratio){0};
+    fp_ratio measured = measured_rate(survey);
+    int64_t whole = measured.num ? llrint(fmin(fp_ratio_value(measured), 1000)) : 0;
+    const fp_ratio usual[] = {{whole, 1}, {whole * 1000, 1001}};
+    for (size_t i = 0; whole && i < FP_COUNT(usual); i++)
+        if (keeps_time(survey, ticks_per_frame(survey, usual[i]), 0.999))
+            return usual[i];
+    return (fp_ratio){0};
+}
+
+/* Keeps each time that rises, and puts the others a period after the one before. */
+static void repair_times(fp_ints *times, int64_t period) {
+    if (!is_usable(times->at[0]))
+        times->at[0] = 0;
+    for (size_t i = 1; i < times->count; i++)
+        if (!is_usable(times->at[i]) || times->at[i] <= times->at[i - 1])
+            times->at[i] = times->at[i - 1] + period;
+}
+
+static fp_ratio choose_rate(const fp_survey *survey) {
+    fp_ratio stated = survey->rate;
+    fp_ratio measured =
+        survey->warnings & FP_UNRELIABLE_TIMESTAMPS ? (fp_ratio){0} : measured_rate(survey);
+    if (stated.num <= 0 || stated.den <= 0)
+        return measured.num ? measured : (fp_ratio){25, 1}; /* what FFmpeg plays a still at */
+    if (measured.num && fabs(fp_ratio_value(stated) / fp_ratio_value(measured) - 1) > 0.1)
+        return measured;
+    return stated;
+}
+
+void fp_survey_settle(fp_survey *survey) {
+    fp_timeline *timeline = &survey->timeline;
+    survey->rate = choose_rate(survey);
+    double period = ticks_per_frame(survey, survey->rate);
+    int64_t whole_period = (int64_t)fmax(1, fmin(period + 1e-6, INT_MAX));
+    if (survey->warnings & FP_UNRELIABLE_TIMESTAMPS)
+        repair_times(&timeline->times, whole_period);
+    else if (!keeps_time(survey, period, period / 2))
+        survey->warnings |= FP_VARIABLE_RATE;
+    timeline->end = timeline->times.at[timeline->times.count - 1] + whole_period;
+
+    fp_ints_sort(&survey->key_times);
+    for (size_t i = 0; i < survey->key_times.count; i++)
+        fp_ints_add(&timeline->keyframes,
+                    (int64_t)fp_ints_rank(&timeline->times, survey->key_times.at[i]));
+}
