@@ -1,0 +1,157 @@
+#include "run/job.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/limits.h"
+#include "base/path.h"
+#include "run/cpus.h"
+#include "run/preview.h"
+#include "run/signals.h"
+#include "run/supervisor.h"
+
+static bool is_an_input(const fp_job *job, fp_identity output) {
+    const fp_inputs *inputs = job->layout->inputs;
+    bool found = job->config && fp_same_file(output, fp_identity_of(job->config, -1));
+    found |= inputs->list &&
+             fp_same_file(output, fp_identity_of(strcmp(inputs->list, "-") ? inputs->list : NULL,
+                                                 STDIN_FILENO));
+    fp_buffer path = {0};
+    for (size_t i = 0; output.inode && i < inputs->path_count; i++)
+        found |= fp_same_file(
+            output,
+            fp_identity_of(fp_path_resolve(inputs->root, fp_text_of(inputs->paths[i]), &path), -1));
+    fp_buffer_free(&path);
+    return found;
+}
+
+/* Whether two names would be one file, even where neither exists yet. */
+static bool collide(const char *a, const char *b) {
+    fp_text names[] = {fp_path_name(fp_text_of(a)), fp_path_name(fp_text_of(b))};
+    if (!fp_text_equal(names[0], names[1]))
+        return fp_same_file(fp_identity_of(a, -1), fp_identity_of(b, -1));
+    char *folders[2];
+    for (int i = 0; i < 2; i++) {
+        fp_buffer folder = {0};
+        fp_put_format(&folder, "%.*s.", (int)(names[i].data - (i ? b : a)), i ? b : a);
+        folders[i] = realpath(folder.data, NULL);
+        fp_buffer_free(&folder);
+    }
+    bool same = folders[0] && folders[1] && !strcmp(folders[0], folders[1]);
+    free(folders[0]);
+    free(folders[1]);
+    return same;
+}
+
+/* Videos in folders and lists are checked as they are opened. */
+static bool check_outputs(fp_supervisor *s, fp_error *error) {
+    const fp_journal *journal = &s->journal;
+    const char *rejects = journal->rejects.name;
+    const char *const names[] = {journal->records.name, journal->records.part, journal->saver.path,
+                                 rejects, journal->rejects.part};
+    for (size_t i = 0; i < FP_COUNT(names); i++) {
+        if ((names[i] || !i) && is_an_input(s->job, fp_identity_of(names[i], STDOUT_FILENO)))
+            return fp_fatal(error, "%s is both an input and an output",
+                            names[i] ? names[i] : "standard output");
+        if (i < 3 && journal->rejects.part &&
+            (collide(names[i], rejects) || collide(names[i], journal->rejects.part)))
+            return fp_fatal(error, "--rejects and -o would both write %s", names[i]);
+    }
+    s->runner.outputs[0] = fp_identity_of(journal->records.name, STDOUT_FILENO);
+    s->runner.outputs[1] = fp_identity_of(rejects, -1);
+    return true;
+}
+
+static bool open_inputs(fp_supervisor *s, fp_waiter waiter, fp_error *error) {
+    const fp_job *job = s->job;
+    fp_layout *layout = job->layout;
+    fp_feeder *feeder = &s->feeder;
+    feeder->list = layout->inputs->list ? &s->list : NULL;
+    if (feeder->list && (!fp_list_open(&s->list, layout->inputs, waiter, error) ||
+                         !fp_layout_take(layout, &s->list, error)))
+        return false;
+    fp_preview preview = {layout, feeder->list, &feeder->held};
+    if (job->task->begin && !job->task->begin(job->task->state, &preview, &s->header, error))
+        return false;
+
+    const fp_state *state = &s->journal.state;
+    fp_text columns = fp_buffer_text(&layout->header_text), header = fp_buffer_text(&s->header);
+    feeder->layout = layout;
+    feeder->shard = job->destination.shard;
+    feeder->first_hash =
+        XXH3_64bits_withSeed(columns.data, columns.size,
+                             XXH3_64bits(header.data, header.size) + layout->labels_are_lists);
+    feeder->resume_after = state->checkpoint.position;
+    feeder->expected_list = state->total.list;
+    feeder->expects_end = state->checkpoint.complete;
+    return true;
+}
+
+/* There, a progress line during a blocked write would land in the middle of a record. */
+static bool shares_standard_error(void) {
+    struct stat output, error;
+    return !fstat(STDOUT_FILENO, &output) && !fstat(STDERR_FILENO, &error) &&
+           output.st_dev == error.st_dev && output.st_ino == error.st_ino;
+}
+
+static bool is_not_stopped(void *context) {
+    return !fp_stop_signal();
+}
+
+static bool run(fp_supervisor *s, fp_error *error) {
+    const fp_job *job = s->job;
+    fp_waiter waiter = {fp_supervisor_heed_signals, s};
+    size_t jobs = job->in_process ? 1 : job->jobs ? job->jobs : (size_t)fp_usable_cpus();
+    fp_journal_init(&s->journal, &job->destination,
+                    shares_standard_error() ? (fp_waiter){is_not_stopped, NULL} : waiter);
+    s->runner = (fp_runner){
+        .task = job->task, .parser.layout = job->layout, .opener.root = job->layout->inputs->root};
+    s->pool = (fp_pool){
+        .runner = &s->runner,
+        .queue = &s->queue,
+        .size = FP_MIN(jobs, FP_MAX_JOBS),
+        .in_process = job->in_process,
+        .timeout_seconds = job->timeout_seconds,
+        .wake_descriptor = fp_signals_catch(),
+    };
+    if (s->pool.wake_descriptor < 0)
+        return fp_fatal(error, "cannot make an eventfd: %s", strerror(errno));
+    if (!check_outputs(s, error) || !fp_journal_open(&s->journal, error))
+        return false;
+    s->resumed = s->journal.state.checkpoint.tally;
+    /* The workers are forked before any thread starts, and inherit the layout. */
+    return open_inputs(s, waiter, error) && fp_pool_start(&s->pool, error) &&
+           fp_feeder_start(&s->feeder, error) && fp_supervise(s, error);
+}
+
+bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
+    fp_supervisor *s = fp_allocate(1, sizeof *s);
+    s->job = job;
+    bool ok = run(s, error);
+    fp_journal *journal = &s->journal;
+    *outcome =
+        (fp_outcome){.tally = journal->state.checkpoint.tally, .resumed_inputs = s->resumed.inputs};
+    if (!ok) {
+        outcome->signal = fp_stop_signal();
+        if (outcome->signal)
+            fp_error_set(error, FP_FATAL, "stopped by %s", fp_signal_name(outcome->signal));
+        else if (journal->records.broken_pipe || journal->rejects.broken_pipe)
+            outcome->signal = SIGPIPE;
+        outcome->resumable = fp_journal_abandon(journal, error->message);
+    }
+    fp_pool_stop(&s->pool);
+    fp_journal_close(journal);
+    if (!fp_feeder_stop(&s->feeder))
+        return ok; /* NOLINT(clang-analyzer-unix.Malloc): the stuck thread keeps its memory */
+    if (s->feeder.list)
+        fp_list_close(&s->list);
+    fp_runner_free(&s->runner);
+    fp_queue_free(&s->queue);
+    fp_buffer_free(&s->header);
+    fp_layout_free(job->layout);
+    free(s);
+    return ok;
+}
