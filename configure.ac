@@ -1,0 +1,43 @@
+AC_PREREQ([2.69])
+AC_INIT([framepick], [1.0.0])
+AC_CONFIG_SRCDIR([src/cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_SYS_LARGEFILE
+: "${AR_FLAGS=cr}"
+AM_PROG_AR
+AC_PROG_RANLIB
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is missing (Debian: pkg-config)])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing (Debian: pkg-config)])])
+
+dnl Everything that is missing is named at once.
+missing=
+AC_DEFUN([FP_MISSING], [missing="$missing
+  $1 (Debian: $2)"])
+PKG_CHECK_MODULES([FFMPEG],
+    [libavformat >= 59.27 libavcodec >= 59.37 libavutil >= 57.28 libswscale >= 6.7], [],
+    [FP_MISSING([FFmpeg 5.1 or later],
+        [libavformat-dev libavcodec-dev libavutil-dev libswscale-dev])])
+PKG_CHECK_MODULES([YAML], [yaml-0.1], [], [FP_MISSING([libyaml], [libyaml-dev])])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive], [], [FP_MISSING([libarchive], [libarchive-dev])])
+AC_CHECK_DECL([XXH3_64bits], [], [FP_MISSING([xxHash 0.8 or later], [libxxhash-dev])],
+    [#include <xxhash.h>])
+AC_CHECK_HEADER([csv.h], [AC_SEARCH_LIBS([csv_parse], [csv], [has_csv=yes])])
+AS_IF([test -z "$has_csv"], [FP_MISSING([libcsv], [libcsv-dev])])
+AC_SEARCH_LIBS([sqrt], [m])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+AC_MSG_CHECKING([for the library that has iconv])
+AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <iconv.h>]], [[return !iconv_open("", "");]])],
+    [AC_MSG_RESULT([libc])], [AC_MSG_RESULT([libiconv]); LIBS="-liconv $LIBS"])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing:$missing])])
+
+PKG_CHECK_MODULES([CHECK], [check], [has_check=yes],
+    [AC_MSG_WARN([Check is missing (Debian: check), so make check will not run the unit tests])])
+AM_CONDITIONAL([HAS_CHECK], [test -n "$has_check"])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

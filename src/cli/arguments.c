@@ -1,0 +1,128 @@
+/* The command line, through getopt_long. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+
+enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
+
+typedef struct {
+    struct option longs[MOST_SPELLINGS + 1];
+    struct {
+        const fp_option *option;
+        char name[40];
+        bool negated;
+    } spellings[MOST_SPELLINGS];
+    int count;
+    char letters[2 * MOST_SPELLINGS];
+} grammar;
+
+static void add_option(void *context, const fp_option *option) {
+    grammar *g = context;
+    for (int negated = 0; negated <= option->negatable && g->count < MOST_SPELLINGS;
+         negated++, g->count++) {
+        char *name = g->spellings[g->count].name;
+        snprintf(name, sizeof g->spellings->name, "%s%s", negated ? "no-" : "", option->name);
+        g->spellings[g->count].option = option;
+        g->spellings[g->count].negated = negated;
+        g->longs[g->count] = (struct option){
+            name, option->argument ? required_argument : no_argument, NULL, FIRST_LONG + g->count};
+    }
+    size_t size = strlen(g->letters);
+    if (option->letter)
+        snprintf(g->letters + size, sizeof g->letters - size, "%c%s", option->letter,
+                 option->argument ? ":" : "");
+}
+
+/* An abbreviation is refused: a later option would break it. */
+static int find_spelling(const grammar *g, const char *word, int letter, const fp_command *command,
+                         fp_error *error) {
+    bool is_long = word[1] == '-';
+    fp_text name = {word + 2, is_long ? strcspn(word + 2, "=") : 0};
+    const char *longer = NULL;
+    for (int i = 0; i < g->count; i++) {
+        if (is_long ? fp_text_is(name, g->spellings[i].name)
+                    : g->spellings[i].option->letter == letter)
+            return i;
+        if (!longer && name.size && !strncmp(g->spellings[i].name, name.data, name.size))
+            longer = g->spellings[i].name;
+    }
+    if (longer)
+        fp_error_set(error, FP_FATAL,
+                     "unknown option --%.*s; options cannot be abbreviated: did you mean --%s?",
+                     FP_SHOW(name), longer);
+    else if (is_long)
+        fp_error_set(error, FP_FATAL, "%s has no option --%.*s; see 'framepick %s --help'",
+                     command->name, FP_SHOW(name), command->name);
+    else
+        fp_error_set(error, FP_FATAL,
+                     "%s has no option -%c; put -- before a path that starts with a dash",
+                     command->name, letter);
+    return -1;
+}
+
+static bool take_option(fp_arguments *arguments, const grammar *g, const char *word, int code,
+                        fp_error *error) {
+    bool faulty = code == '?' || code == ':';
+    int found = find_spelling(g, word, faulty ? optopt : code, arguments->command, error);
+    if (found < 0)
+        return false;
+    const fp_option *option = g->spellings[found].option;
+    char origin[sizeof g->spellings->name + 8];
+    if (word[1] == '-')
+        snprintf(origin, sizeof origin, "--%s", g->spellings[found].name);
+    else
+        snprintf(origin, sizeof origin, "-%c (--%s)", option->letter, option->name);
+    if (faulty)
+        return option->argument ? fp_fatal(error, "%s needs a value: %s", origin, option->argument)
+                                : fp_fatal(error, "%s takes no value", origin);
+    const char *text = option->argument ? optarg : g->spellings[found].negated ? "false" : "true";
+    const fp_choice *earlier = fp_choices_find(&arguments->choices, option->name);
+    bool adds_inputs = !strcmp(option->name, "from") || !strcmp(option->name, "catalog") ||
+                       !strcmp(option->name, "clips");
+    if (earlier && adds_inputs)
+        return fp_fatal(error, "%s is given twice, and only one can be used", origin);
+    fp_choices_add(&arguments->choices, option->name, fp_text_of(text), origin, FP_FROM_FLAG);
+    return true;
+}
+
+static bool read_words(fp_arguments *arguments, const grammar *g, int argc, char **argv,
+                       fp_error *error) {
+    optind = 1;
+    opterr = 0;
+    for (int word = optind, code;
+         (code = getopt_long(argc, argv, g->letters, g->longs, NULL)) != -1; word = optind) {
+        if (code == OPERAND)
+            *(char **)FP_APPEND(&arguments->operands) = optarg;
+        else if (!take_option(arguments, g, argv[word], code, error))
+            return false;
+    }
+    while (optind < argc)
+        *(char **)FP_APPEND(&arguments->operands) = argv[optind++];
+    for (size_t i = 0; i < arguments->operands.count; i++)
+        if (!*arguments->operands.at[i])
+            return fp_fatal(error, "a path on the command line is empty");
+    return true;
+}
+
+bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int argc, char **argv,
+                        fp_error *error) {
+    grammar g = {.letters = "-:"}; /* operands come in order, whatever POSIXLY_CORRECT says */
+    arguments->command = command;
+    fp_each_option(command, add_option, &g);
+    if (!read_words(arguments, &g, argc, argv, error))
+        return false;
+    arguments->help = fp_choices_find(&arguments->choices, "help");
+    for (const fp_option_group *group = command->groups; !arguments->help && group->options;
+         group++)
+        if (!fp_choices_apply(&arguments->choices, group->options, arguments, error))
+            return false;
+    return true;
+}
+
+void fp_arguments_free(fp_arguments *arguments) {
+    fp_choices_free(&arguments->choices);
+    free(arguments->operands.at);
+    free(arguments->inputs.clips.at);
+}

@@ -1,0 +1,82 @@
+/* The commands, and what the command line gives them. */
+#ifndef FP_CLI_COMMAND_H
+#define FP_CLI_COMMAND_H
+
+#include "base/image.h"
+#include "cli/choices.h"
+#include "run/census.h"
+#include "task/sample.h"
+
+enum { FP_EXIT_OK, FP_EXIT_SOME_FAILED, FP_EXIT_TROUBLE, FP_EXIT_RUNNING, FP_EXIT_STUCK };
+
+#define FP_PROGRESS_MODES "auto|always|never"
+enum { FP_PROGRESS_AUTO, FP_PROGRESS_ALWAYS, FP_PROGRESS_NEVER };
+
+typedef struct fp_command fp_command;
+
+/* Every option but the samplers' own. Strings are NULL where the option was not given. */
+typedef struct {
+    const fp_command *command;
+    fp_choices choices; /* every option as it was given */
+    struct {
+        char **at;
+        size_t count, capacity;
+    } operands;
+
+    const char *sampler, *config, *dataset, *clips, *from, *catalog;
+    int preset;
+    fp_sample_plan plan;
+    fp_inputs inputs;
+
+    const char *output, *rejects, *folder;
+    int format, picture_kind, progress;
+    fp_shape shape;
+    fp_shard_choice shard;
+    int64_t jobs;
+    double timeout_seconds;
+    bool raw_cells, json, resume, in_process, quiet, help;
+} fp_arguments;
+
+typedef struct {
+    const char *title; /* NULL goes on under the one before */
+    const fp_option *options;
+} fp_option_group;
+
+struct fp_command {
+    const char *name, *operands, *summary;
+    const char *examples;
+    const fp_option_group *groups; /* ends with one that has no options */
+    bool takes_sampler;
+    /* Returns the exit status. With FP_EXIT_TROUBLE, a message in *error is still to be shown. */
+    int (*run)(fp_arguments *arguments, fp_error *error);
+};
+
+/* Every command, then NULL. */
+extern const fp_command *const fp_commands[];
+extern const fp_command fp_sample_command, fp_probe_command, fp_status_command, fp_merge_command,
+    fp_verify_command, fp_extract_command, fp_report_command;
+
+/* Tables that several commands share. */
+extern const fp_option fp_list_options[], fp_clip_options[], fp_root_options[], fp_column_options[],
+    fp_count_options[], fp_output_options[], fp_reject_options[], fp_pool_options[],
+    fp_batch_options[], fp_quiet_options[], fp_json_options[], fp_help_options[];
+
+#define FP_AT(member) .offset = offsetof(fp_arguments, member)
+
+/* Calls `visit` for each of a command's options, the samplers' included, once for each name. */
+void fp_each_option(const fp_command *command,
+                    void (*visit)(void *context, const fp_option *option), void *context);
+
+/* Among the command's own options, which leaves out the samplers'. */
+const fp_option *fp_command_option(const fp_command *command, const char *name);
+
+/* Fills zeroed arguments from the words after the command's name. It sets each option but the
+ * samplers', which wait in `choices`. */
+bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int argc, char **argv,
+                        fp_error *error);
+void fp_arguments_free(fp_arguments *arguments);
+
+void fp_put_overview(fp_buffer *out);
+void fp_put_help(fp_buffer *out, const fp_command *command);
+
+#endif

@@ -1,0 +1,155 @@
+#include "cli/launch.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "cli/progress.h"
+#include "cli/terminal.h"
+#include "run/shards.h"
+#include "source/template.h"
+
+bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
+    size_t count = arguments->operands.count;
+    if (count > 1 || (!count && isatty(STDIN_FILENO)))
+        return fp_fatal(error, "%s takes one MANIFEST; - is standard input",
+                        arguments->command->name);
+    arguments->inputs.list = count ? arguments->operands.at[0] : "-";
+    arguments->inputs.rows = FP_ROWS_ARE_RECORDS;
+    return true;
+}
+
+bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_error *error) {
+    const fp_inputs *inputs = layout->inputs = &arguments->inputs;
+    fp_names_start(&layout->names);
+    for (const fp_sampler *const *sampler = fp_samplers; *sampler; sampler++)
+        for (const fp_field *field = (*sampler)->fields; field && field->name; field++)
+            fp_names_reserve(&layout->names, field->name);
+
+    if (inputs->path_template && !fp_template_check(inputs->path_template, error))
+        return fp_fail_in(error, "--path-template");
+    if (inputs->scenes && !fp_template_check(inputs->scenes, error))
+        return fp_fail_in(error, "--scenes");
+    struct stat status;
+    bool opens_videos =
+        inputs->rows != FP_ROWS_HOLD_FACTS && arguments->command != &fp_report_command;
+    if (!inputs->root || !opens_videos)
+        return true;
+    int failure = stat(inputs->root, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    return !failure ||
+           fp_fatal(error, "--root %s: %s", inputs->root,
+                    fp_path_is_url(fp_text_of(inputs->root)) ? FP_URL_ADVICE : strerror(failure));
+}
+
+/* *name is for free(), and stays NULL without a pattern. */
+static bool name_output(const char *pattern, fp_shard_choice shard, char **name, fp_error *error) {
+    if (!pattern)
+        return true;
+    if (!shard.count && strstr(pattern, "{shard}"))
+        return fp_fatal(error, "%s: {shard} needs --shard", pattern);
+    char number[24];
+    snprintf(number, sizeof number, "%05" PRId64, shard.number);
+    fp_buffer out = {0};
+    fp_put_shard_name(&out, pattern, number);
+    *name = fp_buffer_string(&out);
+    return true;
+}
+
+static void put_settings(fp_buffer *out, const fp_arguments *arguments, fp_text more) {
+    fp_put_format(out, "{\"command\":\"%s\",\"FFmpeg\":\"", arguments->command->name);
+    fp_put_ffmpeg_version(out);
+    fp_put_char(out, '"');
+    fp_put_text(out, more);
+    for (const fp_option_group *group = arguments->command->groups; group->options; group++)
+        fp_choices_describe(&arguments->choices, group->options, out);
+    fp_put_char(out, '}');
+}
+
+static fp_meter choose_meter(const fp_arguments *arguments, const fp_task *task) {
+    const char *terminal = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    bool records_on_screen =
+        isatty(STDOUT_FILENO) && !arguments->output && arguments->command != &fp_verify_command;
+    bool can_draw =
+        isatty(STDERR_FILENO) && !records_on_screen && !(terminal && !strcmp(terminal, "dumb"));
+    fp_meter meter = {.colour = !no_colour || !*no_colour,
+                      .unit = task->opens_videos ? "files" : "rows"};
+    if (arguments->progress == FP_PROGRESS_ALWAYS)
+        meter.style = can_draw ? FP_METER_BAR : FP_METER_LINES;
+    else if (arguments->progress == FP_PROGRESS_AUTO && can_draw && !arguments->quiet)
+        meter.style = FP_METER_BAR;
+    return meter;
+}
+
+static void sum_up(const fp_outcome *outcome, double seconds) {
+    fp_buffer line = {0};
+    fp_put_tally(&line, &outcome->tally);
+    if (outcome->resumed_inputs)
+        fp_put_format(&line, "; %" PRId64 " done before, the rest", outcome->resumed_inputs);
+    fp_put_string(&line, " in ");
+    if (seconds < 10)
+        fp_put_format(&line, "%.2fs", seconds);
+    else
+        fp_put_duration(&line, seconds);
+    fp_say("%s", fp_buffer_string(&line));
+    fp_buffer_free(&line);
+}
+
+static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) {
+    fp_meter meter = choose_meter(arguments, job->task);
+    fp_outcome outcome;
+    double start = fp_now();
+    job->observer = fp_meter_observer(&meter);
+    bool finished = fp_job_run(job, &outcome, error);
+    fp_meter_close(&meter);
+    if (finished) {
+        if (!arguments->quiet)
+            sum_up(&outcome, fp_now() - start);
+        return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
+    }
+    if (outcome.resumable)
+        fp_say("%s; the work on %" PRId64 " inputs is saved, and --resume goes on from there",
+               error->message, outcome.tally.inputs);
+    else if (outcome.signal != SIGPIPE)
+        fp_say("%s", error->message);
+    error->message[0] = '\0';
+    if (outcome.signal) {
+        signal(outcome.signal, SIG_DFL);
+        raise(outcome.signal);
+    }
+    return FP_EXIT_TROUBLE;
+}
+
+int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settings,
+              fp_error *error) {
+    fp_layout layout = {0};
+    char *output = NULL, *rejects = NULL;
+    int status = FP_EXIT_TROUBLE;
+    if (fp_prepare_layout(arguments, &layout, error) &&
+        name_output(arguments->output, arguments->shard, &output, error) &&
+        name_output(arguments->rejects, arguments->shard, &rejects, error)) {
+        fp_job job = {
+            .layout = &layout,
+            .task = task,
+            .destination = {.output = output,
+                            .rejects = rejects,
+                            .resume = arguments->resume,
+                            .shard = arguments->shard},
+            .config = arguments->config,
+            .jobs = (size_t)arguments->jobs,
+            .in_process = arguments->in_process,
+            .timeout_seconds = arguments->timeout_seconds,
+        };
+        put_settings(&job.destination.settings, arguments, settings);
+        status = run_job(arguments, &job, error);
+        fp_buffer_free(&job.destination.settings);
+    }
+    free(output);
+    free(rejects);
+    return status;
+}

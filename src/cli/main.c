@@ -1,0 +1,63 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+/* Otherwise the first file opened would take a closed one's number, and get our messages. */
+static void reserve_standard_descriptors(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && errno == EBADF && open("/dev/null", O_RDONLY) < 0)
+            _exit(FP_EXIT_TROUBLE);
+}
+
+static const fp_command *find_command(const char *name, fp_error *error) {
+    fp_buffer names = {0};
+    const fp_command *const *command = fp_commands;
+    for (; *command && strcmp((*command)->name, name) != 0; command++)
+        fp_put_format(&names, "%s%s", names.size ? ", " : "", (*command)->name);
+    if (!*command)
+        fp_error_set(error, FP_FATAL, "'%.100s' is not a command; there are: %s", name,
+                     fp_buffer_string(&names));
+    fp_buffer_free(&names);
+    return *command;
+}
+
+static int run(int argc, char **argv, fp_arguments *arguments, fp_buffer *out, fp_error *error) {
+    if (argc < 2) {
+        fp_put_overview(out);
+        fp_write_all(STDERR_FILENO, out->data, out->size);
+        return FP_EXIT_TROUBLE;
+    }
+    bool help = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
+    if (!strcmp(argv[1], "--version") || (argc == 3 && !strcmp(argv[2], "--version"))) {
+        fp_put_string(out, "framepick " PACKAGE_VERSION "\nFFmpeg: ");
+        fp_put_ffmpeg_version(out);
+        fp_put_char(out, '\n');
+    } else if (help && argc == 2) {
+        fp_put_overview(out);
+    } else {
+        const fp_command *command = find_command(argv[1 + help], error);
+        if (!command ||
+            (!help && !fp_parse_arguments(arguments, command, argc - 1, argv + 1, error)))
+            return FP_EXIT_TROUBLE;
+        if (!help && !arguments->help)
+            return command->run(arguments, error);
+        fp_put_help(out, command);
+    }
+    return fp_print(out, error) ? FP_EXIT_OK : FP_EXIT_TROUBLE;
+}
+
+int main(int argc, char **argv) {
+    fp_arguments arguments = {0};
+    fp_buffer out = {0};
+    fp_error error = {0};
+    reserve_standard_descriptors();
+    int status = run(argc, argv, &arguments, &out, &error);
+    if (status == FP_EXIT_TROUBLE && error.message[0])
+        fp_say("%s", error.message);
+    fp_arguments_free(&arguments);
+    fp_buffer_free(&out);
+    return status;
+}

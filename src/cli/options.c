@@ -1,0 +1,223 @@
+/* The list of commands, and the options that several of them share. */
+#include "cli/command.h"
+
+const fp_command *const fp_commands[] = {
+    &fp_sample_command, &fp_probe_command,   &fp_status_command, &fp_merge_command,
+    &fp_verify_command, &fp_extract_command, &fp_report_command, NULL,
+};
+
+static bool parse_shard(void *field, const char *string, fp_error *error) {
+    fp_shard_choice *shard = field;
+    fp_text count = fp_text_of(string), number = count;
+    fp_text_split(&count, '/', &number);
+    return (fp_parse_int(number, &shard->number) && fp_parse_int(count, &shard->count) &&
+            shard->number >= 0 && shard->number < shard->count && shard->count <= FP_MAX_SHARDS) ||
+           fp_fatal(error, "'%s' is not I/N, with I from 0 to N-1 and N up to %d", string,
+                    FP_MAX_SHARDS);
+}
+
+/* Which file holds the list does not matter to a resumed job: its contents are compared. */
+const fp_option fp_list_options[] = {
+    {.name = "from",
+     .argument = "FILE",
+     .type = FP_OPTION_STRING,
+     FP_AT(from),
+     .neutral = true,
+     .help = "read videos from a list or table; - is standard input"},
+    {.name = "catalog",
+     .argument = "FILE",
+     .type = FP_OPTION_STRING,
+     FP_AT(catalog),
+     .neutral = true,
+     .help = "read rows that hold frames already; open no video"},
+    {.name = "null",
+     .letter = '0',
+     FP_AT(inputs.null_separated),
+     .neutral = true,
+     .help = "the list's paths end with NUL"},
+    {.name = "ext",
+     .argument = "LIST",
+     .type = FP_OPTION_STRING,
+     FP_AT(inputs.extensions),
+     .help = "the extensions to take from folders and tars"},
+    {0},
+};
+
+const fp_option fp_root_options[] = {
+    {.name = "root",
+     .argument = "DIR",
+     .type = FP_OPTION_STRING,
+     FP_AT(inputs.root),
+     .help = "resolve relative paths against DIR"},
+    {0},
+};
+
+const fp_option fp_column_options[] = {
+    {.name = "from-format",
+     .argument = FP_LIST_FORMATS,
+     .type = FP_OPTION_CHOICE,
+     FP_AT(inputs.format),
+     .fallback = "auto",
+     .neutral = true,
+     .help = "the format of the rows"},
+    {.name = "path-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     FP_AT(inputs.path_column),
+     .way = 1,
+     .help = "the column that holds the path"},
+    {.name = "path-template",
+     .argument = "TEXT",
+     .type = FP_OPTION_STRING,
+     FP_AT(inputs.path_template),
+     .way = 2,
+     .help = "build the path from columns: {label}/{id:06d}.mp4"},
+    {0},
+};
+
+const fp_option fp_clip_options[] = {
+    {.name = "clips",
+     .argument = "A:B[,C:D]...",
+     .type = FP_OPTION_STRING,
+     FP_AT(clips),
+     .way = 1,
+     .help = "half-open ranges to use of every video"},
+    {.name = "clips-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     FP_AT(inputs.clips_column),
+     .way = 2,
+     .help = "the column that holds each row's ranges"},
+    {.name = "scenes",
+     .argument = "TEMPLATE",
+     .type = FP_OPTION_STRING,
+     FP_AT(inputs.scenes),
+     .way = 3,
+     .help = "ranges from PySceneDetect: cuts/{stem}-Scenes.csv"},
+    {.name = "clip-unit",
+     .argument = FP_CLIP_UNITS,
+     .type = FP_OPTION_CHOICE,
+     FP_AT(inputs.clip_unit),
+     .fallback = "frames",
+     .help = "what the numbers in ranges are"},
+    {0},
+};
+
+const fp_option fp_count_options[] = {
+    {.name = "count",
+     .argument = "auto|scan|decode",
+     .type = FP_OPTION_CHOICE,
+     FP_AT(plan.least_tier),
+     .fallback = "auto",
+     .help = "how thoroughly to count frames"},
+    {.name = "strict", FP_AT(plan.strict), .help = "reject damaged files; scans at least"},
+    {0},
+};
+
+const fp_option fp_output_options[] = {
+    {.name = "output",
+     .letter = 'o',
+     .argument = "FILE",
+     .type = FP_OPTION_STRING,
+     FP_AT(output),
+     .neutral = true,
+     .help = "write to FILE, which appears only when whole"},
+    {0},
+};
+
+const fp_option fp_reject_options[] = {
+    {.name = "rejects",
+     .argument = "FILE",
+     .type = FP_OPTION_STRING,
+     FP_AT(rejects),
+     .neutral = true,
+     .help = "write the inputs that gave no record, as JSON Lines"},
+    {.name = "raw-names", FP_AT(inputs.raw_names), .help = "keep paths that are not UTF-8"},
+    {0},
+};
+
+const fp_option fp_pool_options[] = {
+    {.name = "jobs",
+     .letter = 'j',
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     FP_AT(jobs),
+     .max = FP_MAX_JOBS,
+     .fallback = "0",
+     .neutral = true,
+     .help = "worker processes; 0 is one for each usable CPU"},
+    {.name = "in-process",
+     FP_AT(in_process),
+     .neutral = true,
+     .help = "use no workers, for debuggers"},
+    {.name = "timeout",
+     .argument = "SECONDS",
+     .type = FP_OPTION_REAL,
+     FP_AT(timeout_seconds),
+     .min = 0.001,
+     .max = 1e9,
+     .fallback = "60",
+     .neutral = true,
+     .help = "give up on a file after so long without progress"},
+    {.name = "progress",
+     .argument = FP_PROGRESS_MODES,
+     .type = FP_OPTION_CHOICE,
+     FP_AT(progress),
+     .fallback = "auto",
+     .neutral = true,
+     .help = "auto shows it on a terminal"},
+    {0},
+};
+
+const fp_option fp_batch_options[] = {
+    {.name = "resume",
+     FP_AT(resume),
+     .neutral = true,
+     .help = "with -o: go on from the last checkpoint"},
+    {.name = "shard",
+     .argument = "I/N",
+     .type = FP_OPTION_CUSTOM,
+     FP_AT(shard),
+     .parse = parse_shard,
+     .neutral = true,
+     .help = "do part I of N; {shard} in -o and --rejects becomes I"},
+    {0},
+};
+
+const fp_option fp_quiet_options[] = {
+    {.name = "quiet", .letter = 'q', FP_AT(quiet), .neutral = true, .help = "print no summary"},
+    {0},
+};
+
+const fp_option fp_json_options[] = {
+    {.name = "json", FP_AT(json), .help = "print one JSON object instead"},
+    {0},
+};
+
+const fp_option fp_help_options[] = {
+    {.name = "help", .letter = 'h', FP_AT(help), .neutral = true, .help = "print this help"},
+    {0},
+};
+
+const fp_option *fp_command_option(const fp_command *command, const char *name) {
+    const fp_option *option = NULL;
+    for (const fp_option_group *group = command->groups; !option && group->options; group++)
+        option = fp_option_find(group->options, name);
+    return option;
+}
+
+void fp_each_option(const fp_command *command,
+                    void (*visit)(void *context, const fp_option *option), void *context) {
+    for (const fp_option_group *group = command->groups; group->options; group++)
+        for (const fp_option *option = group->options; option->name; option++)
+            visit(context, option);
+    for (size_t i = 0; command->takes_sampler && fp_samplers[i]; i++) {
+        for (const fp_option *option = fp_samplers[i]->options; option && option->name; option++) {
+            size_t first = 0;
+            while (!fp_option_find(fp_samplers[first]->options, option->name))
+                first++;
+            if (first == i)
+                visit(context, option);
+        }
+    }
+}
