@@ -4,6 +4,13 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(FFMPEG_CFLAGS) $(YAML_CFLAGS) $(AR
 AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-unused-parameter -Wshadow
 LDADD = libframepick.a $(FFMPEG_LIBS) $(YAML_LIBS) $(ARCHIVE_LIBS)
 
+ARFLAGS = cr
 CLEANFILES =
+EXTRA_PROGRAMS =
+EXTRA_DIST = CONTRIBUTING.md LICENSE README.md dev docs samples .clang-format .clang-tidy
+
+dist_man_MANS = man/framepick.1 man/framepick-manifest.5
 
 include src/local.mk
+include tests/local.mk
+include bench/local.mk

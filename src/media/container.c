@@ -4,12 +4,16 @@
 
 enum { TS_PACKET = 188, TS_SYNC = 0x47, EBML_HEADER = 0x1a45dfa3, EBML_SEGMENT = 0x18538067 };
 
-static bool is_transport_stream(const uint8_t *head, size_t size) {
-    size_t packets = FP_MIN(size / TS_PACKET, 16);
-    for (size_t i = 0; i < packets; i++)
-        if (head[i * TS_PACKET] != TS_SYNC)
-            return false;
-    return packets >= 4;
+/* A camcorder's M2TS has four more bytes before each packet. 0 for no transport stream. */
+static size_t ts_packet_size(const fp_buffer *head) {
+    for (size_t extra = 0; extra <= 4; extra += 4) {
+        size_t size = TS_PACKET + extra, packets = FP_MIN(head->size / size, 16), synced = 0;
+        while (synced < packets && head->data[synced * size + extra] == TS_SYNC)
+            synced++;
+        if (synced == packets && packets >= 4)
+            return size;
+    }
+    return 0;
 }
 
 fp_container fp_container_of(const fp_reader *reader) {
@@ -26,12 +30,14 @@ fp_container fp_container_of(const fp_reader *reader) {
         return FP_MATROSKA;
     if (fp_be32(head) == fp_tag("RIFF") && fp_be32(head + 8) == fp_tag("AVI "))
         return FP_AVI;
-    return is_transport_stream(head, reader->head.size) ? FP_TS : FP_OTHER_CONTAINER;
+    if (fp_be32(head) == fp_tag("FLV\1"))
+        return FP_FLV;
+    return ts_packet_size(&reader->head) ? FP_TS : FP_OTHER_CONTAINER;
 }
 
 const char *fp_container_demuxer(fp_container container) {
     static const char *const names[] = {
-        [FP_MP4] = "mov", [FP_MATROSKA] = "matroska", [FP_AVI] = "avi", [FP_TS] = "mpegts"};
+        [FP_MP4] = "mov", [FP_MATROSKA] = "matroska", [FP_AVI] = "avi", [FP_TS] = "mpegts", [FP_FLV] = "flv"};
     return names[container];
 }
 
@@ -79,6 +85,16 @@ static bool avi_ends_early(fp_reader *reader) {
     }
 }
 
+/* A whole file ends with the size of its last tag, which that tag's header repeats. */
+static bool flv_ends_early(fp_reader *reader) {
+    enum { TAG_HEADER = 11 };
+    int64_t end = reader->file->size - 4;
+    fp_bytes bytes = fp_reader_get(reader, end, 4, 0);
+    int64_t size = bytes.size < 4 ? end : fp_be32(bytes.data);
+    bytes = fp_reader_get(reader, end - size, 4, 0);
+    return size && (bytes.size < 4 || (fp_be32(bytes.data) & 0xffffff) + TAG_HEADER != size);
+}
+
 bool fp_container_ends_early(fp_container container, fp_reader *reader) {
     switch (container) {
     case FP_MP4:
@@ -88,7 +104,9 @@ bool fp_container_ends_early(fp_container container, fp_reader *reader) {
     case FP_AVI:
         return avi_ends_early(reader);
     case FP_TS:
-        return reader->file->size % TS_PACKET != 0;
+        return (size_t)reader->file->size % FP_MAX(ts_packet_size(&reader->head), 1) != 0;
+    case FP_FLV:
+        return flv_ends_early(reader);
     default:
         return false;
     }

@@ -4,7 +4,7 @@
 
 #include "media/reader.h"
 
-typedef enum { FP_OTHER_CONTAINER, FP_MP4, FP_MATROSKA, FP_AVI, FP_TS } fp_container;
+typedef enum { FP_OTHER_CONTAINER, FP_MP4, FP_MATROSKA, FP_AVI, FP_TS, FP_FLV } fp_container;
 
 fp_container fp_container_of(const fp_reader *reader);
 

@@ -118,7 +118,7 @@ bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool 
         return false;
 
     int videos = fp_demux_count_videos(demux);
-    demux->thorough = thorough || container == FP_OTHER_CONTAINER || videos > 1 ||
+    demux->thorough = thorough || container == FP_OTHER_CONTAINER || container == FP_FLV || videos > 1 ||
                       (!videos && container == FP_TS);
     if (demux->thorough) {
         int code = avformat_find_stream_info(demux->format, NULL);

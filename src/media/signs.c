@@ -36,8 +36,14 @@ static bool time_stumbles(fp_signs *signs, const fp_demux *demux) {
                     pts != previous && (pts > previous) != (direction > 0);
     signs->previous_pts = pts;
     if (packet->dts != AV_NOPTS_VALUE) {
-        stumbles |=
-            packet->dts < signs->previous_dts && demux->format->iformat->flags & AVFMT_TS_DISCONT;
+        bool fell = packet->dts < signs->previous_dts;
+        stumbles |= fell && demux->format->iformat->flags & AVFMT_TS_DISCONT;
+        signs->dts_fell |= fell;
+        if (signs->previous_dts == AV_NOPTS_VALUE) {
+            signs->first_dts = packet->dts;
+            signs->first_timed_packet = signs->packets;
+        }
+        signs->dts_steps = signs->packets - signs->first_timed_packet;
         signs->previous_dts = packet->dts;
     }
     return stumbles;

@@ -18,6 +18,9 @@ typedef struct {
     bool shown;         /* the latest packet should give a frame */
     bool leading;       /* it is shown before the first keyframe, or comes before it */
     int64_t packets, keys;
+    int64_t first_dts, dts_steps; /* packets from first_dts to previous_dts */
+    int64_t first_timed_packet;
+    bool dts_fell;
     int64_t first_key_pts, previous_pts, previous_dts, previous_position;
     bool any_shown, past_first_references;
     int64_t shown_in_later_edit; /* -1 until an MP4 seems to start another edit */

@@ -45,10 +45,7 @@ void fp_survey_order(fp_survey *survey) {
         survey->warnings |= FP_UNRELIABLE_TIMESTAMPS;
 }
 
-static int64_t span_of(const fp_survey *survey) {
-    const fp_ints *times = &survey->timeline.times;
-    return times->at[times->count - 1] - times->at[0];
-}
+
 
 static double ticks_per_frame(const fp_survey *survey, fp_ratio rate) {
     return (double)survey->timeline.tick.den * (double)rate.den /
@@ -64,13 +61,16 @@ static bool keeps_time(const fp_survey *survey, double period, double tolerance)
     return kept;
 }
 
-/* Zero for a single frame. */
-static fp_ratio measured_rate(const fp_survey *survey) {
-    const fp_timeline *timeline = &survey->timeline;
-    int64_t steps = (int64_t)timeline->times.count - 1, bottom;
-    if (!steps || __builtin_mul_overflow(span_of(survey), timeline->tick.num, &bottom))
+fp_ratio fp_survey_rate_of(const fp_survey *survey, int64_t steps, int64_t from, int64_t to) {
+    fp_ratio tick = survey->timeline.tick, rate;
+    if (!is_usable(from) || !is_usable(to) || to <= from || __builtin_mul_overflow(steps, tick.den, &rate.num) || __builtin_mul_overflow(to - from, tick.num, &rate.den))
         return (fp_ratio){0};
-    return (fp_ratio){steps * timeline->tick.den, bottom};
+    return rate;
+}
+
+static fp_ratio measured_rate(const fp_survey *survey) {
+    const fp_ints *times = &survey->timeline.times;
+    return fp_survey_rate_of(survey, (int64_t)times->count - 1, times->at[0], times->at[times->count - 1]);
 }
 
 fp_ratio fp_survey_usual_rate(const fp_survey *survey) {
@@ -97,7 +97,7 @@ static void repair_times(fp_ints *times, int64_t period) {
 static fp_ratio choose_rate(const fp_survey *survey) {
     fp_ratio stated = survey->rate;
     fp_ratio measured =
-        survey->warnings & FP_UNRELIABLE_TIMESTAMPS ? (fp_ratio){0} : measured_rate(survey);
+        survey->warnings & FP_UNRELIABLE_TIMESTAMPS ? survey->packet_rate : measured_rate(survey);
     if (stated.num <= 0 || stated.den <= 0)
         return measured.num ? measured : (fp_ratio){25, 1}; /* what FFmpeg plays a still at */
     if (measured.num && fabs(fp_ratio_value(stated) / fp_ratio_value(measured) - 1) > 0.1)

@@ -28,6 +28,7 @@ typedef struct {
     bool thorough;             /* the demuxer had to analyse the streams first */
     unsigned warnings;
     fp_ratio rate; /* as stated, or zero; the record's once settled */
+    fp_ratio packet_rate; /* by decoding times, or zero: the measure where others are unreliable */
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
     fp_ints key_times;
@@ -43,6 +44,9 @@ void fp_survey_orient(fp_survey *survey, const int32_t matrix[9]);
 /* Puts the times in display order, and warns where they cannot be trusted. There must be a frame.
  */
 void fp_survey_order(fp_survey *survey);
+
+/* Of so many steps between two times; zero where they give none. */
+fp_ratio fp_survey_rate_of(const fp_survey *survey, int64_t steps, int64_t from, int64_t to);
 
 /* The usual rate that gives exactly these ordered times, or zero. */
 fp_ratio fp_survey_usual_rate(const fp_survey *survey);

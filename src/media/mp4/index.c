@@ -59,6 +59,14 @@ static bool times_follow_pictures(fp_reader *reader, fp_track *track, size_t fir
     return reordering == FP_MAY_REORDER;
 }
 
+/* With intra refresh, the sync table lists pictures that only start a gradual recovery. */
+static bool second_key_is_one(fp_reader *reader, fp_track *track, size_t first) {
+    for (size_t i = first + 1; i < track->samples.count; i++)
+        if (track->samples.at[i].key)
+            return peek(reader, track, &track->samples.at[i]).key;
+    return true;
+}
+
 /* A download that was given its full size and never finished ends in zeros. */
 static bool ends_blank(fp_reader *reader, const fp_track *track) {
     const fp_sample *last = &track->samples.at[track->samples.count - 1];
@@ -79,6 +87,8 @@ static bool survey_track(fp_reader *reader, unsigned needs, fp_track *track, fp_
     fp_picture picture = peek(reader, track, &track->samples.at[first]);
     if (picture.odd || !picture.closed || inspector->needs_scan ||
         !times_follow_pictures(reader, track, first) || ends_blank(reader, track))
+        return false;
+    if (needs & FP_NEEDS_KEYFRAMES && !second_key_is_one(reader, track, first))
         return false;
     bool sizes_differ = inspector->width &&
                         (inspector->width != track->width || inspector->height != track->height);

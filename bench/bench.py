@@ -1,0 +1,214 @@
+"""Measures framepick beside the floor and each peer that is installed, in one run."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import inputs
+from measure import Command, Cost, Meter, median, run
+
+PEER = Path(__file__).with_name("peer.py")
+FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V:0", "-of", "default=nw=1:nk=1"]
+ADAPTIVE = ["-s", "adaptive", "--lengths", "17,33", "--strides", "1,2"]
+PARTS = "files containers long timestamps tar extract catalog scale workers slow checkpoints"
+
+
+def output(command: Command, lines: Sequence[str] = ()) -> list[str]:
+    text = "".join(f"{line}\n" for line in lines)
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    return done.stdout.splitlines()
+
+
+def first_number(command: Command) -> str:
+    return next(iter(output(command)), "none")
+
+
+def micros(seconds: float) -> str:
+    return f"{seconds * 1e6:,.{2 if seconds < 1e-5 else 1 if seconds < 1e-3 else 0}f} us"
+
+
+class Bench:
+    def __init__(self, args: argparse.Namespace, scratch: Path) -> None:
+        self.args = args
+        self.scratch = scratch
+        self.meter = Meter(scratch, args.seconds, args.rounds)
+        self.program = args.build / "framepick"
+        self.peers: dict[str, Command] = {}
+        for name in ("pyav", "opencv", "torchcodec-approximate", "torchcodec"):
+            python = args.torchcodec_python if "torch" in name else sys.executable
+            trial = subprocess.run([python, PEER, name], input=b"", capture_output=True, check=False)
+            if trial.returncode:
+                print(f"{name} is not installed: left out", file=sys.stderr)
+            else:
+                self.peers[name] = [python, PEER, name]
+        folder = args.folder or inputs.clips(scratch)[0].parent
+        self.videos = [json.loads(line)["path"] for line in output([self.program, "probe", folder])]
+        if not self.videos:
+            raise SystemExit(f"no videos in {folder}")
+        self.rows = inputs.catalog(10_000)
+
+    def sample(self, *options: str | Path, jobs: int = 1) -> Command:
+        return [self.program, "sample", "-q", "-j", str(jobs), *(options or ("-n", "8"))]
+
+    def from_catalog(self, *options: str | Path, jobs: int = 1) -> Command:
+        return self.sample("--catalog", "-", *ADAPTIVE, *options, jobs=jobs)
+
+    def files(self) -> None:
+        """Counting, one worker: CPU, right counts, memory and reads for each file"""
+        count = [*FFPROBE, "-count_frames", "-show_entries", "stream=nb_read_frames"]
+        header = [*FFPROBE, "-show_entries", "stream=nb_frames"]
+        truth = [first_number([*count, video]) for video in self.videos]
+        ours = output(self.sample("--fields", "frames", "--format", "text"), self.videos)
+        xargs = ["xargs", "-d", "\n", "-n", "1", "-P", str(os.cpu_count()), *header, "-i"]
+        tools: dict[str, tuple[Command, list[str] | None]] = {
+            "framepick": (self.sample(), ours),
+            "floor": ([self.args.build / "bench/floor"], None),
+            **{name: (peer, output(peer, self.videos)) for name, peer in self.peers.items()},
+            "ffprobe": (xargs, [first_number([*header, video]) for video in self.videos]),
+        }
+        print(f"{'':24}{'CPU':>12}{'ratio':>9}{'right':>9}{'peak':>10}{'reads':>8}{'KiB':>9}")
+        costs: dict[str, Cost] = {}
+        for name, (command, counts) in tools.items():
+            cost = costs[name] = self.meter.each(command, self.videos)
+            right = f"{sum(map(str.__eq__, counts, truth))}/{len(truth)}" if counts else "-"
+            print(
+                f"{name:24}{micros(cost.cpu):>12}{cost.cpu / costs['framepick'].cpu:9.2f}{right:>9}"
+                f"{cost.peak_bytes / 2**20:6.0f} MiB{cost.reads:8.1f}{cost.read_bytes / 1024:9.1f}"
+            )
+
+    def containers(self) -> None:
+        """Other containers: CPU for each file, beside torchcodec in exact mode"""
+        for video in inputs.containers(self.scratch):
+            ours = self.meter.each(self.sample(), [str(video)]).cpu
+            line = f"{video.suffix:8}{micros(ours):>12}"
+            if "torchcodec" in self.peers:
+                peer = self.meter.each(self.peers["torchcodec"], [str(video)]).cpu
+                line += f"{micros(peer):>12}  {peer / ours:.1f} times as fast"
+            print(line)
+
+    def long(self) -> None:
+        """Long MP4 files: CPU and bytes read beside the size of the file"""
+        for video in inputs.long_videos(self.scratch):
+            cost = self.meter.each(self.sample(), [str(video)])
+            print(
+                f"{video.stem:20}{video.stat().st_size / 1e6:6.0f} MB{micros(cost.cpu):>12}"
+                f"{cost.read_bytes / 1e6:7.2f} MB read"
+            )
+            video.unlink()
+
+    def timestamps(self) -> None:
+        """--timestamps: CPU beside a run without it"""
+        plain = self.meter.each(self.sample(), self.videos).cpu
+        timed = self.meter.each(self.sample("-n", "8", "--timestamps"), self.videos).cpu
+        print(f"{micros(timed)}, {timed / plain:.2f} times the cost")
+
+    def tar(self) -> None:
+        """Tar members: CPU beside plain files"""
+        path = self.scratch / "shard.tar"
+        members = inputs.shard(path, list(map(Path, self.videos)), 10 * len(self.videos))
+        plain = self.meter.each(self.sample(), self.videos).cpu
+        whole = self.meter.each(self.sample(), [str(path)]).cpu / len(members)
+        named = self.meter.each(self.sample(), members).cpu
+        print(f"whole shards {whole / plain:.2f} times, named members {named / plain:.2f} times")
+        path.unlink()
+
+    def extract(self) -> None:
+        """Extracting 8 frames a video to npy: CPU beside torchcodec's get_frames_at"""
+        records = output(self.sample(), self.videos)
+        costs = []
+        for number in range(self.args.rounds):
+            folder = self.scratch / f"arrays-{number}"
+            command = [self.program, "extract", "-j", "1", "--as", "npy", "-d", folder, "-"]
+            costs.append(run(command, self.meter.write(records, 1)))
+        ours = median(costs).cpu / len(records)
+        print(f"framepick  {ours * 1e3:.0f} ms a video, start-up and writing included")
+        if "torchcodec" in self.peers:
+            fetch = [self.args.torchcodec_python, PEER, "torchcodec-frames"]
+            peer = self.meter.each(fetch, records).cpu
+            print(f"torchcodec {peer * 1e3:.0f} ms: framepick is {peer / ours:.2f} times as fast")
+
+    def catalog(self) -> None:
+        """--catalog with the adaptive sampler, one worker: CPU for each row"""
+        lines, table = inputs.as_json(self.rows), inputs.as_csv(self.rows)
+        ours = self.meter.each(self.from_catalog(), lines).cpu
+        from_csv = self.meter.each(self.from_catalog(), table[1:], f"{table[0]}\n").cpu
+        print(f"JSON Lines {micros(ours)}\nCSV        {micros(from_csv)}, {from_csv / ours:.2f} times")
+        if self.args.reference:
+            loop = self.meter.each([sys.executable, PEER, "reference", self.args.reference], lines)
+            print(f"reference  {micros(loop.cpu)}: framepick is {loop.cpu / ours:.0f} times as fast")
+        else:
+            print("reference  left out: give --reference")
+
+    def scale(self) -> None:
+        """Large inputs, one worker: wall time and peak memory"""
+        lines = inputs.as_json(self.rows)
+        cases = [
+            ("1 million paths", self.sample(), self.videos, -(-(10**6) // len(self.videos)), ""),
+            ("1 million rows", self.from_catalog(), lines, 100, ""),
+            ("10 million rows", self.from_catalog(), lines, 1000, ""),
+            ("the same as an array", self.from_catalog(), [f"{x}," for x in lines], 1000, "["),
+        ]
+        for name, command, text, repeats, opening in cases:
+            path = self.meter.write(text, repeats, opening)
+            with path.open("a") as file:
+                file.write("]" * len(opening))
+            cost = median([run(command, path) for _ in range(self.args.rounds)])
+            size = path.stat().st_size / 1e9
+            print(f"{name:22}{size:5.2f} GB{cost.wall:7.2f} s{cost.peak_bytes / 2**20:6.1f} MiB")
+
+    def workers(self) -> None:
+        """Workers: throughput beside one worker"""
+        cpus = len(os.sched_getaffinity(0))
+        for name, make, lines in [
+            ("videos", self.sample, self.videos),
+            ("catalog", self.from_catalog, inputs.as_json(self.rows)),
+        ]:
+            one = self.meter.each(make(), lines).wall
+            for jobs in sorted({min(2**power, cpus) for power in range(1, 11)}):
+                many = self.meter.each(make(jobs=jobs), lines).wall
+                print(f"{name:8} -j {jobs:<4}{one / many:5.2f} times")
+
+    def slow(self) -> None:
+        """Storage that adds 5 ms to each read: throughput of -j 64 beside -j 1"""
+        env = {"LD_PRELOAD": str(self.args.build / "tests/faults.so"), "FAULT_DELAY_US": "5000"}
+        one = self.meter.each(self.sample(), self.videos, env=env).wall
+        many = self.meter.each(self.sample(jobs=64), self.videos, env=env).wall
+        print(f"{one * 1e3:.1f} ms a file with one worker, {one / many:.0f} times as fast with 64")
+
+    def checkpoints(self) -> None:
+        """Checkpoints and progress: wall time of -o --resume --progress beside a redirection"""
+        target = self.scratch / "manifest.jsonl"
+        shell = ["sh", "-c", 'rm -f "$0" "$0.state"; "$@" >"$0.out"; rm "$0.out"', target]
+        kept = self.sample("-n", "8", "-o", target, "--resume", "--progress", "always", jobs=0)
+        path = self.meter.write(self.videos, 400_000 // len(self.videos))
+        ratio = self.meter.paired([*shell, *kept], [*shell, *self.sample(jobs=0)], path)
+        print(f"{(ratio - 1) * 100:+.1f}%")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    add = parser.add_argument
+    add("folder", nargs="?", type=Path, help="videos to count; without it, clips are generated")
+    add("--only", nargs="+", choices=PARTS.split(), default=PARTS.split(), help="parts to run")
+    add("--reference", type=Path, help="Lance's frame_samplers.py, to time its loop")
+    add("--torchcodec-python", default=sys.executable, help="a Python that has torchcodec")
+    add("--seconds", type=float, default=1, help="of work in each measured run (1)")
+    add("--rounds", type=int, default=3, help="runs to take the median of (3)")
+    add("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args, Path(scratch))
+        for name in args.only:
+            part = getattr(bench, name)
+            print(f"\n{part.__doc__}")
+            part()
+            sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,6 @@
+EXTRA_PROGRAMS += bench/floor
+bench_floor_SOURCES = bench/floor.c
+bench_floor_LDADD =
+
+CLEANFILES += bench/floor$(EXEEXT)
+EXTRA_DIST += bench/bench.py bench/inputs.py bench/measure.py bench/peer.py

@@ -1,0 +1,130 @@
+"""What the command-line tests share: running framepick, and FFmpeg as the independent truth."""
+
+import contextlib
+import functools
+import json
+import os
+import pathlib
+import signal
+import subprocess
+import time
+
+import numpy as np
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+SAMPLES = SOURCE / "samples"
+BUILD = pathlib.Path(os.environ.get("FRAMEPICK_BUILD", SOURCE / "build")).resolve()
+PROGRAM = BUILD / "framepick"
+CLIPS = pathlib.Path(os.environ.get("FRAMEPICK_CLIPS", BUILD / "clips")).resolve()
+# The ffmpeg and ffprobe of the libraries that framepick is linked with.
+FFMPEG_BIN = os.environ.get("FRAMEPICK_FFMPEG_BIN", "")
+
+
+def command(*args):
+    return [str(PROGRAM), *(a if isinstance(a, bytes) else str(a) for a in args)]
+
+
+def run(*args, status=0, stdin=b"", **options):
+    """Runs framepick, and checks its exit status unless that is None."""
+    stdin = stdin.encode() if isinstance(stdin, str) else stdin
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        command(*args), input=stdin, stderr=subprocess.PIPE, timeout=120, check=False, **options
+    )
+    done.err = done.stderr.decode()
+    assert status is None or done.returncode == status, done.err
+    return done
+
+
+def parse(data):
+    return [json.loads(line) for line in data.splitlines()]
+
+
+def records(*args, **options):
+    return parse(run(*args, **options).stdout)
+
+
+def load(path):
+    return parse(pathlib.Path(path).read_bytes())
+
+
+def jsonl(rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def refusal(*args, **options):
+    """The one line with which framepick refuses to run."""
+    done = run(*args, status=2, **options)
+    assert done.err.count("\n") == 1, done.err
+    return done.err
+
+
+def with_rejects(*args, status=1, **options):
+    """The records and the rejects of a run in the current folder."""
+    return records(*args, "--rejects", "rejects.out", status=status, **options), load("rejects.out")
+
+
+def causes(rejects):
+    return [reject["cause"] for reject in rejects]
+
+
+def faults(**settings):
+    """An environment in which tests/faults.c acts on reads."""
+    names = {f"FAULT_{name.upper()}": str(value) for name, value in settings.items()}
+    return {**os.environ, "LD_PRELOAD": str(BUILD / "tests/faults.so"), **names}
+
+
+@contextlib.contextmanager
+def started(*args, **options):
+    options.setdefault("stderr", subprocess.PIPE)
+    options.setdefault("stdin", subprocess.DEVNULL)
+    with subprocess.Popen(command(*args), **options) as process:
+        try:
+            yield process
+        finally:
+            process.send_signal(signal.SIGKILL)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.005)
+    return value
+
+
+def state_of(output):
+    try:
+        return json.loads(pathlib.Path(f"{output}.state").read_text())
+    except FileNotFoundError:
+        return {}
+
+
+def workers_of(process):
+    children = pathlib.Path(f"/proc/{process.pid}/task/{process.pid}/children")
+    return [int(pid) for pid in children.read_text().split()]
+
+
+def ffmpeg(tool, *args):
+    words = [os.path.join(FFMPEG_BIN, tool), "-v", "quiet", "-threads", "1", *map(str, args)]
+    return subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL, check=False).stdout
+
+
+@functools.cache
+def decoded_frames(path, stream="V:0"):
+    """What ffprobe says of each frame of a decode from start to end."""
+    entries = "frame=best_effort_timestamp_time,key_frame,width,height"
+    text = ffmpeg("ffprobe", "-select_streams", stream, "-show_entries", entries, "-of", "json", path)
+    return json.loads(text or "{}").get("frames", [])
+
+
+def decoded_pictures(path, record, filters="null"):
+    """The pictures at a record's indices, in a decode from start to end."""
+    wanted = sorted(set(record["indices"]))
+    select = "+".join(f"eq(n,{index})" for index in wanted)
+    raw = ffmpeg(
+        *("ffmpeg", "-i", path, "-map", f"0:{record['stream']}", "-fps_mode", "passthrough"),
+        *("-vf", f"select='{select}',{filters}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"),
+    )
+    pictures = np.frombuffer(raw, np.uint8).reshape(-1, record["height"], record["width"], 3)
+    return pictures[[wanted.index(index) for index in record["indices"]]]

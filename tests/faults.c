@@ -1,0 +1,66 @@
+/* Preloaded into framepick to make storage misbehave. It acts on pread, as the environment says:
+ *
+ *   FAULT_DELAY_US=N    every read takes N microseconds longer
+ *   FAULT_HANG=TEXT     reading a file whose path holds TEXT never returns
+ *   FAULT_CRASH=TEXT    kills the process instead
+ *   FAULT_ERROR=TEXT    fails with EIO instead
+ *   FAULT_WHILE=PATH    those three act only while PATH exists
+ *   FAULT_LOG=PATH      appends the size and the file of every read
+ */
+#undef _FILE_OFFSET_BITS
+#undef _FORTIFY_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void find_path(int descriptor, char path[PATH_MAX]) {
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    ssize_t size = readlink(link, path, PATH_MAX - 1);
+    path[size > 0 ? size : 0] = '\0';
+}
+
+static bool strikes(const char *variable, int descriptor) {
+    const char *text = getenv(variable), *condition = getenv("FAULT_WHILE");
+    char path[PATH_MAX];
+    if (!text || (condition && access(condition, F_OK)))
+        return false;
+    find_path(descriptor, path);
+    return strstr(path, text);
+}
+
+static void log_read(const char *log, int descriptor, ssize_t size) {
+    char path[PATH_MAX];
+    int out = open(log, O_WRONLY | O_APPEND | O_CREAT, 0666);
+    find_path(descriptor, path);
+    dprintf(out, "%zd %s\n", size, path);
+    close(out);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+ssize_t pread(int descriptor, void *data, size_t size, off_t offset) {
+    const char *delay = getenv("FAULT_DELAY_US"), *log = getenv("FAULT_LOG");
+    if (delay)
+        usleep((useconds_t)strtol(delay, NULL, 10));
+    if (strikes("FAULT_CRASH", descriptor))
+        raise(SIGKILL);
+    while (strikes("FAULT_HANG", descriptor))
+        usleep(10000);
+    if (strikes("FAULT_ERROR", descriptor)) {
+        errno = EIO;
+        return -1;
+    }
+    ssize_t got = syscall(SYS_pread64, descriptor, data, size, offset);
+    if (log)
+        log_read(log, descriptor, got);
+    return got;
+}
+
+ssize_t pread64(int, void *, size_t, off64_t) __attribute__((alias("pread")));
