@@ -7,7 +7,7 @@ LDADD = libframepick.a $(FFMPEG_LIBS) $(YAML_LIBS) $(ARCHIVE_LIBS)
 ARFLAGS = cr
 CLEANFILES =
 EXTRA_PROGRAMS =
-EXTRA_DIST = CONTRIBUTING.md LICENSE README.md dev docs samples .clang-format .clang-tidy
+EXTRA_DIST = CONTRIBUTING.md LICENSE NOTICE README README.md debian dev docs samples .clang-format .clang-tidy ruff.toml
 
 dist_man_MANS = man/framepick.1 man/framepick-manifest.5
 

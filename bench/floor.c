@@ -17,10 +17,12 @@ static void read_moov(int descriptor) {
     static uint8_t body[1 << 26];
     uint8_t header[16];
     for (off_t at = 0; pread(descriptor, header, sizeof header, at) == sizeof header;) {
-        uint64_t size = big_endian(header, 4) == 1 ? big_endian(header + 8, 8) : big_endian(header, 4);
+        uint64_t size =
+            big_endian(header, 4) == 1 ? big_endian(header + 8, 8) : big_endian(header, 4);
         if (size < 8 || size > (uint64_t)(INT64_MAX - at))
             return;
-        if (!memcmp(header + 4, "moov", 4) && pread(descriptor, body, size < sizeof body ? size : sizeof body, at) >= 0)
+        if (!memcmp(header + 4, "moov", 4) &&
+            pread(descriptor, body, size < sizeof body ? size : sizeof body, at) >= 0)
             return;
         at += (off_t)size;
     }

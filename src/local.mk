@@ -57,7 +57,7 @@ libframepick_a_SOURCES = \
 bin_PROGRAMS = framepick
 framepick_SOURCES = src/cli/main.c
 
-BUILT_SOURCES = samplers.inc
+
 samplers.inc: $(srcdir)/src/sample/registry.mk
 	$(AM_V_GEN)for file in $(samplers); do echo "FP_SAMPLER($$(basename $$file .c))"; done >$@
 src/sample/registry.$(OBJEXT): samplers.inc

@@ -4,7 +4,7 @@
 
 #define COMPRESSED(kind)                                                                         \
     "a compressed (" kind ") file is not read: decompress it first, or pipe a list through its " \
-                          "decompressor; a plain .tar is read in place"
+    "decompressor; a plain .tar is read in place"
 
 const char *fp_foreign_advice(fp_text head) {
     static const struct {

@@ -36,8 +36,11 @@ fp_container fp_container_of(const fp_reader *reader) {
 }
 
 const char *fp_container_demuxer(fp_container container) {
-    static const char *const names[] = {
-        [FP_MP4] = "mov", [FP_MATROSKA] = "matroska", [FP_AVI] = "avi", [FP_TS] = "mpegts", [FP_FLV] = "flv"};
+    static const char *const names[] = {[FP_MP4] = "mov",
+                                        [FP_MATROSKA] = "matroska",
+                                        [FP_AVI] = "avi",
+                                        [FP_TS] = "mpegts",
+                                        [FP_FLV] = "flv"};
     return names[container];
 }
 

@@ -118,18 +118,22 @@ bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool 
         return false;
 
     int videos = fp_demux_count_videos(demux);
-    demux->thorough = thorough || container == FP_OTHER_CONTAINER || container == FP_FLV || videos > 1 ||
-                      (!videos && container == FP_TS);
+    demux->thorough = thorough || container == FP_OTHER_CONTAINER || container == FP_FLV ||
+                      videos > 1 || (!videos && container == FP_TS);
     if (demux->thorough) {
         int code = avformat_find_stream_info(demux->format, NULL);
         if (code < 0)
             return fail_to_open(demux, code, error);
-    } else if (container != FP_AVI) {
-        /* AVI stores no presentation times: its parser has to derive them. */
-        demux->format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
     }
+    if (!choose_stream(demux, error))
+        return false;
     listener = demux;
-    return choose_stream(demux, error);
+    /* AVI stores no presentation times. For most codecs, FFmpeg's parser has to derive them. */
+    demux->unparsed = !demux->thorough && (container != FP_AVI ||
+                                           demux->stream->codecpar->codec_id == AV_CODEC_ID_MPEG4);
+    if (demux->unparsed)
+        demux->format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+    return true;
 }
 
 bool fp_demux_next(fp_demux *demux) {
@@ -140,6 +144,8 @@ bool fp_demux_next(fp_demux *demux) {
             demux->failed = code != AVERROR_EOF;
             return false;
         }
+        if (demux->unparsed && demux->container == FP_AVI)
+            demux->packet->pts = demux->packet->dts;
         /* A decoder would take an empty packet for the end of the stream. */
         if (demux->packet->stream_index == demux->stream->index && demux->packet->size)
             return true;
@@ -168,8 +174,11 @@ void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {
 fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) {
     const AVPacket *packet = demux->packet;
     size_t size = (size_t)packet->size;
-    return fp_inspect(inspector,
-                      &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
+    fp_picture picture = fp_inspect(
+        inspector, &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
+    if (demux->unparsed && demux->container == FP_AVI && inspector->reordering != FP_NEVER_REORDERS)
+        demux->packet->pts = AV_NOPTS_VALUE;
+    return picture;
 }
 
 void fp_demux_close(fp_demux *demux) {

@@ -18,6 +18,7 @@ typedef struct {
     AVPacket *packet; /* the latest one read */
     /* avformat_find_stream_info has run. It decodes, so it costs more than the rest together. */
     bool thorough;
+    bool unparsed;   /* packets come as they are stored, with no times made up */
     bool doubtful;   /* only a weak guess says that this is a media file */
     bool complained; /* the demuxer met damage and went on */
     bool failed;     /* reading stopped before the end of the file */
@@ -38,6 +39,8 @@ int fp_demux_count_videos(const fp_demux *demux);
 const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size);
 
 void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
+
+/* Of the latest packet, which loses its presentation time if that proves to be a guess. */
 fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
 
 void fp_demux_close(fp_demux *demux);

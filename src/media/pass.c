@@ -121,7 +121,8 @@ static void choose_rate(pass *p) {
     const fp_signs *signs = &p->signs;
     bool has_clock = !(p->demux.format->iformat->flags & (AVFMT_NOTIMESTAMPS | AVFMT_TS_DISCONT));
     if (has_clock && !signs->dts_fell)
-        survey->packet_rate = fp_survey_rate_of(survey, signs->dts_steps, signs->first_dts, signs->previous_dts);
+        survey->packet_rate =
+            fp_survey_rate_of(survey, signs->dts_steps, signs->first_dts, signs->previous_dts);
     /* What FFmpeg's analysis would state, where the 90 kHz clock leaves no doubt. */
     fp_ratio usual = p->demux.container == FP_TS ? fp_survey_usual_rate(survey) : (fp_ratio){0};
     if (usual.num)

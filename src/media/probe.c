@@ -30,9 +30,11 @@ static void explain(fp_probe *probe, fp_error *error) {
         fp_error_set(error, FP_NOT_VIDEO, "an HTML or XML page, not a video");
     else if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "version https://git-lfs"))
         fp_error_set(error, FP_NOT_VIDEO, "a Git LFS pointer, not the video: run git lfs pull");
-    else if (error->cause == FP_CORRUPT && probe->container == FP_MP4 && memmem(head.data, head.size, "encv", 4))
+    else if (error->cause == FP_CORRUPT && probe->container == FP_MP4 &&
+             memmem(head.data, head.size, "encv", 4))
         fp_error_set(error, FP_UNSUPPORTED, "it is encrypted");
-    else if (error->cause == FP_CORRUPT && fp_container_ends_early(probe->container, &probe->reader))
+    else if (error->cause == FP_CORRUPT &&
+             fp_container_ends_early(probe->container, &probe->reader))
         fp_error_prefix(error, "the file is truncated");
 }
 

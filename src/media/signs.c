@@ -75,7 +75,7 @@ fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux) {
     if (first && !signs->picture.key && signs->inspector.codec)
         return FP_DECODE_HEAD;
     /* Unparsed, a transport stream's packets need not be whole pictures. */
-    bool unparsed = !demux->thorough && demux->container != FP_AVI;
+    bool unparsed = demux->unparsed && demux->container != FP_AVI;
     if (odd)
         return unparsed && demux->container == FP_TS ? FP_THOROUGH_SCAN : FP_DECODE_ALL;
     if ((first && !signs->picture.closed) || (signs->leading && signs->shown))

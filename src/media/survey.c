@@ -45,8 +45,6 @@ void fp_survey_order(fp_survey *survey) {
         survey->warnings |= FP_UNRELIABLE_TIMESTAMPS;
 }
 
-
-
 static double ticks_per_frame(const fp_survey *survey, fp_ratio rate) {
     return (double)survey->timeline.tick.den * (double)rate.den /
            ((double)survey->timeline.tick.num * (double)rate.num);
@@ -63,14 +61,17 @@ static bool keeps_time(const fp_survey *survey, double period, double tolerance)
 
 fp_ratio fp_survey_rate_of(const fp_survey *survey, int64_t steps, int64_t from, int64_t to) {
     fp_ratio tick = survey->timeline.tick, rate;
-    if (!is_usable(from) || !is_usable(to) || to <= from || __builtin_mul_overflow(steps, tick.den, &rate.num) || __builtin_mul_overflow(to - from, tick.num, &rate.den))
+    if (!is_usable(from) || !is_usable(to) || to <= from ||
+        __builtin_mul_overflow(steps, tick.den, &rate.num) ||
+        __builtin_mul_overflow(to - from, tick.num, &rate.den))
         return (fp_ratio){0};
     return rate;
 }
 
 static fp_ratio measured_rate(const fp_survey *survey) {
     const fp_ints *times = &survey->timeline.times;
-    return fp_survey_rate_of(survey, (int64_t)times->count - 1, times->at[0], times->at[times->count - 1]);
+    return fp_survey_rate_of(survey, (int64_t)times->count - 1, times->at[0],
+                             times->at[times->count - 1]);
 }
 
 fp_ratio fp_survey_usual_rate(const fp_survey *survey) {

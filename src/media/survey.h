@@ -27,7 +27,7 @@ typedef struct {
     bool mirrored;             /* top to bottom, before the rotation */
     bool thorough;             /* the demuxer had to analyse the streams first */
     unsigned warnings;
-    fp_ratio rate; /* as stated, or zero; the record's once settled */
+    fp_ratio rate;        /* as stated, or zero; the record's once settled */
     fp_ratio packet_rate; /* by decoding times, or zero: the measure where others are unreliable */
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -207,6 +208,11 @@ static bool make_folder(void *state, fp_preview *preview, fp_buffer *header, fp_
 }
 
 fp_task fp_extraction_task(fp_extraction *extraction) {
+#ifdef M_MMAP_THRESHOLD
+    /* Lets each video's decoder reuse the last one's frames, instead of faulting in fresh pages. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
     extraction->match.for_pictures = true;
     return (fp_task){.state = extraction, .opens_videos = true, .begin = make_folder, .run = run};
 }

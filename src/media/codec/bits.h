@@ -3,6 +3,9 @@
 #define FP_MEDIA_CODEC_BITS_H
 
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "media/codec/codec.h"
 
@@ -26,15 +29,22 @@ static inline fp_bytes fp_bytes_after(fp_bytes bytes, size_t skipped) {
 
 /* What follows the next 00 00 01; empty where there is none. */
 static inline fp_bytes fp_after_start_code(fp_bytes bytes) {
-    for (size_t at = 2; at < bytes.size; at++) {
-        const uint8_t *one = memchr(bytes.data + at, 1, bytes.size - at);
-        if (!one)
+    const uint8_t *data = bytes.data;
+    size_t at = 0;
+#ifdef __SSE2__
+    for (; at + 18 <= bytes.size; at += 16) {
+        __m128i zeros = _mm_or_si128(_mm_loadu_si128((const void *)(data + at)),
+                                     _mm_loadu_si128((const void *)(data + at + 1)));
+        __m128i one =
+            _mm_xor_si128(_mm_loadu_si128((const void *)(data + at + 2)), _mm_set1_epi8(1));
+        if (_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_or_si128(zeros, one), _mm_setzero_si128())))
             break;
-        at = (size_t)(one - bytes.data);
-        if (!one[-1] && !one[-2])
-            return fp_bytes_after(bytes, at + 1);
     }
-    return (fp_bytes){bytes.data, 0};
+#endif
+    for (at += 2; at<bytes.size; at += data[at]> 1 ? 3 : 1)
+        if (data[at] == 1 && !data[at - 1] && !data[at - 2])
+            return fp_bytes_after(bytes, at + 1);
+    return (fp_bytes){data, 0};
 }
 
 /* Past the end it gives zeros and sets `failed`. It drops H.264's and HEVC's escape bytes. */

@@ -40,11 +40,38 @@ static void inspect_mpeg2(fp_inspector *inspector, const fp_packet *packet, fp_p
     read_mpeg2_headers(inspector, packet->bytes, picture);
 }
 
-static void inspect_mpeg4(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    enum { VOP = 0xb6, SMALLEST_CODED = 9 };
-    for (fp_bytes bytes = packet->bytes; (bytes = fp_after_start_code(bytes)).size >= 2;)
-        if (bytes.data[0] == VOP)
+/* A video object layer's low_delay, with FFmpeg's default where it is left out. */
+static bool is_low_delay(fp_bits bits) {
+    enum { SIMPLE = 1, ADVANCED_SIMPLE = 17 };
+    uint32_t type = fp_bits_read(&bits, 9) & 0xff;
+    fp_bits_skip(&bits, fp_bits_read(&bits, 1) * 7);
+    fp_bits_skip(&bits, fp_bits_read(&bits, 4) == 15 ? 16 : 0);
+    return fp_bits_read(&bits, 1) ? fp_bits_read(&bits, 3) & 1
+                                  : type == SIMPLE || type == ADVANCED_SIMPLE;
+}
+
+static void read_mpeg4_headers(fp_inspector *inspector, fp_bytes bytes, fp_picture *picture) {
+    enum { VOP = 0xb6, LAYERS = 0x20 };
+    while ((bytes = fp_after_start_code(bytes)).size >= 2) {
+        if (bytes.data[0] == VOP) {
             note_picture(inspector, bytes.data[1] >> 6 == 0, bytes.data[1] >> 6 == 2, picture);
+            if (picture->disposable || !inspector->has_sequence)
+                inspector->reordering = FP_REORDERS;
+        } else if ((bytes.data[0] & 0xf0) == LAYERS) {
+            inspector->has_sequence = true;
+            if (!is_low_delay((fp_bits){.rest = fp_bytes_after(bytes, 1)}))
+                inspector->reordering = FP_REORDERS;
+        }
+    }
+}
+
+static void configure_mpeg4(fp_inspector *inspector, fp_bytes extradata) {
+    read_mpeg4_headers(inspector, extradata, &(fp_picture){0});
+}
+
+static void inspect_mpeg4(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+    enum { SMALLEST_CODED = 9 };
+    read_mpeg4_headers(inspector, packet->bytes, picture);
     picture->odd = packet->full_size < SMALLEST_CODED;
 }
 
@@ -65,5 +92,5 @@ static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_pi
 
 const fp_codec fp_mpeg1 = {"mpeg1video", configure_mpeg2, inspect_mpeg2};
 const fp_codec fp_mpeg2 = {"mpeg2video", configure_mpeg2, inspect_mpeg2};
-const fp_codec fp_mpeg4 = {"mpeg4", NULL, inspect_mpeg4};
+const fp_codec fp_mpeg4 = {"mpeg4", configure_mpeg4, inspect_mpeg4};
 const fp_codec fp_h263 = {"h263", NULL, inspect_h263};

@@ -1,0 +1,41 @@
+/* The MP4 reader, the containers' outer structure, and each codec's headers. */
+#include "fuzz.h"
+#include "media/container.h"
+#include "media/mp4/index.h"
+
+static void count_by_index(fp_reader *reader) {
+    fp_survey survey = {0};
+    fp_samples samples = {0};
+    if (fp_mp4_survey(reader, reader->file->size % 2 ? FP_NEEDS_KEYFRAMES : 0, &samples, &survey)) {
+        const fp_ints *times = &survey.timeline.times, *keyframes = &survey.timeline.keyframes;
+        require(times->count && survey.rate.num > 0 && survey.rate.den > 0 && survey.width > 0);
+        for (size_t i = 1; i < times->count; i++)
+            require(times->at[i] > times->at[i - 1]);
+        for (size_t i = 0; i < keyframes->count; i++)
+            require(keyframes->at[i] < (int64_t)times->count);
+    }
+    fp_survey_free(&survey);
+    free(samples.at);
+}
+
+/* The last bytes, as extradata and three packets. */
+static void inspect_packets(const uint8_t *data, size_t size) {
+    size_t piece = FP_MIN(size / 4, 256);
+    for (const fp_codec *const *codec = fp_codecs; piece && *codec; codec++) {
+        fp_inspector inspector;
+        fp_inspector_start(&inspector, (*codec)->name, (fp_bytes){data + size - 4 * piece, piece});
+        for (size_t i = 3; i; i--)
+            fp_inspect(&inspector, &(fp_packet){{data + size - i * piece, piece}, piece, i == 3});
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fp_file file = file_of(data, size);
+    fp_reader reader = {0};
+    fp_reader_start(&reader, &file);
+    fp_container_ends_early(fp_container_of(&reader), &reader);
+    count_by_index(&reader);
+    inspect_packets(data, size);
+    fp_reader_free(&reader);
+    return 0;
+}

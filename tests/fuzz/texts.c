@@ -1,0 +1,55 @@
+/* Configs, state files, scene lists, tar headers, clips and templates. */
+#include <stdio.h>
+
+#include "cli/config.h"
+#include "fuzz.h"
+#include "run/state.h"
+#include "source/clips.h"
+#include "source/scenes.h"
+#include "source/tar.h"
+#include "source/template.h"
+
+static void read_as_files(fp_file file, fp_marks *marks) {
+    char path[32];
+    fp_error error;
+    fp_stream stream;
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file.descriptor);
+    fp_stream_open(&stream, path, (fp_waiter){0});
+    fp_scenes_read(&stream, marks, &error);
+    fp_stream_close(&stream);
+
+    fp_tar tar = {0};
+    fp_tar_read(&tar, &file, NULL, &error);
+    for (size_t i = 0; i < tar.count; i++)
+        require(tar.at[i].size <= file.size - tar.at[i].offset || tar.at[i].size < 0);
+    fp_tar_free(&tar);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    fp_text text = {(const char *)data, size};
+    fp_error error;
+    fp_choices choices = {0};
+    fp_config_parse(text, "config", size % 2 ? "my_set" : NULL, &choices, &error);
+    fp_choices_free(&choices);
+
+    fp_state state = {0};
+    if (fp_state_parse(&state, text, &error))
+        require(state.shard.number < FP_MAX_SHARDS && state.checkpoint.tally.inputs >= 0);
+    fp_state_free(&state);
+
+    fp_marks marks = {0};
+    fp_ranges clips = {0};
+    if (fp_clips_parse(text, (int)(size % 2), &marks, &error) &&
+        fp_clips_resolve(&marks, 100, NULL, &clips, &error))
+        for (size_t i = 0; i < clips.count; i++)
+            require(clips.at[i].start >= 0 && clips.at[i].start < clips.at[i].end &&
+                    clips.at[i].end <= 100);
+    read_as_files(file_of(data, size), &marks);
+    free(marks.at);
+    free(clips.at);
+
+    char *string = fp_duplicate(text);
+    fp_template_check(string, &error);
+    free(string);
+    return 0;
+}
