@@ -41,7 +41,9 @@ class Bench:
         self.peers: dict[str, Command] = {}
         for name in ("pyav", "opencv", "torchcodec-approximate", "torchcodec"):
             python = args.torchcodec_python if "torch" in name else sys.executable
-            trial = subprocess.run([python, PEER, name], input=b"", capture_output=True, check=False)
+            trial = subprocess.run(
+                [python, PEER, name], input=b"", capture_output=True, check=False
+            )
             if trial.returncode:
                 print(f"{name} is not installed: left out", file=sys.stderr)
             else:
@@ -137,10 +139,14 @@ class Bench:
         lines, table = inputs.as_json(self.rows), inputs.as_csv(self.rows)
         ours = self.meter.each(self.from_catalog(), lines).cpu
         from_csv = self.meter.each(self.from_catalog(), table[1:], f"{table[0]}\n").cpu
-        print(f"JSON Lines {micros(ours)}\nCSV        {micros(from_csv)}, {from_csv / ours:.2f} times")
+        print(
+            f"JSON Lines {micros(ours)}\nCSV        {micros(from_csv)}, {from_csv / ours:.2f} times"
+        )
         if self.args.reference:
             loop = self.meter.each([sys.executable, PEER, "reference", self.args.reference], lines)
-            print(f"reference  {micros(loop.cpu)}: framepick is {loop.cpu / ours:.0f} times as fast")
+            print(
+                f"reference  {micros(loop.cpu)}: framepick is {loop.cpu / ours:.0f} times as fast"
+            )
         else:
             print("reference  left out: give --reference")
 

@@ -114,7 +114,9 @@ def ffmpeg(tool, *args):
 def decoded_frames(path, stream="V:0"):
     """What ffprobe says of each frame of a decode from start to end."""
     entries = "frame=best_effort_timestamp_time,key_frame,width,height"
-    text = ffmpeg("ffprobe", "-select_streams", stream, "-show_entries", entries, "-of", "json", path)
+    text = ffmpeg(
+        "ffprobe", "-select_streams", stream, "-show_entries", entries, "-of", "json", path
+    )
     return json.loads(text or "{}").get("frames", [])
 
 

@@ -1,0 +1,99 @@
+"""The manual's examples run, and the manual, --help and completion agree with the option tables."""
+
+import os
+import re
+import runpy
+import shutil
+import subprocess
+
+import pytest
+from support import BUILD, PROGRAM, SAMPLES, SOURCE, load, refusal, run
+
+MANUAL = (SOURCE / "man/framepick.1").read_text().replace("\\-", "-").replace("\\(aq", "'")
+OPTION = r"--[a-z][a-z-]+"
+
+
+def shell(script):
+    env = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script],
+        env=env,
+        capture_output=True,
+        text=True,
+        stdin=subprocess.DEVNULL,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def blocks(page, language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", (SOURCE / page).read_text(), re.S))
+
+
+def names_in(*mistake):
+    return refusal(*mistake).split("there are: ")[1].strip().split(", ")
+
+
+def test_the_man_page_examples_run():
+    shutil.copytree(SAMPLES, "samples")
+    shell("".join(re.findall(r"\.EX\n(.*?)\.EE", MANUAL, re.S)).replace("\\e", "\\"))
+    assert len(load("all.jsonl")) == len(load("manifest.jsonl")) == 8
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/inputs.md", "docs/batch-jobs.md", "docs/pictures.md"]
+)
+def test_the_pages_examples_run(page):
+    if "parallel" in blocks(page, "sh") and not shutil.which("parallel"):
+        pytest.skip("GNU parallel is absent")
+    shutil.copytree(SAMPLES, "samples")
+    assert shell(blocks(page, "sh"))
+
+
+def test_the_pandas_calls_give_the_records():
+    for name in ("manifest.jsonl", "manifest.csv", "manifest.tsv"):
+        run("sample", SAMPLES, "-o", name)
+    tables = {}
+    exec(blocks("docs/inputs.md", "python"), tables)
+    for name in ("jsonl", "csv", "tsv"):
+        assert tables[name].to_dict("records") == load("manifest.jsonl")
+
+
+def complete(*words):
+    line = " ".join(f"'{word}'" for word in words)
+    script = f"source {BUILD}/completion/framepick; COMP_WORDS=(framepick {line}); COMP_CWORD={len(words)}"
+    return set(shell(f'set +e; {script}; _framepick; echo "${{COMPREPLY[@]}}"').split())
+
+
+def test_help_completion_and_the_man_page_name_the_same_options():
+    everything = set()
+    for command in names_in("sampel"):
+        text = run(command, "--help").stdout.decode()
+        assert max(map(len, text.splitlines())) <= 80
+        heads = re.findall(r"^  (?:-\w, |    )(--\S+(?: --no-\S+)?)", text, re.M)
+        options = set(re.findall(OPTION, " ".join(heads)))
+        assert options == complete(command, "--")
+        everything |= options
+    described = " ".join(re.findall(r"^\.TP\n(.*)", MANUAL, re.M))
+    assert set(re.findall(OPTION, described)) == everything
+    assert complete("sample", "--pick", "") == {"first", "center", "middle", "random"}
+
+
+def test_every_sampler_is_described_and_drawn():
+    page = (SOURCE / "docs/samplers.md").read_text()
+    for name in names_in("sample", "-s", "none"):
+        assert f"\n.SS {name}\n" in MANUAL
+        assert re.search(rf"sample -s {name}\s", page)
+    assert runpy.run_path(str(SOURCE / "docs/draw_samplers.py"))["redrawn"](str(PROGRAM)) == page
+
+
+def test_the_format_page_names_every_field():
+    page = (SOURCE / "man/framepick-manifest.5").read_text()
+    described = set(
+        re.findall(r"[a-z_]+", " ".join(re.findall(r"^\.TP\n\\fB(.*)\\fR", page, re.M)))
+    )
+    for sampler in ("multi-clip", "windows"):
+        flags = ["-s", sampler, "--clips", "0:50", "--draws", "2", "--timestamps", "--shard", "0/1"]
+        run("sample", "a.mp4", *flags, "-o", sampler)
+        assert {*load(sampler)[0], *load(f"{sampler}.state")[0]} <= described
