@@ -38,8 +38,8 @@ static void skip_broken_row(const fp_json_array *array, fp_stream *stream) {
         char c = rest.data[0];
         bool next_row = c == '{' && previous == ',' && array->lead.size &&
                         fp_text_equal(lead_of(rest), fp_buffer_text(&array->lead));
-        if (next_row ||
-            (previous && !in_string && depth <= 0 && (c == ',' || c == ']' || c == '{')))
+        if (next_row || (previous && !in_string && depth <= 0 &&
+                         (array->inside ? c == ',' || c == ']' || c == '{' : c == '[' || c == '{')))
             return;
         if (in_string)
             in_string = c != stream->newline && (escaped || c != '"');

@@ -155,7 +155,7 @@ bool fp_parser_lookup(void *context, fp_text name, fp_text *value, fp_error *err
         return fp_columns_list(&parser->row.cells, error);
     }
     parser->scratch.size = 0;
-    *value = fp_cell_text(cell, &parser->scratch);
+    *value = fp_text_trim(fp_cell_text(cell, &parser->scratch));
     bool plain = !cell->is_json || fp_json_is_string(cell->value) ||
                  fp_is_digit(value->data[value->size - 1]);
     return (value->size && plain) ||
@@ -233,7 +233,13 @@ static void drop_old_sample(fp_parser *parser) {
         row->first_clip_number = FP_MAX(row->first_clip_number, 0);
 }
 
-static bool check_text(const fp_cells *cells, fp_error *error) {
+static bool check_table_row(const fp_inputs *inputs, const fp_row *row, fp_error *error) {
+    const fp_cells *cells = &row->cells;
+    /* No video is opened for a catalog's row, so nothing else would expose a spreadsheet's sums. */
+    if (inputs->rows != FP_ROWS_NAME_VIDEOS && row->path.size < 16 &&
+        fp_text_find_word("total|totals|total:|sum|grand total", '|', row->path) >= 0)
+        return fp_fail(error, FP_BAD_ROW, "a row of totals, not a video; write ./%.*s if it is one",
+                       FP_SHOW(row->path));
     for (size_t i = 0; i < cells->count; i++)
         if (!cells->at[i].is_json && cells->at[i].role != FP_ROLE_PATH &&
             !fp_is_utf8(cells->at[i].value))
@@ -256,7 +262,7 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
     if (has_columns && (!fp_columns_assign(inputs, row, error) || !find_path(parser, error)))
         return false;
     if (!check_path(inputs, row, error) ||
-        (item->kind == FP_ITEM_CELLS && !check_text(&row->cells, error)) ||
+        (item->kind == FP_ITEM_CELLS && !check_table_row(inputs, row, error)) ||
         !read_clips(parser, error))
         return false;
     /* A duration may be the user's own, such as PT14S, and nothing depends on it. */

@@ -96,6 +96,8 @@ static bool is_labelled(const fp_list *list, fp_text line) {
 static fp_list_format format_of_line(const fp_list *list, fp_text line) {
     if (fp_text_starts(line, "{\""))
         return FP_LIST_JSONL;
+    if (fp_text_is(line, "[") || fp_text_starts(line, "[{\""))
+        return FP_LIST_JSON;
     if (fp_has_extension(line, NULL) || fp_has_extension(line, "tar") ||
         (fp_path_is_url(line) && !memchr(line.data, ' ', line.size)))
         return FP_LIST_PATHS;
@@ -138,7 +140,7 @@ static bool tell_format(fp_list *list, fp_error *error) {
     for (int i = 0; i < LINES_FOR_FORMAT && !list->format && look_ahead(stream, &from, &line);
          i++) {
         list->format = format_of_line(list, line);
-        if (delimited && list->format != FP_LIST_JSONL &&
+        if (delimited && !fp_list_is_json(list) &&
             fp_text_count(line, ',') + fp_text_count(line, ';') + fp_text_count(line, '\t'))
             return fail_without_header(list, error);
     }

@@ -25,7 +25,7 @@ static bool put_field(fp_text field, fp_template_lookup *lookup, void *context, 
         return false;
     if (!format.data)
         fp_put_text(out, value);
-    else if (fp_parse_int(fp_text_trim(value), &number))
+    else if (fp_parse_int(value, &number))
         fp_put_format(out, "%0*" PRId64, (int)width, number);
     else
         return fp_fail(error, FP_BAD_ROW, "%.*s is '%.*s', not a whole number", FP_SHOW(name),

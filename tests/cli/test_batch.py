@@ -236,9 +236,13 @@ def test_merge_refuses_what_does_not_belong(clean):
     run("probe", "data", "--shard", "2/3", "-o", "other")
     interrupt([*job, "--shard", "2/3", "-o", "half"], output="half")
     for last, words in [
-        ([], "missing: 2"), (["none"], "none is missing"), (["half"], "unfinished"),
-        (["p-00001", "p-00002"], "repeated"), (["settings"], "--count"), (["other"], "another list"),
-    ]:  # fmt: skip
+        ([], "missing: 2"),
+        (["none"], "none is missing"),
+        (["half"], "unfinished"),
+        (["p-00001", "p-00002"], "repeated"),
+        (["settings"], "--count"),
+        (["other"], "another list"),
+    ]:
         assert words in refusal("merge", "-o", "all", "p-00000", "p-00001", *last)
     os.truncate("p-00002", 10)
     assert "cut short" in refusal("merge", "-o", "all", "p-{shard}")
@@ -298,7 +302,7 @@ until_true 'grep -qs "\\"done\\":[1-9]" parts/part-00000.jsonl.state'
 scontrol requeue "${array}_0"
 until_true 'grep -qs SIGTERM parts/part-00000.jsonl.state'
 rm hung
-until_true 'scontrol update JobId="${array}_0" StartTime=now 2>/dev/null; [ -e parts/rejects.jsonl ]'
+until_true '[ -e parts/rejects.jsonl ]'
 cp parts/catalog.jsonl first.jsonl
 
 rm parts/part-00002.* parts/catalog.jsonl parts/rejects.jsonl

@@ -69,7 +69,8 @@ def test_every_tier_gives_the_same_record(count):
 
 def test_each_file_is_counted_by_the_cheapest_tier():
     tiers = {
-        "index": """faststart.mp4 moov-at-end.mp4 editlist-cut.mov editlist-late-cut.mp4 baseline.mp4
+        "index": """faststart.mp4 moov-at-end.mp4 editlist-cut.mov editlist-late-cut.mp4
+            baseline.mp4
             fragmented.mp4 fragmented-editlist.mp4 fragmented-global-sidx.mp4 negative-offsets.mp4
             fragmented-negative-offsets.mp4 open-gop-hevc.mp4 av1-hidden-frames.mp4 rotated-90.mp4
             cover-art-and-video.mp4 delayed-start.mp4 variable-rate.mp4 prores.mov h263.3gp""",

@@ -62,7 +62,8 @@ def test_the_pandas_calls_give_the_records():
 
 def complete(*words):
     line = " ".join(f"'{word}'" for word in words)
-    script = f"source {BUILD}/completion/framepick; COMP_WORDS=(framepick {line}); COMP_CWORD={len(words)}"
+    script = f"source {BUILD}/completion/framepick; COMP_WORDS=(framepick {line})"
+    script += f"; COMP_CWORD={len(words)}"
     return set(shell(f'set +e; {script}; _framepick; echo "${{COMPREPLY[@]}}"').split())
 
 

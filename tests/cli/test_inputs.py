@@ -75,14 +75,20 @@ KINETICS = "inputs/kinetics/{youtube_id}_{time_start:06d}_{time_end:06d}.mp4"
         (["kinetics.csv", "--path-template", KINETICS], 1, {"label": "counting up", "frames": 30}),
         (["labels.txt"], 3, {"path": "web.webm", "label": 7}),
         (["captions.csv"], 2, {"fps": 30.0, "input_fps": "30", "num_frames": "90"}),
-        (["panda.csv", "--path-template", "{videoID}.mp4", "--clips-column", "timestamp"], 2,
-         {"clips": [[50, 88]], "clip_number": 1, "indices": [50, 87]}),
-        (["webvid.csv", "--path-template", "{videoid}.mp4"], 1,
-         {"page_dir": "000001_000050", "input_duration": "PT00H00M04S", "duration": 4.0}),
+        (
+            ["panda.csv", "--path-template", "{videoID}.mp4", "--clips-column", "timestamp"],
+            2,
+            {"clips": [[50, 88]], "clip_number": 1, "indices": [50, 87]},
+        ),
+        (
+            ["webvid.csv", "--path-template", "{videoid}.mp4"],
+            1,
+            {"page_dir": "000001_000050", "input_duration": "PT00H00M04S", "duration": 4.0},
+        ),
         (["llava.json"], 2, {"path": "web.webm", "id": "A2", "indices": [0, 89]}),
         (["clips.jsonl"], 3, {"label": 3, "indices": [30, 89]}),
     ],
-)  # fmt: skip
+)
 def test_the_lists_that_users_hold(flags, count, last):
     got = records("sample", "-n", "2", "--root", SAMPLES, "--from", INPUTS / flags[0], *flags[1:])
     assert len(got) == count
@@ -134,9 +140,10 @@ def test_every_way_to_save_a_table_gives_the_same_bytes(form):
         ('[{"path":"a.mp4","x":[1},{"path":"b.webm"}]', 1),
         ('[{"path":"b.webm"},\n{"path":"a', 2),
         ('[{"path":"b.webm"}\n', 2),
+        ('// My videos, all of them\n[\n{"path":"b.webm"}\n]', 1),
         ('{"path":"a.mp4","x":' + "[" * 999 + "]" * 999 + '}\n{"path":"b.webm"}\n', 1),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_broken_row_costs_that_row(text, line):
     got, rejects = with_rejects("probe", stdin=text)
@@ -156,12 +163,15 @@ def test_a_long_row_fits_and_a_longer_one_is_refused():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("id,name\n1,x\n", "columns are: id, name"), ("video,file\na,b\n", "--path-column"),
-        ("path,x,x\na,b,c\n", "two columns"), (b"PAR1\x15\x04\x15", "duckdb"),
-        (b"PK\x03\x04\x14", "CSV"), ("a.mp4\0b.webm\0", "-0"),
+        ("id,name\n1,x\n", "columns are: id, name"),
+        ("video,file\na,b\n", "--path-column"),
+        ("path,x,x\na,b,c\n", "two columns"),
+        (b"PAR1\x15\x04\x15", "duckdb"),
+        (b"PK\x03\x04\x14", "CSV"),
+        ("a.mp4\0b.webm\0", "-0"),
     ],
     ids=range(6),
-)  # fmt: skip
+)
 def test_a_list_that_cannot_be_used_says_why(text, words):
     assert words in refusal("probe", stdin=text)
 
@@ -169,6 +179,11 @@ def test_a_list_that_cannot_be_used_says_why(text, words):
 def test_a_count_that_may_be_thousands_is_not_guessed():
     _, rejects = with_rejects("sample", "--catalog", "-", stdin="path;frames\na.mp4;1.000\n")
     assert "thousands" in rejects[0]["message"]
+
+
+def test_a_row_of_totals_is_no_video():
+    got, rejects = with_rejects("sample", "--catalog", "-", stdin="path,frames\na.mp4,9\nTotal,9\n")
+    assert (paths(got), causes(rejects)) == (["a.mp4"], ["bad_row"])
 
 
 def test_other_columns_keep_their_spelling():
@@ -281,10 +296,12 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for
     [
         ("type: fixed\nparams:\n  frames: 3\n", "line 3: unknown key 'frames'"),
         ("type: fixed\nparams:\n  num_frames: 0\n", "line 3: num_frames"),
-        ("type: fixed\nparams: [\n", "not valid YAML"), (BOMB, "limit"), ("[" * 100000, "limit"),
+        ("type: fixed\nparams: [\n", "not valid YAML"),
+        (BOMB, "limit"),
+        ("[" * 100000, "limit"),
     ],
     ids=range(5),
-)  # fmt: skip
+)
 def test_a_bad_config_says_where(text, words):
     pathlib.Path("c.yaml").write_text(text)
     assert words in refusal("sample", "a.mp4", "--config", "c.yaml")

@@ -88,8 +88,14 @@ def test_extract_prints_each_record_again(manifest):
 
 def test_verify_lists_the_rows_that_fail():
     good = records("sample", "a.mp4")[0]
-    rows = [good, {**good, "path": "b.webm"}, {**good, "path": "gone.mp4"}, {"path": "a.mp4", "indices": [100]},
-            {"path": "a.mp4", "indices": [99]}, {"path": "a.mp4"}]  # fmt: skip
+    rows = [
+        good,
+        {**good, "path": "b.webm"},
+        {**good, "path": "gone.mp4"},
+        {"path": "a.mp4", "indices": [100]},
+        {"path": "a.mp4", "indices": [99]},
+        {"path": "a.mp4"},
+    ]
     failed = records("verify", "-", stdin=jsonl(rows) + "junk\n", status=1)
     expected = [(2, "mismatch"), (3, "not_found"), (4, "bad_index"), (6, "bad_row"), (7, "bad_row")]
     assert [(row["line"], row["cause"]) for row in failed] == expected
@@ -117,10 +123,15 @@ def test_report_counts_what_the_manifest_holds():
         for name, found in report["histograms"].items()
     }
     assert bins == {
-        "duration": {"2-5": 4}, "fps": {"25": 2, "30": 2}, "resolution": {"192x108": 4},
-        "codec": {"h264": 2, "vp9": 2}, "warnings": {"none": 4}, "length": {"95": 4},
-        "stride": {"1": 4}, "sampled_fps": {"20-24": 2, "30-60": 2},
-    }  # fmt: skip
+        "duration": {"2-5": 4},
+        "fps": {"25": 2, "30": 2},
+        "resolution": {"192x108": 4},
+        "codec": {"h264": 2, "vp9": 2},
+        "warnings": {"none": 4},
+        "length": {"95": 4},
+        "stride": {"1": 4},
+        "sampled_fps": {"20-24": 2, "30-60": 2},
+    }
     assert [(b["length"], b["width"], b["count"]) for b in report["buckets"]] == [(95, 192, 4)]
     assert b"95 @ 192x108" in run("report", "-", stdin=manifest, status=1).stdout
 

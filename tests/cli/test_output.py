@@ -74,9 +74,15 @@ def test_a_finished_run_leaves_only_its_outputs():
 
 @pytest.mark.parametrize(
     "flags",
-    ["--from list -o list", "--from list --rejects ./list", "a.mp4 -o a.mp4", ". -o a.mp4",
-     "--from list -o a.mp4", "a.mp4 -o x --rejects ./x"],
-)  # fmt: skip
+    [
+        "--from list -o list",
+        "--from list --rejects ./list",
+        "a.mp4 -o a.mp4",
+        ". -o a.mp4",
+        "--from list -o a.mp4",
+        "a.mp4 -o x --rejects ./x",
+    ],
+)
 def test_an_input_is_never_overwritten(flags):
     pathlib.Path("list").write_text("a.mp4\n")
     before = {path: path.read_bytes() for path in pathlib.Path().iterdir()}

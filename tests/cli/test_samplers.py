@@ -71,7 +71,7 @@ EXAMPLES = [
     (f"{WINDOWS} --hop 3", 10, "0 1 2 3, 3 4 5 6, 6 7 8 9"),
     (f"{WINDOWS} --strides 2 --hop 8", 20, "0 2 4 6, 8 10 12 14"),
     (f"{WINDOWS} --hop 1", 3, ""),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("flags", "frames", "expected"), EXAMPLES)
@@ -103,12 +103,17 @@ def test_draws_follow_the_documented_stream():
 @pytest.mark.parametrize(
     "flags",
     [
-        "-s all", "-s first", "--rate 3 --format csv", "-s consecutive --strides 1,2,3",
+        "-s all",
+        "-s first",
+        "--rate 3 --format csv",
+        "-s consecutive --strides 1,2,3",
         "-s adaptive --lengths 5,9 --strides 1,2 --clips 2:20,5:999",
-        "-s advanced-adaptive --strategy 1:1:5,9 --strategy 2:3:4", "-s multi-clip --clips 0:20,21:999",
-        "-s segments -n 5 --pick random", "-s windows -n 4 --hop 9",
+        "-s advanced-adaptive --strategy 1:1:5,9 --strategy 2:3:4",
+        "-s multi-clip --clips 0:20,21:999",
+        "-s segments -n 5 --pick random",
+        "-s windows -n 4 --hop 9",
     ],
-)  # fmt: skip
+)
 def test_a_catalog_gives_the_bytes_that_the_videos_give(flags):
     flags = [*flags.split(), "--seed", "3", "--draws", "2"]
     direct = run("sample", *flags, "--root", SAMPLES).stdout
@@ -152,15 +157,24 @@ def test_keyframes_are_spread_and_stay_in_their_clip():
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        ("-s adaptve", "advanced-adaptive"), ("-s all -n 3", "does not take"), ("-n 0", "from 1"),
-        ("-s adaptive", "--lengths"), ("--num 3", "abbreviated"), ("-n 3 --rate 2", "exclude"),
-        ("--max-frames 3", "need --rate"), ("--seed 4294967296", "4294967295"), ("--clips 5:5", "empty"),
-        ("-s advanced-adaptive --strategy 1:0:5", "all zero"), ("--jobs", "needs a value"),
+        ("-s adaptve", "advanced-adaptive"),
+        ("-s all -n 3", "does not take"),
+        ("-n 0", "from 1"),
+        ("-s adaptive", "--lengths"),
+        ("--num 3", "abbreviated"),
+        ("-n 3 --rate 2", "exclude"),
+        ("--max-frames 3", "need --rate"),
+        ("--seed 4294967296", "4294967295"),
+        ("--clips 5:5", "empty"),
+        ("-s advanced-adaptive --strategy 1:0:5", "all zero"),
+        ("--jobs", "needs a value"),
         ("-s advanced-adaptive --strategy 1:1:5 --strategy 1:1:9", "two strategies"),
-        ("-s advanced-adaptive --strategy 1:1:5,9:1", "each of the 2"), ("--shard 4/4", "I/N"),
-        ("-s adaptive --lengths 5 --clip head", "center|uniform"), ("--resume", "needs -o"),
+        ("-s advanced-adaptive --strategy 1:1:5,9:1", "each of the 2"),
+        ("--shard 4/4", "I/N"),
+        ("-s adaptive --lengths 5 --clip head", "center|uniform"),
+        ("--resume", "needs -o"),
     ],
-)  # fmt: skip
+)
 def test_bad_settings_are_refused_with_their_cause(flags, words):
     assert words in refusal("sample", "a.mp4", *flags.split())
 
