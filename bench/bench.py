@@ -189,7 +189,7 @@ class Bench:
     def checkpoints(self) -> None:
         """Checkpoints and progress: wall time of -o --resume --progress beside a redirection"""
         target = self.scratch / "manifest.jsonl"
-        shell = ["sh", "-c", 'rm -f "$0" "$0.state"; "$@" >"$0.out"; rm "$0.out"', target]
+        shell: Command = ["sh", "-c", 'rm -f "$0" "$0.state"; "$@" >"$0.out"; rm "$0.out"', target]
         kept = self.sample("-n", "8", "-o", target, "--resume", "--progress", "always", jobs=0)
         path = self.meter.write(self.videos, 400_000 // len(self.videos))
         ratio = self.meter.paired([*shell, *kept], [*shell, *self.sample(jobs=0)], path)

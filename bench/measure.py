@@ -48,7 +48,8 @@ def run(command: Command, stdin: Path, env: Mapping[str, str] | None = None) -> 
 
 
 def median(costs: Sequence[Cost]) -> Cost:
-    return Cost(*map(statistics.median, zip(*map(astuple, costs), strict=True)))
+    columns = zip(*map(astuple, costs), strict=True)
+    return Cost(*(float(statistics.median(column)) for column in columns))
 
 
 @dataclass

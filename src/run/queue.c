@@ -14,9 +14,13 @@ static void weigh(fp_queue *queue, fp_batch *batch) {
 
 /* A waiting batch with a copy of the items, after `previous`. */
 static fp_batch *insert(fp_queue *queue, fp_batch *previous, fp_text items, size_t count) {
-    fp_batch *batch = queue->spare ? queue->spare : fp_allocate(1, sizeof *batch);
-    queue->spares -= batch == queue->spare;
-    queue->spare = batch->next;
+    fp_batch *batch = queue->spare;
+    if (batch) {
+        queue->spare = batch->next;
+        queue->spares--;
+    } else {
+        batch = fp_allocate(1, sizeof *batch);
+    }
     fp_batch **link = previous ? &previous->next : &queue->first;
     *batch =
         (fp_batch){.next = *link, .items = batch->items, .count = count, .results = batch->results};

@@ -88,7 +88,7 @@ static void add_pattern(fp_shards *shards, const char *name) {
     fp_buffer escaped = {0}, pattern = {0};
     for (const char *at = name; *at; at++)
         fp_put_format(&escaped, strchr("*?[\\", *at) ? "\\%c" : "%c", *at);
-    fp_put_shard_name(&pattern, escaped.data, "[0-9][0-9][0-9][0-9][0-9]");
+    fp_put_shard_name(&pattern, fp_buffer_string(&escaped), "[0-9][0-9][0-9][0-9][0-9]");
     fp_put_string(&pattern, ".state");
     glob_t found;
     if (glob(fp_buffer_string(&pattern), 0, NULL, &found))

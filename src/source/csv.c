@@ -5,7 +5,7 @@
 #include "base/limits.h"
 #include "source/inputs.h"
 
-enum { MOST_TITLE_LINES = 30, CELL_GROWTH = 1 << 20, STRICT = CSV_STRICT | CSV_STRICT_FINI };
+enum { MOST_TITLE_LINES = 30, CELL_GROWTH = 1 << 16, STRICT = CSV_STRICT | CSV_STRICT_FINI };
 
 static void take_cell(void *data, size_t size, void *context) {
     fp_csv_row *row = &((fp_csv *)context)->row;
@@ -26,11 +26,18 @@ static int is_plain_space(unsigned char c) {
     return c == ' ';
 }
 
+static void abandon_row(fp_csv *csv) {
+    csv_set_opts(&csv->parser, 0);
+    csv_fini(&csv->parser, NULL, NULL, NULL);
+    csv_set_opts(&csv->parser, STRICT);
+}
+
 /* Spaces around a cell are the user's, unless the header shows them to be padding. */
 static void start_parser(fp_csv *csv, char delimiter, bool padded) {
     if (csv->open)
-        csv_free(&csv->parser);
-    csv_init(&csv->parser, STRICT);
+        abandon_row(csv);
+    else
+        csv_init(&csv->parser, STRICT);
     csv_set_delim(&csv->parser, (unsigned char)delimiter);
     csv_set_space_func(&csv->parser, padded ? is_plain_space : is_never_space);
     csv_set_blk_size(&csv->parser, CELL_GROWTH);
@@ -40,12 +47,6 @@ static void start_parser(fp_csv *csv, char delimiter, bool padded) {
 static void start_row(fp_csv *csv) {
     csv->row.text.size = csv->row.count = 0;
     csv->row_ends = 0;
-}
-
-static void abandon_row(fp_csv *csv) {
-    csv_set_opts(&csv->parser, 0);
-    csv_fini(&csv->parser, NULL, NULL, NULL);
-    csv_set_opts(&csv->parser, STRICT);
 }
 
 /* Strict, since that is what exposes an unclosed quote, but for a quote inside an unquoted cell
