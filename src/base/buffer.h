@@ -35,19 +35,15 @@ char *fp_duplicate(fp_text text) __attribute__((returns_nonnull));
 void *fp_grow(void *array, size_t *capacity, size_t needed, size_t element_size)
     __attribute__((returns_nonnull));
 
-/* Appends a zeroed element to a struct with `at`, `count` and `capacity`; yields its address. */
-#define FP_APPEND(list)                                                                  \
-    fp_zero_last((list)->at = fp_reserve((list)->at, &(list)->capacity, ++(list)->count, \
-                                         sizeof *(list)->at),                            \
-                 &(list)->count, sizeof *(list)->at)
-
 static inline void *fp_reserve(void *array, size_t *capacity, size_t needed, size_t element_size) {
     return array && needed <= *capacity ? array : fp_grow(array, capacity, needed, element_size);
 }
 
-static inline void *fp_zero_last(void *array, const size_t *count, size_t element_size) {
-    return memset((char *)array + (*count - 1) * element_size, 0, element_size);
-}
+/* Appends a zeroed element to a struct with `at`, `count` and `capacity`; yields its address. */
+#define FP_APPEND(list)                                                                    \
+    ((list)->at =                                                                          \
+         fp_reserve((list)->at, &(list)->capacity, (list)->count + 1, sizeof *(list)->at), \
+     memset(&(list)->at[(list)->count++], 0, sizeof *(list)->at))
 
 /* Room for `size` more bytes and a NUL. The caller adds what it wrote to `buffer->size`. */
 static inline char *fp_buffer_room(fp_buffer *buffer, size_t size) {

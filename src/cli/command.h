@@ -61,6 +61,15 @@ extern const fp_option fp_list_options[], fp_clip_options[], fp_root_options[], 
     fp_count_options[], fp_output_options[], fp_reject_options[], fp_pool_options[],
     fp_batch_options[], fp_quiet_options[], fp_json_options[], fp_help_options[];
 
+/* clang-format off */
+#define FP_MANIFEST_GROUPS \
+    {"Input", fp_root_options}, {NULL, fp_column_options}, {"Counting", fp_count_options}, \
+    {"Output", fp_output_options}, {NULL, fp_reject_options}
+#define FP_RUN_GROUPS \
+    {"Run", fp_pool_options}, {NULL, fp_batch_options}, {NULL, fp_quiet_options}, \
+    {NULL, fp_help_options}
+/* clang-format on */
+
 #define FP_AT(member) .offset = offsetof(fp_arguments, member)
 
 /* Calls `visit` for each of a command's options, the samplers' included, once for each name. */

@@ -52,14 +52,13 @@ static bool put_value(reader *r, const yaml_node_t *node) {
 
 static bool check_keys(reader *r, const fp_yaml_pairs *pairs, const char *known) {
     for (size_t i = 0; i < pairs->count; i++) {
-        const yaml_node_t *node = pairs->at[i].key;
-        fp_text key = fp_yaml_text(node), rest = fp_text_of(known), word;
+        fp_text key = fp_yaml_text(pairs->at[i].key), rest = fp_text_of(known), word;
         bool found = false;
         while (!found && fp_text_split(&rest, ',', &word))
             found = key.size && fp_text_equal(fp_text_trim(word), key);
         if (!found)
             return fp_fatal(r->error, "line %zu: unknown key '%.*s'; the keys here are: %s",
-                            fp_yaml_line(node), FP_SHOW(key), *known ? known : "none");
+                            fp_yaml_line(pairs->at[i].key), FP_SHOW(key), *known ? known : "none");
     }
     return true;
 }
@@ -111,8 +110,8 @@ static bool read_params(reader *r, const fp_sampler *sampler, yaml_node_t *node)
         fp_put_string(&known, known.size ? ", " : "");
         size_t start = known.size;
         put_key(&known, option);
-        for (const fp_yaml_pair *pair = pairs.at; ok && pair && pair < pairs.at + pairs.count;
-             pair++) {
+        for (size_t i = 0; ok && i < pairs.count; i++) {
+            const fp_yaml_pair *pair = &pairs.at[i];
             if (!fp_text_equal(fp_yaml_text(pair->key),
                                fp_text_after(fp_buffer_text(&known), start)))
                 continue;

@@ -63,16 +63,7 @@ const fp_command fp_extract_command = {
     .examples = "  framepick extract -d frames manifest.jsonl\n"
                 "  framepick extract -d arrays --as npy --size 224x224 manifest.jsonl\n"
                 "  framepick sample -n 8 a.mp4 | framepick extract -d sheets --as sheet -\n",
-    .groups = (const fp_option_group[]){{"Pictures", options},
-                                        {"Input", fp_root_options},
-                                        {NULL, fp_column_options},
-                                        {"Counting", fp_count_options},
-                                        {"Output", fp_output_options},
-                                        {NULL, fp_reject_options},
-                                        {"Run", fp_pool_options},
-                                        {NULL, fp_batch_options},
-                                        {NULL, fp_quiet_options},
-                                        {NULL, fp_help_options},
-                                        {0}},
+    .groups =
+        (const fp_option_group[]){{"Pictures", options}, FP_MANIFEST_GROUPS, FP_RUN_GROUPS, {0}},
     .run = run,
 };

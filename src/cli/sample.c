@@ -226,16 +226,12 @@ static int run(fp_arguments *arguments, fp_error *error) {
     return status;
 }
 
-#define INPUT_TO_OUTPUT_GROUPS                                                                     \
-    {"Input", fp_list_options}, {NULL, fp_root_options}, {NULL, fp_column_options},                \
-        {"Clips", fp_clip_options}, {"Counting", fp_count_options}, {"Output", fp_output_options}, \
-        {NULL, format_options}, {                                                                  \
-        NULL, fp_reject_options                                                                    \
-    }
-#define RUN_GROUPS                                                                  \
-    {"Run", fp_pool_options}, {NULL, fp_batch_options}, {NULL, fp_quiet_options}, { \
-        NULL, fp_help_options                                                       \
-    }
+/* clang-format off */
+#define INPUT_TO_OUTPUT_GROUPS \
+    {"Input", fp_list_options}, {NULL, fp_root_options}, {NULL, fp_column_options}, \
+    {"Clips", fp_clip_options}, {"Counting", fp_count_options}, \
+    {"Output", fp_output_options}, {NULL, format_options}, {NULL, fp_reject_options}
+/* clang-format on */
 
 const fp_command fp_sample_command = {
     .name = "sample",
@@ -247,7 +243,7 @@ const fp_command fp_sample_command = {
     .groups = (const fp_option_group[]){{"Sampler", sampler_options},
                                         INPUT_TO_OUTPUT_GROUPS,
                                         {NULL, timestamp_options},
-                                        RUN_GROUPS,
+                                        FP_RUN_GROUPS,
                                         {0}},
     .takes_sampler = true,
     .run = run,
@@ -260,6 +256,6 @@ const fp_command fp_probe_command = {
     .examples = "  framepick probe videos/ -o catalog.jsonl\n"
                 "  framepick probe --root /data --from train.csv -o catalog.csv\n"
                 "  framepick probe --from all.txt --shard 3/64 --resume -o 'part-{shard}.jsonl'\n",
-    .groups = (const fp_option_group[]){INPUT_TO_OUTPUT_GROUPS, RUN_GROUPS, {0}},
+    .groups = (const fp_option_group[]){INPUT_TO_OUTPUT_GROUPS, FP_RUN_GROUPS, {0}},
     .run = run,
 };

@@ -21,15 +21,6 @@ const fp_command fp_verify_command = {
     .summary = "Check that a manifest still fits its videos",
     .examples = "  framepick verify manifest.jsonl\n"
                 "  framepick verify --root /data --count decode manifest.jsonl > failed.jsonl\n",
-    .groups = (const fp_option_group[]){{"Input", fp_root_options},
-                                        {NULL, fp_column_options},
-                                        {"Counting", fp_count_options},
-                                        {"Output", fp_output_options},
-                                        {NULL, fp_reject_options},
-                                        {"Run", fp_pool_options},
-                                        {NULL, fp_batch_options},
-                                        {NULL, fp_quiet_options},
-                                        {NULL, fp_help_options},
-                                        {0}},
+    .groups = (const fp_option_group[]){FP_MANIFEST_GROUPS, FP_RUN_GROUPS, {0}},
     .run = run,
 };

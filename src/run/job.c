@@ -56,7 +56,7 @@ static bool check_outputs(fp_supervisor *s, fp_error *error) {
         if ((names[i] || !i) && is_an_input(s->job, fp_identity_of(names[i], STDOUT_FILENO)))
             return fp_fatal(error, "%s is both an input and an output",
                             names[i] ? names[i] : "standard output");
-        if (i < 3 && journal->rejects.part &&
+        if (i < 3 && names[i] && rejects && journal->rejects.part &&
             (collide(names[i], rejects) || collide(names[i], journal->rejects.part)))
             return fp_fatal(error, "--rejects and -o would both write %s", names[i]);
     }
