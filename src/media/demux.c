@@ -104,6 +104,19 @@ static bool open_format(fp_demux *demux, fp_error *error) {
     return code >= 0 || fail_to_open(demux, code, error);
 }
 
+/* Whether the container's header, without analysis, gives the stream and its timing. */
+static bool says_enough(const fp_demux *demux) {
+    fp_container container = demux->container;
+    for (unsigned i = 0; container == FP_AVI && i < demux->format->nb_streams; i++) {
+        enum AVCodecID codec = demux->format->streams[i]->codecpar->codec_id;
+        if (codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO)
+            return false; /* only their decoder knows how late it shows a picture */
+    }
+    int videos = fp_demux_count_videos(demux);
+    return container != FP_OTHER_CONTAINER && container != FP_FLV &&
+           (container == FP_TS ? videos == 1 : videos <= 1);
+}
+
 bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
                    fp_error *error) {
     av_log_set_callback(hear_log);
@@ -117,9 +130,7 @@ bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool 
     if (!open_format(demux, error))
         return false;
 
-    int videos = fp_demux_count_videos(demux);
-    demux->thorough = thorough || container == FP_OTHER_CONTAINER || container == FP_FLV ||
-                      videos > 1 || (!videos && container == FP_TS);
+    demux->thorough = thorough || !says_enough(demux);
     if (demux->thorough) {
         int code = avformat_find_stream_info(demux->format, NULL);
         if (code < 0)

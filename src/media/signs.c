@@ -1,15 +1,13 @@
 #include "media/signs.h"
 
-/* An edit's end also has a hidden keyframe, followed by a few shown pictures that lead it. */
-enum { MOST_LEADING_PICTURES = 8 };
-
 void fp_signs_start(fp_signs *signs, const fp_demux *demux) {
     *signs = (fp_signs){
         .first_key_pts = AV_NOPTS_VALUE,
         .previous_pts = AV_NOPTS_VALUE,
+        .latest_pts = INT64_MIN,
         .previous_dts = AV_NOPTS_VALUE,
         .previous_position = -1,
-        .shown_in_later_edit = -1,
+        .later_edit_pts = INT64_MAX,
     };
     fp_demux_start_inspector(demux, &signs->inspector);
 }
@@ -35,6 +33,10 @@ static bool time_stumbles(fp_signs *signs, const fp_demux *demux) {
     bool stumbles = direction && pts != AV_NOPTS_VALUE && previous != AV_NOPTS_VALUE &&
                     pts != previous && (pts > previous) != (direction > 0);
     signs->previous_pts = pts;
+    if (pts != AV_NOPTS_VALUE) {
+        stumbles |= signs->picture.key && pts < signs->latest_pts;
+        signs->latest_pts = FP_MAX(signs->latest_pts, pts);
+    }
     if (packet->dts != AV_NOPTS_VALUE) {
         bool fell = packet->dts < signs->previous_dts;
         stumbles |= fell && demux->format->iformat->flags & AVFMT_TS_DISCONT;
@@ -49,13 +51,13 @@ static bool time_stumbles(fp_signs *signs, const fp_demux *demux) {
     return stumbles;
 }
 
+/* An edit's end also has a hidden keyframe, but what is shown after that one only leads it. */
 static bool has_several_edits(fp_signs *signs, const AVPacket *packet) {
-    bool restarts = packet->flags & AV_PKT_FLAG_DISCARD || packet->pos <= signs->previous_position;
-    if (signs->shown_in_later_edit < 0 && signs->picture.key && signs->any_shown && restarts)
-        signs->shown_in_later_edit = 0;
-    signs->shown_in_later_edit += signs->shown_in_later_edit >= 0 && signs->shown;
+    bool rewinds = packet->pos <= signs->previous_position;
+    if (signs->picture.key && signs->any_shown && (rewinds || packet->flags & AV_PKT_FLAG_DISCARD))
+        signs->later_edit_pts = rewinds ? INT64_MIN : FP_MIN(signs->later_edit_pts, packet->pts);
     signs->previous_position = packet->pos;
-    return signs->shown_in_later_edit > MOST_LEADING_PICTURES;
+    return signs->shown && packet->pts >= signs->later_edit_pts;
 }
 
 fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux) {
@@ -68,7 +70,7 @@ fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux) {
     bool odd = signs->picture.odd || packet->flags & AV_PKT_FLAG_CORRUPT;
     odd |= time_stumbles(signs, demux);
     odd |= demux->container == FP_MP4 && has_several_edits(signs, packet);
-    odd |= discarded && signs->inspector.codec == &fp_av1; /* some decoders show it all the same */
+    odd |= discarded && signs->inspector.codec && !signs->inspector.codec->obeys_edits;
     odd |= av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) && !first;
     signs->any_shown |= signs->shown;
 

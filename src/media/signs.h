@@ -21,9 +21,9 @@ typedef struct {
     int64_t first_dts, dts_steps; /* packets from first_dts to previous_dts */
     int64_t first_timed_packet;
     bool dts_fell;
-    int64_t first_key_pts, previous_pts, previous_dts, previous_position;
+    int64_t first_key_pts, latest_pts, previous_pts, previous_dts, previous_position;
     bool any_shown, past_first_references;
-    int64_t shown_in_later_edit; /* -1 until an MP4 seems to start another edit */
+    int64_t later_edit_pts; /* of a keyframe at which an MP4 may start another edit */
 } fp_signs;
 
 void fp_signs_start(fp_signs *signs, const fp_demux *demux);

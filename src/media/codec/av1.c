@@ -38,4 +38,4 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture
     picture->closed = picture->key;
 }
 
-const fp_codec fp_av1 = {"av1", NULL, inspect};
+const fp_codec fp_av1 = {"av1", NULL, inspect, false};

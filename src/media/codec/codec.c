@@ -23,11 +23,11 @@ static void inspect_prores(fp_inspector *inspector, const fp_packet *packet, fp_
     picture->odd = packet->bytes.size < 28 || memcmp(packet->bytes.data + 4, "icpf", 4) != 0;
 }
 
-static const fp_codec mjpeg = {"mjpeg", NULL, inspect_jpeg};
-static const fp_codec prores = {"prores", NULL, inspect_prores};
-static const fp_codec theora = {"theora", NULL, inspect_plain};
-static const fp_codec gif = {"gif", NULL, inspect_plain};
-static const fp_codec flv1 = {"flv1", NULL, inspect_plain};
+static const fp_codec mjpeg = {"mjpeg", NULL, inspect_jpeg, false};
+static const fp_codec prores = {"prores", NULL, inspect_prores, true};
+static const fp_codec theora = {"theora", NULL, inspect_plain, false};
+static const fp_codec gif = {"gif", NULL, inspect_plain, false};
+static const fp_codec flv1 = {"flv1", NULL, inspect_plain, false};
 
 const fp_codec *const fp_codecs[] = {
     &fp_h264, &fp_hevc, &fp_av1, &fp_vp9, &fp_vp8, &fp_mpeg4, &fp_mpeg2, &fp_mpeg1,

@@ -66,6 +66,8 @@ struct fp_codec {
     const char *name;                                               /* FFmpeg's */
     void (*configure)(fp_inspector *inspector, fp_bytes extradata); /* optional */
     void (*inspect)(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture);
+    /* Its decoder drops every frame that an edit list hides. Others let some of them through. */
+    bool obeys_edits;
 };
 
 /* Every codec whose frames can be counted without decoding, then NULL. */

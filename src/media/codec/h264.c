@@ -177,4 +177,4 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture
     picture->key &= picture->count > 0;
 }
 
-const fp_codec fp_h264 = {"h264", configure, inspect};
+const fp_codec fp_h264 = {"h264", configure, inspect, true};

@@ -107,4 +107,4 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture
     fp_nal_walk(inspector, packet, read_unit, picture);
 }
 
-const fp_codec fp_hevc = {"hevc", configure, inspect};
+const fp_codec fp_hevc = {"hevc", configure, inspect, true};

@@ -90,7 +90,7 @@ static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_pi
     }
 }
 
-const fp_codec fp_mpeg1 = {"mpeg1video", configure_mpeg2, inspect_mpeg2};
-const fp_codec fp_mpeg2 = {"mpeg2video", configure_mpeg2, inspect_mpeg2};
-const fp_codec fp_mpeg4 = {"mpeg4", configure_mpeg4, inspect_mpeg4};
-const fp_codec fp_h263 = {"h263", NULL, inspect_h263};
+const fp_codec fp_mpeg1 = {"mpeg1video", configure_mpeg2, inspect_mpeg2, false};
+const fp_codec fp_mpeg2 = {"mpeg2video", configure_mpeg2, inspect_mpeg2, false};
+const fp_codec fp_mpeg4 = {"mpeg4", configure_mpeg4, inspect_mpeg4, false};
+const fp_codec fp_h263 = {"h263", NULL, inspect_h263, true};

@@ -72,5 +72,5 @@ static void inspect_vp9(fp_inspector *inspector, const fp_packet *packet, fp_pic
     picture->count = shown ? shown : 1;
 }
 
-const fp_codec fp_vp8 = {"vp8", NULL, inspect_vp8};
-const fp_codec fp_vp9 = {"vp9", NULL, inspect_vp9};
+const fp_codec fp_vp8 = {"vp8", NULL, inspect_vp8, true};
+const fp_codec fp_vp9 = {"vp9", NULL, inspect_vp9, true};

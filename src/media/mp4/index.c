@@ -59,12 +59,18 @@ static bool times_follow_pictures(fp_reader *reader, fp_track *track, size_t fir
     return reordering == FP_MAY_REORDER;
 }
 
-/* With intra refresh, the sync table lists pictures that only start a gradual recovery. */
-static bool second_key_is_one(fp_reader *reader, fp_track *track, size_t first) {
-    for (size_t i = first + 1; i < track->samples.count; i++)
-        if (track->samples.at[i].key)
-            return peek(reader, track, &track->samples.at[i]).key;
-    return true;
+/* With intra refresh, the sync table lists pictures that only start a gradual recovery, and joined
+ * cuts lose frames. Such a picture is no larger than the others, so a read is rarely needed. */
+static bool keys_are_real(fp_reader *reader, fp_track *track, size_t first, bool must_know) {
+    const fp_sample *smallest = NULL;
+    for (const fp_sample *sample = track->samples.at + first + 1;
+         sample < track->samples.at + track->samples.count; sample++)
+        if (sample->key && (!smallest || sample->size < smallest->size))
+            smallest = sample;
+    if (!smallest || track->keys_unsure)
+        return true;
+    bool stands_out = smallest->size > 3 * track->total_bytes / (int64_t)track->samples.count;
+    return (stands_out && !must_know) || peek(reader, track, smallest).key;
 }
 
 /* A download that was given its full size and never finished ends in zeros. */
@@ -80,15 +86,14 @@ static bool survey_track(fp_reader *reader, unsigned needs, fp_track *track, fp_
     if (!read_boxes(reader, track) || !fp_mp4_present(track, survey, &first))
         return false;
     const fp_inspector *inspector = &track->inspector;
-    /* Some builds of the AV1 decoder show the frames that an edit hides. */
-    if ((survey->warnings && inspector->codec == &fp_av1) ||
+    if ((survey->warnings & FP_HIDDEN_FRAMES && !inspector->codec->obeys_edits) ||
         (needs & FP_NEEDS_KEYFRAMES && track->keys_unsure))
         return false;
     fp_picture picture = peek(reader, track, &track->samples.at[first]);
     if (picture.odd || !picture.closed || inspector->needs_scan ||
         !times_follow_pictures(reader, track, first) || ends_blank(reader, track))
         return false;
-    if (needs & FP_NEEDS_KEYFRAMES && !second_key_is_one(reader, track, first))
+    if (!keys_are_real(reader, track, first, needs & FP_NEEDS_KEYFRAMES))
         return false;
     bool sizes_differ = inspector->width &&
                         (inspector->width != track->width || inspector->height != track->height);

@@ -68,7 +68,7 @@ bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first) {
     bool edited = track->has_edit && !has_fragments;
     int64_t from = edited ? track->edit_start : INT64_MIN;
     int64_t until = edited ? track->edit_start + track->edit_duration : INT64_MAX;
-    int64_t delay = 0, key_time = INT64_MIN, first_decode_time = 0;
+    int64_t delay = 0, key_time = INT64_MIN, latest = INT64_MIN, first_decode_time = 0;
     if (!track->samples.count || !track->total_duration ||
         (has_fragments && !fragment_delay(track, &delay)))
         return false;
@@ -83,8 +83,11 @@ bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first) {
         key_time = samples[i].key ? time : key_time;
         if (time < from || time >= until)
             continue;
+        if (samples[i].key && time < latest)
+            return false; /* joined pieces overlap */
         if (samples[i].key)
             fp_ints_add(&survey->key_times, time);
+        latest = FP_MAX(latest, time);
         first_decode_time = shown ? first_decode_time : samples[i].decode_time;
         open_gop |= time < key_time;
         time_of[shown++] = time;
