@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import operator
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -22,6 +24,11 @@ def output(command: Command, lines: Sequence[str] = ()) -> list[str]:
     text = "".join(f"{line}\n" for line in lines)
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     return done.stdout.splitlines()
+
+
+def loop_seconds(peer: Command, lines: Sequence[str]) -> float:
+    done = subprocess.run(peer, input="\n".join(lines), capture_output=True, text=True, check=True)
+    return float(done.stderr.split()[-1])
 
 
 def first_number(command: Command) -> str:
@@ -86,11 +93,15 @@ class Bench:
     def containers(self) -> None:
         """Other containers: CPU for each file, beside torchcodec in exact mode"""
         for video in inputs.containers(self.scratch):
-            ours = self.meter.each(self.sample(), [str(video)]).cpu
-            line = f"{video.suffix:8}{micros(ours):>12}"
-            if "torchcodec" in self.peers:
-                peer = self.meter.each(self.peers["torchcodec"], [str(video)]).cpu
-                line += f"{micros(peer):>12}  {peer / ours:.1f} times as fast"
+            ours, theirs = [], []
+            for _ in range(self.args.rounds):  # in turns, since these are close enough for drift
+                ours.append(run(self.sample(), self.meter.write([str(video)], 3000)).cpu / 3000)
+                if "torchcodec" in self.peers:
+                    theirs.append(loop_seconds(self.peers["torchcodec"], [str(video)] * 300) / 300)
+            line = f"{video.suffix:8}{micros(statistics.median(ours)):>12}"
+            if theirs:
+                ratio = statistics.median(map(operator.truediv, theirs, ours))
+                line += f"{micros(statistics.median(theirs)):>12}  {ratio:.1f} times as fast"
             print(line)
 
     def long(self) -> None:
@@ -174,10 +185,14 @@ class Bench:
             ("videos", self.sample, self.videos),
             ("catalog", self.from_catalog, inputs.as_json(self.rows)),
         ]:
-            one = self.meter.each(make(), lines).wall
+            repeats = round(
+                2 * self.args.seconds / self.meter.each(make(), lines).wall / len(lines)
+            )
             for jobs in sorted({min(2**power, cpus) for power in range(1, 11)}):
-                many = self.meter.each(make(jobs=jobs), lines).wall
-                print(f"{name:8} -j {jobs:<4}{one / many:5.2f} times")
+                path = self.meter.write(lines, max(repeats, 1) * jobs // 2 or 1)
+                print(
+                    f"{name:8} -j {jobs:<4}{self.meter.paired(make(), make(jobs=jobs), path):5.2f} times"
+                )
 
     def slow(self) -> None:
         """Storage that adds 5 ms to each read: throughput of -j 64 beside -j 1"""

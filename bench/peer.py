@@ -3,12 +3,15 @@
 Usage: peer.py pyav|opencv|torchcodec|torchcodec-approximate    prints each video's frame count
        peer.py torchcodec-frames                                fetches each record's frames
        peer.py reference FRAME_SAMPLERS_PY                      samples each catalog row
+
+The last line on standard error is the CPU time that the lines took, without the imports.
 """
 
 import importlib
 import json
 import os
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -65,11 +68,13 @@ def main() -> None:
         "reference": lambda: reference(sys.argv[2]),
     }
     work = makers[name]()
+    start = time.process_time()
     for line in sys.stdin:
         try:
             print(work(line.rstrip("\n")))
         except Exception:  # noqa: BLE001  (each peer has its own; a failure is a wrong count)
             print(-1)
+    print(time.process_time() - start, file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,12 @@
 #include "cli/launch.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/path.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "run/shards.h"
@@ -34,17 +31,8 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
 
     if (inputs->path_template && !fp_template_check(inputs->path_template, error))
         return fp_fail_in(error, "--path-template");
-    if (inputs->scenes && !fp_template_check(inputs->scenes, error))
-        return fp_fail_in(error, "--scenes");
-    struct stat status;
-    bool opens_videos =
-        inputs->rows != FP_ROWS_HOLD_FACTS && arguments->command != &fp_report_command;
-    if (!inputs->root || !opens_videos)
-        return true;
-    int failure = stat(inputs->root, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
-    return !failure ||
-           fp_fatal(error, "--root %s: %s", inputs->root,
-                    fp_path_is_url(fp_text_of(inputs->root)) ? FP_URL_ADVICE : strerror(failure));
+    return !inputs->scenes || fp_template_check(inputs->scenes, error) ||
+           fp_fail_in(error, "--scenes");
 }
 
 /* *name is for free(), and stays NULL without a pattern. */

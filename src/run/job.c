@@ -65,10 +65,21 @@ static bool check_outputs(fp_supervisor *s, fp_error *error) {
     return true;
 }
 
+/* A mount that is missing from the start would otherwise reject every video. */
+static bool check_root(const char *root, fp_error *error) {
+    struct stat status;
+    int failure = stat(root, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    return !failure ||
+           fp_fatal(error, "--root %s: %s", root,
+                    fp_path_is_url(fp_text_of(root)) ? FP_URL_ADVICE : strerror(failure));
+}
+
 static bool open_inputs(fp_supervisor *s, fp_waiter waiter, fp_error *error) {
     const fp_job *job = s->job;
     fp_layout *layout = job->layout;
     fp_feeder *feeder = &s->feeder;
+    if (job->task->opens_videos && layout->inputs->root && !check_root(layout->inputs->root, error))
+        return false;
     feeder->list = layout->inputs->list ? &s->list : NULL;
     if (feeder->list && (!fp_list_open(&s->list, layout->inputs, waiter, error) ||
                          !fp_layout_take(layout, &s->list, error)))

@@ -102,8 +102,10 @@ bool fp_row_read_facts(fp_row *row, unsigned vital, fp_buffer *memory, fp_error 
             continue;
         fp_text text = fp_cell_text(cell, memory);
         bool is_text = fact == FP_CODEC || fact >= FP_COUNTED_BY;
-        bool gap = is_text ? !text.size || (cell->is_json && !fp_json_is_string(cell->value))
-                           : fp_is_gap(text);
+        bool is_string = !cell->is_json || fp_json_is_string(cell->value);
+        bool gap = is_text && is_string ? !text.size : fp_is_gap(text);
+        if (is_text && !is_string && !gap)
+            continue; /* the user's own column */
         cell->used = true;
         if (gap && fact != FP_WARNINGS)
             continue;

@@ -70,8 +70,11 @@ static bool is_reject(const fp_cells *cells) {
     for (size_t i = 0; i < cells->count; i++)
         if (fp_text_find_word("cause|message|path|line|row", '|', cells->at[i].name) < 0)
             return false;
-    return fp_columns_find(cells, fp_text_of("cause")) &&
-           fp_columns_find(cells, fp_text_of("message")) &&
+    const fp_cell *cause = fp_columns_find(cells, fp_text_of("cause"));
+    bool known = false;
+    for (int i = 0; cause && fp_json_is_string(cause->value) && i < FP_CAUSE_COUNT; i++)
+        known |= fp_text_is(fp_json_inside(cause->value), fp_cause_name((fp_cause)i));
+    return known && fp_columns_find(cells, fp_text_of("message")) &&
            fp_columns_find(cells, fp_text_of("path"));
 }
 

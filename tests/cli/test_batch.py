@@ -271,6 +271,11 @@ def test_status_follows_a_job_through_its_states(clean):
     assert [status(0)[key] for key in ("done", "total", "rejects")] == [600, 600, {"not_found": 17}]
 
 
+def test_a_shard_that_cannot_start_says_why():
+    refusal("probe", "--root", "unmounted", "--shard", "0/2", "-o", "p-{shard}")
+    assert "--root unmounted" in status(4)["shards"][0]["error"]
+
+
 def test_status_rolls_up_other_machines(clean):
     run_shards("probe", "--from", "list")
     for number in range(3):

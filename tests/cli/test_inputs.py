@@ -204,6 +204,11 @@ def test_rejects_are_tried_again_with_their_rows():
     assert run("sample", "--from", "rejects.out").stdout == direct
 
 
+def test_a_row_that_only_resembles_a_reject_keeps_its_columns():
+    row = {"path": "a.mp4", "cause": "rain", "message": "wet"}
+    assert row.items() <= records("probe", stdin=jsonl([row]))[0].items()
+
+
 def test_bad_clips_name_their_fault():
     rows = jsonl(
         {"path": "a.mp4", "clips": [clip]} for clip in ([5, 5], [9, 2], [100, 101], [90, 999])

@@ -3,6 +3,7 @@
 import os
 import pathlib
 import shutil
+import subprocess
 import sys
 
 import numpy as np
@@ -76,6 +77,19 @@ def test_a_second_run_does_only_what_is_missing():
     assert len(written()) == 3
     assert before.items() < written().items()
     assert not set(extract(rows, "--size", "8")[0]) & set(files[0])
+
+
+def test_extract_skips_what_it_does_not_need():
+    """The file is read once for the scan. A decode from the start would read it all again."""
+    video = pathlib.Path("long.mp4").resolve()
+    loop = ["ffmpeg", "-v", "error", "-stream_loop", "19", "-i", CLIPS / "long.mp4", "-c", "copy"]
+    subprocess.run([*loop, video], stdin=subprocess.DEVNULL, check=True)
+    rows = [{"path": str(video), "indices": [5, 5012, 9999]}]
+    files = extract(rows, "--as", "npy", env=faults(log=os.path.abspath("reads")))
+    sizes = [int(line.split()[0]) for line in pathlib.Path("reads").read_text().splitlines()]
+    assert sum(sizes) < 1.7 * video.stat().st_size
+    same = extract([{"path": str(CLIPS / "long.mp4"), "indices": [5, 12, 499]}], "--as", "npy")
+    assert np.array_equal(np.load(files[0][0]), np.load(same[0][0]))
 
 
 @pytest.mark.parametrize("manifest", ["m.jsonl", "m.csv"])
