@@ -191,9 +191,8 @@ class Bench:
             )
             for jobs in sorted({min(2**power, cpus) for power in range(1, 11)}):
                 path = self.meter.write(lines, max(repeats, 1) * jobs // 2 or 1)
-                print(
-                    f"{name:8} -j {jobs:<4}{self.meter.paired(make(), make(jobs=jobs), path):5.2f} times"
-                )
+                gain = self.meter.paired(make(), make(jobs=jobs), path)
+                print(f"{name:8} -j {jobs:<4}{gain:5.2f} times")
 
     def slow(self) -> None:
         """Storage that adds 5 ms to each read: throughput of -j 64 beside -j 1"""
