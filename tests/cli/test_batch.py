@@ -29,6 +29,7 @@ from support import (
 SAMPLER = ["-s", "adaptive", "--lengths", "5,95", "--strides", "1,2"]
 JOB = ["sample", *SAMPLER, "--from", "list", "-o", "out", "--rejects", "bad", "--resume"]
 SLOW = faults(delay_us=2000)
+SLOWER = faults(delay_us=20000)
 
 
 def read(*names):
@@ -56,11 +57,15 @@ def clean(_scratch):
 
 
 def interrupt(job=JOB, number=signal.SIGTERM, output="out"):
-    with started(*job, "-j", "1", env=SLOW) as process:
+    with started(*job, "-j", "1", env=SLOWER) as process:
         wait_for(lambda: state_of(output).get("done") and state_of(output)["total"] >= 0)
         process.send_signal(number)
         assert process.wait() == -number
     assert not os.path.exists(output)
+
+
+def has_begun(process):
+    return process.poll() is not None or state_of("out").get("pid") == process.pid
 
 
 def test_killed_at_100_random_moments(clean):
@@ -69,7 +74,8 @@ def test_killed_at_100_random_moments(clean):
         with started(
             *JOB, "-j", draw.randint(1, 5), env=SLOW, stderr=subprocess.DEVNULL
         ) as process:
-            wait_for(lambda: process.poll() is not None or os.path.exists("out.part"))
+            if draw.random() < 0.8:  # mostly in the work, however long this machine takes to start
+                wait_for(lambda: has_begun(process))
             time.sleep(draw.uniform(0, 0.3))
             process.send_signal(draw.choice([signal.SIGKILL] * 4 + [signal.SIGTERM]))
             assert process.wait() in (1, -signal.SIGKILL, -signal.SIGTERM)
@@ -81,7 +87,7 @@ def test_killed_at_100_random_moments(clean):
                 os.remove(name)
     run(*JOB, status=1)
     assert read("out", "bad") == clean
-    assert len(checkpoints) > 5
+    assert len(checkpoints) > 5, "the kills must meet real checkpoints"
 
 
 def test_a_finished_job_is_left_alone(clean):
@@ -157,7 +163,7 @@ def test_a_full_disk_is_resumable(clean):
 
 
 def test_a_lost_mount_stops_the_run_and_rejects_nothing(clean):
-    with started(*JOB, "-j", "3", env=SLOW) as process:
+    with started(*JOB, "-j", "3", env=SLOWER) as process:
         wait_for(lambda: os.path.exists("out.part") and os.path.getsize("out.part"))
         os.rename("data", "away")
         assert process.wait() == 2
@@ -168,7 +174,7 @@ def test_a_lost_mount_stops_the_run_and_rejects_nothing(clean):
 
 
 def test_a_hung_mount_stops_the_run_too(clean):
-    env = {**SLOW, **faults(hang="/data/", **{"while": os.path.abspath("hung")})}
+    env = {**SLOWER, **faults(hang="/data/", **{"while": os.path.abspath("hung")})}
     with started(*JOB, "-j", "2", "--timeout", "0.5", env=env) as process:
         wait_for(lambda: os.path.exists("out.part") and os.path.getsize("out.part"))
         pathlib.Path("hung").touch()
