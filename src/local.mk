@@ -4,7 +4,7 @@ noinst_LIBRARIES = libframepick.a
 libframepick_a_SOURCES = \
 	src/base/buffer.c src/base/buffer.h src/base/clock.c src/base/clock.h src/base/error.c \
 	src/base/error.h src/base/file.c src/base/file.h src/base/foreign.c src/base/foreign.h \
-	src/base/hash.h src/base/image.h src/base/json.h src/base/json_read.c \
+	src/base/hash.h src/base/image.c src/base/image.h src/base/json.h src/base/json_read.c \
 	src/base/json_write.c src/base/limits.h src/base/number.c src/base/number.h \
 	src/base/option.c src/base/option.h src/base/path.c src/base/path.h src/base/row.h \
 	src/base/text.c src/base/text.h src/base/video.c src/base/video.h \
@@ -16,13 +16,14 @@ libframepick_a_SOURCES = \
 	src/media/encode.c src/media/encode.h src/media/fetch.c src/media/fetch.h \
 	src/media/pass.c src/media/pass.h src/media/probe.c src/media/probe.h \
 	src/media/reader.c src/media/reader.h src/media/signs.c src/media/signs.h \
-	src/media/survey.c src/media/survey.h \
+	src/media/survey.c src/media/survey.h src/media/repair.c src/media/repair.h \
+	src/media/unsupported.c src/media/unsupported.h \
 	src/media/codec/av1.c src/media/codec/bits.h src/media/codec/codec.c \
 	src/media/codec/codec.h src/media/codec/h264.c src/media/codec/hevc.c \
 	src/media/codec/mpeg.c src/media/codec/nal.c src/media/codec/nal.h \
-	src/media/codec/vpx.c \
+	src/media/codec/h263.c src/media/codec/intra.c src/media/codec/vpx.c \
 	src/media/mp4/box.c src/media/mp4/box.h src/media/mp4/fragment.c src/media/mp4/index.c \
-	src/media/mp4/index.h src/media/mp4/moov.c src/media/mp4/present.c \
+	src/media/mp4/index.h src/media/mp4/moov.c src/media/mp4/peek.c src/media/mp4/peek.h src/media/mp4/present.c \
 	src/media/mp4/present.h src/media/mp4/tables.c src/media/mp4/track.h \
 	src/source/cell.c src/source/cell.h src/source/clips.c src/source/clips.h \
 	src/source/columns.c src/source/columns.h src/source/csv.c src/source/csv.h \

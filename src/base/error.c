@@ -45,3 +45,11 @@ void fp_error_prefix(fp_error *error, const char *format, ...) {
     memcpy(message, error->message, strlen(error->message) + 1);
     fp_error_set(error, error->cause, "%s: %s", context, message);
 }
+
+void fp_error_append(fp_error *error, const char *format, ...) {
+    size_t size = strlen(error->message);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + size, sizeof error->message - size, format, arguments);
+    va_end(arguments);
+}

@@ -42,6 +42,13 @@ void fp_error_set(fp_error *error, fp_cause cause, const char *format, ...)
 void fp_error_prefix(fp_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Adds to the end of the message. */
+void fp_error_append(fp_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The message of an FP_UNREADABLE that is the machine's trouble, and not the video's. */
+#define FP_OUT_OF_MEMORY "out of memory: allow the job more, or give fewer --jobs"
+
 /* Each fills the error and yields false, for `return fp_fail(...)`. */
 #define fp_fail(error, cause, ...) (fp_error_set(error, cause, __VA_ARGS__), false)
 #define fp_fatal(error, ...) fp_fail(error, FP_FATAL, __VA_ARGS__)

@@ -35,6 +35,11 @@ size_t fp_file_read(fp_file *file, int64_t position, void *data, size_t size) {
     return done;
 }
 
+bool fp_fail_to_read(const fp_file *file, fp_error *error) {
+    return fp_fail(error, FP_UNREADABLE, "%s",
+                   file->failure == ENOMEM ? FP_OUT_OF_MEMORY : strerror(file->failure));
+}
+
 bool fp_write_all(int descriptor, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t put = write(descriptor, (const char *)data + done, size - done);

@@ -2,7 +2,10 @@
 #ifndef FP_BASE_FOREIGN_H
 #define FP_BASE_FOREIGN_H
 
-#include "base/buffer.h"
+#include "base/text.h"
+
+/* Whether the first bytes are no text, in UTF-8, a legacy encoding, or UTF-16 with a BOM. */
+bool fp_is_binary(fp_text head);
 
 /* What the file is and what to do instead, or NULL. */
 const char *fp_foreign_advice(fp_text head);

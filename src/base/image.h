@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 typedef struct {
     uint8_t *pixels;
     int width, height;
@@ -16,5 +18,8 @@ typedef struct {
     int width, height; /* exactly these, or else: */
     int short_side;    /* this many pixels on the short side, and square pixels */
 } fp_shape;
+
+/* Fails for a size past the limits. */
+bool fp_check_image_size(int width, int height, fp_error *error);
 
 #endif

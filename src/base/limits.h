@@ -17,6 +17,8 @@ enum {
     FP_MAX_JOBS = 1024,
     FP_MAX_SHARDS = 100000,
     FP_MAX_IMAGE_SIDE = 16384,
+    FP_MAX_IMAGE_AREA = 1 << 28, /* av_image_check_size's, which adds the margin to each side */
+    FP_IMAGE_MARGIN = 128,
     FP_MAX_SHEET_FRAMES = 1024,
 };
 

@@ -80,12 +80,19 @@ bool fp_is_utf8(fp_text text) {
     return true;
 }
 
+size_t fp_control_length(const char *at, const char *end) {
+    uint8_t byte = (uint8_t)*at;
+    if (byte < 0x20 || byte == 0x7f)
+        return 1;
+    bool is_c1 = byte == 0xc2 && fp_utf8_length(at, end) && (uint8_t)at[1] < 0xa0;
+    return is_c1 ? 2 : 0;
+}
+
 void fp_put_printable(fp_buffer *out, fp_text text) {
     for (const char *at = text.data, *end = at + text.size; at < end;) {
         uint8_t byte = (uint8_t)*at;
         size_t length = fp_utf8_length(at, end);
-        bool c1_control = length == 2 && byte == 0xc2 && (uint8_t)at[1] < 0xa0;
-        if (length && byte >= 0x20 && byte != 0x7f && !c1_control) {
+        if (length && !fp_control_length(at, end)) {
             fp_put(out, at, length);
             at += length;
             continue;

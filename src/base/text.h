@@ -71,6 +71,9 @@ size_t fp_text_count(fp_text text, char c);
 size_t fp_utf8_length(const char *at, const char *end);
 bool fp_is_utf8(fp_text text);
 
+/* The length of the control character at `at`, C1 and DEL included, or 0. */
+size_t fp_control_length(const char *at, const char *end);
+
 /* Appends text with control characters and stray bytes as backslash escapes, so that it stays on
  * one line and cannot drive a terminal. */
 void fp_put_printable(fp_buffer *out, fp_text text);

@@ -59,8 +59,9 @@ static inline double fp_timeline_seconds(const fp_timeline *timeline, int64_t fr
            (double)timeline->tick.den;
 }
 
-/* The first frame shown at or after a time, counted from the first frame. Times are compared in
- * whole microseconds, so that 0.066667 means the third frame at 30 a second. */
+/* The first frame shown at or after a time, counted from the first frame; -1 for a time before the
+ * video. Lists round their times, so one within a millisecond of a frame's, and within a quarter
+ * of its period, means that frame: 0.067 is the third frame at 30 a second. */
 int64_t fp_timeline_frame_from(const fp_timeline *timeline, int64_t microseconds);
 
 #endif

@@ -15,7 +15,11 @@ static bool parse_size(void *field, const char *string, fp_error *error) {
     bool ok = times ? parse_side(fp_text_between(string, times), &shape->width) &&
                           parse_side(fp_text_of(times + 1), &shape->height)
                     : parse_side(fp_text_of(string), &shape->short_side);
-    return ok || fp_fatal(error, "'%s' is not WxH or N, from 1 to %d", string, FP_MAX_IMAGE_SIDE);
+    if (!ok)
+        return fp_fatal(error, "'%s' is not WxH or N, from 1 to %d", string, FP_MAX_IMAGE_SIDE);
+    if (times)
+        return fp_check_image_size(shape->width, shape->height, error);
+    return fp_check_image_size(shape->short_side, shape->short_side, error);
 }
 
 static const fp_option options[] = {

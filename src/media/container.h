@@ -1,4 +1,4 @@
-/* What a file's outermost structure says: which container it is, and whether it was cut short. */
+/* What a file's outermost structure says: which container it is, and whether it is whole. */
 #ifndef FP_MEDIA_CONTAINER_H
 #define FP_MEDIA_CONTAINER_H
 
@@ -11,7 +11,16 @@ fp_container fp_container_of(const fp_reader *reader);
 /* FFmpeg's name for its demuxer; NULL where FFmpeg has to probe. */
 const char *fp_container_demuxer(fp_container container);
 
-/* Whether the file is shorter than its own sizes promise. */
-bool fp_container_ends_early(fp_container container, fp_reader *reader);
+typedef enum {
+    FP_END_UNKNOWN,
+    FP_END_WHOLE,   /* the file is as long as its own sizes promise */
+    FP_END_CUT,     /* it is shorter */
+    FP_END_SHIFTED, /* it ends well, but has lost or gained bytes on the way */
+} fp_ending;
+
+fp_ending fp_container_ending(fp_container container, fp_reader *reader);
+
+/* Whether the container says that its video is encrypted, where libav may not. */
+bool fp_container_is_encrypted(fp_container container, fp_reader *reader);
 
 #endif

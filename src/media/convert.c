@@ -1,8 +1,7 @@
 #include "media/convert.h"
 
+#include <errno.h>
 #include <libswscale/swscale.h>
-
-#include "base/limits.h"
 
 /* The size to scale to, which is before the rotation. */
 static void choose_size(const fp_converter *converter, AVRational pixel, AVFrame *scaled) {
@@ -25,17 +24,20 @@ static void choose_size(const fp_converter *converter, AVRational pixel, AVFrame
 static bool allocate(fp_converter *converter, const fp_demux *demux, AVFrame *frame,
                      fp_error *error) {
     AVFrame *scaled = converter->scaled = av_frame_alloc();
-    if (scaled) {
-        choose_size(converter, av_guess_sample_aspect_ratio(demux->format, demux->stream, frame),
-                    scaled);
-        scaled->format = AV_PIX_FMT_RGB24;
-    }
-    if (scaled && FP_MAX(scaled->width, scaled->height) <= FP_MAX_IMAGE_SIDE &&
-        av_frame_get_buffer(scaled, 0) >= 0)
-        return true;
-    return fp_fail(error, FP_UNSUPPORTED,
-                   "the picture would be too large: the limit is %d pixels a side",
-                   FP_MAX_IMAGE_SIDE);
+    if (!scaled)
+        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+    choose_size(converter, av_guess_sample_aspect_ratio(demux->format, demux->stream, frame),
+                scaled);
+    scaled->format = AV_PIX_FMT_RGB24;
+    if (!fp_check_image_size(scaled->width, scaled->height, error))
+        return false;
+    return av_frame_get_buffer(scaled, 0) >= 0 || fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+}
+
+static bool fail_to_convert(fp_error *error) {
+    if (errno == ENOMEM)
+        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+    return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
 }
 
 /* The flags are the ffmpeg command's defaults, so that both give the same pixels. */
@@ -50,11 +52,14 @@ static bool prepare_scaler(fp_converter *converter, const AVFrame *frame, fp_err
         sws_getContext(frame->width, frame->height, frame->format, converter->scaled->width,
                        converter->scaled->height, AV_PIX_FMT_RGB24, SWS_BICUBIC, NULL, NULL, NULL);
     if (!converter->scaler)
-        return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
+        return fail_to_convert(error);
     int *from, *to, full_range, full_output, brightness, contrast, saturation;
     if (sws_getColorspaceDetails(converter->scaler, &from, &full_range, &to, &full_output,
                                  &brightness, &contrast, &saturation) >= 0) {
-        const int *matrix = sws_getCoefficients((int)frame->colorspace);
+        /* For YUV that is tagged as RGB, libswscale would take BT.709. */
+        bool is_tagged = frame->colorspace != AVCOL_SPC_RGB;
+        const int *matrix =
+            sws_getCoefficients(is_tagged ? (int)frame->colorspace : SWS_CS_DEFAULT);
         full_range = frame->color_range == AVCOL_RANGE_UNSPECIFIED
                          ? full_range
                          : frame->color_range == AVCOL_RANGE_JPEG;
@@ -89,13 +94,15 @@ bool fp_convert(fp_converter *converter, const fp_demux *demux, AVFrame *frame, 
         return false;
     AVFrame *scaled = converter->scaled;
     if (sws_scale(converter->scaler, (const uint8_t *const *)frame->data, frame->linesize, 0,
-                  frame->height, scaled->data, scaled->linesize) < 0)
-        return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
+                  frame->height, scaled->data, scaled->linesize) < 0 ||
+        errno == ENOMEM)
+        return fail_to_convert(error);
     *image =
         (fp_image){scaled->data[0], scaled->width, scaled->height, (size_t)scaled->linesize[0]};
     const fp_survey *survey = converter->survey;
-    if (survey->rotation || survey->mirrored)
-        *image = turn(*image, survey->rotation, survey->mirrored, &converter->turned);
+    bool mirrored = survey->warnings & FP_MIRRORED;
+    if (survey->rotation || mirrored)
+        *image = turn(*image, survey->rotation, mirrored, &converter->turned);
     return true;
 }
 

@@ -1,36 +1,56 @@
 #include "media/decoder.h"
 
+#include <errno.h>
+
 #include "base/clock.h"
 
 /* A decoder that only ever fails must not hold the loop. */
 enum { MOST_ERRORS_A_PACKET = 64 };
 
+static void check_memory(const fp_decoder *decoder, int code) {
+    if (code == AVERROR(ENOMEM))
+        errno = ENOMEM;
+    fp_demux_check_memory(decoder->demux);
+}
+
+static int start(fp_decoder *decoder, const AVCodec *codec) {
+    const AVStream *stream = decoder->demux->stream;
+    if (!decoder->context || !decoder->frame)
+        return AVERROR(ENOMEM);
+    int code = avcodec_parameters_to_context(decoder->context, stream->codecpar);
+    if (code < 0)
+        return code;
+    decoder->context->pkt_timebase = stream->time_base;
+    decoder->context->thread_count = 1;
+    return avcodec_open2(decoder->context, codec, NULL);
+}
+
 bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_error *error) {
-    const AVCodecParameters *parameters = demux->stream->codecpar;
-    const char *name = avcodec_get_name(parameters->codec_id);
-    const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
+    enum AVCodecID id = demux->stream->codecpar->codec_id;
+    const AVCodec *codec = avcodec_find_decoder(id);
     if (!codec)
-        return fp_fail(error, FP_UNSUPPORTED, "this FFmpeg has no decoder for its codec (%s)",
-                       name);
-    *decoder = (fp_decoder){.context = avcodec_alloc_context3(codec), .frame = av_frame_alloc()};
-    if (decoder->context && decoder->frame &&
-        avcodec_parameters_to_context(decoder->context, parameters) >= 0) {
-        decoder->context->pkt_timebase = demux->stream->time_base;
-        decoder->context->thread_count = 1;
-        if (avcodec_open2(decoder->context, codec, NULL) >= 0)
-            return true;
-    }
-    return fp_fail(error, FP_CORRUPT, "the %s decoder refuses its parameters", name);
+        return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, avcodec_get_name(id));
+    *decoder = (fp_decoder){
+        .demux = demux, .context = avcodec_alloc_context3(codec), .frame = av_frame_alloc()};
+    int code = start(decoder, codec);
+    check_memory(decoder, code);
+    return code >= 0 || fp_fail(error, FP_CORRUPT, "the %s decoder refuses its parameters",
+                                avcodec_get_name(id));
 }
 
 void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet) {
-    decoder->errors = avcodec_send_packet(decoder->context, packet) < 0;
+    int code = avcodec_send_packet(decoder->context, packet);
+    check_memory(decoder, code);
+    decoder->errors = code < 0;
     fp_pulse();
 }
 
 bool fp_decoder_receive(fp_decoder *decoder) {
     for (; decoder->errors < MOST_ERRORS_A_PACKET; decoder->errors++) {
         int code = avcodec_receive_frame(decoder->context, decoder->frame);
+        check_memory(decoder, code);
+        if (decoder->demux->file->failure)
+            return false;
         if (code >= 0 || code == AVERROR(EAGAIN) || code == AVERROR_EOF)
             return code >= 0;
     }

@@ -1,10 +1,12 @@
-/* libavcodec's decoder for a demuxer's stream, on one thread, carrying on past errors. */
+/* libavcodec's decoder for a demuxer's stream, on one thread, carrying on past errors.
+ * Once memory has run out, it gives no more frames. */
 #ifndef FP_MEDIA_DECODER_H
 #define FP_MEDIA_DECODER_H
 
 #include "media/demux.h"
 
 typedef struct {
+    const fp_demux *demux;
     AVCodecContext *context;
     AVFrame *frame; /* the latest one received */
     int errors;     /* since the latest packet was sent */

@@ -1,5 +1,7 @@
 #include "media/demux.h"
 
+#include <errno.h>
+
 #include "base/text.h"
 
 enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_TS_PACKET = 4 << 20 };
@@ -7,9 +9,21 @@ enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_TS_PACKET = 4 << 20 };
 /* libav's log is global, and is a demuxer's only way to say that it skipped damage. */
 static fp_demux *listener;
 
+static void note_trouble(fp_demux *demux) {
+    if (demux->io->eof_reached || avio_tell(demux->io) >= demux->file->size)
+        demux->ran_out = true;
+    else
+        demux->met_damage = true;
+}
+
 static void hear_log(void *source, int level, const char *format, va_list arguments) {
     if (listener && source && source == listener->format && level <= AV_LOG_ERROR)
-        listener->complained = true;
+        note_trouble(listener);
+}
+
+void fp_demux_check_memory(const fp_demux *demux) {
+    if (errno == ENOMEM)
+        demux->file->failure = ENOMEM;
 }
 
 static int read_bytes(void *opaque, uint8_t *data, int size) {
@@ -63,6 +77,19 @@ int fp_demux_count_videos(const fp_demux *demux) {
     return count;
 }
 
+static bool fail_without_video(const fp_demux *demux, fp_error *error) {
+    /* Stream types of ITU-T H.222.0 that some versions of FFmpeg do not know to be video. */
+    static const struct {
+        unsigned type;
+        const char *name;
+    } codecs[] = {{0x32, "jpegxs"}, {0x33, "vvc"}, {0x35, "evc"}};
+    for (unsigned i = 0; demux->container == FP_TS && i < demux->format->nb_streams; i++)
+        for (size_t j = 0; j < FP_COUNT(codecs); j++)
+            if (demux->format->streams[i]->codecpar->codec_tag == codecs[j].type)
+                return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, codecs[j].name);
+    return fp_fail(error, FP_NOT_VIDEO, "no video stream");
+}
+
 static bool choose_stream(fp_demux *demux, fp_error *error) {
     AVFormatContext *format = demux->format;
     for (unsigned i = 0; i < format->nb_streams; i++)
@@ -70,7 +97,7 @@ static bool choose_stream(fp_demux *demux, fp_error *error) {
             format->streams[i]->codecpar->codec_type = AVMEDIA_TYPE_DATA;
     int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
     if (best < 0)
-        return fp_fail(error, FP_NOT_VIDEO, "no video stream");
+        return fail_without_video(demux, error);
     for (unsigned i = 0; i < format->nb_streams; i++)
         if ((int)i != best)
             format->streams[i]->discard = AVDISCARD_ALL;
@@ -91,6 +118,11 @@ static bool open_format(fp_demux *demux, fp_error *error) {
     const AVInputFormat *input = name ? av_find_input_format(name) : NULL;
     if (!input && !(input = probe_format(demux, error)))
         return false;
+    if (!name && input == av_find_input_format(fp_container_demuxer(FP_MP4)))
+        demux->container = FP_MP4;
+    /* Matroska reads into its first cluster as it opens. Other demuxers read only headers then,
+     * and complain of things that cost no frame. */
+    listener = demux->container == FP_MATROSKA ? demux : NULL;
     if (!(demux->format = avformat_alloc_context()))
         return fail_to_open(demux, AVERROR(ENOMEM), error);
     demux->format->pb = demux->io;
@@ -117,10 +149,15 @@ static bool says_enough(const fp_demux *demux) {
            (container == FP_TS ? videos == 1 : videos <= 1);
 }
 
-bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
-                   fp_error *error) {
-    av_log_set_callback(hear_log);
-    *demux = (fp_demux){.file = file, .container = container, .packet = av_packet_alloc()};
+/* A bit for each of the first 64 streams. */
+static uint64_t find_hdr_streams(const AVFormatContext *format) {
+    uint64_t streams = 0;
+    for (unsigned i = 0; i < FP_MIN(format->nb_streams, 64); i++)
+        streams |= (uint64_t)fp_transfer_is_hdr(format->streams[i]->codecpar->color_trc) << i;
+    return streams;
+}
+
+static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     uint8_t *buffer = av_malloc(IO_BUFFER_SIZE);
     if (buffer && !(demux->io = avio_alloc_context(buffer, IO_BUFFER_SIZE, 0, demux, read_bytes,
                                                    NULL, seek_bytes)))
@@ -129,7 +166,10 @@ bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool 
         return fail_to_open(demux, AVERROR(ENOMEM), error);
     if (!open_format(demux, error))
         return false;
+    fp_demux_check_memory(demux);
 
+    listener = demux;
+    uint64_t hdr_streams = find_hdr_streams(demux->format);
     demux->thorough = thorough || !says_enough(demux);
     if (demux->thorough) {
         int code = avformat_find_stream_info(demux->format, NULL);
@@ -138,7 +178,19 @@ bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool 
     }
     if (!choose_stream(demux, error))
         return false;
-    listener = demux;
+    demux->hdr = demux->stream->index < 64 && hdr_streams >> demux->stream->index & 1;
+    return true;
+}
+
+bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+                   fp_error *error) {
+    av_log_set_callback(hear_log);
+    errno = 0;
+    *demux = (fp_demux){.file = file, .container = container, .packet = av_packet_alloc()};
+    bool ok = open_stream(demux, thorough, error);
+    fp_demux_check_memory(demux);
+    if (!ok)
+        return false;
     /* AVI stores no presentation times. For most codecs, FFmpeg's parser has to derive them. */
     demux->unparsed = !demux->thorough && (container != FP_AVI ||
                                            demux->stream->codecpar->codec_id == AV_CODEC_ID_MPEG4);
@@ -151,10 +203,11 @@ bool fp_demux_next(fp_demux *demux) {
     for (;;) {
         av_packet_unref(demux->packet);
         int code = av_read_frame(demux->format, demux->packet);
-        if (code < 0) {
-            demux->failed = code != AVERROR_EOF;
+        fp_demux_check_memory(demux);
+        if (code < 0 && code != AVERROR_EOF)
+            note_trouble(demux);
+        if (code < 0 || demux->file->failure)
             return false;
-        }
         if (demux->unparsed && demux->container == FP_AVI)
             demux->packet->pts = demux->packet->dts;
         /* A decoder would take an empty packet for the end of the stream. */

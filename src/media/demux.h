@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "media/container.h"
 
+#define FP_NO_DECODER "this FFmpeg has no decoder for its codec (%s)"
+
 typedef struct {
     fp_file *file;
     fp_container container;
@@ -20,9 +22,14 @@ typedef struct {
     bool thorough;
     bool unparsed;   /* packets come as they are stored, with no times made up */
     bool doubtful;   /* only a weak guess says that this is a media file */
-    bool complained; /* the demuxer met damage and went on */
-    bool failed;     /* reading stopped before the end of the file */
+    bool hdr;        /* by the container's own word, which the analysis may overwrite */
+    bool met_damage; /* the demuxer skipped something, or gave up, before the end of the file */
+    bool ran_out;    /* it wanted more than the file has */
 } fp_demux;
+
+/* Call it after libav has worked on the file. A demuxer or decoder takes a failed allocation for
+ * damage and goes on, so only errno is sure to tell. It becomes the file's `failure`. */
+void fp_demux_check_memory(const fp_demux *demux);
 
 /* A quick open becomes a thorough one where the container does not say enough.
  * The fp_demux must not move, and needs fp_demux_close even after a failure. */

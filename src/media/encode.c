@@ -1,5 +1,6 @@
 #include "media/encode.h"
 
+#include <errno.h>
 #include <libavcodec/avcodec.h>
 #include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
@@ -47,16 +48,20 @@ static bool encode(const fp_image *image, bool jpeg, AVCodecContext *context, AV
 }
 
 bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error *error) {
+    errno = 0;
     const AVCodec *codec = avcodec_find_encoder(jpeg ? AV_CODEC_ID_MJPEG : AV_CODEC_ID_PNG);
     AVCodecContext *context = codec ? avcodec_alloc_context3(codec) : NULL;
     AVFrame *frame = av_frame_alloc();
     AVPacket *packet = av_packet_alloc();
     bool ok = context && frame && packet && encode(image, jpeg, context, frame, packet);
+    bool out_of_memory = errno == ENOMEM;
     if (ok)
         fp_buffer_set(out, (fp_text){(const char *)packet->data, (size_t)packet->size});
     av_packet_free(&packet);
     av_frame_free(&frame);
     avcodec_free_context(&context);
+    if (out_of_memory)
+        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
     return ok || fp_fail(error, FP_UNSUPPORTED, "this FFmpeg cannot encode a %dx%d %s",
                          image->width, image->height, jpeg ? "JPEG" : "PNG");
 }

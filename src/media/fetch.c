@@ -13,6 +13,8 @@ typedef struct {
     fp_decoder decoder;
     fp_converter converter;
     fp_inspector inspector;
+    fp_picture picture; /* of the demuxer's latest packet */
+    bool may_seek;
     fp_error *error;
     bool failed;  /* for good: *error says why */
     size_t taken; /* of the requested frames */
@@ -52,11 +54,22 @@ static int64_t time_of_request(const fetch *f, size_t request) {
     return f->timeline->times.at[f->request->frames->at[request]];
 }
 
-static bool is_requested(const fetch *f, const AVPacket *packet) {
+static bool next_packet(fetch *f) {
+    if (!fp_demux_next(&f->demux))
+        return false;
+    f->picture = fp_demux_inspect(&f->demux, &f->inspector);
+    return true;
+}
+
+static bool is_shown(const fetch *f) {
+    return !f->picture.hidden && !(f->demux.packet->flags & AV_PKT_FLAG_DISCARD);
+}
+
+static bool is_requested(const fetch *f) {
+    const AVPacket *packet = f->demux.packet;
     const fp_ints *times = &f->timeline->times, *frames = f->request->frames;
     size_t frame = fp_ints_rank(times, packet->pts), place = fp_ints_rank(frames, (int64_t)frame);
-    return place < frames->count && time_of_request(f, place) == packet->pts &&
-           !(packet->flags & AV_PKT_FLAG_DISCARD);
+    return place < frames->count && time_of_request(f, place) == packet->pts && is_shown(f);
 }
 
 /* The keyframe at or before a requested frame, or -1 for the start of the file. */
@@ -74,7 +87,7 @@ static bool send_packet(fetch *f, const AVPacket *packet) {
             (time == wanted && !take_frame(f)))
             return false;
     }
-    return !f->decoder.errors;
+    return !f->decoder.errors || (packet && f->picture.empty);
 }
 
 static bool drain(fetch *f) {
@@ -83,26 +96,9 @@ static bool drain(fetch *f) {
     return ok;
 }
 
-/* Leaves the keyframe's packet as the demuxer's latest. */
-static bool skip_to(fetch *f, int64_t keyframe) {
-    fp_demux *demux = &f->demux;
-    int64_t time = f->timeline->times.at[keyframe];
-    int64_t here = (int64_t)fp_ints_rank(&f->timeline->times, demux->packet->pts);
-    bool indexed = demux->container == FP_MP4 || demux->container == FP_MATROSKA;
-    if (indexed && keyframe - here > FRAMES_WORTH_A_SEEK &&
-        av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) < 0)
-        return false;
-    while (demux->packet->pts != time || demux->packet->flags & AV_PKT_FLAG_DISCARD)
-        if (!fp_demux_next(demux) || demux->packet->pts > time ||
-            av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
-            return false;
-    return fp_demux_inspect(demux, &f->inspector).key;
-}
-
-/* The first packet may hold what every later one needs: parameter sets, or the encoder's version,
- * which switches on workarounds for its bugs. */
-static void read_first_headers(fetch *f) {
-    fp_demux_inspect(&f->demux, &f->inspector);
+/* Gives the decoder what later packets need of one that is passed over: parameter sets, or the
+ * encoder's version, which switches on workarounds for its bugs. */
+static void send_headers(fetch *f) {
     bool headers_alone = f->inspector.codec == &fp_h264;
     f->decoder.context->skip_frame = headers_alone ? AVDISCARD_ALL : AVDISCARD_DEFAULT;
     fp_decoder_send(&f->decoder, f->demux.packet);
@@ -112,40 +108,66 @@ static void read_first_headers(fetch *f) {
     avcodec_flush_buffers(f->decoder.context);
 }
 
+/* Leaves the keyframe's packet as the demuxer's latest. The decoder has had the one before. */
+static bool skip_to(fetch *f, int64_t keyframe) {
+    fp_demux *demux = &f->demux;
+    int64_t time = f->timeline->times.at[keyframe];
+    int64_t here = (int64_t)fp_ints_rank(&f->timeline->times, demux->packet->pts);
+    if (f->may_seek && keyframe - here > FRAMES_WORTH_A_SEEK &&
+        av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) < 0)
+        return false;
+    while (next_packet(f)) {
+        if (av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
+            return false;
+        if (is_shown(f) && demux->packet->pts >= time)
+            return demux->packet->pts == time && f->picture.key;
+        if (f->picture.new_headers)
+            send_headers(f);
+    }
+    return false;
+}
+
+/* How many requests have their keyframe at or before a time, given that `known` of them do. */
+static size_t requests_within_reach(const fetch *f, size_t known, int64_t key_time) {
+    for (; known < f->request->frames->count; known++) {
+        int64_t keyframe = keyframe_of(f, known);
+        if (keyframe >= 0 && f->timeline->times.at[keyframe] > key_time)
+            break;
+    }
+    return known;
+}
+
 /* Decodes from the demuxer's latest packet until every request that has come within reach is met:
  * those whose keyframe has been passed. */
 static bool decode_stretch(fetch *f) {
     size_t sent = f->taken, within_reach = f->taken;
-    int64_t start_time = f->demux.packet->pts, latest_time = start_time;
+    int64_t start_time = f->demux.packet->pts, key_time = start_time;
     bool from_start = keyframe_of(f, f->taken) < 0;
-    for (;;) {
+    do {
         const AVPacket *packet = f->demux.packet;
-        fp_picture picture = fp_demux_inspect(&f->demux, &f->inspector);
-        bool requested = is_requested(f, packet);
-        bool orphan = !from_start && packet->pts < start_time; /* it leads the keyframe */
-        if (!orphan && (requested || !picture.disposable) && !send_packet(f, packet))
+        bool leads_keyframe = !from_start && packet->pts < start_time && !f->picture.empty;
+        if (leads_keyframe && f->picture.new_headers)
             return false;
-        sent += requested && !orphan;
-        latest_time = picture.key && !(packet->flags & AV_PKT_FLAG_DISCARD)
-                          ? FP_MAX(latest_time, packet->pts)
-                          : latest_time;
-        for (int64_t keyframe; within_reach < f->request->frames->count; within_reach++)
-            if ((keyframe = keyframe_of(f, within_reach)) >= 0 &&
-                f->timeline->times.at[keyframe] > latest_time)
-                break;
+        bool requested = !leads_keyframe && is_requested(f);
+        bool needed = requested || (!leads_keyframe && !f->picture.disposable);
+        if (needed && !send_packet(f, packet))
+            return false;
+        sent += requested;
+        if (f->picture.key && is_shown(f))
+            key_time = FP_MAX(key_time, packet->pts);
+        within_reach = requests_within_reach(f, within_reach, key_time);
         if (sent >= within_reach)
             return is_done(f) || (drain(f) && f->taken == within_reach);
-        if (!fp_demux_next(&f->demux))
-            return false;
-    }
+    } while (next_packet(f));
+    return false;
 }
 
 static bool fetch_by_skipping(fetch *f) {
     fp_demux_start_inspector(&f->demux, &f->inspector);
-    if (!fp_demux_next(&f->demux))
+    if (!next_packet(f))
         return false;
     if (keyframe_of(f, 0) >= 0)
-        read_first_headers(f);
+        send_headers(f);
     while (!is_done(f)) {
         int64_t keyframe = keyframe_of(f, f->taken);
         if ((keyframe >= 0 && !skip_to(f, keyframe)) || !decode_stretch(f))
@@ -173,12 +195,15 @@ bool fp_fetch(fp_file *file, const fp_probe *probe, const fp_request *request, f
         .converter = {.survey = survey, .shape = request->shape},
         .error = error,
     };
+    /* A seek could jump over a header that the pictures behind it need. */
+    bool indexed = probe->container == FP_MP4 || probe->container == FP_MATROSKA;
+    f.may_seek = indexed && !survey->headers_change;
     /* Where only a decode could count the frames, only a decode can find them. */
     bool may_skip = survey->tier != FP_BY_DECODE && !(survey->warnings & FP_UNRELIABLE_TIMESTAMPS);
     bool thorough = survey->thorough || probe->container == FP_TS;
     bool ok = may_skip && attempt(&f, file, probe->container, thorough, fetch_by_skipping);
-    if (!ok && !f.failed)
+    if (!ok && !f.failed && !file->failure)
         ok = attempt(&f, file, probe->container, true, fetch_by_counting);
     fp_converter_free(&f.converter);
-    return file->failure ? fp_fail(error, FP_UNREADABLE, "%s", strerror(file->failure)) : ok;
+    return file->failure ? fp_fail_to_read(file, error) : ok;
 }

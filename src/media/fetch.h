@@ -15,7 +15,7 @@ typedef struct {
     void *context;
 } fp_request;
 
-/* `probe` is the same file's. */
+/* `probe` is the same file's, by a scan at least: an index cannot see all that moves a frame. */
 bool fp_fetch(fp_file *file, const fp_probe *probe, const fp_request *request, fp_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "media/decoder.h"
+#include "media/unsupported.h"
 
 typedef struct {
     fp_demux demux;
@@ -12,6 +13,8 @@ typedef struct {
     bool decoding;
     int64_t refused; /* damaged packets that the decoder turned down */
     bool ends_in_damage;
+    /* A decoder takes its frames' decoding times for their own once one of these has repeated. */
+    fp_ints frame_pts;
 } pass;
 
 static void need(pass *p, fp_effort effort) {
@@ -26,21 +29,38 @@ static void take_frame(pass *p) {
         survey->width = frame->width;
         survey->height = frame->height;
     }
+    if (frame->width != survey->width || frame->height != survey->height)
+        survey->warnings |= FP_SIZE_CHANGES;
+    if (fp_transfer_is_hdr(frame->color_trc))
+        survey->warnings |= FP_HDR;
     if (fp_decoder_is_damaged(&p->decoder))
         survey->warnings |= FP_DECODE_ERRORS;
-    if (frame->pts == AV_NOPTS_VALUE || frame->pts != frame->best_effort_timestamp)
-        survey->warnings |= FP_UNRELIABLE_TIMESTAMPS;
     if (fp_decoder_is_key(&p->decoder))
         fp_ints_add(&timeline->keyframes, (int64_t)timeline->times.count);
     fp_ints_add(&timeline->times, frame->best_effort_timestamp);
+    fp_ints_add(&p->frame_pts, frame->pts);
+}
+
+/* The frames' own times, as a scan has them, unless some are missing or fall. */
+static void choose_decoded_times(pass *p) {
+    const fp_ints *pts = &p->frame_pts;
+    for (size_t i = 0; i < pts->count; i++) {
+        if (pts->at[i] == AV_NOPTS_VALUE || (i && pts->at[i] < pts->at[i - 1])) {
+            p->survey->warnings |= FP_UNRELIABLE_TIMESTAMPS;
+            return;
+        }
+    }
+    if (pts->count)
+        memcpy(p->survey->timeline.times.at, pts->at, pts->count * sizeof *pts->at);
 }
 
 static void decode(pass *p, const AVPacket *packet) {
     fp_decoder_send(&p->decoder, packet);
     while (fp_decoder_receive(&p->decoder))
         take_frame(p);
-    /* A picture whose references were cut away is not damaged. */
-    if (p->decoder.errors && !(p->signs.leading && p->signs.inspector.codec)) {
+    /* Neither a picture whose references were cut away nor a packet without one is damaged. */
+    bool is_excused = (p->signs.leading && p->signs.inspector.codec) || p->signs.picture.empty;
+    if (p->decoder.errors && !is_excused) {
         p->survey->warnings |= FP_DECODE_ERRORS;
         p->refused++;
     }
@@ -60,7 +80,7 @@ static bool read_packets(pass *p, fp_error *error) {
     while (p->needed == p->effort && fp_demux_next(&p->demux)) {
         const AVPacket *packet = p->demux.packet;
         if (av_packet_get_side_data(packet, AV_PKT_DATA_ENCRYPTION_INFO, NULL))
-            return fp_fail(error, FP_UNSUPPORTED, "it is encrypted");
+            return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
         if (survey->timeline.times.count >= FP_MAX_FRAMES)
             return fp_fail(error, FP_UNSUPPORTED, "it is past the limit of %d frames",
                            FP_MAX_FRAMES);
@@ -82,36 +102,43 @@ static bool read_packets(pass *p, fp_error *error) {
     if (p->decoding)
         decode(p, NULL);
     survey->tier = p->decoding ? FP_BY_DECODE : FP_BY_SCAN;
+    choose_decoded_times(p);
     return true;
 }
 
 static void judge_ending(pass *p, fp_reader *reader) {
     const fp_demux *demux = &p->demux;
-    bool damaged = demux->complained || demux->failed;
-    bool cut = fp_container_ends_early(demux->container, reader);
-    if (cut ||
-        ((damaged || p->ends_in_damage) && avio_feof(demux->io) && demux->container != FP_TS))
+    fp_ending ending = fp_container_ending(demux->container, reader);
+    bool is_ts = demux->container == FP_TS;
+    bool ran_out = demux->ran_out || (p->ends_in_damage && avio_feof(demux->io) && !is_ts);
+    bool damaged = demux->met_damage || ending == FP_END_SHIFTED;
+    if (ending == FP_END_CUT || (ran_out && ending == FP_END_UNKNOWN))
         p->survey->warnings |= FP_TRUNCATED;
-    else if (damaged)
+    if (damaged || (ran_out && ending == FP_END_WHOLE))
         p->survey->warnings |= FP_DECODE_ERRORS;
     /* A demuxer drops or flags a partial last packet, unless it cannot know the packet's size. */
-    if (cut ? demux->container == FP_TS : damaged)
+    if (damaged || (ending == FP_END_CUT ? is_ts : demux->ran_out))
         need(p, p->decoding ? p->effort : FP_DECODE_ALL);
 }
 
+/* Decoders go by the pictures' headers, but some crop to the container's size, or take two fields
+ * for a frame of it. So where the two differ, only a decoded frame can tell. */
 static void choose_size(pass *p) {
     fp_survey *survey = p->survey;
     const AVCodecParameters *codec = p->demux.stream->codecpar;
     const fp_inspector *inspector = &p->signs.inspector;
+    if (inspector->size_changes && !p->decoding)
+        survey->warnings |= FP_SIZE_CHANGES;
     if (survey->width)
         return;
-    bool from_headers = !p->demux.thorough && inspector->width;
-    survey->width = from_headers ? inspector->width : codec->width;
-    survey->height = from_headers ? inspector->height : codec->height;
-    if (codec->width && (codec->width != survey->width || codec->height != survey->height))
+    survey->width = inspector->width ? inspector->width : codec->width;
+    survey->height = inspector->width ? inspector->height : codec->height;
+    if (!inspector->width && !p->demux.thorough)
         need(p, FP_THOROUGH_SCAN);
-    if (survey->width <= 0 || survey->height <= 0)
-        need(p, p->demux.thorough ? FP_DECODE_HEAD : FP_THOROUGH_SCAN);
+    else if (survey->width <= 0 || survey->height <= 0)
+        need(p, FP_DECODE_HEAD);
+    if (codec->width && (codec->width != survey->width || codec->height != survey->height))
+        need(p, FP_DECODE_HEAD);
 }
 
 static void choose_rate(pass *p) {
@@ -120,6 +147,7 @@ static void choose_rate(pass *p) {
     survey->rate = (fp_ratio){stream->avg_frame_rate.num, stream->avg_frame_rate.den};
     const fp_signs *signs = &p->signs;
     bool has_clock = !(p->demux.format->iformat->flags & (AVFMT_NOTIMESTAMPS | AVFMT_TS_DISCONT));
+    survey->stores_times = has_clock && !signs->lacks_pts && p->demux.container != FP_AVI;
     if (has_clock && !signs->dts_fell)
         survey->packet_rate =
             fp_survey_rate_of(survey, signs->dts_steps, signs->first_dts, signs->previous_dts);
@@ -140,6 +168,10 @@ static void describe(pass *p) {
     survey->codec = avcodec_get_name(stream->codecpar->codec_id);
     survey->stream = stream->index;
     survey->thorough = demux->thorough;
+    survey->headers_change = p->signs.headers_change;
+    survey->packets = p->signs.unedited_packets;
+    if (demux->hdr || p->signs.inspector.hdr)
+        survey->warnings |= FP_HDR;
     survey->timeline.tick =
         (fp_ratio){FP_MAX(stream->time_base.num, 1), FP_MAX(stream->time_base.den, 1)};
     const int32_t *matrix =
@@ -175,8 +207,8 @@ static bool fail_without_frames(const pass *p, fp_error *error) {
 
 static bool run(pass *p, fp_reader *reader, unsigned needs, fp_error *error) {
     fp_survey *survey = p->survey;
-    if (fp_demux_side_data(&p->demux, AV_PKT_DATA_ENCRYPTION_INIT_INFO, 1))
-        return fp_fail(error, FP_UNSUPPORTED, "it is encrypted");
+    if (!fp_check_stream(&p->demux, reader, error))
+        return false;
     p->decoding = p->effort >= FP_DECODE_HEAD;
     if (p->decoding) {
         if (!fp_decoder_open(&p->decoder, &p->demux, error))
@@ -186,7 +218,7 @@ static bool run(pass *p, fp_reader *reader, unsigned needs, fp_error *error) {
     fp_signs_start(&p->signs, &p->demux);
     if (!read_packets(p, error))
         return false;
-    if (p->needed > p->effort)
+    if (p->needed > p->effort || reader->file->failure)
         return true;
     judge_ending(p, reader);
     if (!survey->timeline.times.count) {
@@ -208,6 +240,7 @@ bool fp_pass_survey(fp_reader *reader, fp_container container, unsigned needs, f
               run(&p, reader, needs, error);
     fp_decoder_close(&p.decoder);
     fp_demux_close(&p.demux);
+    fp_ints_free(&p.frame_pts);
     *effort = p.needed;
-    return ok;
+    return reader->file->failure ? fp_fail_to_read(reader->file, error) : ok;
 }

@@ -6,13 +6,22 @@
 #include "base/text.h"
 #include "media/mp4/index.h"
 #include "media/pass.h"
+#include "media/unsupported.h"
+
+/* The search costs a good part of what an index does, and a dataset has few codecs. */
+static bool check_indexed_codec(fp_probe *probe, fp_error *error) {
+    if (probe->survey.codec != probe->decodable && !fp_check_codec(probe->survey.codec, error))
+        return false;
+    probe->decodable = probe->survey.codec;
+    return true;
+}
 
 static bool survey_file(fp_probe *probe, fp_tier least, unsigned needs, fp_error *error) {
     fp_survey *survey = &probe->survey;
     fp_survey_reset(survey);
     if (least == FP_BY_INDEX && probe->container == FP_MP4 &&
         fp_mp4_survey(&probe->reader, needs, &probe->samples, survey))
-        return true;
+        return check_indexed_codec(probe, error);
     fp_effort effort = least == FP_BY_DECODE ? FP_DECODE_ALL : FP_QUICK_SCAN, tried;
     do {
         tried = effort;
@@ -20,21 +29,23 @@ static bool survey_file(fp_probe *probe, fp_tier least, unsigned needs, fp_error
         if (!fp_pass_survey(&probe->reader, probe->container, needs, &effort, survey, error))
             return false;
     } while (effort != tried);
-    return true;
+    return !(survey->warnings & FP_DECODE_ERRORS) ||
+           fp_check_suspect(probe->container, &probe->reader, error);
 }
 
 /* FFmpeg says "invalid data" of all of these. */
 static void explain(fp_probe *probe, fp_error *error) {
     fp_text head = fp_text_trim(fp_buffer_text(&probe->reader.head));
+    if (!fp_check_suspect(probe->container, &probe->reader, error))
+        return;
     if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "<"))
         fp_error_set(error, FP_NOT_VIDEO, "an HTML or XML page, not a video");
     else if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "version https://git-lfs"))
         fp_error_set(error, FP_NOT_VIDEO, "a Git LFS pointer, not the video: run git lfs pull");
-    else if (error->cause == FP_CORRUPT && probe->container == FP_MP4 &&
-             memmem(head.data, head.size, "encv", 4))
-        fp_error_set(error, FP_UNSUPPORTED, "it is encrypted");
+    else if (error->cause == FP_NOT_VIDEO && !fp_is_binary(head))
+        fp_error_append(error, "; a list or table of videos goes to --from");
     else if (error->cause == FP_CORRUPT &&
-             fp_container_ends_early(probe->container, &probe->reader))
+             fp_container_ending(probe->container, &probe->reader) == FP_END_CUT)
         fp_error_prefix(error, "the file is truncated");
 }
 
@@ -79,7 +90,7 @@ bool fp_probe_file(fp_probe *probe, fp_file *file, fp_tier least, unsigned needs
     bool ok = !file->failure && survey_file(probe, least, needs, error);
     /* Whatever was counted up to a failed read is not the count. */
     if (file->failure)
-        return fp_fail(error, FP_UNREADABLE, "%s", strerror(file->failure));
+        return fp_fail_to_read(file, error);
     if (ok)
         state_facts(probe);
     else

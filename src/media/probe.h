@@ -15,6 +15,7 @@ typedef struct {
     fp_reader reader;
     fp_samples samples;
     fp_buffer warnings;
+    const char *decodable; /* the codec whose decoder was last looked for, and found */
 } fp_probe;
 
 /* Fills `facts` and `survey`, with no tier below `least`. The timeline can be trusted as far as

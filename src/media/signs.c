@@ -14,6 +14,8 @@ void fp_signs_start(fp_signs *signs, const fp_demux *demux) {
 
 static bool is_leading(fp_signs *signs, const AVPacket *packet) {
     const fp_picture *picture = &signs->picture;
+    if (picture->empty)
+        return signs->leading;
     if (picture->key && ++signs->keys == 1)
         signs->first_key_pts = packet->pts;
     if (signs->keys != 1 || picture->key)
@@ -32,7 +34,8 @@ static bool time_stumbles(fp_signs *signs, const fp_demux *demux) {
     int direction = signs->picture.direction;
     bool stumbles = direction && pts != AV_NOPTS_VALUE && previous != AV_NOPTS_VALUE &&
                     pts != previous && (pts > previous) != (direction > 0);
-    signs->previous_pts = pts;
+    if (!signs->picture.hidden)
+        signs->previous_pts = pts;
     if (pts != AV_NOPTS_VALUE) {
         stumbles |= signs->picture.key && pts < signs->latest_pts;
         signs->latest_pts = FP_MAX(signs->latest_pts, pts);
@@ -73,13 +76,21 @@ fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux) {
     odd |= discarded && signs->inspector.codec && !signs->inspector.codec->obeys_edits;
     odd |= av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) && !first;
     signs->any_shown |= signs->shown;
+    signs->unedited_packets += !discarded;
+    signs->lacks_pts |= signs->shown && packet->pts == AV_NOPTS_VALUE;
+    signs->headers_change |= signs->picture.new_headers && !first;
 
     if (first && !signs->picture.key && signs->inspector.codec)
         return FP_DECODE_HEAD;
     /* Unparsed, a transport stream's packets need not be whole pictures. */
     bool unparsed = demux->unparsed && demux->container != FP_AVI;
+    if (unparsed && demux->container == FP_TS && (odd || signs->picture.empty))
+        return FP_THOROUGH_SCAN;
     if (odd)
-        return unparsed && demux->container == FP_TS ? FP_THOROUGH_SCAN : FP_DECODE_ALL;
+        return FP_DECODE_ALL;
+    /* A decoder starts with the delay that the container or the analysis has found. */
+    if (signs->picture.needed_delay > demux->stream->codecpar->video_delay)
+        return demux->thorough ? FP_DECODE_ALL : FP_THOROUGH_SCAN;
     if ((first && !signs->picture.closed) || (signs->leading && signs->shown))
         return FP_DECODE_HEAD;
     return unparsed && packet->pts == AV_NOPTS_VALUE ? FP_THOROUGH_SCAN : FP_QUICK_SCAN;

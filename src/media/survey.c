@@ -4,8 +4,7 @@
 #include <limits.h>
 #include <math.h>
 
-/* Far beyond any real timestamp, and small enough that differences cannot overflow. */
-static const int64_t time_bound = INT64_C(1) << 60;
+#include "media/repair.h"
 
 void fp_survey_reset(fp_survey *survey) {
     *survey = (fp_survey){
@@ -27,18 +26,15 @@ void fp_survey_orient(fp_survey *survey, const int32_t matrix[9]) {
     if (isnan(counterclockwise))
         return;
     survey->rotation = (int)(lrint(-counterclockwise / 90) & 3) * 90;
-    survey->mirrored = (int64_t)matrix[0] * matrix[4] < (int64_t)matrix[1] * matrix[3];
-}
-
-static bool is_usable(int64_t time) {
-    return time > -time_bound && time < time_bound;
+    if ((int64_t)matrix[0] * matrix[4] < (int64_t)matrix[1] * matrix[3])
+        survey->warnings |= FP_MIRRORED;
 }
 
 void fp_survey_order(fp_survey *survey) {
     fp_ints *times = &survey->timeline.times;
     if (survey->tier != FP_BY_DECODE)
         fp_ints_sort(times);
-    bool rising = is_usable(times->at[0]) && is_usable(times->at[times->count - 1]);
+    bool rising = fp_time_is_usable(times->at[0]) && fp_time_is_usable(times->at[times->count - 1]);
     for (size_t i = 1; i < times->count; i++)
         rising &= times->at[i] > times->at[i - 1];
     if (!rising)
@@ -61,7 +57,7 @@ static bool keeps_time(const fp_survey *survey, double period, double tolerance)
 
 fp_ratio fp_survey_rate_of(const fp_survey *survey, int64_t steps, int64_t from, int64_t to) {
     fp_ratio tick = survey->timeline.tick, rate;
-    if (!is_usable(from) || !is_usable(to) || to <= from ||
+    if (!fp_time_is_usable(from) || !fp_time_is_usable(to) || to <= from ||
         __builtin_mul_overflow(steps, tick.den, &rate.num) ||
         __builtin_mul_overflow(to - from, tick.num, &rate.den))
         return (fp_ratio){0};
@@ -86,19 +82,7 @@ fp_ratio fp_survey_usual_rate(const fp_survey *survey) {
     return (fp_ratio){0};
 }
 
-/* Keeps each time that rises, and puts the others a period after the one before. */
-static void repair_times(fp_ints *times, int64_t period) {
-    if (!is_usable(times->at[0]))
-        times->at[0] = 0;
-    for (size_t i = 1; i < times->count; i++)
-        if (!is_usable(times->at[i]) || times->at[i] <= times->at[i - 1])
-            times->at[i] = times->at[i - 1] + period;
-}
-
-static fp_ratio choose_rate(const fp_survey *survey) {
-    fp_ratio stated = survey->rate;
-    fp_ratio measured =
-        survey->warnings & FP_UNRELIABLE_TIMESTAMPS ? survey->packet_rate : measured_rate(survey);
+static fp_ratio choose_rate(fp_ratio stated, fp_ratio measured) {
     if (stated.num <= 0 || stated.den <= 0)
         return measured.num ? measured : (fp_ratio){25, 1}; /* what FFmpeg plays a still at */
     if (measured.num && fabs(fp_ratio_value(stated) / fp_ratio_value(measured) - 1) > 0.1)
@@ -106,19 +90,37 @@ static fp_ratio choose_rate(const fp_survey *survey) {
     return stated;
 }
 
+static int64_t whole_period(const fp_survey *survey, fp_ratio rate) {
+    return (int64_t)fmax(1, fmin(ticks_per_frame(survey, rate) + 1e-6, INT_MAX));
+}
+
+/* The rate is measured before repeats are moved apart, so that it comes from the file's own times.
+ */
+static void settle_unreliable_times(fp_survey *survey) {
+    fp_timeline *timeline = &survey->timeline;
+    fp_ratio rate = choose_rate(survey->rate, survey->packet_rate);
+    int64_t step = survey->stores_times ? fp_usual_step(&timeline->times) : 0;
+    int64_t period = step ? FP_MIN(step, INT_MAX) : whole_period(survey, rate);
+    fp_repair_order(&timeline->times, period);
+    survey->rate = survey->stores_times ? choose_rate(survey->rate, measured_rate(survey)) : rate;
+    fp_repair_repeats(timeline, period);
+}
+
 void fp_survey_settle(fp_survey *survey) {
     fp_timeline *timeline = &survey->timeline;
-    survey->rate = choose_rate(survey);
-    double period = ticks_per_frame(survey, survey->rate);
-    int64_t whole_period = (int64_t)fmax(1, fmin(period + 1e-6, INT_MAX));
-    if (survey->warnings & FP_UNRELIABLE_TIMESTAMPS)
-        repair_times(&timeline->times, whole_period);
-    else if (!keeps_time(survey, period, period / 2))
-        survey->warnings |= FP_VARIABLE_RATE;
-    timeline->end = timeline->times.at[timeline->times.count - 1] + whole_period;
-
     fp_ints_sort(&survey->key_times);
     for (size_t i = 0; i < survey->key_times.count; i++)
         fp_ints_add(&timeline->keyframes,
                     (int64_t)fp_ints_rank(&timeline->times, survey->key_times.at[i]));
+
+    if (survey->warnings & FP_UNRELIABLE_TIMESTAMPS) {
+        settle_unreliable_times(survey);
+    } else {
+        survey->rate = choose_rate(survey->rate, measured_rate(survey));
+        double period = ticks_per_frame(survey, survey->rate);
+        if (!keeps_time(survey, period, period / 2))
+            survey->warnings |= FP_VARIABLE_RATE;
+    }
+    int64_t last_time = timeline->times.at[timeline->times.count - 1];
+    timeline->end = last_time + whole_period(survey, survey->rate);
 }

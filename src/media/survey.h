@@ -15,20 +15,26 @@ enum {
     FP_VARIABLE_RATE = 1 << 3,
     FP_UNRELIABLE_TIMESTAMPS = 1 << 4,
     FP_SEVERAL_STREAMS = 1 << 5,
+    FP_MIRRORED = 1 << 6,
+    FP_SIZE_CHANGES = 1 << 7,
+    FP_HDR = 1 << 8,
 };
-#define FP_WARNING_NAMES \
-    "truncated,decode_errors,hidden_frames,variable_rate,unreliable_timestamps,several_streams"
+#define FP_WARNING_NAMES                                                                         \
+    "truncated,decode_errors,hidden_frames,variable_rate,unreliable_timestamps,several_streams," \
+    "mirrored,size_changes,hdr"
 
 typedef struct {
     fp_tier tier;
     const char *codec;         /* static */
     int stream, width, height; /* the size as coded, before any rotation */
     int rotation;              /* clockwise */
-    bool mirrored;             /* top to bottom, before the rotation */
     bool thorough;             /* the demuxer had to analyse the streams first */
-    unsigned warnings;
-    fp_ratio rate;        /* as stated, or zero; the record's once settled */
-    fp_ratio packet_rate; /* by decoding times, or zero: the measure where others are unreliable */
+    bool headers_change;       /* a later packet brings a header that differs from the first's */
+    int64_t packets;           /* that no edit hides; not counted by the index tier */
+    unsigned warnings;         /* FP_MIRRORED is top to bottom, before the rotation */
+    fp_ratio rate;             /* as stated, or zero; the record's once settled */
+    bool stores_times;         /* the file has one clock, and a time by it for every frame */
+    fp_ratio packet_rate;      /* by decoding times, or zero: the measure where it does not */
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
     fp_ints key_times;

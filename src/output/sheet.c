@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/limits.h"
-
 /* Lengths are in units of the sheet's scale. */
 enum {
     GAP = 4,
@@ -82,11 +80,8 @@ bool fp_sheet_start(fp_sheet *sheet, const fp_ints *indices, int64_t frames, con
     rows = (count + sheet->columns - 1) / sheet->columns;
     int width = gap + sheet->columns * (sheet->cell_width + gap),
         height = gap + rows * sheet->cell_height + TIMELINE_HEIGHT * scale;
-    if (FP_MAX(width, height) > FP_MAX_IMAGE_SIDE)
-        return fp_fail(
-            error, FP_UNSUPPORTED,
-            "the sheet would be past the limit of %d pixels a side: give a smaller --size",
-            FP_MAX_IMAGE_SIDE);
+    if (!fp_check_image_size(width, height, error))
+        return fp_fail_in(error, "the sheet needs a smaller --size");
 
     size_t stride = (size_t)width * 3;
     sheet->image = (fp_image){(uint8_t *)fp_buffer_room(&sheet->memory, stride * (size_t)height),

@@ -2,15 +2,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 
 enum { LONGEST_LAST_PART = 160 };
+
+static void put_without_controls(fp_buffer *out, fp_text text) {
+    for (const char *at = text.data, *end = at + text.size; at < end;) {
+        size_t length = fp_control_length(at, end);
+        fp_put_char(out, (char)(length ? '_' : *at));
+        at += FP_MAX(length, 1);
+    }
+}
 
 void fp_put_mirror_path(fp_buffer *out, fp_text path) {
     size_t start = out->size;
@@ -22,14 +32,52 @@ void fp_put_mirror_path(fp_buffer *out, fp_text path) {
             size--;
         if (out->size > start)
             fp_put_char(out, '/');
-        fp_put(out, fp_text_is(part, "..") ? "__" : part.data, size);
+        put_without_controls(out, (fp_text){fp_text_is(part, "..") ? "__" : part.data, size});
     }
 }
 
-bool fp_tree_has(int root, const char *name) {
+/* A stamp is kept twice: as an extended attribute, which NFS 3 lacks and a copy loses, and as the
+ * fraction of the file's time, which some file systems round away. SMB's unit is 100 ns. */
+static const char stamp_attribute[] = "user.framepick.source";
+enum { STAMP_DIGITS = 16 };
+
+static long nanoseconds_of(uint64_t stamp) {
+    return (long)(1 + stamp % 9999999) * 100;
+}
+
+static void spell_stamp(uint64_t stamp, char text[STAMP_DIGITS + 1]) {
+    snprintf(text, STAMP_DIGITS + 1, "%016" PRIx64, stamp);
+}
+
+/* Where neither can be kept, the file is made again each time. */
+static void put_stamp(int descriptor, uint64_t stamp) {
+    char text[STAMP_DIGITS + 1];
+    spell_stamp(stamp, text);
+    fsetxattr(descriptor, stamp_attribute, text, STAMP_DIGITS, 0);
+    /* In the second before this one, so that the time is never in the future. */
+    struct timespec modified = {.tv_sec = (time_t)fp_wall_clock() - 1,
+                                .tv_nsec = nanoseconds_of(stamp)};
+    futimens(descriptor, (const struct timespec[]){{.tv_nsec = UTIME_OMIT}, modified});
+}
+
+static bool has_stamp_attribute(int root, const char *name, uint64_t stamp) {
+    char wanted[STAMP_DIGITS + 1], found[STAMP_DIGITS];
+    int descriptor = openat(root, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t size = fgetxattr(descriptor, stamp_attribute, found, sizeof found);
+    close(descriptor);
+    spell_stamp(stamp, wanted);
+    return size == STAMP_DIGITS && !memcmp(found, wanted, STAMP_DIGITS);
+}
+
+bool fp_tree_has(int root, const char *name, uint64_t stamp) {
     struct stat status;
-    return !fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) && S_ISREG(status.st_mode) &&
-           status.st_size;
+    if (fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
+        !status.st_size)
+        return false;
+    return status.st_mtim.tv_nsec == nanoseconds_of(stamp) ||
+           has_stamp_attribute(root, name, stamp);
 }
 
 /* A name that cannot be used costs one record. Anything else, such as a full disk, would cost all.
@@ -85,7 +133,8 @@ bool fp_draft_write(fp_draft *draft, int64_t offset, const void *data, size_t si
            fail(draft, error);
 }
 
-bool fp_draft_publish(fp_draft *draft, fp_error *error) {
+bool fp_draft_publish(fp_draft *draft, uint64_t stamp, fp_error *error) {
+    put_stamp(draft->descriptor, stamp);
     if (fdatasync(draft->descriptor) && errno != EINVAL)
         return fail(draft, error);
     if (!draft->is_named) {

@@ -5,12 +5,13 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Appends a relative path that mirrors `path`: it is not absolute, has no . or .., and its last
- * part leaves room for a suffix. Different paths may give the same one. */
+/* Appends a relative path that mirrors `path`: it is not absolute, has no . or .. and no control
+ * characters, and its last part leaves room for a suffix. Different paths may give the same one. */
 void fp_put_mirror_path(fp_buffer *out, fp_text path);
 
-/* Whether a file that is not empty is at `name`, below the open folder `root`. */
-bool fp_tree_has(int root, const char *name);
+/* Whether a file that is not empty is at `name`, below the open folder `root`, and was published
+ * with this stamp. */
+bool fp_tree_has(int root, const char *name, uint64_t stamp);
 
 typedef struct {
     int folder, descriptor;
@@ -24,7 +25,8 @@ typedef struct {
 bool fp_draft_open(fp_draft *draft, int root, const char *name, fp_error *error);
 bool fp_draft_write(fp_draft *draft, int64_t offset, const void *data, size_t size,
                     fp_error *error);
-bool fp_draft_publish(fp_draft *draft, fp_error *error);
+/* The stamp says what the file was made from. It is kept outside the file's bytes. */
+bool fp_draft_publish(fp_draft *draft, uint64_t stamp, fp_error *error);
 void fp_draft_close(fp_draft *draft);
 
 #endif

@@ -146,8 +146,7 @@ static bool fail_clip(const fp_mark *pair, size_t number, const char *fault, int
 }
 
 static int64_t frame_of(fp_mark mark, const fp_timeline *timeline) {
-    return mark.is_time && mark.value > 0 ? fp_timeline_frame_from(timeline, mark.value)
-                                          : mark.value;
+    return mark.is_time ? fp_timeline_frame_from(timeline, mark.value) : mark.value;
 }
 
 bool fp_clips_resolve(const fp_marks *marks, int64_t frames, const fp_timeline *timeline,

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/path.h"
 
 /* About 20 MiB, so that a shuffled list still reads each tar's headers only once. */
@@ -19,6 +20,19 @@ struct fp_shard {
     fp_error fault; /* unless it is whole */
 };
 
+static uint64_t version_from(const int64_t *facts, size_t count) {
+    return XXH3_64bits(facts, count * sizeof *facts) | 1;
+}
+
+/* Without the device's number, which differs between the machines that mount it. The time of the
+ * last change of status shows a file that was overwritten with its old size and time. */
+static uint64_t version_of(const struct stat *status) {
+    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size,
+                             status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
+                             status->st_ctim.tv_sec,  status->st_ctim.tv_nsec};
+    return version_from(facts, FP_COUNT(facts));
+}
+
 bool fp_open_regular(const char *path, fp_file *file, fp_error *error) {
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -26,7 +40,8 @@ bool fp_open_regular(const char *path, fp_file *file, fp_error *error) {
     if (descriptor >= 0 && !failure && S_ISREG(status.st_mode)) {
         *file = (fp_file){.descriptor = descriptor,
                           .identity = {status.st_dev, status.st_ino},
-                          .size = status.st_size};
+                          .size = status.st_size,
+                          .version = version_of(&status)};
         return true;
     }
     if (descriptor >= 0)
@@ -106,8 +121,11 @@ static bool open_member(fp_opener *opener, fp_text name, const fp_item *item, fp
             return fp_fail(error, FP_NOT_FOUND, "the tar has no such member");
         member = *found;
     }
-    *file = (fp_file){
-        .descriptor = opener->whole.descriptor, .offset = member.offset, .size = member.size};
+    const int64_t facts[] = {(int64_t)opener->whole.version, member.offset};
+    *file = (fp_file){.descriptor = opener->whole.descriptor,
+                      .offset = member.offset,
+                      .size = member.size,
+                      .version = version_from(facts, FP_COUNT(facts))};
     return member.size >= 0 ||
            fp_fail(error, FP_UNSUPPORTED,
                    "a sparse member, or a link to no earlier member, cannot be read in place");

@@ -22,8 +22,8 @@ static bool is_per_frame(const fp_extraction *e) {
     return e->kind == FP_AS_PNG || e->kind == FP_AS_JPG;
 }
 
-/* The hash covers all that the pictures depend on, so that names never collide, and a file that is
- * there is never stale: not after another seed or another --size. */
+/* The hash covers all of the row that the pictures depend on, so that names never collide: not
+ * after another seed or another --size. A file's stamp says which video it was made from. */
 static void choose_stem(fp_extraction *e, const fp_row *row) {
     static const char *const labels[][2] = {
         {"clip_number", "clip"}, {"draw", "draw"}, {"window", "window"}};
@@ -60,12 +60,12 @@ static const char *name_at(fp_extraction *e, size_t position) {
 static void find_missing(fp_extraction *e) {
     const fp_ints *indices = &e->match.indices;
     e->missing.count = e->frames.count = 0;
-    if (!is_per_frame(e) && fp_tree_has(e->root, name_at(e, 0)))
+    if (!is_per_frame(e) && fp_tree_has(e->root, name_at(e, 0), e->stamp))
         return;
     for (size_t position = 0; position < indices->count; position++) {
         /* One that is out of range is refused before it is used. */
         int64_t index = FP_MIN(FP_MAX(indices->at[position], 0), FP_MAX_FRAMES);
-        if (!is_per_frame(e) || !fp_tree_has(e->root, name_at(e, position)))
+        if (!is_per_frame(e) || !fp_tree_has(e->root, name_at(e, position), e->stamp))
             fp_ints_add(&e->missing, index << POSITION_BITS | (int64_t)position);
     }
     fp_ints_sort(&e->missing);
@@ -78,7 +78,7 @@ static bool write_encoded(fp_extraction *e, size_t position, fp_error *error) {
     fp_draft draft;
     bool ok = fp_draft_open(&draft, e->root, name_at(e, position), error) &&
               fp_draft_write(&draft, 0, e->encoded.data, e->encoded.size, error) &&
-              fp_draft_publish(&draft, error);
+              fp_draft_publish(&draft, e->stamp, error);
     fp_draft_close(&draft);
     return ok;
 }
@@ -107,7 +107,7 @@ static bool take_picture(void *context, int64_t frame, const fp_image *image, fp
     if (is_per_frame(e) && !fp_encode_image(image, e->kind == FP_AS_JPG, &e->encoded, error))
         return false;
     if (e->kind == FP_AS_SHEET && frame == e->frames.at[0] &&
-        !fp_sheet_start(&e->sheet, &e->match.indices, e->match.probe.facts.frames, image, error))
+        !fp_sheet_start(&e->sheet, &e->match.indices, e->match.probe->facts.frames, image, error))
         return false;
     for (size_t i = fp_ints_rank(&e->missing, frame << POSITION_BITS);
          i < e->missing.count && e->missing.at[i] >> POSITION_BITS == frame; i++) {
@@ -121,18 +121,17 @@ static bool take_picture(void *context, int64_t frame, const fp_image *image, fp
     return true;
 }
 
-static bool write_missing(fp_extraction *e, fp_work *work, fp_error *error) {
-    fp_file file;
+static bool write_missing(fp_extraction *e, const fp_row *row, fp_file *file, fp_error *error) {
     fp_request request = {&e->frames, e->shape, take_picture, e};
     if (e->kind == FP_AS_SHEET && e->missing.count > FP_MAX_SHEET_FRAMES)
         return fp_fail(error, FP_UNSUPPORTED, "%zu frames are past the limit of %d on a sheet",
                        e->missing.count, FP_MAX_SHEET_FRAMES);
     if (e->kind == FP_AS_SHEET && !e->shape.width && !e->shape.short_side)
         request.shape.short_side = THUMBNAIL_SIDE;
-    bool ok = fp_match_video(&e->match, work, &file, error) &&
-              fp_fetch(&file, &e->match.probe, &request, error);
+    bool ok = fp_match_video(&e->match, row, file, error) &&
+              fp_fetch(file, e->match.probe, &request, error);
     if (e->has_array) {
-        ok = ok && fp_draft_publish(&e->array, error);
+        ok = ok && fp_draft_publish(&e->array, e->stamp, error);
         fp_draft_close(&e->array);
         e->has_array = false;
     }
@@ -186,9 +185,13 @@ static bool run(void *state, fp_work *work, fp_error *error) {
     const fp_row *row = &work->parser->row;
     if ((!e->has_root && !open_root(e, error)) || !fp_match_read_indices(&e->match, row, error))
         return false;
+    fp_file file;
+    if (!fp_work_open(work, &file, error))
+        return false;
+    e->stamp = file.version;
     choose_stem(e, row);
     find_missing(e);
-    if (e->missing.count && !write_missing(e, work, error))
+    if (e->missing.count && !write_missing(e, row, &file, error))
         return false;
     put_record(e, row, work->records);
     work->tally->records++;

@@ -18,6 +18,7 @@ typedef struct {
 
     int root;
     bool has_root;
+    uint64_t stamp; /* the version of the row's video */
     fp_buffer stem, name, encoded;
     fp_ints missing; /* an index and its position in each, sorted */
     fp_ints frames;

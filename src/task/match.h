@@ -13,16 +13,21 @@ typedef struct {
     bool for_pictures; /* frames will be fetched by what the probe found */
 
     fp_ints indices;
-    fp_probe probe;
-    fp_buffer probed_path; /* records of one video follow each other, and share a probe */
+    const fp_probe *probe; /* of the latest row's video */
+    /* Records of one video follow each other, and share its probes. One that was more thorough
+     * than a row asks for must not answer it: the answer would depend on who had the row before. */
+    struct {
+        fp_probe probe;
+        uint64_t version; /* of the video; 0 for none */
+    } by_tier[FP_BY_DECODE + 1];
     fp_buffer scratch;
 } fp_match;
 
 /* Fills `indices`. A catalog's row has none, which is fine unless pictures are wanted. */
 bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_error *error);
 
-/* Then: opens and probes the video, and checks the count and the indices. */
-bool fp_match_video(fp_match *match, fp_work *work, fp_file *file, fp_error *error);
+/* Then: probes the row's video, and checks the record's facts and indices. */
+bool fp_match_video(fp_match *match, const fp_row *row, fp_file *file, fp_error *error);
 
 void fp_match_free(fp_match *match);
 

@@ -16,6 +16,7 @@ SAMPLES = SOURCE / "samples"
 BUILD = pathlib.Path(os.environ.get("FRAMEPICK_BUILD", SOURCE / "build")).resolve()
 PROGRAM = BUILD / "framepick"
 CLIPS = pathlib.Path(os.environ.get("FRAMEPICK_CLIPS", BUILD / "clips")).resolve()
+CHANGING = CLIPS.with_name(f"{CLIPS.name}-changing")
 # The ffmpeg and ffprobe of the libraries that framepick is linked with.
 FFMPEG_BIN = os.environ.get("FRAMEPICK_FFMPEG_BIN", "")
 
@@ -120,13 +121,17 @@ def decoded_frames(path, stream="V:0"):
     return json.loads(text or "{}").get("frames", [])
 
 
-def decoded_pictures(path, record, filters="null"):
+def decoded_pictures(path, record):
     """The pictures at a record's indices, in a decode from start to end."""
-    wanted = sorted(set(record["indices"]))
-    select = "+".join(f"eq(n,{index})" for index in wanted)
     raw = ffmpeg(
         *("ffmpeg", "-i", path, "-map", f"0:{record['stream']}", "-fps_mode", "passthrough"),
-        *("-vf", f"select='{select}',{filters}", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"),
+        *("-f", "rawvideo", "-pix_fmt", "rgb24", "-"),
     )
     pictures = np.frombuffer(raw, np.uint8).reshape(-1, record["height"], record["width"], 3)
-    return pictures[[wanted.index(index) for index in record["indices"]]]
+    return pictures[record["indices"]]
+
+
+def extracted(rows, *flags):
+    """The pictures of all the rows, in one array."""
+    written = records("extract", "-d", "out", "--as", "npy", *flags, "-", stdin=jsonl(rows))
+    return np.concatenate([np.load(record["files"][0]) for record in written])

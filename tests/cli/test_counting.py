@@ -11,8 +11,8 @@ from support import (
     causes,
     decoded_frames,
     decoded_pictures,
+    extracted,
     faults,
-    jsonl,
     records,
     run,
     with_rejects,
@@ -54,9 +54,7 @@ def test_agrees_with_a_decode(name):
 
     draw, last = random.Random(name), record["frames"] - 1
     picks = [[last, 0, *draw.choices(range(last + 1), k=5)], [draw.randint(0, last)], [last, last]]
-    manifest = jsonl({**record, "indices": indices} for indices in picks)
-    written = records("extract", "--root", CLIPS, "-d", "out", "--as", "npy", "-", stdin=manifest)
-    got = np.concatenate([np.load(r["files"][0]) for r in written])
+    got = extracted(({**record, "indices": indices} for indices in picks), "--root", CLIPS)
     want = decoded_pictures(CLIPS / name, {**record, "indices": sum(picks, [])})
     assert np.array_equal(got, want)
 

@@ -33,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fp_file file = file_of(data, size);
     fp_reader reader = {0};
     fp_reader_start(&reader, &file);
-    fp_container_ends_early(fp_container_of(&reader), &reader);
+    fp_container_ending(fp_container_of(&reader), &reader);
+    fp_container_is_encrypted(fp_container_of(&reader), &reader);
     count_by_index(&reader);
     inspect_packets(data, size);
     fp_reader_free(&reader);

@@ -47,9 +47,16 @@ static inline fp_bytes fp_after_start_code(fp_bytes bytes) {
     return (fp_bytes){data, 0};
 }
 
-/* Past the end it gives zeros and sets `failed`. It drops H.264's and HEVC's escape bytes. */
+/* What comes before the next 00 00 01. */
+static inline fp_bytes fp_before_start_code(fp_bytes bytes) {
+    size_t following = fp_after_start_code(bytes).size;
+    return (fp_bytes){bytes.data, following ? bytes.size - following - 3 : bytes.size};
+}
+
+/* Past the end it gives zeros and sets `failed`. */
 typedef struct {
     fp_bytes rest;
+    bool escaped; /* it drops H.264's and HEVC's escape bytes */
     uint64_t held;
     unsigned held_bits, zero_bytes;
     bool failed;
@@ -64,7 +71,7 @@ static inline uint32_t fp_bits_read(fp_bits *bits, unsigned count) {
         }
         uint8_t byte = *bits->rest.data++;
         bits->rest.size--;
-        bool escape = byte == 3 && bits->zero_bytes >= 2;
+        bool escape = bits->escaped && byte == 3 && bits->zero_bytes >= 2;
         bits->zero_bytes = byte ? 0 : bits->zero_bytes + 1;
         if (!escape) {
             bits->held = bits->held << 8 | byte;

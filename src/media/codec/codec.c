@@ -2,36 +2,27 @@
 
 #include <string.h>
 
-/* For codecs in which a packet is always one shown picture. */
-static void inspect_plain(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+#include "base/hash.h"
+
+static void inspect_gif(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
     picture->count = 1;
     picture->key = picture->closed = packet->marked_key;
 }
 
-static void inspect_intra(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    picture->count = 1;
-    picture->key = picture->closed = true;
+static void inspect_theora(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+    enum { HEADER = 0x80, PREDICTED = 0x40 };
+    uint8_t flags = packet->bytes.data[0];
+    picture->count = !(flags & HEADER);
+    picture->key = picture->closed = !(flags & (HEADER | PREDICTED));
 }
 
-static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    inspect_intra(inspector, packet, picture);
-    picture->odd = packet->bytes.size < 2 || memcmp(packet->bytes.data, "\xff\xd8", 2) != 0;
-}
-
-static void inspect_prores(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    inspect_intra(inspector, packet, picture);
-    picture->odd = packet->bytes.size < 28 || memcmp(packet->bytes.data + 4, "icpf", 4) != 0;
-}
-
-static const fp_codec mjpeg = {"mjpeg", NULL, inspect_jpeg, false};
-static const fp_codec prores = {"prores", NULL, inspect_prores, true};
-static const fp_codec theora = {"theora", NULL, inspect_plain, false};
-static const fp_codec gif = {"gif", NULL, inspect_plain, false};
-static const fp_codec flv1 = {"flv1", NULL, inspect_plain, false};
+static const fp_codec gif = {.name = "gif", .inspect = inspect_gif, .shows_in_order = true};
+static const fp_codec theora = {
+    .name = "theora", .inspect = inspect_theora, .shows_in_order = true};
 
 const fp_codec *const fp_codecs[] = {
-    &fp_h264, &fp_hevc, &fp_av1, &fp_vp9, &fp_vp8, &fp_mpeg4, &fp_mpeg2, &fp_mpeg1,
-    &fp_h263, &mjpeg,   &prores, &theora, &gif,    &flv1,     NULL,
+    &fp_h264, &fp_hevc,  &fp_av1,    &fp_vp9, &fp_vp8, &fp_mpeg4, &fp_mpeg2, &fp_mpeg1,
+    &fp_h263, &fp_mjpeg, &fp_prores, &theora, &gif,    &fp_flv1,  NULL,
 };
 
 void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_bytes extradata) {
@@ -44,9 +35,44 @@ void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_byte
 }
 
 fp_picture fp_inspect(fp_inspector *inspector, const fp_packet *packet) {
-    fp_picture picture = {0};
-    if (inspector->codec)
-        inspector->codec->inspect(inspector, packet, &picture);
-    picture.odd |= picture.count != 1;
+    if (!inspector->codec)
+        return (fp_picture){.odd = true};
+    fp_picture picture = {.direction = inspector->codec->shows_in_order};
+    unsigned changes_before = inspector->headers_changed;
+    inspector->codec->inspect(inspector, packet, &picture);
+    picture.new_headers = inspector->headers_changed != changes_before;
+    picture.disposable &= !picture.new_headers;
+    picture.odd |= picture.count != 1 && !picture.empty;
     return picture;
+}
+
+void fp_note_size(fp_inspector *inspector, int width, int height) {
+    if (!inspector->width) {
+        inspector->width = width;
+        inspector->height = height;
+    }
+    inspector->size_changes |= width != inspector->width || height != inspector->height;
+}
+
+bool fp_note_header(fp_inspector *inspector, uint32_t *hash, fp_bytes header) {
+    /* Zeros at the end belong to the next start code. */
+    while (header.size && !header.data[header.size - 1])
+        header.size--;
+    uint32_t before = *hash;
+    *hash = (uint32_t)XXH3_64bits(header.data, header.size);
+    inspector->headers_changed += *hash != before;
+    return *hash != before;
+}
+
+int fp_reorder_window_add(fp_reorder_window *window, int64_t time) {
+    int depth = 0;
+    while (depth < window->count && window->highest[depth] > time)
+        depth++;
+    if (depth == FP_MOST_DELAY)
+        return depth;
+    window->count += window->count < FP_MOST_DELAY;
+    for (int place = window->count - 1; place > depth; place--)
+        window->highest[place] = window->highest[place - 1];
+    window->highest[depth] = time;
+    return depth;
 }

@@ -1,8 +1,8 @@
 /* H.264: the syntax is that of ITU-T H.264, 7.3 and E.1. */
 #include "media/codec/nal.h"
 
-enum { SLICE = 1, IDR = 5, SEI = 6, SPS = 7, PPS = 8 };
-enum { BASELINE = 66, RECOVERY_POINT = 6 };
+enum { SLICE = 1, IDR = 5, SEI, SPS, PPS, DELIMITER, END_OF_SEQUENCE, END_OF_STREAM, FILLER };
+enum { BASELINE = 66, B_SLICE = 1, I_SLICE = 2, SI_SLICE = 4 };
 
 static void skip_scaling_lists(fp_bits *bits, int lists) {
     for (int list = 0; list < lists; list++) {
@@ -28,16 +28,11 @@ static bool skip_hrd(fp_bits *bits) {
     return true;
 }
 
-/* From the VUI's max_num_reorder_frames, which many encoders leave out. */
-static fp_reordering read_reordering(fp_bits bits) {
+/* Up to max_num_reorder_frames, which many encoders leave out. */
+static void read_vui(fp_inspector *inspector, fp_sps *sps, fp_bits bits) {
     if (!fp_bits_read(&bits, 1))
-        return FP_MAY_REORDER;
-    if (fp_bits_read(&bits, 1) && fp_bits_read(&bits, 8) == 255) /* aspect ratio */
-        fp_bits_skip(&bits, 32);
-    if (fp_bits_read(&bits, 1)) /* overscan */
-        fp_bits_skip(&bits, 1);
-    if (fp_bits_read(&bits, 1) && fp_bits_read(&bits, 5) & 1) /* colour */
-        fp_bits_skip(&bits, 24);
+        return;
+    fp_nal_read_colours(inspector, &bits);
     if (fp_bits_read(&bits, 1)) /* chroma location */
         fp_bits_skip_golombs(&bits, 2);
     if (fp_bits_read(&bits, 1)) /* timing */
@@ -45,16 +40,16 @@ static fp_reordering read_reordering(fp_bits bits) {
     bool nal_hrd = skip_hrd(&bits), vcl_hrd = skip_hrd(&bits);
     fp_bits_skip(&bits, nal_hrd || vcl_hrd ? 2 : 1);
     if (!fp_bits_read(&bits, 1))
-        return FP_MAY_REORDER;
+        return;
     fp_bits_skip(&bits, 1);
     fp_bits_skip_golombs(&bits, 4);
-    uint32_t depth = fp_bits_golomb(&bits, 16);
-    return bits.failed ? FP_MAY_REORDER : depth ? FP_REORDERS : FP_NEVER_REORDERS;
+    sps->delay = (uint8_t)fp_bits_golomb(&bits, FP_MOST_DELAY);
+    sps->states_delay = !bits.failed;
 }
 
-static bool read_sps(fp_inspector *inspector, fp_bits *bits) {
+static bool read_sps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     static const uint8_t high_profiles[] = {100, 110, 122, 244, 44, 83, 86, 118, 128, 138, 144};
-    fp_sps sps = {.present = true};
+    fp_sps sps = {0};
     uint32_t profile = fp_bits_read(bits, 24) >> 16, id = fp_bits_golomb(bits, 31), chroma = 1;
     if (memchr(high_profiles, (int)profile, sizeof high_profiles)) {
         chroma = fp_bits_golomb(bits, 3);
@@ -74,49 +69,47 @@ static bool read_sps(fp_inspector *inspector, fp_bits *bits) {
     }
     fp_bits_golomb(bits, 16);
     fp_bits_skip(bits, 1);
-    int width = 16 * ((int)fp_bits_golomb(bits, FP_MAX_CODED_SIDE / 16) + 1);
-    int height = 16 * ((int)fp_bits_golomb(bits, FP_MAX_CODED_SIDE / 16) + 1);
+    sps.width = 16 * ((int)fp_bits_golomb(bits, FP_MAX_CODED_SIDE / 16) + 1);
+    sps.height = 16 * ((int)fp_bits_golomb(bits, FP_MAX_CODED_SIDE / 16) + 1);
     sps.frames_only = fp_bits_read(bits, 1);
     int fields = sps.frames_only ? 1 : 2;
     fp_bits_skip(bits, (unsigned)fields);
-    fp_nal_read_size(inspector, bits, width, height * fields, chroma, fields);
+    sps.height *= fields;
+    fp_nal_read_crop(&sps, bits, chroma, fields);
     if (bits->failed)
         return false;
-    inspector->sps[id] = sps;
+    read_vui(inspector, &sps, *bits);
+    fp_nal_keep_sps(inspector, id, sps, unit);
     inspector->needs_scan |= !sps.frames_only;
-    inspector->reordering =
-        profile == BASELINE || sps.order_type == 2 ? FP_NEVER_REORDERS : read_reordering(*bits);
+    if (profile == BASELINE || sps.order_type == 2 || (sps.states_delay && !sps.delay))
+        inspector->reordering = FP_NEVER_REORDERS;
+    else
+        inspector->reordering = sps.states_delay ? FP_REORDERS : FP_MAY_REORDER;
     return true;
 }
 
-static bool read_pps(fp_inspector *inspector, fp_bits *bits) {
+static bool read_pps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     uint32_t id = fp_bits_golomb(bits, 255), sps = fp_bits_golomb(bits, 31);
     if (!bits->failed)
-        inspector->pps[id] = (fp_pps){.present = inspector->sps[sps].present, .sps = (uint8_t)sps};
+        fp_nal_keep_pps(inspector, id, (fp_pps){.sps = (uint8_t)sps}, unit);
     return !bits->failed;
 }
 
-static uint32_t read_sei_number(fp_bits *bits) {
-    uint32_t total = 0, byte;
-    do
-        total += byte = fp_bits_read(bits, 8);
-    while (byte == 255);
-    return total;
+/* Follows h264_select_output_frame, which drops a picture that comes after its turn. Where no
+ * delay is stated, a gap between the two highest order counts makes it hold one picture back. */
+static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_picture *picture) {
+    const fp_reorder_window *window = &inspector->order.window;
+    if (sps->states_delay && sps->delay > inspector->delay)
+        inspector->delay = sps->delay;
+    if (inspector->order.depth > inspector->delay)
+        picture->needed_delay = inspector->order.depth;
+    bool has_gap = window->count > 1 && window->highest[0] - window->highest[1] > 2;
+    if (has_gap && !sps->states_delay && !inspector->delay)
+        inspector->delay = 1;
 }
 
-static bool holds_recovery_point(fp_bits *bits) {
-    for (;;) {
-        uint32_t type = read_sei_number(bits), size = read_sei_number(bits);
-        if (bits->failed || type == RECOVERY_POINT)
-            return !bits->failed;
-        if (size + 2 >= bits->rest.size) /* the last message, such as x264's long one */
-            return false;
-        while (size--)
-            fp_bits_skip(bits, 8);
-    }
-}
-
-/* On entry `picture->key` says that the container or an SEI calls this a place to start. */
+/* On entry `picture->key` says that a recovery point comes before it. The container's word is not
+ * taken: later pictures may refer to what came before any other I picture. */
 static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool reference,
                        fp_picture *picture) {
     if (fp_bits_golomb(bits, UINT32_MAX))
@@ -126,7 +119,8 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool re
     const fp_pps *pps = &inspector->pps[fp_bits_golomb(bits, 255)];
     const fp_sps *sps = &inspector->sps[pps->sps];
     fp_bits_skip(bits, sps->frame_number_bits + (sps->separate_planes ? 2U : 0U));
-    bool field = !sps->frames_only && fp_bits_read(bits, 1), intra = kind == 2 || kind == 4;
+    bool field = !sps->frames_only && fp_bits_read(bits, 1);
+    bool intra = kind == I_SLICE || kind == SI_SLICE;
     fp_bits_skip_golombs(bits, idr);
     uint32_t order = fp_bits_read(bits, sps->order_bits);
     if (bits->failed || !pps->present || field) {
@@ -134,29 +128,40 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool re
         picture->key = false;
         return;
     }
-    picture->odd |= picture->closed && !intra; /* intra refresh */
+    picture->odd |= picture->key && !intra; /* intra refresh */
     picture->key = idr || (picture->key && intra);
     picture->closed = idr;
     picture->disposable &= !reference;
+    fp_nal_activate(inspector, pps->sps, picture);
     if (sps->order_type == 0) {
         fp_order_note(&inspector->order, order, sps->order_bits, reference, picture);
+        follow_delay(inspector, sps, picture);
     } else {
-        inspector->order.started = true;
         picture->direction = sps->order_type == 2;
+        picture->odd |= kind == B_SLICE && inspector->reordering == FP_MAY_REORDER;
     }
 }
 
 static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_picture *picture) {
     int type = unit.data[0] & 31;
-    fp_bits bits = {.rest = fp_bytes_after(unit, 1)};
+    fp_bits bits = fp_nal_bits(unit, 1);
     picture->odd |= unit.data[0] >> 7;
+    if (type >= SEI && type <= FILLER)
+        picture->has_markers = true;
+    else
+        picture->has_slices = true;
     if (type == SLICE || type == IDR) {
         read_slice(inspector, &bits, type == IDR, unit.data[0] >> 5, picture);
-    } else if (type == SPS || type == PPS) {
-        picture->odd |= !(type == SPS ? read_sps(inspector, &bits) : read_pps(inspector, &bits));
-        picture->disposable = false;
-    } else if (type == SEI && !picture->count && holds_recovery_point(&bits)) {
-        picture->key = picture->closed = true; /* until the slice says what it is */
+    } else if (type == SPS) {
+        picture->odd |= !read_sps(inspector, &bits, unit);
+    } else if (type == PPS) {
+        picture->odd |= !read_pps(inspector, &bits, unit);
+    } else if (type == SEI && !picture->count) {
+        int frames_to_recovery = fp_nal_read_sei(inspector, &bits);
+        picture->key |= frames_to_recovery == 0;
+        picture->odd |= frames_to_recovery > 0;
+    } else if (type == END_OF_SEQUENCE) {
+        inspector->restarts = true;
     }
 }
 
@@ -171,10 +176,8 @@ static void configure(fp_inspector *inspector, fp_bytes avcc) {
 }
 
 static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    picture->key = packet->marked_key;
-    picture->disposable = true;
     fp_nal_walk(inspector, packet, read_unit, picture);
-    picture->key &= picture->count > 0;
 }
 
-const fp_codec fp_h264 = {"h264", configure, inspect, true};
+const fp_codec fp_h264 = {
+    .name = "h264", .configure = configure, .inspect = inspect, .obeys_edits = true};

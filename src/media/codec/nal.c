@@ -13,13 +13,9 @@ static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_rea
     }
 }
 
-void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
-                 fp_picture *picture) {
+static void walk_lengths(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
+                         fp_picture *picture) {
     size_t prefix = (size_t)inspector->nal_length_size, present = packet->bytes.size;
-    if (!prefix) {
-        walk_start_codes(inspector, packet->bytes, read, picture);
-        return;
-    }
     for (size_t at = 0; at + prefix < present;) {
         size_t size = 0;
         for (size_t i = 0; i < prefix; i++)
@@ -35,6 +31,20 @@ void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader
         /* A decoder takes what is left for one more length, and refuses the packet. */
         picture->odd |= packet->full_size - at == 4;
     }
+}
+
+void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
+                 fp_picture *picture) {
+    picture->disposable = true;
+    if (inspector->nal_length_size)
+        walk_lengths(inspector, packet, read, picture);
+    else
+        walk_start_codes(inspector, packet->bytes, read, picture);
+    if (picture->count)
+        return;
+    bool sound = !picture->odd && packet->bytes.size == packet->full_size;
+    picture->empty = picture->hidden = sound && picture->has_markers && !picture->has_slices;
+    picture->key = picture->closed = false;
 }
 
 bool fp_nal_configure_raw(fp_inspector *inspector, fp_bytes extradata, fp_nal_reader *read) {
@@ -55,18 +65,105 @@ fp_bytes fp_nal_read_array(fp_inspector *inspector, fp_bytes bytes, unsigned cou
     return bytes;
 }
 
-void fp_nal_read_size(fp_inspector *inspector, fp_bits *bits, int width, int height,
-                      unsigned chroma_format, int field_scale) {
+void fp_nal_read_crop(fp_sps *sps, fp_bits *bits, unsigned chroma_format, int field_scale) {
     int crop[4] = {0};
     for (int side = fp_bits_read(bits, 1) ? 0 : 4; side < 4; side++)
         crop[side] = (int)fp_bits_golomb(bits, FP_MAX_CODED_SIDE);
-    width -= (crop[0] + crop[1]) * (chroma_format == 1 || chroma_format == 2 ? 2 : 1);
-    height -= (crop[2] + crop[3]) * (chroma_format == 1 ? 2 : 1) * field_scale;
-    bits->failed |= width <= 0 || height <= 0;
-    /* The size is the first picture's: a set in its packet overrides the container's. */
-    if (!bits->failed && !inspector->order.started) {
-        inspector->width = width;
-        inspector->height = height;
+    sps->width -= (crop[0] + crop[1]) * (chroma_format == 1 || chroma_format == 2 ? 2 : 1);
+    sps->height -= (crop[2] + crop[3]) * (chroma_format == 1 ? 2 : 1) * field_scale;
+    bits->failed |= sps->width <= 0 || sps->height <= 0;
+}
+
+void fp_nal_read_colours(fp_inspector *inspector, fp_bits *bits) {
+    enum { CUSTOM_ASPECT = 255 };
+    if (fp_bits_read(bits, 1) && fp_bits_read(bits, 8) == CUSTOM_ASPECT)
+        fp_bits_skip(bits, 32);
+    if (fp_bits_read(bits, 1)) /* overscan */
+        fp_bits_skip(bits, 1);
+    if (!fp_bits_read(bits, 1))
+        return;
+    fp_bits_skip(bits, 4);
+    if (!fp_bits_read(bits, 1))
+        return;
+    fp_bits_skip(bits, 8);
+    inspector->hdr |= fp_transfer_is_hdr(fp_bits_read(bits, 8));
+    fp_bits_skip(bits, 8);
+}
+
+bool fp_nal_note_set(fp_inspector *inspector, uint32_t *hash, fp_bytes unit) {
+    inspector->parameter_set_bytes += (size_t)inspector->nal_length_size + unit.size;
+    return fp_note_header(inspector, hash, unit);
+}
+
+void fp_nal_keep_sps(fp_inspector *inspector, uint32_t id, fp_sps sps, fp_bytes unit) {
+    fp_sps *kept = &inspector->sps[id];
+    bool replaces = kept->present;
+    sps.present = true;
+    sps.hash = kept->hash;
+    bool changed = fp_nal_note_set(inspector, &sps.hash, unit);
+    *kept = sps;
+    if (!changed || !replaces)
+        return;
+    inspector->restarts |= id == inspector->active_sps;
+    /* FFmpeg drops the sets that depend on the old one, or leaves them with it. */
+    for (size_t i = 0; i < sizeof inspector->pps / sizeof *inspector->pps; i++)
+        if (inspector->pps[i].sps == id)
+            inspector->pps[i] = (fp_pps){0};
+}
+
+void fp_nal_keep_pps(fp_inspector *inspector, uint32_t id, fp_pps pps, fp_bytes unit) {
+    pps.present = inspector->sps[pps.sps].present;
+    pps.hash = inspector->pps[id].hash;
+    fp_nal_note_set(inspector, &pps.hash, unit);
+    inspector->pps[id] = pps;
+}
+
+void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_picture *picture) {
+    bool restarts = inspector->restarts || sps_id != inspector->active_sps;
+    picture->odd |= restarts && inspector->width && !picture->closed;
+    inspector->restarts = false;
+    inspector->active_sps = sps_id;
+    fp_note_size(inspector, inspector->sps[sps_id].width, inspector->sps[sps_id].height);
+}
+
+static uint32_t read_sei_number(fp_bits *bits) {
+    uint32_t total = 0, byte;
+    do
+        total += byte = fp_bits_read(bits, 8);
+    while (byte == 255);
+    return total;
+}
+
+/* x264's version switches on a decoder's workarounds for its bugs. */
+static void read_encoder_version(fp_inspector *inspector, fp_bits payload) {
+    enum { UUID_BITS = 128 };
+    uint8_t text[sizeof "x264 - core 164"];
+    fp_bits_skip(&payload, UUID_BITS);
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = (uint8_t)fp_bits_read(&payload, 8);
+    if (memcmp(text, "x264 - core ", strlen("x264 - core ")) != 0)
+        return;
+    fp_note_header(inspector, &inspector->hashes[0], (fp_bytes){text, sizeof text});
+}
+
+int fp_nal_read_sei(fp_inspector *inspector, fp_bits *bits) {
+    enum { USER_DATA = 5, RECOVERY_POINT = 6, ALTERNATIVE_TRANSFER = 147 };
+    for (int recovery = -1;;) {
+        uint32_t type = read_sei_number(bits);
+        uint32_t size = read_sei_number(bits);
+        fp_bits payload = *bits;
+        if (bits->failed)
+            return recovery;
+        if (type == RECOVERY_POINT)
+            recovery = (int)fp_bits_golomb(&payload, UINT16_MAX);
+        else if (type == ALTERNATIVE_TRANSFER)
+            inspector->hdr |= fp_transfer_is_hdr(fp_bits_read(&payload, 8));
+        else if (type == USER_DATA && inspector->codec == &fp_h264)
+            read_encoder_version(inspector, payload);
+        if ((size_t)size + 2 >= bits->rest.size) /* the last message, such as x264's long one */
+            return recovery;
+        while (size--)
+            fp_bits_skip(bits, 8);
     }
 }
 
@@ -98,6 +195,7 @@ void fp_order_note(fp_order *order, uint32_t low_bits, unsigned bit_count, bool 
     if (picture->closed || !order->started) {
         *order = (fp_order){
             .started = true, .anchor = low_bits, .previous = low_bits, .highest = low_bits};
+        fp_reorder_window_add(&order->window, low_bits);
         picture->direction = 1;
         return;
     }
@@ -106,6 +204,7 @@ void fp_order_note(fp_order *order, uint32_t low_bits, unsigned bit_count, bool 
     picture->direction = count > order->previous ? 1 : -1;
     order->step = common_divisor(llabs(count - order->previous), order->step);
     check_leading(order, count, picture);
+    order->depth = fp_reorder_window_add(&order->window, count);
     order->previous = count;
     order->highest = count > order->highest ? count : order->highest;
     order->anchor = anchor ? count : order->anchor;

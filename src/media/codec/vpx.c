@@ -12,21 +12,38 @@ static void inspect_vp8(fp_inspector *inspector, const fp_packet *packet, fp_pic
     picture->odd = first_partition > packet->full_size - header_size;
     picture->key = picture->closed = key;
     picture->hidden = !(at[0] & 0x10);
-    if (key && !inspector->width) {
-        inspector->width = (at[6] | at[7] << 8) & 0x3fff;
-        inspector->height = (at[8] | at[9] << 8) & 0x3fff;
-    }
+    if (key)
+        fp_note_size(inspector, (at[6] | at[7] << 8) & 0x3fff, (at[8] | at[9] << 8) & 0x3fff);
 }
 
-static void read_vp9_size(fp_inspector *inspector, fp_bits *bits, uint32_t profile) {
+static void skip_vp9_colour(fp_bits *bits, uint32_t profile) {
     enum { RGB = 7 };
     fp_bits_skip(bits, profile >= 2);
     if (fp_bits_read(bits, 3) == RGB)
         fp_bits_skip(bits, profile & 1);
     else
         fp_bits_skip(bits, profile & 1 ? 4 : 1);
-    inspector->width = (int)fp_bits_read(bits, 16) + 1;
-    inspector->height = (int)fp_bits_read(bits, 16) + 1;
+}
+
+/* Reads a frame's header up to its size. False where it has the size of an earlier frame. */
+static bool find_vp9_size(fp_bits *bits, uint32_t profile, bool key, bool shown,
+                          fp_picture *picture) {
+    enum { SYNC_CODE = 0x498342, REFERENCES = 3 };
+    bool resilient = fp_bits_read(bits, 1);
+    bool intra_only = !key && !shown && fp_bits_read(bits, 1);
+    fp_bits_skip(bits, key || resilient ? 0 : 2);
+    if (key || intra_only) {
+        picture->odd |= fp_bits_read(bits, 24) != SYNC_CODE;
+        if (key || profile)
+            skip_vp9_colour(bits, profile);
+        fp_bits_skip(bits, key ? 0 : 8);
+        return true;
+    }
+    fp_bits_skip(bits, 8 + 4 * REFERENCES);
+    for (int i = 0; i < REFERENCES; i++)
+        if (fp_bits_read(bits, 1))
+            return false;
+    return true;
 }
 
 /* Returns whether the frame is shown. */
@@ -38,14 +55,18 @@ static bool read_vp9_frame(fp_inspector *inspector, fp_bytes frame, bool first,
     fp_bits_skip(&bits, profile == 3);
     if (fp_bits_read(&bits, 1))
         return true; /* shows an earlier frame */
-    uint32_t flags = fp_bits_read(&bits, 3);
-    if (!(flags & 4)) {
-        picture->odd |= fp_bits_read(&bits, 24) != 0x498342;
+    bool key = !fp_bits_read(&bits, 1);
+    bool shown = fp_bits_read(&bits, 1);
+    if (key)
         picture->key = picture->closed = first;
-        if (!inspector->width)
-            read_vp9_size(inspector, &bits, profile);
+    if (find_vp9_size(&bits, profile, key, shown, picture)) {
+        int width = (int)fp_bits_read(&bits, 16) + 1;
+        int height = (int)fp_bits_read(&bits, 16) + 1;
+        fp_note_size(inspector, width, height);
+        /* Whether a hidden frame's size is ever shown depends on what refers to it. */
+        picture->odd |= bits.failed || (!shown && inspector->size_changes);
     }
-    return flags & 2;
+    return shown;
 }
 
 static void inspect_vp9(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
@@ -72,5 +93,7 @@ static void inspect_vp9(fp_inspector *inspector, const fp_packet *packet, fp_pic
     picture->count = shown ? shown : 1;
 }
 
-const fp_codec fp_vp8 = {"vp8", NULL, inspect_vp8, true};
-const fp_codec fp_vp9 = {"vp9", NULL, inspect_vp9, true};
+const fp_codec fp_vp8 = {
+    .name = "vp8", .inspect = inspect_vp8, .obeys_edits = true, .shows_in_order = true};
+const fp_codec fp_vp9 = {
+    .name = "vp9", .inspect = inspect_vp9, .obeys_edits = true, .shows_in_order = true};

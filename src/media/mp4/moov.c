@@ -19,6 +19,19 @@ static bool is_whole(fp_bytes boxes) {
     return boxes.size < 8;
 }
 
+/* There may be a second colr box, with an ICC profile. */
+static bool describes_hdr(fp_bytes boxes) {
+    enum { TRANSFER_AT = 6 };
+    for (fp_box box; fp_box_next(&boxes, &box);) {
+        if (box.type != fp_tag("colr") || box.body.size < TRANSFER_AT + 2)
+            continue;
+        uint32_t kind = fp_be32(box.body.data);
+        if (kind == fp_tag("nclx") || kind == fp_tag("nclc"))
+            return fp_transfer_is_hdr(fp_be16(box.body.data + TRANSFER_AT));
+    }
+    return false;
+}
+
 static bool read_sample_entry(fp_track *track, fp_bytes stsd) {
     static const struct {
         const char *type, *codec, *configuration;
@@ -36,13 +49,14 @@ static bool read_sample_entry(fp_track *track, fp_bytes stsd) {
         return false;
     track->width = (int)fp_be16(entry.body.data + 24);
     track->height = (int)fp_be16(entry.body.data + 26);
+    fp_bytes boxes = fp_bytes_after(entry.body, VISUAL_ENTRY_SIZE);
+    track->hdr = describes_hdr(boxes);
     for (size_t i = 0; i < FP_COUNT(kinds); i++) {
         if (entry.type != fp_tag(kinds[i].type))
             continue;
         fp_bytes extradata = {0};
         if (kinds[i].configuration)
-            extradata =
-                fp_box_find(fp_bytes_after(entry.body, VISUAL_ENTRY_SIZE), kinds[i].configuration);
+            extradata = fp_box_find(boxes, kinds[i].configuration);
         track->codec = kinds[i].codec;
         fp_inspector_start(&track->inspector, track->codec, extradata);
         return !kinds[i].configuration || extradata.size;
@@ -108,6 +122,19 @@ static bool read_video_trak(fp_track *track, fp_bytes trak, uint32_t movie_times
 static uint32_t handler_of(fp_bytes trak) {
     fp_bytes hdlr = fp_box_find(fp_box_find(trak, "mdia"), "hdlr");
     return hdlr.size >= 12 ? fp_be32(hdlr.data + 8) : 0;
+}
+
+bool fp_mp4_protects_video(fp_bytes moov) {
+    for (fp_box trak, entry; fp_box_next(&moov, &trak);) {
+        if (trak.type != fp_tag("trak"))
+            continue;
+        fp_bytes minf = fp_box_find(fp_box_find(trak.body, "mdia"), "minf");
+        fp_bytes entries = fp_bytes_after(fp_box_find(fp_box_find(minf, "stbl"), "stsd"), 8);
+        while (fp_box_next(&entries, &entry))
+            if (entry.type == fp_tag("encv") || entry.type == fp_tag("drmi"))
+                return true;
+    }
+    return false;
 }
 
 /* FFmpeg takes a track of any other kind for video if its codec is one. */

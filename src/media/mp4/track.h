@@ -30,6 +30,7 @@ typedef struct {
     uint32_t id, timescale;
     int32_t matrix[9];
     const char *codec;
+    bool hdr; /* by the container's colour description */
     fp_inspector inspector;
 
     bool has_edit;
@@ -48,6 +49,9 @@ typedef struct {
 
 /* Fills a zeroed track from the body of the moov box. */
 bool fp_mp4_read_moov(fp_track *track, fp_bytes moov, int64_t file_size);
+
+/* Whether a video track of the moov box has an encrypted sample entry. */
+bool fp_mp4_protects_video(fp_bytes moov);
 
 /* Reads the samples that an stbl box lists. */
 bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size);
