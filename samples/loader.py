@@ -1,10 +1,12 @@
 """A dataset over a framepick manifest, for torch.utils.data.DataLoader. Needs PyAV and NumPy."""
 
+import contextlib
 import io
 import json
 import os
+import re
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import av
@@ -12,15 +14,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Record = dict[str, Any]
+Picture = NDArray[np.uint8]
+Frames = Iterator[tuple[int, Any]]  # each with its number
 
 # With any of these, a frame's number cannot be told from its timestamp.
 DO_NOT_SEEK = {
     "decode_errors",
     "hidden_frames",
+    "size_changes",
     "truncated",
     "unreliable_timestamps",
     "variable_rate",
 }
+# Nearer than this, decoding on costs less than looking for a keyframe.
+FRAMES_WORTH_A_SEEK = 32
 
 
 class ManifestDataset:
@@ -37,11 +44,10 @@ class ManifestDataset:
     def __getitem__(self, item: int) -> Record:
         record = self.records[item]
         path = os.path.join(self.root, record["path"])
-        wanted = set(record["indices"])
         seekable = not DO_NOT_SEEK.intersection(record["warnings"].split(","))
-        pictures = read(path, record, seek=True) if seekable else {}
-        if pictures.keys() != wanted:
-            pictures = read(path, record, seek=False)
+        pictures = read(path, record, frames_by_seeking) if seekable else {}
+        if pictures.keys() != set(record["indices"]):
+            pictures = read(path, record, frames_by_counting)
         return {**record, "video": np.stack([pictures[index] for index in record["indices"]])}
 
 
@@ -56,9 +62,15 @@ def open_video(path: str) -> IO[bytes]:
         return io.BytesIO(file.read() if file else b"")
 
 
-def decode(container: Any, stream: Any) -> Iterator[Any]:
+@contextlib.contextmanager
+def open_stream(path: str, record: Record) -> Iterator[Any]:
+    with open_video(path) as file, av.open(file, "r", metadata_errors="ignore") as container:
+        yield container.streams[record["stream"]]
+
+
+def decode(stream: Any) -> Iterator[Any]:
     """Carries on past damaged packets, as the count in the manifest does."""
-    for packet in container.demux(stream):
+    for packet in stream.container.demux(stream):
         if packet.size or packet.dts is None:
             try:
                 yield from packet.decode()
@@ -66,25 +78,72 @@ def decode(container: Any, stream: Any) -> Iterator[Any]:
                 continue
 
 
-def read(path: str, record: Record, seek: bool) -> dict[int, NDArray[np.uint8]]:
-    wanted, pictures = set(record["indices"]), {}
-    with open_video(path) as file, av.open(file, "r", metadata_errors="ignore") as container:
-        stream: Any = container.streams[record["stream"]]
-        frames = enumerate(decode(container, stream))
-        if seek:
-            frames = seek_to(container, stream, min(wanted), record["fps"])
-        for index, frame in frames:
-            if index in wanted:
-                picture = frame.to_ndarray(format="rgb24")
-                pictures[index] = np.rot90(picture, -record["rotation"] // 90)
-            if index >= max(wanted):
-                break
-    return pictures
+def read(path: str, record: Record, method: Callable[[str, Record], Frames]) -> dict[int, Picture]:
+    wanted = set(record["indices"])
+    return {index: upright(frame, record) for index, frame in method(path, record) if index in wanted}
 
 
-def seek_to(container: Any, stream: Any, index: int, fps: float) -> Any:
+def upright(frame: Any, record: Record) -> Picture:
+    """At the record's size, which is the first frame's."""
+    width, height = record["width"], record["height"]
+    if record["rotation"] % 180:
+        width, height = height, width
+    picture = frame.to_ndarray(format="rgb24", width=width, height=height, interpolation="BICUBIC")
+    if "mirrored" in record["warnings"].split(","):
+        picture = picture[::-1]
+    return np.rot90(picture, -record["rotation"] // 90)
+
+
+def frames_by_counting(path: str, record: Record) -> Frames:
+    with open_stream(path, record) as stream:
+        yield from zip(range(max(record["indices"]) + 1), decode(stream), strict=False)
+
+
+def frames_by_seeking(path: str, record: Record) -> Frames:
     """Numbers frames by their distance in time from the first one."""
-    start = next(decode(container, stream)).pts
-    period = 1 / (fps * float(stream.time_base))
-    container.seek(start + int(index * period), stream=stream)
-    return ((round((frame.pts - start) / period), frame) for frame in decode(container, stream))
+    with open_stream(path, record) as stream, contextlib.closing(Scout(path, record)) as scout:
+        frames = decode(stream)
+        frame = next(frames, None)
+        if frame is None or frame.pts is None:
+            return
+        start, period = frame.pts, 1 / (record["fps"] * float(stream.time_base))
+        for index in sorted(set(record["indices"])):
+            time = start + int(index * period)
+            if time - frame.pts > FRAMES_WORTH_A_SEEK * period and scout.gains(frame.pts, time):
+                stream.container.seek(time, stream=stream)
+                frames = decode(stream)
+            while round((frame.pts - start) / period) < index:
+                frame = next(frames, None)
+                if frame is None or frame.pts is None:
+                    return
+            yield round((frame.pts - start) / period), frame
+
+
+class Scout:
+    """Tries a seek on a second demuxer, which leaves the decoder where it is."""
+
+    def __init__(self, path: str, record: Record) -> None:
+        self.path, self.record = path, record
+        self.opened = contextlib.ExitStack()
+        self.stream: Any = None
+
+    def gains(self, now: int, time: int) -> bool:
+        """Whether a seek to `time` finds a keyframe after `now` that can be decoded alone."""
+        if self.stream is None:
+            self.stream = self.opened.enter_context(open_stream(self.path, self.record))
+            # Where the first packet brings parameter sets, a seek may jump over later ones.
+            self.needs_sets = self.holds_sets(next(self.stream.container.demux(self.stream)))
+        self.stream.container.seek(time, stream=self.stream)
+        packet = next(self.stream.container.demux(self.stream))
+        is_ahead = packet.pts is not None and now < packet.pts <= time
+        return is_ahead and (not self.needs_sets or self.holds_sets(packet))
+
+    def holds_sets(self, packet: Any) -> bool:
+        """A sequence parameter set's first byte follows its length or a start code."""
+        first_byte = {"h264": rb"[\x27\x47\x67]", "hevc": rb"\x42\x01"}.get(self.record["codec"])
+        if first_byte is None:
+            return False
+        return re.search(rb"\x00\x00(\x01|[\x00\x01].)" + first_byte, bytes(packet), re.S) is not None
+
+    def close(self) -> None:
+        self.opened.close()

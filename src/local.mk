@@ -4,6 +4,7 @@ noinst_LIBRARIES = libframepick.a
 libframepick_a_SOURCES = \
 	src/base/buffer.c src/base/buffer.h src/base/clock.c src/base/clock.h src/base/error.c \
 	src/base/error.h src/base/file.c src/base/file.h src/base/foreign.c src/base/foreign.h \
+	src/base/guard.c src/base/guard.h src/base/nearest.c src/base/nearest.h \
 	src/base/hash.h src/base/image.c src/base/image.h src/base/json.h src/base/json_read.c \
 	src/base/json_write.c src/base/limits.h src/base/number.c src/base/number.h \
 	src/base/option.c src/base/option.h src/base/path.c src/base/path.h src/base/row.h \
@@ -33,6 +34,7 @@ libframepick_a_SOURCES = \
 	src/source/parser.h src/source/scenes.c src/source/scenes.h src/source/sniff.c \
 	src/source/source.c src/source/source.h src/source/stream.c src/source/stream.h \
 	src/source/tar.c src/source/tar.h src/source/template.c src/source/template.h \
+	src/source/repeats.c src/source/repeats.h src/source/tsv.c src/source/tsv.h \
 	src/output/npy.c src/output/npy.h src/output/record.c src/output/record.h \
 	src/output/sheet.c src/output/sheet.h src/output/table.c src/output/table.h \
 	src/output/tree.c src/output/tree.h \
@@ -43,10 +45,10 @@ libframepick_a_SOURCES = \
 	src/run/saver.c src/run/saver.h src/run/shards.c src/run/shards.h src/run/signals.c \
 	src/run/signals.h src/run/sink.c src/run/sink.h src/run/state.c src/run/state.h \
 	src/run/supervisor.c src/run/supervisor.h src/run/tally.h src/run/task.h src/run/wire.h \
-	src/run/worker.c src/run/worker.h \
+	src/run/worker.c src/run/worker.h src/run/outputs.c src/run/outputs.h \
 	src/task/digest.c src/task/digest.h src/task/extract.c src/task/extract.h \
 	src/task/match.c src/task/match.h src/task/sample.c src/task/sample.h \
-	src/task/sample_columns.c \
+	src/task/sample_columns.c src/task/echo.c src/task/echo.h \
 	src/cli/arguments.c src/cli/choices.c src/cli/choices.h src/cli/command.h \
 	src/cli/config.c src/cli/config.h src/cli/config_block.c src/cli/extract.c \
 	src/cli/help.c src/cli/launch.c src/cli/launch.h src/cli/merge.c src/cli/options.c \

@@ -2,7 +2,7 @@
  *
  *   FAULT_DELAY_US=N    every read takes N microseconds longer
  *   FAULT_HANG=TEXT     reading a file whose path holds TEXT never returns
- *   FAULT_CRASH=TEXT    kills the process instead
+ *   FAULT_CRASH=TEXT    kills the process instead, with SIGKILL or FAULT_SIGNAL's number
  *   FAULT_ERROR=TEXT    fails with EIO instead
  *   FAULT_WHILE=PATH    those three act only while PATH exists
  *   FAULT_LOG=PATH      appends the size and the file of every read
@@ -36,6 +36,14 @@ static bool strikes(const char *variable, int descriptor) {
     return strstr(path, text);
 }
 
+/* With the default action, which a sanitizer would otherwise take over. */
+static void crash(void) {
+    const char *chosen = getenv("FAULT_SIGNAL");
+    int number = chosen ? (int)strtol(chosen, NULL, 10) : SIGKILL;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 static void log_read(const char *log, int descriptor, ssize_t size) {
     char path[PATH_MAX];
     int out = open(log, O_WRONLY | O_APPEND | O_CREAT, 0666);
@@ -50,7 +58,7 @@ ssize_t pread(int descriptor, void *data, size_t size, off_t offset) {
     if (delay)
         usleep((useconds_t)strtol(delay, NULL, 10));
     if (strikes("FAULT_CRASH", descriptor))
-        raise(SIGKILL);
+        crash();
     while (strikes("FAULT_HANG", descriptor))
         usleep(10000);
     if (strikes("FAULT_ERROR", descriptor)) {

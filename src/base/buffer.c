@@ -3,17 +3,21 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-static void *or_abort(void *memory) {
-    if (!memory) {
-        fputs("framepick: out of memory\n", stderr);
-        abort();
-    }
+_Noreturn void fp_exit_out_of_memory(void) {
+    fputs("framepick: out of memory\n", stderr);
+    _exit(FP_EXIT_OUT_OF_MEMORY);
+}
+
+static void *or_exit(void *memory) {
+    if (!memory)
+        fp_exit_out_of_memory();
     return memory;
 }
 
 void *fp_allocate(size_t count, size_t size) {
-    return or_abort(calloc(count ? count : 1, size ? size : 1));
+    return or_exit(calloc(count ? count : 1, size ? size : 1));
 }
 
 char *fp_duplicate(fp_text text) {
@@ -23,7 +27,7 @@ char *fp_duplicate(fp_text text) {
 void *fp_grow(void *array, size_t *capacity, size_t needed, size_t element_size) {
     size_t half_again = *capacity + *capacity / 2 + 16;
     *capacity = FP_MAX(needed, half_again);
-    return or_abort(reallocarray(array, *capacity, element_size));
+    return or_exit(reallocarray(array, *capacity, element_size));
 }
 
 void fp_put_format(fp_buffer *buffer, const char *format, ...) {

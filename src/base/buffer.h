@@ -1,11 +1,15 @@
 /* Growing arrays. A zeroed one is empty, and emptying one keeps its memory for the next row.
- * Running out of memory aborts: in a worker that costs one input. */
+ * Running out of memory ends the process: in a worker that costs one input. */
 #ifndef FP_BASE_BUFFER_H
 #define FP_BASE_BUFFER_H
 
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+/* The exit status for that, which is the one of any run that could not finish. */
+enum { FP_EXIT_OUT_OF_MEMORY = 2 };
+_Noreturn void fp_exit_out_of_memory(void);
 
 #define FP_COUNT(array) (sizeof(array) / sizeof *(array))
 #define FP_MIN(a, b) ((a) < (b) ? (a) : (b))

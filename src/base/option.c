@@ -1,5 +1,6 @@
 #include "base/option.h"
 
+#include "base/nearest.h"
 #include "base/number.h"
 
 static bool parse_bounded(fp_text text, double min, double max, int64_t *value, fp_error *error) {
@@ -18,6 +19,16 @@ bool fp_parse_int_list(fp_text text, double min, double max, fp_int_list *list, 
             return false;
     }
     return true;
+}
+
+static bool fail_on_choice(const fp_option *option, fp_text text, fp_error *error) {
+    fp_nearest nearest = {.typed = text};
+    fp_text rest = fp_text_of(option->argument);
+    for (fp_text choice; fp_text_split(&rest, '|', &choice);)
+        fp_nearest_offer(&nearest, choice);
+    fp_error_set(error, FP_FATAL, "'%.*s' is not one of %s", FP_SHOW(text), option->argument);
+    fp_nearest_suggest(&nearest, "", error);
+    return false;
 }
 
 bool fp_option_set(const fp_option *option, void *settings, const char *string, fp_error *error) {
@@ -41,8 +52,7 @@ bool fp_option_set(const fp_option *option, void *settings, const char *string, 
                         FP_SHOW(text));
     case FP_OPTION_CHOICE:
         *(int *)field = fp_text_find_word(option->argument, '|', text);
-        return *(int *)field >= 0 ||
-               fp_fatal(error, "'%.*s' is not one of %s", FP_SHOW(text), option->argument);
+        return *(int *)field >= 0 || fail_on_choice(option, text, error);
     case FP_OPTION_INT_LIST:
         return fp_parse_int_list(text, option->min, option->max, field, error);
     case FP_OPTION_STRING:

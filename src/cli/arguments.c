@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/nearest.h"
 #include "cli/command.h"
 
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
@@ -35,6 +36,16 @@ static void add_option(void *context, const fp_option *option) {
                  option->argument ? ":" : "");
 }
 
+static void fail_on_name(const grammar *g, fp_text name, const fp_command *command,
+                         fp_error *error) {
+    fp_nearest nearest = {.typed = name};
+    for (int i = 0; i < g->count; i++)
+        fp_nearest_offer(&nearest, fp_text_of(g->spellings[i].name));
+    fp_error_set(error, FP_FATAL, "%s has no option --%.*s", command->name, FP_SHOW(name));
+    fp_nearest_suggest(&nearest, "--", error);
+    fp_error_append(error, "; see 'framepick %s --help'", command->name);
+}
+
 /* An abbreviation is refused: a later option would break it. */
 static int find_spelling(const grammar *g, const char *word, int letter, const fp_command *command,
                          fp_error *error) {
@@ -53,8 +64,7 @@ static int find_spelling(const grammar *g, const char *word, int letter, const f
                      "unknown option --%.*s; options cannot be abbreviated: did you mean --%s?",
                      FP_SHOW(name), longer);
     else if (is_long)
-        fp_error_set(error, FP_FATAL, "%s has no option --%.*s; see 'framepick %s --help'",
-                     command->name, FP_SHOW(name), command->name);
+        fail_on_name(g, name, command, error);
     else
         fp_error_set(error, FP_FATAL,
                      "%s has no option -%c; put -- before a path that starts with a dash",

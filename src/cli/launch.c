@@ -126,6 +126,8 @@ int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settin
             .task = task,
             .destination = {.output = output,
                             .rejects = rejects,
+                            .rejects_name_shard =
+                                rejects && strcmp(rejects, arguments->rejects) != 0,
                             .resume = arguments->resume,
                             .shard = arguments->shard},
             .config = arguments->config,

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/nearest.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
 
@@ -13,15 +14,19 @@ static void reserve_standard_descriptors(void) {
 }
 
 static const fp_command *find_command(const char *name, fp_error *error) {
-    fp_buffer names = {0};
-    const fp_command *const *command = fp_commands;
-    for (; *command && strcmp((*command)->name, name) != 0; command++)
-        fp_put_format(&names, "%s%s", names.size ? ", " : "", (*command)->name);
-    if (!*command)
-        fp_error_set(error, FP_FATAL, "'%.100s' is not a command; there are: %s", name,
-                     fp_buffer_string(&names));
-    fp_buffer_free(&names);
-    return *command;
+    fp_nearest nearest = {.typed = fp_text_of(name)};
+    for (const fp_command *const *each = fp_commands; *each; each++) {
+        if (!strcmp((*each)->name, name))
+            return *each;
+        fp_nearest_offer(&nearest, fp_text_of((*each)->name));
+    }
+    fp_nearest_offer(&nearest, fp_text_of("--help"));
+    fp_nearest_offer(&nearest, fp_text_of("--version"));
+    fp_error_set(error, FP_FATAL, "'%.100s' is not a command", name);
+    fp_nearest_suggest(&nearest, "", error);
+    for (const fp_command *const *each = fp_commands; *each; each++)
+        fp_error_append(error, "%s%s", each == fp_commands ? "; there are: " : ", ", (*each)->name);
+    return NULL;
 }
 
 static int run(int argc, char **argv, fp_arguments *arguments, fp_buffer *out, fp_error *error) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/number.h"
+#include "base/guard.h"
 
 void fp_table_add_column(fp_table *table, fp_text key) {
     ((fp_column *)FP_APPEND(&table->columns))->key = fp_duplicate(key);
@@ -17,19 +17,6 @@ int fp_table_find(const fp_table *table, fp_text key, size_t likely) {
     return -1;
 }
 
-/* Numbers, and names such as -aB3_xYz012, can call nothing. */
-static bool could_run_as_formula(fp_text text) {
-    double number;
-    if (!text.size || !text.data[0] || !strchr("=+-@\t\r", text.data[0]) ||
-        fp_parse_real(text, &number))
-        return false;
-    for (size_t i = 0; i < text.size; i++)
-        if (!fp_is_letter(text.data[i]) && !fp_is_digit(text.data[i]) &&
-            (!text.data[i] || !strchr("_./-", text.data[i])))
-            return true;
-    return false;
-}
-
 static void put_csv_cell(const fp_table *table, fp_text text, bool is_path, fp_buffer *out) {
     /* Semicolons and tabs too: a spreadsheet may split a CSV on them, and expose a formula. */
     static const bool needs_quotes[256] = {
@@ -40,8 +27,8 @@ static void put_csv_cell(const fp_table *table, fp_text text, bool is_path, fp_b
             needs_quotes[(uint8_t)text.data[i]] && (text.data[i] != ',' || table->format == FP_CSV);
     if (quoted)
         fp_put_char(out, '"');
-    if (!table->raw_cells && could_run_as_formula(text))
-        fp_put_string(out, is_path ? "./" : "'");
+    if (!table->raw_cells)
+        fp_put_string(out, fp_guard_for(text, is_path));
     for (fp_text piece; fp_text_split(&text, '"', &piece);) {
         fp_put_text(out, piece);
         if (text.data)

@@ -14,8 +14,8 @@ static bool take_item(void *context, const fp_item *item) {
     position->count++;
     position->hash = XXH3_64bits_withSeed(item->text.data, item->text.size,
                                           position->hash + (uint64_t)item->line * 8 + item->kind);
-    bool own = census->shard.count <= 1;
-    if (!own) {
+    bool own = !fp_repeats_video(&census->repeats, &census->parser, item);
+    if (own && census->shard.count > 1) {
         fp_error ignored;
         fp_parse_item(&census->parser, item, &ignored);
         own = fp_shard_of(census->parser.row.path, census->shard.count) == census->shard.number;
@@ -33,7 +33,8 @@ bool fp_census_run(fp_census *census, fp_list *list, const fp_buffer *held, fp_e
     fp_source *source = &census->source;
     *source = (fp_source){.inputs = census->parser.layout->inputs,
                           .take = take_item,
-                          .waiter = {wait_for_input, census}};
+                          .waiter = {wait_for_input, census},
+                          .needs_existing_path = census->needs_existing_path};
     bool ok = fp_source_give_paths(source);
     fp_item item;
     fp_position ignored;
@@ -46,6 +47,7 @@ bool fp_census_run(fp_census *census, fp_list *list, const fp_buffer *held, fp_e
     while (ok && list && fp_list_next(list, &item))
         ok = fp_source_give(source, &item);
     fp_source_free(source);
+    fp_repeats_free(&census->repeats);
     fp_parser_free(&census->parser);
     return ok && (!list || fp_list_finish(list, error));
 }

@@ -1,9 +1,10 @@
-/* One pass over all inputs: numbers them, hashes them, and tells which are this shard's. */
+/* One pass over all inputs: numbers them, hashes them, and tells which are this shard's work. */
 #ifndef FP_RUN_CENSUS_H
 #define FP_RUN_CENSUS_H
 
 #include "run/wire.h"
 #include "source/parser.h"
+#include "source/repeats.h"
 #include "source/source.h"
 
 /* A count of 0: the job is not sharded. */
@@ -23,7 +24,9 @@ typedef struct {
     int64_t own;                                                /* items of this shard so far */
     bool (*take)(void *context, const fp_item *item, bool own); /* optional; false stops the pass */
     fp_waiter waiter;                                           /* its context is also take's */
+    bool needs_existing_path;                                   /* see fp_source */
     fp_source source;
+    fp_repeats repeats;
 } fp_census;
 
 /* `list` is open or NULL, and `held` has the items already taken off it. False where the pass was

@@ -82,6 +82,7 @@ static bool hand_over(void *context) {
 }
 
 static void set_verified(fp_feeder *feeder) {
+    feeder->has_verified = true;
     pthread_mutex_lock(&feeder->lock);
     feeder->feed.verified = true;
     pthread_mutex_unlock(&feeder->lock);
@@ -101,7 +102,8 @@ static bool take_item(void *context, const fp_item *item, bool own) {
         return fp_fatal(&feeder->error,
                         CHANGED "there are more than the %" PRId64 " of the finished job",
                         after.count);
-    if (position.count == after.count && !feeder->expects_end)
+    bool may_start = position.count >= after.count && feeder->census.source.found;
+    if (may_start && !feeder->has_verified && !feeder->expects_end)
         set_verified(feeder);
     if (position.count > after.count && own)
         fp_wire_put(&feeder->pending, item, position);
@@ -124,13 +126,13 @@ static bool feed_all(fp_feeder *feeder) {
     const fp_inputs *inputs = feeder->layout->inputs;
     if (!check_list(feeder))
         return false;
-    if (!feeder->resume_after.count)
-        set_verified(feeder);
     if (!fp_census_run(census, feeder->list, &feeder->held, &feeder->error))
         return false;
     if (census->position.count < feeder->resume_after.count)
         return fp_fatal(&feeder->error, CHANGED "there are %" PRId64 ", and %" PRId64 " were done",
                         census->position.count, feeder->resume_after.count);
+    if (!census->source.found && census->source.missing.message[0])
+        return fp_fatal(&feeder->error, "no inputs found: %s", census->source.missing.message);
     if (!census->source.found) {
         const char *place = inputs->path_count == 1 ? inputs->paths[0]
                             : inputs->path_count    ? "any of the paths"
@@ -163,6 +165,7 @@ bool fp_feeder_start(fp_feeder *feeder, fp_error *error) {
     feeder->census = (fp_census){.parser.layout = feeder->layout,
                                  .shard = feeder->shard,
                                  .position.hash = feeder->first_hash,
+                                 .needs_existing_path = feeder->needs_existing_path,
                                  .take = take_item,
                                  .waiter = {hand_over, feeder}};
     pthread_mutex_init(&feeder->lock, NULL);

@@ -15,7 +15,7 @@ typedef struct {
 
 /* What the supervisor learns from the threads. */
 typedef struct {
-    bool verified; /* the inputs match those of the run that is being resumed */
+    bool verified; /* there are inputs, and they match those of the run that is being resumed */
     bool ended, failed;
     fp_position end;
     fp_total total;
@@ -32,6 +32,7 @@ typedef struct {
     fp_position resume_after;  /* zero for a fresh run */
     fp_position expected_list; /* zero where none is known */
     bool expects_end;          /* nothing may follow `resume_after` */
+    bool needs_existing_path;  /* paths that are all missing are no inputs, rather than rejects */
 
     pthread_t feeding, counting;
     bool is_feeding, is_counting;
@@ -41,6 +42,7 @@ typedef struct {
     fp_feed feed;
     pthread_cond_t has_room;
     fp_census census;
+    bool has_verified;
     fp_buffer pending;
     fp_error error;
 } fp_feeder;

@@ -9,61 +9,10 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "run/cpus.h"
+#include "run/outputs.h"
 #include "run/preview.h"
 #include "run/signals.h"
 #include "run/supervisor.h"
-
-static bool is_an_input(const fp_job *job, fp_identity output) {
-    const fp_inputs *inputs = job->layout->inputs;
-    bool found = job->config && fp_same_file(output, fp_identity_of(job->config, -1));
-    found |= inputs->list &&
-             fp_same_file(output, fp_identity_of(strcmp(inputs->list, "-") ? inputs->list : NULL,
-                                                 STDIN_FILENO));
-    fp_buffer path = {0};
-    for (size_t i = 0; output.inode && i < inputs->path_count; i++)
-        found |= fp_same_file(
-            output,
-            fp_identity_of(fp_path_resolve(inputs->root, fp_text_of(inputs->paths[i]), &path), -1));
-    fp_buffer_free(&path);
-    return found;
-}
-
-/* Whether two names would be one file, even where neither exists yet. */
-static bool collide(const char *a, const char *b) {
-    fp_text names[] = {fp_path_name(fp_text_of(a)), fp_path_name(fp_text_of(b))};
-    if (!fp_text_equal(names[0], names[1]))
-        return fp_same_file(fp_identity_of(a, -1), fp_identity_of(b, -1));
-    char *folders[2];
-    for (int i = 0; i < 2; i++) {
-        fp_buffer folder = {0};
-        fp_put_format(&folder, "%.*s.", (int)(names[i].data - (i ? b : a)), i ? b : a);
-        folders[i] = realpath(folder.data, NULL);
-        fp_buffer_free(&folder);
-    }
-    bool same = folders[0] && folders[1] && !strcmp(folders[0], folders[1]);
-    free(folders[0]);
-    free(folders[1]);
-    return same;
-}
-
-/* Videos in folders and lists are checked as they are opened. */
-static bool check_outputs(fp_supervisor *s, fp_error *error) {
-    const fp_journal *journal = &s->journal;
-    const char *rejects = journal->rejects.name;
-    const char *const names[] = {journal->records.name, journal->records.part, journal->saver.path,
-                                 rejects, journal->rejects.part};
-    for (size_t i = 0; i < FP_COUNT(names); i++) {
-        if ((names[i] || !i) && is_an_input(s->job, fp_identity_of(names[i], STDOUT_FILENO)))
-            return fp_fatal(error, "%s is both an input and an output",
-                            names[i] ? names[i] : "standard output");
-        if (i < 3 && names[i] && rejects && journal->rejects.part &&
-            (collide(names[i], rejects) || collide(names[i], journal->rejects.part)))
-            return fp_fatal(error, "--rejects and -o would both write %s", names[i]);
-    }
-    s->runner.outputs[0] = fp_identity_of(journal->records.name, STDOUT_FILENO);
-    s->runner.outputs[1] = fp_identity_of(rejects, -1);
-    return true;
-}
 
 /* A mount that is missing from the start would otherwise reject every video. */
 static bool check_root(const char *root, fp_error *error) {
@@ -95,6 +44,7 @@ static bool open_inputs(fp_supervisor *s, fp_waiter waiter, fp_error *error) {
     feeder->first_hash =
         XXH3_64bits_withSeed(columns.data, columns.size,
                              XXH3_64bits(header.data, header.size) + layout->labels_are_lists);
+    feeder->needs_existing_path = fp_journal_has_state(&s->journal);
     feeder->resume_after = state->checkpoint.position;
     feeder->expected_list = state->total.list;
     feeder->expects_end = state->checkpoint.complete;
@@ -130,7 +80,11 @@ static bool run(fp_supervisor *s, fp_error *error) {
     };
     if (s->pool.wake_descriptor < 0)
         return fp_fatal(error, "cannot make an eventfd: %s", strerror(errno));
-    if (!check_outputs(s, error) || !fp_journal_open(&s->journal, error))
+    if (!fp_check_outputs(job, &s->journal, error))
+        return false;
+    s->runner.outputs[0] = fp_identity_of(s->journal.records.name, STDOUT_FILENO);
+    s->runner.outputs[1] = fp_identity_of(s->journal.rejects.name, -1);
+    if (!fp_journal_open(&s->journal, error))
         return false;
     s->resumed = s->journal.state.checkpoint.tally;
     /* The workers are forked before any thread starts, and inherit the layout. */
@@ -152,11 +106,15 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
         else if (journal->records.broken_pipe || journal->rejects.broken_pipe)
             outcome->signal = SIGPIPE;
         outcome->resumable = fp_journal_abandon(journal, error->message);
+        outcome->tally = journal->state.checkpoint.tally; /* a full disk may have set it back */
     }
     fp_pool_stop(&s->pool);
     fp_journal_close(journal);
     if (!fp_feeder_stop(&s->feeder))
         return ok; /* NOLINT(clang-analyzer-unix.Malloc): the stuck thread keeps its memory */
+    if (s->feeder.list && s->list.csv.doubt.message[0])
+        fp_supervisor_notify(s, "%s: %s", fp_list_name(job->layout->inputs),
+                             s->list.csv.doubt.message);
     if (s->feeder.list)
         fp_list_close(&s->list);
     fp_runner_free(&s->runner);

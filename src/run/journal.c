@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -27,10 +28,14 @@ static int64_t size_of_part(const fp_sink *sink) {
     return sink->part && sink->descriptor >= 0 ? lseek(sink->descriptor, 0, SEEK_END) : 0;
 }
 
+static bool same_shard(fp_shard_choice a, fp_shard_choice b) {
+    return a.number == b.number && a.count == b.count;
+}
+
 static bool check_same_job(const fp_journal *journal, fp_error *error) {
     const fp_state *state = &journal->state;
     const fp_destination *now = journal->destination;
-    if (state->shard.number != now->shard.number || state->shard.count != now->shard.count)
+    if (!same_shard(state->shard, now->shard))
         return fp_fatal(error, "the settings differ: --shard was %" PRId64 "/%" PRId64,
                         state->shard.number, FP_MAX(state->shard.count, 1));
     if (state->keeps_rejects != (journal->rejects.part != NULL))
@@ -63,8 +68,6 @@ static bool check_resumable(fp_journal *journal, fp_error *error) {
         !check_output(&journal->records, point->records, point->complete, &journal->published,
                       error))
         return false;
-    if (journal->rejects.part && !fp_sink_open(&journal->rejects, error))
-        return false;
     if (!check_output(&journal->rejects, point->rejects, point->complete, &rejects_published,
                       error))
         return false;
@@ -85,6 +88,24 @@ static void start_afresh(fp_journal *journal) {
     state->checkpoint.records = fp_sink_extent(&journal->records);
     state->checkpoint.rejects = fp_sink_extent(&journal->rejects);
     fp_put_text(&state->settings, fp_buffer_text(&destination->settings));
+}
+
+static bool holds_anything(const fp_sink *sink) {
+    struct stat status;
+    return size_of_part(sink) > 0 ||
+           (sink->name && !stat(sink->name, &status) && S_ISREG(status.st_mode) && status.st_size);
+}
+
+/* `earlier` is the state that was found, or NULL. */
+static void note_what_is_replaced(fp_journal *journal, const fp_state *earlier) {
+    fp_shard_choice shard = journal->destination->shard;
+    bool is_rerun = earlier && same_shard(earlier->shard, shard);
+    if (earlier && !is_rerun && earlier->phase == FP_PHASE_DONE && earlier->shard.count > 1 &&
+        !access(journal->records.name, F_OK))
+        journal->replaced_shard = earlier->shard;
+    journal->replaces_rejects = shard.count > 1 && !is_rerun &&
+                                !journal->destination->rejects_name_shard &&
+                                holds_anything(&journal->rejects);
 }
 
 static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error) {
@@ -111,21 +132,23 @@ static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error)
         return fp_fatal(error, "%s holds unfinished work, which --resume goes on with",
                         records->part);
     journal->may_write = !finished && !has_work;
+    note_what_is_replaced(journal, found ? state : NULL);
     start_afresh(journal);
     return true;
 }
 
 bool fp_journal_open(fp_journal *journal, fp_error *error) {
-    bool locked;
     if (!fp_journal_has_state(journal)) {
         start_afresh(journal);
         if (journal->destination->resume)
             return fp_fatal(error, "--resume needs -o with a regular file");
+        note_what_is_replaced(journal, NULL);
         return fp_sink_open(&journal->records, error);
     }
-    if (!fp_sink_open(&journal->records, error) || !fp_sink_lock(&journal->records, &locked, error))
+    if (!fp_sink_open(&journal->records, error) ||
+        (journal->rejects.part && !fp_sink_open(&journal->rejects, error)))
         return false;
-    if (judge_earlier_run(journal, locked, error))
+    if (judge_earlier_run(journal, journal->records.is_locked, error))
         return true;
     fp_error cause = *error;
     return fp_fatal(error, "%s; to start over, remove %s and %s", cause.message,
@@ -222,7 +245,7 @@ bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {
 }
 
 /* On a full disk, giving up the work since the last saved checkpoint may make room for the state.
- * After a failed sync, that work cannot be trusted anyway. */
+ * After a failed sync, that work cannot be trusted anyway. With no saved state, none is left. */
 static void fall_back(fp_journal *journal, const char *reason) {
     fp_state saved = {0};
     fp_error ignored;
@@ -234,6 +257,7 @@ static void fall_back(fp_journal *journal, const char *reason) {
             fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_FAILED, reason), &ignored);
     } else {
         fp_state_free(&saved);
+        journal->state.checkpoint = (fp_checkpoint){0};
     }
 }
 
@@ -253,7 +277,7 @@ bool fp_journal_abandon(fp_journal *journal, const char *reason) {
         unlink(saver->path);
     else if (!synced || !fp_saver_save(saver, stamp(journal, FP_PHASE_FAILED, reason), &ignored))
         fall_back(journal, reason);
-    return has_work;
+    return journal->state.checkpoint.position.count;
 }
 
 /* An empty part holds no work: opening it again makes another. */

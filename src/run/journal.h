@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *output, *rejects; /* NULL where not given */
+    bool rejects_name_shard;      /* so no other shard has the same file */
     bool resume;
     fp_shard_choice shard;
     fp_buffer settings; /* a JSON object of all that affects the output */
@@ -21,6 +22,9 @@ typedef struct {
     bool published;   /* the run being resumed has renamed its output */
     bool may_write;   /* no earlier run's work would be lost */
     bool has_started; /* the outputs are this run's */
+
+    fp_shard_choice replaced_shard; /* another one, whose finished output this run writes over */
+    bool replaces_rejects;          /* that are not this shard's */
 } fp_journal;
 
 /* Touches nothing yet. The journal must not move, and needs fp_journal_close. */
@@ -30,7 +34,7 @@ static inline bool fp_journal_has_state(const fp_journal *journal) {
     return journal->records.part;
 }
 
-/* Takes the lock, and checks what an earlier run left. It overwrites nothing. */
+/* Takes the locks, and checks what an earlier run left. It overwrites nothing. */
 bool fp_journal_open(fp_journal *journal, fp_error *error);
 
 /* Once the inputs are known to match: cuts the outputs back to the checkpoint, or starts them. */
@@ -45,7 +49,8 @@ bool fp_journal_checkpoint(fp_journal *journal, fp_error *error);
 /* After the last input: gives the outputs their names. */
 bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error);
 
-/* Saves what can be resumed, with the reason. Returns whether there is such work. */
+/* Saves what can be resumed, with the reason. Returns whether there is such work, which is
+ * then that of `state`. */
 bool fp_journal_abandon(fp_journal *journal, const char *reason);
 
 void fp_journal_close(fp_journal *journal);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "run/outputs.h"
+
 static bool check_finished(const fp_shard_status *shard, fp_error *error) {
     fp_text reason = fp_buffer_text(&shard->state.error);
     if (!shard->has_state && reason.size)
@@ -95,8 +97,7 @@ static bool copy(const fp_shard_status *shard, int64_t from, fp_sink *sink, fp_e
 
 /* The part of an unfinished `sample` or `probe` has a state beside it; an old merge's has none. */
 static bool claim(fp_sink *sink, fp_error *error) {
-    bool locked;
-    if (!fp_sink_open(sink, error) || (sink->part && !fp_sink_lock(sink, &locked, error)))
+    if (!fp_check_replaceable(sink, error) || !fp_sink_open(sink, error))
         return false;
     char *state = sink->part ? fp_name_beside(sink->name, ".state") : NULL;
     bool has_work = state && !access(state, F_OK) && lseek(sink->descriptor, 0, SEEK_END) > 0;

@@ -75,14 +75,10 @@ static void dismiss(fp_pool *pool, fp_worker *worker) {
 }
 
 /* A crash may be the fault of an earlier file or of a signal, so its suspect gets a second try. */
-static void blame(fp_pool *pool, fp_batch *batch, int item, fp_cause cause) {
-    fp_error why;
-    if (cause == FP_TIMEOUT)
-        fp_error_set(&why, cause, "no progress for %g seconds", pool->timeout_seconds);
-    else
-        fp_error_set(&why, cause, "it killed its worker twice");
+static void blame(fp_pool *pool, fp_batch *batch, int item, const fp_error *why) {
+    fp_cause cause = why->cause;
     if (batch == &pool->check) {
-        fp_buffer_set(&batch->results.parts[FP_PART_FATAL], fp_text_of(why.message));
+        fp_buffer_set(&batch->results.parts[FP_PART_FATAL], fp_text_of(why->message));
         batch->stage = cause == FP_TIMEOUT && item >= 0 ? FP_FINISHED : FP_WAITING;
         return;
     }
@@ -91,20 +87,20 @@ static void blame(fp_pool *pool, fp_batch *batch, int item, fp_cause cause) {
         return;
     }
     batch = fp_queue_isolate(pool->queue, batch, FP_MIN((size_t)FP_MAX(item, 0), batch->count - 1));
-    if (cause == FP_CRASHED && !batch->is_suspect) {
+    if (cause != FP_TIMEOUT && !batch->is_suspect) {
         batch->is_suspect = true;
         fp_queue_retry(pool->queue, batch);
         return;
     }
-    fp_runner_reject(pool->runner, &batch->items, &why, &batch->results);
+    fp_runner_reject(pool->runner, &batch->items, why, &batch->results);
     finish(pool, batch);
 }
 
-static bool replace(fp_pool *pool, fp_worker *worker, fp_cause cause, fp_error *error) {
+static bool replace(fp_pool *pool, fp_worker *worker, const fp_error *why, fp_error *error) {
     int item = worker->vitals->item;
     dismiss(pool, worker);
     if (worker->batch)
-        blame(pool, worker->batch, item, cause);
+        blame(pool, worker->batch, item, why);
     worker->batch = NULL;
     return fp_worker_start(worker, pool->runner, error);
 }
@@ -113,7 +109,11 @@ static bool transfer(fp_pool *pool, fp_worker *worker, fp_error *error) {
     fp_worker_news news = fp_worker_transfer(worker);
     if (news == FP_WORKER_DONE)
         take_results(pool, worker);
-    return news != FP_WORKER_DEAD || replace(pool, worker, FP_CRASHED, error);
+    if (news != FP_WORKER_DEAD)
+        return true;
+    fp_error why;
+    fp_worker_explain_death(worker, &why);
+    return replace(pool, worker, &why, error);
 }
 
 /* Silence is counted in short steps, so that a suspended job does not wake up to timeouts. */
@@ -129,8 +129,11 @@ static bool watch(fp_pool *pool, fp_error *error) {
         unsigned beats = worker->vitals->beats;
         worker->silent_seconds = beats == worker->beats_seen ? worker->silent_seconds + step : 0;
         worker->beats_seen = beats;
-        if (pool->timeout_seconds > 0 && worker->silent_seconds > pool->timeout_seconds &&
-            !replace(pool, worker, FP_TIMEOUT, error))
+        if (pool->timeout_seconds <= 0 || worker->silent_seconds <= pool->timeout_seconds)
+            continue;
+        fp_error why;
+        fp_error_set(&why, FP_TIMEOUT, "no progress for %g seconds", pool->timeout_seconds);
+        if (!replace(pool, worker, &why, error))
             return false;
     }
     return true;

@@ -35,9 +35,7 @@ void fp_sink_init(fp_sink *sink, const char *path, bool staged) {
     }
     sink->name = fp_name_beside(path, "");
     sink->part = fp_name_beside(path, ".part");
-    if (!(sink->hash = XXH3_createState()))
-        abort();
-    XXH3_64bits_reset(sink->hash);
+    sink->hash = fp_hash_start();
 }
 
 static bool fail(const fp_sink *sink, fp_error *error) {
@@ -49,34 +47,43 @@ static bool may_retry(const fp_sink *sink) {
     return errno == EINTR && (!sink->waiter.call || sink->waiter.call(sink->waiter.context));
 }
 
-bool fp_sink_open(fp_sink *sink, fp_error *error) {
-    do {
-        if (sink->part)
-            sink->descriptor = open(sink->part, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        else if (!sink->name || !strcmp(sink->name, "/dev/stdout"))
-            sink->descriptor = dup(STDOUT_FILENO);
-        else if (!strcmp(sink->name, "/dev/stderr"))
-            sink->descriptor = dup(STDERR_FILENO);
-        else
-            sink->descriptor = open(sink->name,
-                                    O_WRONLY | O_CREAT | O_CLOEXEC |
-                                        (is_open_descriptor(sink->name) ? O_APPEND : O_TRUNC),
-                                    0666);
-    } while (sink->descriptor < 0 && may_retry(sink));
-    return sink->descriptor >= 0 || fail(sink, error);
-}
-
 /* A POSIX lock: NFS passes it on to the server, and workers do not inherit it. */
-bool fp_sink_lock(fp_sink *sink, bool *supported, fp_error *error) {
-    *supported = !fcntl(sink->descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK});
-    bool held = !*supported && (errno == EACCES || errno == EAGAIN);
+static bool lock_file(fp_sink *sink, const char *path, fp_error *error) {
+    sink->is_locked = !fcntl(sink->descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK});
+    bool held = !sink->is_locked && (errno == EACCES || errno == EAGAIN);
     /* The other run may have renamed the part between our open and our lock. */
-    if (!held &&
-        fp_same_file(fp_identity_of(NULL, sink->descriptor), fp_identity_of(sink->part, -1)))
+    if (!held && fp_same_file(fp_identity_of(NULL, sink->descriptor), fp_identity_of(path, -1)))
         return true;
     close(sink->descriptor);
     sink->descriptor = -1;
-    return fp_fatal(error, "another run is writing %s: %s is locked", sink->name, sink->part);
+    return fp_fatal(error, "another run is writing %s: %s is locked", sink->name, path);
+}
+
+static int open_descriptor(const fp_sink *sink) {
+    if (sink->part)
+        return open(sink->part, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (!sink->name || !strcmp(sink->name, "/dev/stdout"))
+        return dup(STDOUT_FILENO);
+    if (!strcmp(sink->name, "/dev/stderr"))
+        return dup(STDERR_FILENO);
+    int append = is_open_descriptor(sink->name) ? O_APPEND : 0;
+    return open(sink->name, O_WRONLY | O_CREAT | O_CLOEXEC | append, 0666);
+}
+
+bool fp_sink_open(fp_sink *sink, fp_error *error) {
+    do
+        sink->descriptor = open_descriptor(sink);
+    while (sink->descriptor < 0 && may_retry(sink));
+    if (sink->descriptor < 0)
+        return fail(sink, error);
+    if (sink->part)
+        return lock_file(sink, sink->part, error);
+    if (!sink->name || is_open_descriptor(sink->name) ||
+        !fp_identity_of(NULL, sink->descriptor).inode)
+        return true;
+    if (!lock_file(sink, sink->name, error))
+        return false;
+    return !ftruncate(sink->descriptor, 0) || fail(sink, error);
 }
 
 bool fp_part_may_be_locked(const char *path) {

@@ -20,6 +20,7 @@ typedef struct {
     XXH3_state_t *hash;
     fp_waiter waiter; /* called when a signal interrupts a write */
     bool broken_pipe;
+    bool is_locked; /* false where the file system has no locks */
 } fp_sink;
 
 /* The path, or the file that it links to, with a suffix. For free(). */
@@ -29,11 +30,9 @@ char *fp_name_beside(const char *path, const char *suffix);
  * Touches nothing yet. */
 void fp_sink_init(fp_sink *sink, const char *path, bool staged);
 
-/* Opens a direct output afresh, or else the part as it is. */
+/* Opens a direct output afresh, or else the part as it is. A regular file is locked against other
+ * runs first. */
 bool fp_sink_open(fp_sink *sink, fp_error *error);
-
-/* Locks the open part against other runs. *supported says whether the file system has locks. */
-bool fp_sink_lock(fp_sink *sink, bool *supported, fp_error *error);
 
 /* Whether a process holds that lock on the part at `path`, as far as this machine can tell. */
 bool fp_part_may_be_locked(const char *path);

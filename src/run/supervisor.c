@@ -1,7 +1,10 @@
 #include "run/supervisor.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "base/clock.h"
 #include "run/signals.h"
@@ -41,6 +44,36 @@ bool fp_supervisor_heed_signals(void *supervisor) {
         report(supervisor, true);
     errno = saved;
     return !fp_stop_signal();
+}
+
+void fp_supervisor_notify(const fp_supervisor *s, const char *format, ...) {
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fp_buffer line = {0};
+    fp_put_string(&line, "framepick: ");
+    fp_put_printable(&line, fp_text_of(text));
+    fp_put_char(&line, '\n');
+    s->job->observer.show_notes(s->job->observer.context, fp_buffer_text(&line));
+    fp_buffer_free(&line);
+}
+
+/* A script may mean it, so it is no error. */
+static void tell_what_is_replaced(const fp_supervisor *s) {
+    const fp_journal *journal = &s->journal;
+    if (journal->replaced_shard.count)
+        fp_supervisor_notify(s,
+                             "%s holds the finished shard %" PRId64 "/%" PRId64
+                             ", and this run replaces it; {shard} in -o gives each its own file",
+                             journal->records.name, journal->replaced_shard.number,
+                             journal->replaced_shard.count);
+    if (journal->replaces_rejects)
+        fp_supervisor_notify(s,
+                             "%s holds the rejects of another run, and this shard replaces them; "
+                             "{shard} in --rejects gives each its own file",
+                             journal->rejects.name);
 }
 
 static void note_workers(fp_supervisor *s) {
@@ -124,7 +157,10 @@ static bool take_input(fp_supervisor *s, fp_error *error) {
         return true;
     s->checkpoint_seconds = first_checkpoint_seconds;
     s->next_checkpoint = fp_now() + first_checkpoint_seconds;
-    return fp_journal_start(&s->journal, fp_buffer_text(&s->header), error);
+    if (!fp_journal_start(&s->journal, fp_buffer_text(&s->header), error))
+        return false;
+    tell_what_is_replaced(s);
+    return true;
 }
 
 bool fp_supervise(fp_supervisor *s, fp_error *error) {

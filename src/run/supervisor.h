@@ -29,6 +29,10 @@ typedef struct {
 /* With the journal open, and the pool and the feeder started. */
 bool fp_supervise(fp_supervisor *supervisor, fp_error *error);
 
+/* Tells the user something that is no reject. */
+void fp_supervisor_notify(const fp_supervisor *supervisor, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* An fp_waiter's call: answers SIGUSR1, and gives up after a signal to stop. */
 bool fp_supervisor_heed_signals(void *supervisor);
 

@@ -6,12 +6,15 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "run/signals.h"
 
 enum { SOCKET_BYTES = 2 << 20 };
+static const double longest_exit_seconds = 2;
 
 void fp_worker_run_batch(fp_runner *runner, fp_batch *batch, atomic_int *item) {
     if (batch->count) {
@@ -155,6 +158,27 @@ fp_worker_news fp_worker_transfer(fp_worker *worker) {
         if (advance(worker->left, FP_PART_COUNT, 0))
             return FP_WORKER_DONE;
     }
+}
+
+void fp_worker_explain_death(fp_worker *worker, fp_error *why) {
+    double start = fp_now();
+    int status = 0;
+    pid_t ended;
+    while (!(ended = waitpid(worker->pid, &status, WNOHANG)) &&
+           fp_now() < start + longest_exit_seconds)
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+    fp_error_set(why, FP_CRASHED, "it killed its worker twice");
+    if (ended <= 0)
+        return;
+    worker->pid = 0;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == FP_EXIT_OUT_OF_MEMORY)
+        fp_error_set(why, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+    else if (WIFEXITED(status))
+        fp_error_append(why, ", with exit status %d", WEXITSTATUS(status));
+    else if (WTERMSIG(status) == SIGKILL)
+        fp_error_append(why, ", with SIGKILL, which the kernel sends a job that is out of memory");
+    else
+        fp_error_append(why, ", with %s", fp_signal_name(WTERMSIG(status)));
 }
 
 void fp_worker_dismiss(fp_worker *worker) {

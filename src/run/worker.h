@@ -44,6 +44,9 @@ fp_worker_news fp_worker_transfer(fp_worker *worker);
  * that is stuck on a dead mount cannot be killed. */
 void fp_worker_dismiss(fp_worker *worker);
 
+/* After its socket has closed: waits a moment for its end, and says why that came. */
+void fp_worker_explain_death(fp_worker *worker, fp_error *why);
+
 /* What a worker does with a batch. */
 void fp_worker_run_batch(fp_runner *runner, fp_batch *batch, atomic_int *item);
 

@@ -1,4 +1,5 @@
 /* The build turns each line of registry.mk into an FP_SAMPLER(name) in samplers.inc. */
+#include "base/nearest.h"
 #include "sample/sampler.h"
 
 #define FP_SAMPLER(name) extern const fp_sampler fp_##name##_sampler;
@@ -21,11 +22,12 @@ const fp_sampler *fp_sampler_find(const char *name, fp_error *error) {
     for (const fp_sampler *const *each = fp_samplers; *each; each++)
         if (is_called((*each)->name, name) || ((*each)->alias && is_called((*each)->alias, name)))
             return *each;
-    fp_buffer names = {0};
+    fp_nearest nearest = {.typed = fp_text_of(name)};
     for (const fp_sampler *const *each = fp_samplers; *each; each++)
-        fp_put_format(&names, "%s%s", names.size ? ", " : "", (*each)->name);
-    fp_error_set(error, FP_FATAL, "no sampler is called '%.100s'; there are: %s", name,
-                 fp_buffer_string(&names));
-    fp_buffer_free(&names);
+        fp_nearest_offer(&nearest, fp_text_of((*each)->name));
+    fp_error_set(error, FP_FATAL, "no sampler is called '%.100s'", name);
+    fp_nearest_suggest(&nearest, "", error);
+    for (const fp_sampler *const *each = fp_samplers; *each; each++)
+        fp_error_append(error, "%s%s", each == fp_samplers ? "; there are: " : ", ", (*each)->name);
     return NULL;
 }

@@ -61,6 +61,13 @@ static bool read_number(const fp_cell *cell, fp_text text, double least, double 
                    FP_SHOW(cell->name), FP_SHOW(text), whole ? "whole " : "", least, most);
 }
 
+bool fp_cell_number(const fp_cell *cell, bool whole, double *value) {
+    bool is_string = cell->is_json && fp_json_is_string(cell->value);
+    fp_text text = is_string ? fp_json_inside(cell->value) : cell->value;
+    fp_error ignored;
+    return read_number(cell, text, -1e15, 1e15, whole, value, &ignored);
+}
+
 static bool read_whole(const fp_cell *cell, fp_text text, int64_t least, int64_t *value,
                        fp_error *error) {
     double real;

@@ -16,6 +16,9 @@ bool fp_is_gap(fp_text text);
  * makes no sense, unless its fact is among the bits of `vital`. */
 bool fp_row_read_facts(fp_row *row, unsigned vital, fp_buffer *memory, fp_error *error);
 
+/* A number in any spelling that a catalog may have for it. */
+bool fp_cell_number(const fp_cell *cell, bool whole, double *value);
+
 /* A list of whole numbers, which replaces the contents of `values`. */
 bool fp_cell_ints(const fp_cell *cell, fp_buffer *memory, fp_ints *values, fp_error *error);
 

@@ -1,5 +1,6 @@
 #include "source/csv.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/limits.h"
@@ -42,6 +43,8 @@ static void start_parser(fp_csv *csv, char delimiter, bool padded) {
     csv_set_space_func(&csv->parser, padded ? is_plain_space : is_never_space);
     csv_set_blk_size(&csv->parser, CELL_GROWTH);
     csv->open = true;
+    csv->has_tabs = delimiter == '\t';
+    csv->is_padded = padded;
 }
 
 static void start_row(fp_csv *csv) {
@@ -118,7 +121,7 @@ static bool names_a_video(const fp_csv_row *row) {
 typedef struct {
     size_t end, names;
     char delimiter;
-    bool passes, padded;
+    bool passes, padded, quoted;
 } candidate;
 
 /* Tries the line at `from` with each delimiter. Returns whether it is a row of data. */
@@ -134,8 +137,12 @@ static bool try_line(fp_csv *csv, fp_stream *stream, size_t from, fp_header_test
         copy_trimmed(&names, &csv->row);
         bool padded =
             memmem(fp_stream_unread(stream).data + from, size, (char[]){*delimiter, ' '}, 2);
-        candidate found = {from + size, count_filled(&names), *delimiter, test(context, &names),
-                           padded};
+        candidate found = {.end = from + size,
+                           .names = count_filled(&names),
+                           .delimiter = *delimiter,
+                           .passes = test(context, &names),
+                           .padded = padded,
+                           .quoted = fp_stream_unread(stream).data[from] == '"'};
         data |= names_a_video(&names);
         if (found.passes > best->passes ||
             (found.passes == best->passes && found.names > best->names)) {
@@ -145,6 +152,10 @@ static bool try_line(fp_csv *csv, fp_stream *stream, size_t from, fp_header_test
     }
     fp_buffer_free(&names.text);
     return data;
+}
+
+static bool has_column(const fp_csv *csv, const char *name) {
+    return fp_csv_column(&csv->header, fp_text_of(name)) >= 0;
 }
 
 bool fp_csv_find_header(fp_csv *csv, fp_stream *stream, fp_header_test *test, const void *context) {
@@ -164,6 +175,9 @@ bool fp_csv_find_header(fp_csv *csv, fp_stream *stream, fp_header_test *test, co
     if (best.passes) {
         start_parser(csv, best.delimiter, best.padded);
         fp_stream_skip(stream, best.end);
+        bool has_our_fields = has_column(csv, "counted_by") || has_column(csv, "sampler");
+        if (!csv->tsv.is_certain && (best.quoted || has_our_fields))
+            csv->tsv = (fp_tsv){.style = FP_TSV_QUOTED, .is_certain = best.quoted};
     }
     return best.passes;
 }
@@ -185,23 +199,78 @@ static bool says_nothing(const fp_csv *csv) {
     return !count_filled(&csv->row);
 }
 
+static void split_plainly(fp_csv *csv, fp_text line) {
+    abandon_row(csv);
+    start_row(csv);
+    while (line.size && (line.data[line.size - 1] == '\n' || line.data[line.size - 1] == '\r'))
+        line.size--;
+    for (fp_text cell; fp_text_split(&line, '\t', &cell);) {
+        cell = csv->is_padded ? fp_text_trim(cell) : cell;
+        take_cell((void *)cell.data, cell.size, csv);
+    }
+}
+
 /* Unnamed columns at the end of the header need no cells. */
-static void pad_row(fp_csv *csv) {
+static size_t count_needed_cells(const fp_csv *csv) {
     fp_csv_row named = csv->header;
     trim_row(&named, 1);
-    while (csv->row.count >= named.count && csv->row.count < csv->header.count)
+    return named.count;
+}
+
+#define TSV_REMEDY "give --from-format plain-tsv or quoted-tsv"
+
+/* read_row, for a row of TSV that has a quote in its first line, of `first_size` bytes. */
+static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_size, size_t *size) {
+    fp_tsv_row row = {.columns = count_needed_cells(csv), .newline = stream->newline};
+    const char *fault = NULL;
+    if (!csv->tsv.is_certain || csv->tsv.style == FP_TSV_QUOTED) {
+        fault = read_row(csv, stream, 0, csv->header.count, size);
+        trim_row(&csv->row, row.columns);
+        row.is_quoted =
+            !fault && csv->row.count >= row.columns && csv->row.count <= csv->header.count;
+    }
+    fp_text first = {fp_stream_unread(stream).data, first_size};
+    row.text = row.is_quoted ? (fp_text){first.data, *size} : first;
+    fp_tsv_reading reading = fp_tsv_choose(&csv->tsv, &row);
+    if (reading == FP_READ_NEITHER)
+        return "a quote may be text, or may open a cell that takes in the next rows: " TSV_REMEDY;
+    if (reading == FP_READ_QUOTED_IN_DOUBT && !csv->doubt.message[0])
+        fp_error_set(&csv->doubt, FP_BAD_ROW,
+                     "line %" PRId64 ": the quotes around a cell were dropped, though in plain TSV "
+                     "they would be text: " TSV_REMEDY,
+                     stream->line);
+    if (reading != FP_READ_PLAIN && fault && !csv->tsv.is_certain)
+        return "a quote is not closed, or text follows a closing quote; if quotes are text here, "
+               "give --from-format plain-tsv";
+    if (reading != FP_READ_PLAIN)
+        return fault;
+    split_plainly(csv, first);
+    *size = first.size;
+    return NULL;
+}
+
+static const char *read_next_row(fp_csv *csv, fp_stream *stream, fp_text first, size_t *size) {
+    bool may_be_plain = csv->has_tabs && memchr(first.data, '"', first.size) &&
+                        first.size <= FP_MAX_ROW_BYTES && !memchr(first.data, '\0', first.size);
+    return may_be_plain ? read_tsv_row(csv, stream, first.size, size)
+                        : read_row(csv, stream, 0, csv->header.count, size);
+}
+
+static void pad_row(fp_csv *csv) {
+    size_t needed = count_needed_cells(csv);
+    while (csv->row.count >= needed && csv->row.count < csv->header.count)
         take_cell(NULL, 0, csv);
 }
 
 fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_error *problem) {
-    size_t columns = csv->header.count, size;
+    size_t columns = csv->header.count, size = 0;
     for (fp_text first; fp_stream_peek_line(stream, 0, &first) != FP_LINE_NONE;) {
         *line = stream->line;
         if (first.size <= 2 && !fp_text_trim(first).size) {
             fp_stream_skip_line(stream, first);
             continue;
         }
-        const char *fault = read_row(csv, stream, 0, columns, &size);
+        const char *fault = read_next_row(csv, stream, first, &size);
         if (stream->failure)
             break;
         if (!fault && says_nothing(csv)) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "source/stream.h"
+#include "source/tsv.h"
 
 /* Cells, each ended by a NUL. */
 typedef struct {
@@ -13,13 +14,16 @@ typedef struct {
     size_t count;
 } fp_csv_row;
 
-/* Start with a zeroed one. */
+/* Start with a zeroed one, and `tsv` set if the user has named the style. */
 typedef struct {
     struct csv_parser parser;
     bool open;
     fp_csv_row header; /* its names are trimmed */
     fp_csv_row row;
     int row_ends; /* seen by libcsv in the text of one row */
+    bool has_tabs, is_padded;
+    fp_tsv tsv;
+    fp_error doubt; /* about the first row that another style would read otherwise */
 } fp_csv;
 
 typedef bool fp_header_test(const void *context, const fp_csv_row *names);

@@ -31,6 +31,14 @@ bool fp_has_extension(fp_text path, const char *extensions) {
     return false;
 }
 
+const char *fp_advice_for_videos(const fp_inputs *inputs) {
+    if (inputs->rows == FP_ROWS_ARE_RECORDS)
+        return "videos are no manifest: run 'framepick sample' on them first";
+    if (inputs->rows == FP_ROWS_HOLD_FACTS)
+        return "videos are no catalog: run 'framepick probe' on them first";
+    return "videos go on the command line, without --from";
+}
+
 bool fp_input_exists(const fp_inputs *inputs, fp_text path) {
     fp_buffer resolved = {0};
     struct stat status;

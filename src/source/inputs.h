@@ -5,14 +5,16 @@
 #include "base/error.h"
 #include "base/row.h"
 
-#define FP_LIST_FORMATS "auto|list|labels|csv|jsonl|json"
+#define FP_LIST_FORMATS "auto|list|labels|csv|jsonl|json|plain-tsv|quoted-tsv"
 typedef enum {
     FP_LIST_AUTO,
     FP_LIST_PATHS,
     FP_LIST_LABELS,
     FP_LIST_CSV,
     FP_LIST_JSONL,
-    FP_LIST_JSON
+    FP_LIST_JSON,
+    FP_LIST_PLAIN_TSV, /* the last two are FP_LIST_CSV once the list is open */
+    FP_LIST_QUOTED_TSV,
 } fp_list_format;
 
 #define FP_CLIP_UNITS "frames|seconds"
@@ -66,6 +68,9 @@ fp_item fp_problem_item(fp_buffer *memory, fp_text path, int64_t line, const fp_
 
 /* Whether the name ends in one of the extensions, or in a usual one where that is NULL. */
 bool fp_has_extension(fp_text path, const char *extensions);
+
+/* What to do with videos that were given in the place of the list. */
+const char *fp_advice_for_videos(const fp_inputs *inputs);
 
 /* Whether a file, or a tar that may hold it, is there. */
 bool fp_input_exists(const fp_inputs *inputs, fp_text path);

@@ -1,6 +1,7 @@
 /* A table's header, checked once so that a fault in it is one message and not one for each row. */
 #include <stdlib.h>
 
+#include "base/guard.h"
 #include "base/limits.h"
 #include "source/columns.h"
 #include "source/parser.h"
@@ -17,7 +18,11 @@ static bool check_header(fp_layout *layout, fp_error *error) {
     fp_row row = {.cells = *header};
     if (!fp_columns_assign(layout->inputs, &row, error))
         return false;
-    layout->expands_extra = layout->inputs->rows != FP_ROWS_NAME_VIDEOS && fp_row_is_ours(&row) &&
+    layout->is_ours = fp_row_is_ours(&row);
+    for (size_t i = 0; layout->is_ours && i < header->count; i++)
+        header->at[i].name = fp_without_guard(header->at[i].name, false);
+    layout->has_samplers = row.by_role[FP_ROLE_SAMPLER];
+    layout->expands_extra = layout->inputs->rows != FP_ROWS_NAME_VIDEOS && layout->is_ours &&
                             header->at[header->count - 1].role == FP_ROLE_EXTRA;
     if (layout->inputs->rows != FP_ROWS_HOLD_FACTS || row.by_role[FP_FRAMES])
         return true;

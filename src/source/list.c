@@ -10,9 +10,14 @@ const char *fp_list_name(const fp_inputs *inputs) {
 
 bool fp_list_finish(const fp_list *list, fp_error *error) {
     int failure = list->stream.failure;
+    if (!failure)
+        return true;
     bool url = failure == ENOENT && fp_path_is_url(fp_text_of(list->inputs->list));
-    return !failure || fp_fatal(error, "%s: %s", fp_list_name(list->inputs),
-                                url ? FP_URL_ADVICE : strerror(failure));
+    fp_error_set(error, FP_FATAL, "%s: %s", fp_list_name(list->inputs),
+                 url ? FP_URL_ADVICE : fp_stream_failure(&list->stream));
+    if (failure == EISDIR)
+        fp_error_append(error, "; %s", fp_advice_for_videos(list->inputs));
+    return false;
 }
 
 bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter, fp_error *error) {

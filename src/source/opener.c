@@ -9,7 +9,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 
-/* About 20 MiB, so that a shuffled list still reads each tar's headers only once. */
+/* About 25 MiB, so that a shuffled list still reads each tar's headers only once. */
 enum { MOST_CACHED_MEMBERS = 500000, MEMBERS_FOR_OVERHEAD = 64 };
 
 struct fp_shard {
@@ -128,7 +128,7 @@ static bool open_member(fp_opener *opener, fp_text name, const fp_item *item, fp
                       .version = version_from(facts, FP_COUNT(facts))};
     return member.size >= 0 ||
            fp_fail(error, FP_UNSUPPORTED,
-                   "a sparse member, or a link to no earlier member, cannot be read in place");
+                   "a sparse member, or a link to no member, cannot be read in place");
 }
 
 /* The end of the next part of the path whose name ends in .tar or goes on from there (.tar.gz). */

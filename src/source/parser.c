@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/guard.h"
 #include "base/json.h"
 #include "base/limits.h"
 #include "source/cell.h"
@@ -115,7 +116,8 @@ static bool cut_cells(fp_parser *parser, fp_text text, fp_error *error) {
         const fp_cell *column = &layout->header.at[cells->count];
         fp_cell *cell = FP_APPEND(cells);
         *cell = *column;
-        cell->value = value;
+        bool is_path = cell->role == FP_ROLE_PATH && cell->reserved;
+        cell->value = layout->is_ours ? fp_without_guard(value, is_path) : value;
         cell->used &= !value.size;
     }
     if (!layout->expands_extra)

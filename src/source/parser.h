@@ -13,6 +13,8 @@ typedef struct {
     fp_buffer header_text;
     bool labels_are_lists;
     bool has_spare_columns; /* unnamed ones at the end, which count only where a row fills them */
+    bool is_ours;           /* a table that framepick wrote, and so guarded */
+    bool has_samplers;      /* a manifest's table */
     bool expands_extra;     /* a table of framepick's own, whose last column holds further fields */
 } fp_layout;
 

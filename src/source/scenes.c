@@ -38,6 +38,7 @@ static bool counts_from_zero(const fp_marks *marks) {
 }
 
 static bool read_scenes(fp_csv *csv, fp_stream *stream, fp_marks *marks, fp_error *error) {
+    fp_stream_choose_newline(stream);
     if (!fp_csv_find_header(csv, stream, is_header, NULL))
         return fp_fail(error, FP_BAD_ROW,
                        "not a scene list: no header has Start Frame and End Frame");
@@ -60,7 +61,7 @@ bool fp_scenes_read(fp_stream *stream, fp_marks *marks, fp_error *error) {
     bool ok = !stream->failure && read_scenes(&csv, stream, marks, error);
     fp_csv_free(&csv);
     return stream->failure
-               ? fp_fail(error, fp_cause_of_errno(stream->failure), "%s", strerror(stream->failure))
+               ? fp_fail(error, fp_cause_of_errno(stream->failure), "%s", fp_stream_failure(stream))
                : ok;
 }
 

@@ -123,7 +123,7 @@ static bool tell_format(fp_list *list, fp_error *error) {
         return true;
     if (memchr(line.data, '\0', line.size))
         return fp_fatal(error, "it holds NUL bytes: give -0 for a NUL-separated list, and save "
-                               "UTF-16 with a BOM; a video goes on the command line");
+                               "UTF-16 with a BOM");
     if (marks[0] == '{' && (marks[1] == '"' || marks[1] == '}')) {
         list->format = format_of_objects(stream, from, line);
         return true;
@@ -161,15 +161,41 @@ static bool has_label_lists(fp_stream *stream) {
     return false;
 }
 
-bool fp_list_sniff(fp_list *list, fp_error *error) {
+/* Up to the first NUL, which in a -0 list is no sign of binary data. */
+static const char *advice_for_names(fp_stream *stream) {
+    fp_text first;
+    fp_stream_peek_line(stream, 0, &first);
+    first.size -= first.size && !first.data[first.size - 1];
+    return fp_foreign_advice(first);
+}
+
+static const char *choose_line_ends(fp_list *list) {
+    fp_stream *stream = &list->stream;
+    if (list->inputs->null_separated) {
+        stream->newline = '\0';
+        return advice_for_names(stream);
+    }
+    char marks[2] = {0};
+    first_marks(stream, marks);
+    if (marks[0] != '[' || marks[1] != '{') /* an array may well be one long line */
+        fp_stream_choose_newline(stream);
+    return fp_foreign_advice(fp_stream_unread(stream));
+}
+
+static void take_named_format(fp_list *list) {
+    const fp_inputs *inputs = list->inputs;
+    list->format = inputs->null_separated ? FP_LIST_PATHS : (fp_list_format)inputs->format;
+    if (list->format != FP_LIST_PLAIN_TSV && list->format != FP_LIST_QUOTED_TSV)
+        return;
+    fp_tsv_style style = list->format == FP_LIST_PLAIN_TSV ? FP_TSV_PLAIN : FP_TSV_QUOTED;
+    list->csv.tsv = (fp_tsv){.style = style, .is_certain = true};
+    list->format = FP_LIST_CSV;
+}
+
+static bool find_format(fp_list *list, fp_error *error) {
     const fp_inputs *inputs = list->inputs;
     fp_stream *stream = &list->stream;
-    const char *advice = fp_foreign_advice(fp_stream_unread(stream));
-    if (advice)
-        return fp_fatal(error, "%s", advice);
-    list->format = inputs->null_separated ? FP_LIST_PATHS : (fp_list_format)inputs->format;
-    if (inputs->null_separated)
-        stream->newline = '\0';
+    take_named_format(list);
     if (list->format == FP_LIST_CSV && !fp_csv_find_header(&list->csv, stream, is_header, inputs))
         return fail_without_header(list, error);
     if (!list->format && !tell_format(list, error))
@@ -186,4 +212,18 @@ bool fp_list_sniff(fp_list *list, fp_error *error) {
         (inputs->path_template && list->format == FP_LIST_PATHS))
         return fp_fatal(error, "this is a plain list, and the column options need a table");
     return true;
+}
+
+bool fp_list_sniff(fp_list *list, fp_error *error) {
+    const fp_inputs *inputs = list->inputs;
+    const char *advice = choose_line_ends(list);
+    if (advice)
+        return fp_fatal(error, "%s", advice);
+    if (find_format(list, error))
+        return true;
+    if (fp_has_extension(fp_text_of(inputs->list), FP_VIDEO_EXTENSIONS ",tar"))
+        return fp_fatal(error, "%s", fp_advice_for_videos(inputs));
+    if (fp_is_binary(fp_stream_unread(&list->stream)))
+        fp_error_append(error, "; %s", fp_advice_for_videos(inputs));
+    return false;
 }

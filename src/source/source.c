@@ -17,7 +17,7 @@ typedef struct ancestor {
 } ancestor;
 
 static bool give(fp_source *source, const fp_item *item, int64_t *given) {
-    source->found = true;
+    source->found |= !source->at_missing_path;
     ++*given;
     return source->take(source->waiter.context, item);
 }
@@ -185,17 +185,35 @@ static bool give_unless_empty(fp_source *source, int64_t line, int64_t given) {
     return source->take(source->waiter.context, &item);
 }
 
+static bool give_file(fp_source *source) {
+    int64_t given = 0;
+    if (!fp_has_extension(fp_buffer_text(&source->path), "tar"))
+        return give_path(source, &given);
+    return give_members(source, 0, &given) && give_unless_empty(source, 0, given);
+}
+
+static void note_missing(fp_source *source, const char *path, int failure) {
+    if (!source->missing.message[0])
+        fp_error_set(&source->missing, FP_FATAL, "%s: %s", path,
+                     fp_path_is_url(fp_text_of(path)) ? FP_URL_ADVICE : strerror(failure));
+}
+
 static bool give_argument(fp_source *source, const char *path) {
     struct stat status;
     int64_t given = 0;
     fp_buffer_set(&source->path, fp_text_of(path));
     if (!may_go_on(source))
         return false;
-    if (!stat(resolve(source), &status) && S_ISDIR(status.st_mode))
+    int failure = stat(resolve(source), &status) ? errno : 0;
+    if (!failure && S_ISDIR(status.st_mode))
         return walk(source, NULL, &status, &given) && give_unless_empty(source, 0, given);
-    if (fp_has_extension(fp_text_of(path), "tar"))
-        return give_members(source, 0, &given) && give_unless_empty(source, 0, given);
-    return give_path(source, &given);
+    source->at_missing_path = failure && source->needs_existing_path &&
+                              !fp_input_exists(source->inputs, fp_text_of(path));
+    if (source->at_missing_path)
+        note_missing(source, path, failure);
+    bool ok = give_file(source);
+    source->at_missing_path = false;
+    return ok;
 }
 
 bool fp_source_give_paths(fp_source *source) {

@@ -8,8 +8,11 @@ typedef struct {
     const fp_inputs *inputs;
     bool (*take)(void *context, const fp_item *item); /* false stops everything */
     fp_waiter waiter;                                 /* its context is also take's */
-    bool expanded; /* a folder or tar was read, so the items depend on more than the list */
-    bool found;    /* something other than a folder or tar without videos */
+    bool needs_existing_path; /* an argument that is not there does not count as found */
+    bool at_missing_path;
+    fp_error missing; /* about the first of those */
+    bool expanded;    /* a folder or tar was read, so the items depend on more than the list */
+    bool found;       /* something other than a folder or tar without videos */
     fp_buffer path, resolved, problem;
 } fp_source;
 

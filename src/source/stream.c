@@ -6,9 +6,41 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/limits.h"
 
 enum { READ_SIZE = 128 << 10, LONGEST_BOM = 4 };
+
+static bool still_holds_what_was_read(const fp_stream *stream) {
+    char block[1 << 16];
+    fp_file file = {.descriptor = stream->descriptor, .size = stream->offset};
+    XXH3_state_t *hash = fp_hash_start();
+    int64_t at = stream->watch.start;
+    for (size_t got; (got = fp_file_read(&file, at, block, sizeof block)); at += (int64_t)got)
+        XXH3_64bits_update(hash, block, got);
+    bool same = XXH3_64bits_digest(hash) == XXH3_64bits_digest(stream->watch.hash);
+    XXH3_freeState(hash);
+    return same;
+}
+
+/* After each read of a file. One that only grows, or is only touched, is as good as it was. */
+static bool was_rewritten(fp_stream *stream, fp_text read) {
+    struct stat status;
+    if (fstat(stream->descriptor, &status))
+        return false;
+    if (status.st_size < stream->watch.size)
+        return true;
+    stream->watch.size = status.st_size;
+    XXH3_64bits_update(stream->watch.hash, read.data, read.size);
+    bool was_touched = status.st_mtim.tv_sec != stream->watch.modified.tv_sec ||
+                       status.st_mtim.tv_nsec != stream->watch.modified.tv_nsec;
+    return !read.size && was_touched && !still_holds_what_was_read(stream);
+}
+
+const char *fp_stream_failure(const fp_stream *stream) {
+    return stream->failure == FP_STREAM_CHANGED ? "it was cut short or changed while it was read"
+                                                : strerror(stream->failure);
+}
 
 static bool read_into(fp_stream *stream, fp_buffer *into) {
     while (!stream->ended) {
@@ -20,6 +52,11 @@ static bool read_into(fp_stream *stream, fp_buffer *into) {
         ssize_t got = stream->offset < 0
                           ? read(stream->descriptor, room, READ_SIZE)
                           : pread(stream->descriptor, room, READ_SIZE, stream->offset);
+        if (got >= 0 && stream->offset >= 0 &&
+            was_rewritten(stream, (fp_text){room, (size_t)got})) {
+            stream->failure = FP_STREAM_CHANGED;
+            break;
+        }
         if (got > 0) {
             into->size += (size_t)got;
             stream->offset += stream->offset < 0 ? 0 : got;
@@ -100,15 +137,41 @@ static void read_bom(fp_stream *stream) {
     }
 }
 
-/* Old Macs, and Excel on them, end lines with a return alone. */
-static void choose_newline(fp_stream *stream) {
-    fp_text head = fp_stream_unread(stream);
-    const char *first_return = memchr(head.data, '\r', head.size);
-    if (!first_return || fp_text_count(fp_text_between(head.data, first_return), '\n'))
+/* The first `size` bytes of the text, or all of a shorter one. */
+static fp_text wait_for_head(fp_stream *stream, size_t size) {
+    while (fp_stream_unread(stream).size < size && fp_stream_more(stream))
+        continue;
+    fp_text unread = fp_stream_unread(stream);
+    return (fp_text){unread.data, FP_MIN(unread.size, size)};
+}
+
+/* The byte at a place in the text, or -1 past its end. */
+static int wait_for_byte(fp_stream *stream, size_t at) {
+    fp_text head = wait_for_head(stream, at + 1);
+    return at < head.size ? (uint8_t)head.data[at] : -1;
+}
+
+static bool first_line_ends_with_return(fp_stream *stream) {
+    for (size_t at = 0; at < READ_SIZE; at++) {
+        int byte = wait_for_byte(stream, at);
+        if (byte < 0 || byte == '\n')
+            return false;
+        if (byte != '\r')
+            continue;
+        byte = wait_for_byte(stream, at + 1);
+        if (byte == '\r') /* CRLF that was converted twice */
+            byte = wait_for_byte(stream, at + 2);
+        return byte != '\n';
+    }
+    return false;
+}
+
+/* Old Macs, and Excel on them, end lines with a return alone. A cell may still hold line feeds. */
+void fp_stream_choose_newline(fp_stream *stream) {
+    if (!first_line_ends_with_return(stream))
         return;
-    fp_text rest = fp_text_between(first_return + 1, head.data + head.size);
-    if (rest.size && fp_text_count(rest, '\n') * 2 < fp_text_count(head, '\r') &&
-        rest.data[0] != '\n' && !fp_text_starts(rest, "\r\n"))
+    fp_text head = wait_for_head(stream, READ_SIZE);
+    if (fp_text_count(head, '\n') * 2 < fp_text_count(head, '\r'))
         stream->newline = '\r';
 }
 
@@ -124,10 +187,13 @@ bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter) {
         stream->failure = errno;
         return false;
     }
-    if (S_ISREG(status.st_mode))
-        stream->offset = lseek(stream->descriptor, 0, SEEK_CUR);
+    if (S_ISREG(status.st_mode)) {
+        stream->watch.start = stream->offset = lseek(stream->descriptor, 0, SEEK_CUR);
+        stream->watch.size = status.st_size;
+        stream->watch.modified = status.st_mtim;
+        stream->watch.hash = fp_hash_start();
+    }
     read_bom(stream);
-    choose_newline(stream);
     return !stream->failure;
 }
 
@@ -174,6 +240,7 @@ void fp_stream_close(fp_stream *stream) {
         close(stream->descriptor);
     if (stream->converting)
         iconv_close(stream->converter);
+    XXH3_freeState(stream->watch.hash);
     fp_buffer_free(&stream->bytes);
     fp_buffer_free(&stream->raw);
 }

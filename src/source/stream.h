@@ -3,7 +3,9 @@
 #define FP_SOURCE_STREAM_H
 
 #include <iconv.h>
+#include <time.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 /* Called before each read that may block, and after a signal. False gives up reading. */
@@ -11,6 +13,8 @@ typedef struct {
     bool (*call)(void *context);
     void *context;
 } fp_waiter;
+
+enum { FP_STREAM_CHANGED = -1 };
 
 typedef struct {
     int descriptor; /* -1: all the text is in `bytes` */
@@ -23,11 +27,23 @@ typedef struct {
     iconv_t converter;
     bool converting, ended;
     bool in_long_line;
-    int failure; /* an errno, or 0 */
+    int failure; /* an errno, FP_STREAM_CHANGED, or 0 */
+    struct {     /* of a file, to notice that it is written again while it is read */
+        int64_t start, size;
+        struct timespec modified;
+        XXH3_state_t *hash; /* of all that was read */
+    } watch;
 } fp_stream;
 
 /* "-" is standard input. False with `failure` set. Needs fp_stream_close either way. */
 bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter);
+
+/* Sets `newline`, for text that has lines. It waits for the end of the first, and for more where
+ * that is a return alone, so that its answer never depends on how a pipe delivers. */
+void fp_stream_choose_newline(fp_stream *stream);
+
+/* The `failure`, in words. */
+const char *fp_stream_failure(const fp_stream *stream);
 
 static inline fp_text fp_stream_unread(const fp_stream *stream) {
     return fp_text_after(fp_buffer_text(&stream->bytes), stream->consumed);

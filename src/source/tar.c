@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -9,7 +10,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 
-enum { BLOCK = 512 };
+enum { BLOCK = 512, MOST_HOPS = 40 };
 
 /* One read usually holds a sample's small members and the header of the next video. */
 typedef struct {
@@ -52,9 +53,13 @@ static uint64_t hash_of(fp_text name) {
     return XXH3_64bits(name.data, name.size);
 }
 
-const fp_member *fp_tar_find(const fp_tar *tar, fp_text name) {
-    uint32_t place = tar->count ? *slot_of(tar, hash_of(name)) : 0;
+static const fp_member *find_hash(const fp_tar *tar, uint64_t hash) {
+    uint32_t place = tar->count ? *slot_of(tar, hash) : 0;
     return place ? &tar->at[place - 1] : NULL;
+}
+
+const fp_member *fp_tar_find(const fp_tar *tar, fp_text name) {
+    return find_hash(tar, hash_of(name));
 }
 
 static void add(fp_tar *tar, fp_member member) {
@@ -69,16 +74,56 @@ static void add(fp_tar *tar, fp_member member) {
         *slot_of(tar, tar->at[i].hash) = (uint32_t)i + 1;
 }
 
-/* A link takes the place of an earlier member. */
-static const fp_member *target_of(const fp_tar *tar, struct archive_entry *entry, fp_text name) {
-    if (archive_entry_hardlink(entry))
-        return fp_tar_find(tar, fp_text_of(archive_entry_hardlink(entry)));
+/* Appends a path's parts, following . and .. by their text. False where that leaves the tar. */
+static bool follow_parts(fp_buffer *path, fp_text parts) {
+    for (fp_text part; fp_text_split(&parts, '/', &part);) {
+        if (fp_text_is(part, "..")) {
+            if (!path->size)
+                return false;
+            size_t name_size = fp_path_name(fp_buffer_text(path)).size;
+            path->size -= FP_MIN(name_size + 1, path->size);
+        } else if (part.size && !fp_text_is(part, ".")) {
+            fp_put_string(path, path->size ? "/" : "");
+            fp_put_text(path, part);
+        }
+    }
+    return true;
+}
+
+/* The hash of the name that a symbolic link leads to; 0 where that is outside the tar. */
+static uint64_t hash_of_target(fp_text name, fp_text target) {
     fp_buffer path = {0};
-    fp_put(&path, name.data, name.size - fp_path_name(name).size);
-    fp_put_string(&path, archive_entry_symlink(entry));
-    const fp_member *target = fp_tar_find(tar, fp_buffer_text(&path));
+    fp_text folder = {name.data, name.size - fp_path_name(name).size};
+    bool inside =
+        !fp_text_starts(target, "/") && follow_parts(&path, folder) && follow_parts(&path, target);
+    uint64_t hash = inside ? hash_of(fp_buffer_text(&path)) : 0;
     fp_buffer_free(&path);
-    return target;
+    return hash;
+}
+
+/* A hard link takes the place of an earlier member. A symbolic one may name a later one, and waits.
+ */
+static void note_link(const fp_tar *tar, struct archive_entry *entry, fp_text name,
+                      fp_member *link) {
+    link->size = -1;
+    if (!archive_entry_hardlink(entry)) {
+        link->target = hash_of_target(name, fp_text_of(archive_entry_symlink(entry)));
+        return;
+    }
+    const fp_member *earlier = fp_tar_find(tar, fp_text_of(archive_entry_hardlink(entry)));
+    if (earlier)
+        *link = (fp_member){link->hash, earlier->offset, earlier->size, earlier->target};
+}
+
+static void follow_links(fp_tar *tar) {
+    for (size_t i = 0; i < tar->count; i++) {
+        const fp_member *member = &tar->at[i];
+        for (int hops = 0; member && member->target && hops < MOST_HOPS; hops++)
+            member = find_hash(tar, member->target);
+        if (member && !member->target)
+            tar->at[i] = (fp_member){
+                .hash = tar->at[i].hash, .offset = member->offset, .size = member->size};
+    }
 }
 
 static bool read_members(fp_tar *tar, struct archive *archive, const fp_file *file,
@@ -91,13 +136,12 @@ static bool read_members(fp_tar *tar, struct archive *archive, const fp_file *fi
            status == ARCHIVE_WARN) {
         fp_text name = plain_name(
             fp_text_of(archive_entry_pathname(entry) ? archive_entry_pathname(entry) : ""));
-        fp_member member = {hash_of(name), archive_filter_bytes(archive, 0),
-                            archive_entry_size(entry)};
+        fp_member member = {.hash = hash_of(name),
+                            .offset = archive_filter_bytes(archive, 0),
+                            .size = archive_entry_size(entry)};
         end = member.offset;
         if (archive_entry_hardlink(entry) || archive_entry_symlink(entry)) {
-            const fp_member *target = target_of(tar, entry, name);
-            member = target ? (fp_member){member.hash, target->offset, target->size}
-                            : (fp_member){member.hash, end, -1};
+            note_link(tar, entry, name, &member);
         } else if (archive_entry_filetype(entry) != AE_IFREG) {
             continue;
         } else if (archive_entry_sparse_count(entry)) {
@@ -126,9 +170,12 @@ bool fp_tar_read(fp_tar *tar, fp_file *file, fp_buffer *names, fp_error *error) 
         archive && archive_read_support_format_tar(archive) == ARCHIVE_OK &&
         archive_read_open2(archive, &c, NULL, read_blocks, skip_bytes, NULL) == ARCHIVE_OK;
     bool ok = opened && read_members(tar, archive, file, names, error);
+    if (!archive || (!ok && archive_errno(archive) == ENOMEM))
+        file->failure = ENOMEM;
     archive_read_free(archive);
+    follow_links(tar);
     if (file->failure)
-        return fp_fail(error, FP_UNREADABLE, "%s", strerror(file->failure));
+        return fp_fail_to_read(file, error);
     if (opened)
         return ok;
     const char *advice =

@@ -14,6 +14,7 @@
 #include "output/npy.h"
 #include "output/record.h"
 #include "source/columns.h"
+#include "task/echo.h"
 
 enum { POSITION_BITS = 24, POSITION_MASK = (1 << POSITION_BITS) - 1, THUMBNAIL_SIDE = 144 };
 _Static_assert((int)FP_MAX_INDICES <= POSITION_MASK, "a position must fit its bits");
@@ -140,29 +141,8 @@ static bool write_missing(fp_extraction *e, const fp_row *row, fp_file *file, fp
                    write_encoded(e, 0, error)));
 }
 
-/* In a CSV manifest, framepick's own numbers and lists are JSON already. */
-static bool holds_json(const fp_cell *cell) {
-    fp_json json = fp_json_of(cell->value);
-    fp_text value;
-    return cell->reserved && cell->role != FP_ROLE_PATH && cell->role != FP_CODEC &&
-           fp_json_value(&json, &value) && json.at == json.end;
-}
-
 static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
-    fp_put_char(out, '{');
-    if (!row->by_role[FP_ROLE_PATH]) {
-        fp_put_json_key(out, "path");
-        fp_put_json_string(out, row->path);
-    }
-    for (size_t i = 0; i < row->cells.count; i++) {
-        fp_cell cell = row->cells.at[i];
-        bool is_gap = cell.reserved && !cell.value.size && cell.role != FP_WARNINGS;
-        if (!cell.is_json && holds_json(&cell))
-            cell.is_json = cell.loose = true;
-        cell.prefixes = cell.reserved && cell.role == FP_ROLE_PATH && !row->by_role[FP_ROLE_PATH];
-        if (!is_gap && !fp_text_is(cell.name, "files"))
-            fp_put_cell(out, &cell);
-    }
+    fp_put_echo(out, row, &e->match.indices, &e->encoded);
     fp_put_json_key(out, "files");
     size_t folder_size = strlen(e->folder), count = is_per_frame(e) ? e->match.indices.count : 1;
     for (size_t position = 0; position < count; position++) {

@@ -94,6 +94,10 @@ def wait_for(condition):
     return value
 
 
+def snapshot():
+    return {path: path.read_bytes() for path in pathlib.Path().iterdir() if path.is_file()}
+
+
 def state_of(output):
     try:
         return json.loads(pathlib.Path(f"{output}.state").read_text())

@@ -21,6 +21,7 @@ from support import (
     records,
     refusal,
     run,
+    snapshot,
     started,
     state_of,
     wait_for,
@@ -34,10 +35,6 @@ SLOWER = faults(delay_us=20000)
 
 def read(*names):
     return [pathlib.Path(name).read_bytes() for name in names]
-
-
-def snapshot():
-    return {path: path.read_bytes() for path in pathlib.Path().iterdir() if path.is_file()}
 
 
 def write_list(count):

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from support import CLIPS, SAMPLES, causes, faults, jsonl, load, records, run, with_rejects
+from support import CHANGING, CLIPS, SAMPLES, causes, faults, jsonl, load, records, run, with_rejects
 
 sys.path.insert(0, str(SAMPLES))
 
@@ -163,3 +163,27 @@ def test_the_loader_gives_what_extract_gives():
     assert len(dataset) == len(files) == 42
     for item, (name,) in enumerate(files):
         assert np.array_equal(dataset[item]["video"], np.load(name)), name
+
+
+def test_the_loader_mirrors_scales_and_keeps_new_parameter_sets():
+    from loader import ManifestDataset
+
+    names = """mirrored-0.mp4 mirrored-90.mp4 mirrored-180.mp4 mirrored-270.mp4 sets-change-h264.mp4
+        sets-change-h264.mkv size-changes-h264.mkv size-changes-vp9.webm""".split()
+    run("sample", "-n", "2", "--root", CHANGING, *names, "-o", "m.jsonl")
+    dataset = ManifestDataset("m.jsonl", root=str(CHANGING))
+    for item, (name,) in enumerate(extract(load("m.jsonl"), "--as", "npy", "--root", CHANGING)):
+        # PyAV's libswscale may be another than framepick's.
+        assert np.abs(dataset[item]["video"] - np.load(name).astype(int)).mean() < 1, name
+
+
+@pytest.mark.parametrize("name", ["long.mp4", "long.mkv"])
+def test_the_loader_skips_what_lies_between_far_indices(name, monkeypatch):
+    import loader
+
+    decode, decoded = loader.decode, []
+    monkeypatch.setattr(loader, "decode", lambda s: (decoded.append(f) or f for f in decode(s)))
+    run("sample", "-n", "3", CLIPS / name, "-o", "m.jsonl")
+    video = loader.ManifestDataset("m.jsonl")[0]["video"]
+    assert np.array_equal(video, np.load(extract(load("m.jsonl"), "--as", "npy")[0][0]))
+    assert len(decoded) <= 3 * 25  # of 500, with a keyframe every 25
