@@ -80,7 +80,9 @@ def decode(stream: Any) -> Iterator[Any]:
 
 def read(path: str, record: Record, method: Callable[[str, Record], Frames]) -> dict[int, Picture]:
     wanted = set(record["indices"])
-    return {index: upright(frame, record) for index, frame in method(path, record) if index in wanted}
+    return {
+        index: upright(frame, record) for index, frame in method(path, record) if index in wanted
+    }
 
 
 def upright(frame: Any, record: Record) -> Picture:
@@ -143,7 +145,9 @@ class Scout:
         first_byte = {"h264": rb"[\x27\x47\x67]", "hevc": rb"\x42\x01"}.get(self.record["codec"])
         if first_byte is None:
             return False
-        return re.search(rb"\x00\x00(\x01|[\x00\x01].)" + first_byte, bytes(packet), re.S) is not None
+        return (
+            re.search(rb"\x00\x00(\x01|[\x00\x01].)" + first_byte, bytes(packet), re.S) is not None
+        )
 
     def close(self) -> None:
         self.opened.close()

@@ -7,7 +7,7 @@ TESTS += tests/unit/run
 check_PROGRAMS += tests/unit/run
 endif
 tests_unit_run_SOURCES = tests/unit/suites.h tests/unit/main.c tests/unit/base.c \
-	tests/unit/run.c tests/unit/samplers.c tests/unit/source.c
+	tests/unit/run.c tests/unit/samplers.c tests/unit/source.c tests/unit/times.c
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
 

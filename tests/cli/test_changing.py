@@ -70,8 +70,13 @@ def test_a_file_has_one_answer():
 
     for name in VIDEOS:
         for count in TIERS:
-            assert {**record_of(name, count), "counted_by": 0} == {**record_of(name), "counted_by": 0}
-            assert facts(everything("-s", "first", "--count", count)[name]) == facts(record_of(name))
+            assert {**record_of(name, count), "counted_by": 0} == {
+                **record_of(name),
+                "counted_by": 0,
+            }
+            assert facts(everything("-s", "first", "--count", count)[name]) == facts(
+                record_of(name)
+            )
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,18 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from support import CHANGING, CLIPS, SAMPLES, causes, faults, jsonl, load, records, run, with_rejects
+from support import (
+    CHANGING,
+    CLIPS,
+    SAMPLES,
+    causes,
+    faults,
+    jsonl,
+    load,
+    records,
+    run,
+    with_rejects,
+)
 
 sys.path.insert(0, str(SAMPLES))
 

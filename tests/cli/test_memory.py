@@ -70,7 +70,9 @@ def test_a_row_that_needs_too_much_memory_costs_only_itself():
     pathlib.Path("rows").write_text("path,frames\nhuge,10000000\nsmall,3\n")
     done = run_within(least_memory() + 48 * MIB, "sample", "-s", "all", "--catalog", "rows")
     assert [record["path"] for record in parse(done.stdout)] == ["small"]
-    assert [(r["cause"], r["message"][:13]) for r in load("bad")] == [("unreadable", "out of memory")]
+    assert [(r["cause"], r["message"][:13]) for r in load("bad")] == [
+        ("unreadable", "out of memory")
+    ]
 
 
 @pytest.mark.parametrize("number", [signal.SIGSEGV, signal.SIGABRT, signal.SIGKILL])

@@ -26,7 +26,10 @@ def test_its_manifest_is_what_a_run_gives_today():
     assert records("verify", "--count", "decode", "manifest.jsonl") == []
     assert records("report", "--json", "manifest.jsonl")[0]["records"] == 2
     written = records("extract", "-d", "out", "--as", "npy", "manifest.jsonl")
-    assert [record.pop("files") for record in written] == [["out/a.mp4.8d99ade833f7.npy"], ["out/b.webm.06c703d5819f.npy"]]
+    assert [record.pop("files") for record in written] == [
+        ["out/a.mp4.8d99ade833f7.npy"],
+        ["out/b.webm.06c703d5819f.npy"],
+    ]
     assert written == load("manifest.jsonl")
 
 

@@ -86,7 +86,9 @@ def test_an_ambiguous_tsv_says_so():
     _, rejects = with_rejects(*flags, stdin=table)
     assert [(r["line"], "plain-tsv or quoted-tsv" in r["message"]) for r in rejects] == [(2, True)]
     for style, texts in ("plain", ['"Open', 'a 27"']), ("quoted", ["Open\na\ta 27"]):
-        assert column("text", records(*flags, "--from-format", f"{style}-tsv", stdin=table)) == texts
+        assert (
+            column("text", records(*flags, "--from-format", f"{style}-tsv", stdin=table)) == texts
+        )
 
     done = run("probe", "-q", stdin='path\ttext\na.mp4\t"Well, yes"\n')
     assert column("text", parse(done.stdout)) == ["Well, yes"]
@@ -130,7 +132,9 @@ def test_control_characters_do_not_reach_file_names():
     for name in names:
         shutil.copy("a.mp4", name)
     rows = jsonl({"path": name, "indices": [0]} for name in names)
-    files = sum(column("files", records("extract", "-d", "out", "--as", "npy", "-", stdin=rows)), [])
+    files = sum(
+        column("files", records("extract", "-d", "out", "--as", "npy", "-", stdin=rows)), []
+    )
     assert [name.split(".")[0] for name in files] == ["out/a_b"] * 3 + ["out/d_/é"]
     assert len(set(files)) == 4
 
@@ -171,7 +175,10 @@ def test_links_in_a_tar_are_followed_inside_it():
         tar.add("b.webm", "all/z.mp4")
     for inputs in ["s.tar"], [f"s.tar/{name}" for name in ["all/a.mp4", *links, "all/z.mp4"]]:
         got, rejects = with_rejects("probe", *inputs)
-        assert (column("frames", got), causes(rejects)) == ([100] * 3 + [90] * 2, ["unsupported"] * 3)
+        assert (column("frames", got), causes(rejects)) == (
+            [100] * 3 + [90] * 2,
+            ["unsupported"] * 3,
+        )
 
 
 def test_no_clips_are_the_whole_video():

@@ -68,7 +68,18 @@ def test_an_earlier_output_is_replaced(name):
 
 
 def test_a_shard_says_that_it_replaces_another():
-    job = ["probe", "-q", "a.mp4", "b.webm", "gone.mp4", "gone.mkv", "-o", "out", "--rejects", "bad"]
+    job = [
+        "probe",
+        "-q",
+        "a.mp4",
+        "b.webm",
+        "gone.mp4",
+        "gone.mkv",
+        "-o",
+        "out",
+        "--rejects",
+        "bad",
+    ]
     assert "replaces" not in run(*job, "--shard", "0/2", status=1).err
     assert "replaces" not in run(*job, "--shard", "0/2", status=1).err
     said = run(*job, "--shard", "1/2", status=None).err

@@ -78,16 +78,22 @@ def changes_of_size():
 
 
 def changes_of_headers():
-    cabac = [encode(f"{on}.mp4", f"{X264} -coder {on} -crf {20 + 9 * on}", frames=100) for on in (0, 1)]
+    cabac = [
+        encode(f"{on}.mp4", f"{X264} -coder {on} -crf {20 + 9 * on}", frames=100) for on in (0, 1)
+    ]
     join("sets-change-h264", cabac, "mp4", "mkv")
     first, second = map(mp4.read, cabac)
     joined = Track(first.entry, first.samples + mp4.with_sets_in_band(second))
     write("sets-change-h264-unannounced", joined)
     sets = Sample(mp4.with_lengths(*mp4.parameter_sets(second)), first.samples[0].shift)
-    write("sets-change-h264-own-sample", Track(first.entry, [*first.samples, sets, *second.samples]))
+    write(
+        "sets-change-h264-own-sample", Track(first.entry, [*first.samples, sets, *second.samples])
+    )
 
     first, second = (track(f"{X265}:sao={on}:signhide={on}", "96x64", 96) for on in (0, 1))
-    write("sets-change-hevc", Track(first.entry, first.samples + mp4.with_sets_in_band(second)), "mkv")
+    write(
+        "sets-change-hevc", Track(first.entry, first.samples + mp4.with_sets_in_band(second)), "mkv"
+    )
 
     # The same pictures, whose sequence parameter set changes at an open keyframe.
     for name, codec in ("hevc", f"{X265}:open-gop=1"), ("h264", f"{X264} -x264-params open-gop=1"):
@@ -149,13 +155,18 @@ def containers_that_disagree():
     write("container-size-mjpeg", mp4.resized(fields, 64, 48), "avi")
     write("one-field-a-sample", fields, "avi")
     pairs = zip(fields.samples[::2], fields.samples[1::2], strict=True)
-    write("two-fields-a-sample", Track(fields.entry, [Sample(a.data + b.data, key=True) for a, b in pairs]))
+    write(
+        "two-fields-a-sample",
+        Track(fields.entry, [Sample(a.data + b.data, key=True) for a, b in pairs]),
+    )
 
     plain = track(X264, "96x64", 50)
     for kind in "free", "skip", "prfl":
         write(f"{kind}-box-first", plain, first_box=kind, edits=[(5, 12), (29, 15)])
     # The I pictures at 10 and 20 are no place to start: x264 is told to keep IDR pictures apart.
-    forced = track("-c:v libx264 -bf 0 -force_key_frames expr:eq(mod(n,10),0) -forced-idr 0 -x264-params open-gop=1")
+    forced = track(
+        "-c:v libx264 -bf 0 -force_key_frames expr:eq(mod(n,10),0) -forced-idr 0 -x264-params open-gop=1"
+    )
     samples = [dataclasses.replace(s, data=without_sei(s.data)) for s in forced.samples]
     write("no-sync-table", Track(forced.entry, samples), sync_table=False)
     write("false-sync-table", Track(forced.entry, samples))
@@ -193,9 +204,13 @@ def colours():
     encode(OUT / "hdr-vp9.webm", f"{pq} {VP9}", frames=5)
     encode(OUT / "hdr-prores.mov", f"{hlg} -c:v prores", frames=2)
     remux(encode("plain.mp4", X264, frames=5), "hdr-container", "mp4", "mkv", flags=pq)
-    encode(OUT / "matrix-tag-zero.m2v", "-c:v mpeg2video -bsf:v mpeg2_metadata=matrix_coefficients=1")
+    encode(
+        OUT / "matrix-tag-zero.m2v", "-c:v mpeg2video -bsf:v mpeg2_metadata=matrix_coefficients=1"
+    )
     path = OUT / "matrix-tag-zero.m2v"
-    path.write_bytes(re.sub(b"(\0\0\1\xb5[\x20-\x2f]..)\1", b"\\1\0", path.read_bytes(), flags=re.S))
+    path.write_bytes(
+        re.sub(b"(\0\0\1\xb5[\x20-\x2f]..)\1", b"\\1\0", path.read_bytes(), flags=re.S)
+    )
 
 
 def set_block_times(source, name, times):

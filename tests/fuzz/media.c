@@ -1,7 +1,9 @@
-/* The MP4 reader, the containers' outer structure, and each codec's headers. */
+/* The MP4 reader, the containers' outer structure, each codec's headers, and the repair of times.
+ */
 #include "fuzz.h"
 #include "media/container.h"
 #include "media/mp4/index.h"
+#include "media/repair.h"
 
 static void count_by_index(fp_reader *reader) {
     fp_survey survey = {0};
@@ -29,6 +31,23 @@ static void inspect_packets(const uint8_t *data, size_t size) {
     }
 }
 
+/* The last bytes, as timestamps of every magnitude, some of them missing. */
+static void repair_times(const uint8_t *data, size_t size) {
+    fp_timeline timeline = {.tick = {1, 1000}};
+    fp_ints *times = &timeline.times;
+    for (size_t at = size - FP_MIN(size, 600); at + 1 < size; at += 2)
+        fp_ints_add(times,
+                    data[at] ? (int8_t)data[at] * (INT64_C(1) << data[at + 1] % 56) : INT64_MIN);
+    if (times->count) {
+        int64_t period = FP_MAX(FP_MIN(fp_usual_step(times), INT32_MAX), 1);
+        fp_repair_order(times, period);
+        fp_repair_repeats(&timeline, period);
+    }
+    for (size_t i = 1; i < times->count; i++)
+        require(times->at[i] >= times->at[i - 1]);
+    fp_ints_free(times);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fp_file file = file_of(data, size);
     fp_reader reader = {0};
@@ -37,6 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fp_container_is_encrypted(fp_container_of(&reader), &reader);
     count_by_index(&reader);
     inspect_packets(data, size);
+    repair_times(data, size);
     fp_reader_free(&reader);
     return 0;
 }

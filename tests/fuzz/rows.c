@@ -5,7 +5,8 @@
 #include "output/record.h"
 #include "output/table.h"
 #include "source/cell.h"
-#include "source/parser.h"
+#include "source/repeats.h"
+#include "task/echo.h"
 
 static void require_json(const fp_buffer *text) {
     fp_json json = fp_json_of(fp_buffer_text(text));
@@ -26,6 +27,10 @@ static void write_row(fp_parser *parser, const fp_item *item, fp_table *table) {
         fp_table_put_record(table, fp_buffer_text(&record), &other);
         if (row->by_role[FP_ROLE_INDICES])
             fp_cell_ints(row->by_role[FP_ROLE_INDICES], &other, &indices, &error);
+        record.size = 0;
+        fp_put_echo(&record, row, &indices, &other);
+        fp_put_char(&record, '}');
+        require_json(&record);
     }
     other.size = 0;
     fp_put_original_row(parser, item, &other);
@@ -53,8 +58,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fp_table_add_column(&table, fp_text_of("\"path\""));
     bool ok = fp_list_open(&list, &inputs, (fp_waiter){0}, &error) &&
               fp_layout_take(&layout, &list, &error);
+    fp_repeats repeats = {0};
     for (fp_item item; ok && fp_list_next(&list, &item);)
-        write_row(&parser, &item, &table);
+        if (!fp_repeats_video(&repeats, &parser, &item))
+            write_row(&parser, &item, &table);
+    fp_repeats_free(&repeats);
     fp_list_close(&list);
     fp_table_free(&table);
     fp_parser_free(&parser);

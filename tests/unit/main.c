@@ -2,7 +2,8 @@
 
 int main(void) {
     Suite *suite = suite_create("framepick");
-    TCase *cases[] = {fp_base_tests(), fp_sampler_tests(), fp_source_tests(), fp_run_tests(), NULL};
+    TCase *cases[] = {fp_base_tests(), fp_sampler_tests(), fp_source_tests(),
+                      fp_run_tests(),  fp_times_tests(),   NULL};
     for (TCase **each = cases; *each; each++) {
         tcase_set_timeout(*each, 120);
         suite_add_tcase(suite, *each);

@@ -9,6 +9,7 @@ TCase *fp_base_tests(void);
 TCase *fp_sampler_tests(void);
 TCase *fp_source_tests(void);
 TCase *fp_run_tests(void);
+TCase *fp_times_tests(void);
 
 #define ASSERT_TEXT(buffer, expected)                         \
     do {                                                      \
