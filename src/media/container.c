@@ -5,16 +5,28 @@
 
 enum { TS_PACKET = 188, TS_SYNC = 0x47, EBML_HEADER = 0x1a45dfa3, EBML_SEGMENT = 0x18538067 };
 
-/* A camcorder's M2TS has four more bytes before each packet. 0 for no transport stream. */
-static size_t ts_packet_size(const fp_buffer *head) {
-    for (size_t extra = 0; extra <= 4; extra += 4) {
-        size_t size = TS_PACKET + extra, packets = FP_MIN(head->size / size, 16), synced = 0;
-        while (synced < packets && head->data[synced * size + extra] == TS_SYNC)
-            synced++;
-        if (synced == packets && packets >= 4)
+/* A camcorder's M2TS has four more bytes before each packet. */
+size_t fp_ts_packet_size(fp_bytes head) {
+    enum { FEWEST_PACKETS = 4, MOST_PACKETS = 16 };
+    for (size_t size = TS_PACKET; size <= TS_PACKET + 4; size += 4) {
+        size_t packets = FP_MIN(head.size / size, MOST_PACKETS);
+        if (packets >= FEWEST_PACKETS &&
+            fp_ts_is_in_sync(size, 0, (fp_bytes){head.data, packets * size}))
             return size;
     }
     return 0;
+}
+
+bool fp_ts_is_in_sync(size_t packet_size, int64_t position, fp_bytes bytes) {
+    size_t into_packet = ((size_t)position + TS_PACKET) % packet_size;
+    for (size_t at = (packet_size - into_packet) % packet_size; at < bytes.size; at += packet_size)
+        if (bytes.data[at] != TS_SYNC)
+            return false;
+    return true;
+}
+
+static size_t ts_packet_size(const fp_buffer *head) {
+    return fp_ts_packet_size((fp_bytes){(const uint8_t *)head->data, head->size});
 }
 
 static bool starts_as_mp4(const uint8_t *head) {
@@ -54,10 +66,16 @@ const char *fp_container_demuxer(fp_container container) {
 
 /* Whole boxes do not prove that the samples which they list are there. */
 static fp_ending mp4_ending(fp_reader *reader) {
+    enum { LONGEST_TRAILER = 1024 }; /* such as a tag, which is no box */
     fp_top_box box = {0};
+    bool has_fragments = false;
     while (fp_top_box_next(reader, &box))
-        continue;
-    return box.cut ? FP_END_CUT : FP_END_UNKNOWN;
+        has_fragments |= box.type == fp_tag("moof");
+    if (box.cut)
+        return FP_END_CUT;
+    /* FFmpeg stops at a box that was overwritten, and says nothing of the fragments behind it. */
+    bool stops_early = !box.type || reader->file->size - box.end > LONGEST_TRAILER;
+    return has_fragments && stops_early ? FP_END_DAMAGED : FP_END_UNKNOWN;
 }
 
 /* Moves *at past an element's size, and returns it; -1 where it is unknown, as in a live stream. */
@@ -119,10 +137,8 @@ static fp_ending ts_ending(fp_reader *reader) {
         return FP_END_WHOLE;
     size_t tail_size = LAST_PACKETS * size;
     fp_bytes tail = fp_reader_get(reader, reader->file->size - (int64_t)tail_size, tail_size, 0);
-    for (size_t at = size - TS_PACKET; at < tail_size; at += size)
-        if (at >= tail.size || tail.data[at] != TS_SYNC)
-            return FP_END_CUT;
-    return FP_END_SHIFTED;
+    tail.size = FP_MIN(tail.size, tail_size);
+    return fp_ts_is_in_sync(size, 0, tail) ? FP_END_DAMAGED : FP_END_CUT;
 }
 
 fp_ending fp_container_ending(fp_container container, fp_reader *reader) {

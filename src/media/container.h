@@ -8,6 +8,12 @@ typedef enum { FP_OTHER_CONTAINER, FP_MP4, FP_MATROSKA, FP_AVI, FP_TS, FP_FLV } 
 
 fp_container fp_container_of(const fp_reader *reader);
 
+/* Of a transport stream that starts with these bytes; 0 for any other file. */
+size_t fp_ts_packet_size(fp_bytes head);
+
+/* Whether each of its packets that starts in these bytes, from `position` on, has its sync byte. */
+bool fp_ts_is_in_sync(size_t packet_size, int64_t position, fp_bytes bytes);
+
 /* FFmpeg's name for its demuxer; NULL where FFmpeg has to probe. */
 const char *fp_container_demuxer(fp_container container);
 
@@ -15,7 +21,7 @@ typedef enum {
     FP_END_UNKNOWN,
     FP_END_WHOLE,   /* the file is as long as its own sizes promise */
     FP_END_CUT,     /* it is shorter */
-    FP_END_SHIFTED, /* it ends well, but has lost or gained bytes on the way */
+    FP_END_DAMAGED, /* it is not cut, but its structure breaks on the way */
 } fp_ending;
 
 fp_ending fp_container_ending(fp_container container, fp_reader *reader);

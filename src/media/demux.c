@@ -26,9 +26,19 @@ void fp_demux_check_memory(const fp_demux *demux) {
         demux->file->failure = ENOMEM;
 }
 
+/* The demuxer finds its way back without a word. */
+static void check_sync(fp_demux *demux, fp_bytes bytes) {
+    if (!demux->position)
+        demux->ts_packet_size = fp_ts_packet_size(bytes);
+    if (demux->ts_packet_size && !fp_ts_is_in_sync(demux->ts_packet_size, demux->position, bytes))
+        demux->met_damage = true;
+}
+
 static int read_bytes(void *opaque, uint8_t *data, int size) {
     fp_demux *demux = opaque;
     size_t got = fp_file_read(demux->file, demux->position, data, (size_t)size);
+    if (demux->container == FP_TS)
+        check_sync(demux, (fp_bytes){data, got});
     demux->position += (int64_t)got;
     return got ? (int)got : demux->file->failure ? AVERROR(EIO) : AVERROR_EOF;
 }
@@ -179,6 +189,8 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     if (!choose_stream(demux, error))
         return false;
     demux->hdr = demux->stream->index < 64 && hdr_streams >> demux->stream->index & 1;
+    if (demux->container == FP_AVI)
+        demux->indexed_packets = avformat_index_get_entries_count(demux->stream);
     return true;
 }
 

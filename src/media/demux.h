@@ -14,6 +14,8 @@ typedef struct {
     fp_file *file;
     fp_container container;
     int64_t position;
+    size_t ts_packet_size;
+    int64_t indexed_packets; /* that an AVI's index lists for the stream */
     AVIOContext *io;
     AVFormatContext *format;
     AVStream *stream;

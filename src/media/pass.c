@@ -106,12 +106,20 @@ static bool read_packets(pass *p, fp_error *error) {
     return true;
 }
 
+/* The AVI demuxer passes over damage without a word. Only MPEG-1 and -2 are cut into other packets.
+ */
+static bool lost_indexed_packets(const pass *p) {
+    const fp_codec *codec = p->signs.inspector.codec;
+    return codec != &fp_mpeg1 && codec != &fp_mpeg2 && p->signs.packets < p->demux.indexed_packets;
+}
+
 static void judge_ending(pass *p, fp_reader *reader) {
     const fp_demux *demux = &p->demux;
     fp_ending ending = fp_container_ending(demux->container, reader);
     bool is_ts = demux->container == FP_TS;
     bool ran_out = demux->ran_out || (p->ends_in_damage && avio_feof(demux->io) && !is_ts);
-    bool damaged = demux->met_damage || ending == FP_END_SHIFTED;
+    bool damaged = demux->met_damage || ending == FP_END_DAMAGED;
+    damaged |= ending == FP_END_WHOLE && lost_indexed_packets(p);
     if (ending == FP_END_CUT || (ran_out && ending == FP_END_UNKNOWN))
         p->survey->warnings |= FP_TRUNCATED;
     if (damaged || (ran_out && ending == FP_END_WHOLE))
@@ -184,6 +192,10 @@ static void describe(pass *p) {
     int64_t packets = FP_MAX(p->signs.packets, listed ? stream->nb_frames : 0);
     if ((int64_t)survey->timeline.times.count + p->refused < packets)
         survey->warnings |= FP_HIDDEN_FRAMES;
+    /* A decoder may drop a broken packet without an error, or make a frame of it all the same. */
+    if (p->signs.any_broken && (int64_t)survey->timeline.times.count < p->signs.unedited_packets &&
+        !(survey->warnings & FP_TRUNCATED))
+        survey->warnings |= FP_DECODE_ERRORS;
     if (demux->format->iformat->flags & AVFMT_NOTIMESTAMPS && survey->timeline.times.count > 1)
         survey->warnings |= FP_UNRELIABLE_TIMESTAMPS;
     if (fp_demux_count_videos(demux) > 1) {

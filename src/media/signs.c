@@ -76,6 +76,7 @@ fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux) {
     odd |= discarded && signs->inspector.codec && !signs->inspector.codec->obeys_edits;
     odd |= av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL) && !first;
     signs->any_shown |= signs->shown;
+    signs->any_broken |= signs->picture.broken;
     signs->unedited_packets += !discarded;
     signs->lacks_pts |= signs->shown && packet->pts == AV_NOPTS_VALUE;
     signs->headers_change |= signs->picture.new_headers && !first;

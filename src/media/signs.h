@@ -18,8 +18,9 @@ typedef struct {
     bool shown;         /* the latest packet should give a frame */
     bool leading;       /* it is shown before the first keyframe, or comes before it */
     int64_t packets, keys;
-    int64_t unedited_packets;     /* that no edit hides */
-    bool lacks_pts;               /* some shown packet has no presentation time */
+    int64_t unedited_packets; /* that no edit hides */
+    bool lacks_pts;           /* some shown packet has no presentation time */
+    bool any_broken;
     bool headers_change;          /* after the first packet */
     int64_t first_dts, dts_steps; /* packets from first_dts to previous_dts */
     int64_t first_timed_packet;

@@ -163,10 +163,8 @@ def containers_that_disagree():
     plain = track(X264, "96x64", 50)
     for kind in "free", "skip", "prfl":
         write(f"{kind}-box-first", plain, first_box=kind, edits=[(5, 12), (29, 15)])
-    # The I pictures at 10 and 20 are no place to start: x264 is told to keep IDR pictures apart.
-    forced = track(
-        "-c:v libx264 -bf 0 -force_key_frames expr:eq(mod(n,10),0) -forced-idr 0 -x264-params open-gop=1"
-    )
+    # Without their recovery points, the I pictures of an open GOP are no keyframes to a decoder.
+    forced = track(f"{X264} -bf 0 -x264-params open-gop=1")
     samples = [dataclasses.replace(s, data=without_sei(s.data)) for s in forced.samples]
     write("no-sync-table", Track(forced.entry, samples), sync_table=False)
     write("false-sync-table", Track(forced.entry, samples))
@@ -253,6 +251,23 @@ def damage():
         data = pathlib.Path(f"whole.{extension}").read_bytes()
         for name, at in ("early", 4000), ("middle", len(data) // 2):
             (OUT / f"damaged-{name}.{extension}").write_bytes(data[:at] + data[at + 1000 :])
+
+    # Zeros over whole pictures, of which neither the demuxer nor the decoder says anything.
+    ff(f"-i {source} -c copy -movflags frag_keyframe+empty_moov fragmented.mp4")
+    ff(f"-i {source} -c copy -bsf:v h264_mp4toannexb whole.avi")
+    for name, mark, size in [
+        ("fragmented.mp4", b"moof", 24),
+        ("whole.avi", b"00dc", 24),
+        ("whole.ts", b"\x47\x41\0", 188 * 4),
+    ]:
+        data = bytearray(pathlib.Path(name).read_bytes())
+        at = data.index(mark, len(data) // 2) - (4 if mark == b"moof" else 0)
+        data[at : at + size] = bytes(size)
+        (OUT / f"damaged-zeros-in-{name}").write_bytes(data)
+    av1 = track(AV1)
+    av1.samples[19].data = bytes(len(av1.samples[19].data))
+    mp4.write("av1.mp4", av1)
+    remux("av1.mp4", "damaged-zeros-in-av1", "mkv")
 
 
 OUT.mkdir(parents=True, exist_ok=True)

@@ -147,7 +147,7 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture
         size_t size = header & HAS_SIZE ? read_size(bytes, &at) : packet->full_size - at;
         if (header & FORBIDDEN || !header || at > packet->full_size ||
             size > packet->full_size - at) {
-            picture->odd = true;
+            picture->odd = picture->broken = true;
             return;
         }
         fp_bytes body = fp_bytes_after(bytes, at);

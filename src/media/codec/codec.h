@@ -21,6 +21,7 @@ typedef struct {
     int count;       /* pictures that start in the packet */
     int direction;   /* shown after (1) or before (-1) the previous packet's picture; 0: unknown */
     bool odd;        /* only a decoder can tell what comes of it */
+    bool broken;     /* odd, since the lengths of its units do not fit the packet */
     bool hidden;     /* decoded, but never shown */
     bool key;        /* decoding can start here, for what is shown from here on */
     bool closed;     /* a key that no later packet reaches behind */

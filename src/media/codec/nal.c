@@ -21,7 +21,7 @@ static void walk_lengths(fp_inspector *inspector, const fp_packet *packet, fp_na
         for (size_t i = 0; i < prefix; i++)
             size = size << 8 | packet->bytes.data[at++];
         if (!size || size > packet->full_size - at) {
-            picture->odd = true;
+            picture->odd = picture->broken = true;
             return;
         }
         read(inspector,

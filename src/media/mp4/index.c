@@ -25,7 +25,8 @@ static bool read_boxes(fp_reader *reader, fp_track *track) {
             return false;
     }
     /* FFmpeg may find more fragments behind bytes that are no box. */
-    return track->codec && !box.cut && (!track->fragmented || box.end == file_size);
+    bool ends_with_box = box.type && box.end == file_size;
+    return track->codec && !box.cut && (!track->fragmented || ends_with_box);
 }
 
 static bool survey_track(fp_reader *reader, unsigned needs, fp_track *track, fp_survey *survey) {
