@@ -135,15 +135,11 @@ static uint32_t read_sei_number(fp_bits *bits) {
 }
 
 /* x264's version switches on a decoder's workarounds for its bugs. */
-static void read_encoder_version(fp_inspector *inspector, fp_bits payload) {
-    enum { UUID_BITS = 128 };
-    uint8_t text[sizeof "x264 - core 164"];
-    fp_bits_skip(&payload, UUID_BITS);
-    for (size_t i = 0; i < sizeof text; i++)
-        text[i] = (uint8_t)fp_bits_read(&payload, 8);
-    if (memcmp(text, "x264 - core ", strlen("x264 - core ")) != 0)
-        return;
-    fp_note_header(inspector, &inspector->hashes[0], (fp_bytes){text, sizeof text});
+static void read_encoder_version(fp_inspector *inspector, fp_bytes payload) {
+    enum { UUID_SIZE = 16, VERSION_SIZE = sizeof "x264 - core 164" };
+    fp_bytes text = fp_bytes_after(payload, UUID_SIZE);
+    if (text.size >= VERSION_SIZE && !memcmp(text.data, "x264 - core ", strlen("x264 - core ")))
+        fp_note_header(inspector, &inspector->hashes[0], (fp_bytes){text.data, VERSION_SIZE});
 }
 
 int fp_nal_read_sei(fp_inspector *inspector, fp_bits *bits) {
@@ -159,7 +155,7 @@ int fp_nal_read_sei(fp_inspector *inspector, fp_bits *bits) {
         else if (type == ALTERNATIVE_TRANSFER)
             inspector->hdr |= fp_transfer_is_hdr(fp_bits_read(&payload, 8));
         else if (type == USER_DATA && inspector->codec == &fp_h264)
-            read_encoder_version(inspector, payload);
+            read_encoder_version(inspector, payload.rest);
         if ((size_t)size + 2 >= bits->rest.size) /* the last message, such as x264's long one */
             return recovery;
         while (size--)
