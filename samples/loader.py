@@ -28,6 +28,11 @@ DO_NOT_SEEK = {
 }
 # Nearer than this, decoding on costs less than looking for a keyframe.
 FRAMES_WORTH_A_SEEK = 32
+# A start code or a short length, and the first bytes of a sequence parameter set.
+SEQUENCE_SETS = {
+    "h264": rb"\x00\x00(\x01|[\x00\x01].)[\x27\x47\x67]",
+    "hevc": rb"\x00\x00(\x01|[\x00\x01].)\x42\x01",
+}
 
 
 class ManifestDataset:
@@ -87,7 +92,7 @@ def read(path: str, record: Record, method: Callable[[str, Record], Frames]) -> 
 
 def upright(frame: Any, record: Record) -> Picture:
     """At the record's size, which is the first frame's."""
-    width, height = record["width"], record["height"]
+    width, height = record.get("width"), record.get("height")
     if record["rotation"] % 180:
         width, height = height, width
     picture = frame.to_ndarray(format="rgb24", width=width, height=height, interpolation="BICUBIC")
@@ -111,8 +116,9 @@ def frames_by_seeking(path: str, record: Record) -> Frames:
         start, period = frame.pts, 1 / (record["fps"] * float(stream.time_base))
         for index in sorted(set(record["indices"])):
             time = start + int(index * period)
-            if time - frame.pts > FRAMES_WORTH_A_SEEK * period and scout.gains(frame.pts, time):
-                stream.container.seek(time, stream=stream)
+            place = scout.find_place(frame.pts, time, period)
+            if place is not None:
+                stream.container.seek(place, stream=stream)
                 frames = decode(stream)
             while round((frame.pts - start) / period) < index:
                 frame = next(frames, None)
@@ -129,25 +135,35 @@ class Scout:
         self.opened = contextlib.ExitStack()
         self.stream: Any = None
 
-    def gains(self, now: int, time: int) -> bool:
-        """Whether a seek to `time` finds a keyframe after `now` that can be decoded alone."""
+    def find_place(self, now: int, time: int, period: float) -> int | None:
+        """Where to seek for a keyframe after `now`, up to `time`, that can be decoded alone."""
+        if time - now <= FRAMES_WORTH_A_SEEK * period:
+            return None
         if self.stream is None:
             self.stream = self.opened.enter_context(open_stream(self.path, self.record))
             # Where the first packet brings parameter sets, a seek may jump over later ones.
             self.needs_sets = self.holds_sets(next(self.stream.container.demux(self.stream)))
-        self.stream.container.seek(time, stream=self.stream)
-        packet = next(self.stream.container.demux(self.stream))
-        is_ahead = packet.pts is not None and now < packet.pts <= time
-        return is_ahead and (not self.needs_sets or self.holds_sets(packet))
+        # Without an index, as in MPEG-TS, a seek lands between keyframes.
+        place, step = time, FRAMES_WORTH_A_SEEK * period
+        while (keyframe := self.find_keyframe(place, time)) is None:
+            place, step = place - int(step), step * 2
+            if place <= now:
+                return None
+        stands_alone = not self.needs_sets or self.holds_sets(keyframe)
+        return place if keyframe.pts > now and stands_alone else None
+
+    def find_keyframe(self, place: int, time: int) -> Any:
+        self.stream.container.seek(place, stream=self.stream)
+        for packet in self.stream.container.demux(self.stream):
+            if packet.pts is None or packet.pts > time:
+                return None
+            if packet.is_keyframe:
+                return packet
+        return None
 
     def holds_sets(self, packet: Any) -> bool:
-        """A sequence parameter set's first byte follows its length or a start code."""
-        first_byte = {"h264": rb"[\x27\x47\x67]", "hevc": rb"\x42\x01"}.get(self.record["codec"])
-        if first_byte is None:
-            return False
-        return (
-            re.search(rb"\x00\x00(\x01|[\x00\x01].)" + first_byte, bytes(packet), re.S) is not None
-        )
+        pattern = SEQUENCE_SETS.get(self.record.get("codec", ""))
+        return pattern is not None and re.search(pattern, bytes(packet), re.S) is not None
 
     def close(self) -> None:
         self.opened.close()

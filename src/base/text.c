@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <stdio.h>
+
 bool fp_text_alike(fp_text a, fp_text b) {
     if (a.size != b.size)
         return false;
@@ -103,4 +105,12 @@ void fp_put_printable(fp_buffer *out, fp_text text) {
             fp_put_format(out, "\\x%02x", byte);
         at++;
     }
+}
+
+void fp_put_note(fp_buffer *out, const char *format, va_list arguments) {
+    char text[2048];
+    vsnprintf(text, sizeof text, format, arguments);
+    fp_put_string(out, "framepick: ");
+    fp_put_printable(out, fp_text_of(text));
+    fp_put_char(out, '\n');
 }

@@ -2,6 +2,7 @@
 #ifndef FP_BASE_TEXT_H
 #define FP_BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 #include "base/buffer.h"
@@ -77,5 +78,9 @@ size_t fp_control_length(const char *at, const char *end);
 /* Appends text with control characters and stray bytes as backslash escapes, so that it stays on
  * one line and cannot drive a terminal. */
 void fp_put_printable(fp_buffer *out, fp_text text);
+
+/* Appends one printable line for standard error, after the program's name. */
+void fp_put_note(fp_buffer *out, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 #endif

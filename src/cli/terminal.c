@@ -4,21 +4,16 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
 void fp_say(const char *format, ...) {
-    char text[2048];
+    fp_buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    fp_put_note(&line, format, arguments);
     va_end(arguments);
-    fp_buffer line = {0};
-    fp_put_string(&line, "framepick: ");
-    fp_put_printable(&line, fp_text_of(text));
-    fp_put_char(&line, '\n');
     fp_write_all(STDERR_FILENO, line.data, line.size);
     fp_buffer_free(&line);
 }

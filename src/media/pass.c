@@ -13,8 +13,7 @@ typedef struct {
     bool decoding;
     int64_t refused; /* damaged packets that the decoder turned down */
     bool ends_in_damage;
-    /* A decoder takes its frames' decoding times for their own once one of these has repeated. */
-    fp_ints frame_pts;
+    fp_ints frame_pts; /* beside the decoder's best effort, which drops them after one repeat */
 } pass;
 
 static void need(pass *p, fp_effort effort) {
@@ -106,8 +105,7 @@ static bool read_packets(pass *p, fp_error *error) {
     return true;
 }
 
-/* The AVI demuxer passes over damage without a word. Only MPEG-1 and -2 are cut into other packets.
- */
+/* The AVI demuxer passes over damage without a word. MPEG-1 and -2 are cut into other packets. */
 static bool lost_indexed_packets(const pass *p) {
     const fp_codec *codec = p->signs.inspector.codec;
     return codec != &fp_mpeg1 && codec != &fp_mpeg2 && p->signs.packets < p->demux.indexed_packets;
@@ -192,7 +190,7 @@ static void describe(pass *p) {
     int64_t packets = FP_MAX(p->signs.packets, listed ? stream->nb_frames : 0);
     if ((int64_t)survey->timeline.times.count + p->refused < packets)
         survey->warnings |= FP_HIDDEN_FRAMES;
-    /* A decoder may drop a broken packet without an error, or make a frame of it all the same. */
+    /* A decoder may drop a broken packet without an error. */
     if (p->signs.any_broken && (int64_t)survey->timeline.times.count < p->signs.unedited_packets &&
         !(survey->warnings & FP_TRUNCATED))
         survey->warnings |= FP_DECODE_ERRORS;

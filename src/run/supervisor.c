@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdio.h>
 
 #include "base/clock.h"
 #include "run/signals.h"
@@ -47,15 +46,11 @@ bool fp_supervisor_heed_signals(void *supervisor) {
 }
 
 void fp_supervisor_notify(const fp_supervisor *s, const char *format, ...) {
-    char text[2048];
+    fp_buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    fp_put_note(&line, format, arguments);
     va_end(arguments);
-    fp_buffer line = {0};
-    fp_put_string(&line, "framepick: ");
-    fp_put_printable(&line, fp_text_of(text));
-    fp_put_char(&line, '\n');
     s->job->observer.show_notes(s->job->observer.context, fp_buffer_text(&line));
     fp_buffer_free(&line);
 }

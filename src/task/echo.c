@@ -24,8 +24,13 @@ static void spell_value(const fp_cell *cell, const fp_ints *indices, fp_buffer *
         fp_put_char(json, ']');
         return;
     }
-    if (is_text_field(cell) || !fp_cell_number(cell, !is_real, &number))
+    if (is_text_field(cell))
         return;
+    if (!fp_cell_number(cell, !is_real, &number)) {
+        if (!cell->is_json && fp_is_gap(cell->value))
+            fp_put_string(json, "null");
+        return;
+    }
     if (!is_real)
         fp_put_int(json, (int64_t)number);
     else if (!is_json(cell->value) || fp_json_is_string(cell->value) ||
@@ -64,6 +69,8 @@ void fp_put_echo(fp_buffer *out, const fp_row *row, const fp_ints *indices, fp_b
         fp_cell cell = row->cells.at[i];
         bool is_gap = !cell.value.size && cell.role != FP_WARNINGS;
         cell.prefixes = cell.reserved && cell.role == FP_ROLE_PATH && !row->by_role[FP_ROLE_PATH];
+        if (!cell.reserved && is_gap && cell.used)
+            continue; /* an unnamed column that a spreadsheet left at the end */
         if (!cell.reserved)
             fp_put_cell(out, &cell);
         else if (!is_gap && !fp_text_is(cell.name, "files"))

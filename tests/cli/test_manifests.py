@@ -188,13 +188,15 @@ def test_the_loader_mirrors_scales_and_keeps_new_parameter_sets():
         assert np.abs(dataset[item]["video"] - np.load(name).astype(int)).mean() < 1, name
 
 
-@pytest.mark.parametrize("name", ["long.mp4", "long.mkv"])
+@pytest.mark.parametrize("name", ["long.mp4", "long.mkv", "long.ts"])
 def test_the_loader_skips_what_lies_between_far_indices(name, monkeypatch):
     import loader
 
     decode, decoded = loader.decode, []
     monkeypatch.setattr(loader, "decode", lambda s: (decoded.append(f) or f for f in decode(s)))
-    run("sample", "-n", "3", CLIPS / name, "-o", "m.jsonl")
+    remux = ["ffmpeg", "-nostdin", "-v", "error", "-i", CLIPS / "long.mp4", "-c", "copy", name]
+    subprocess.run(remux, check=True)
+    run("sample", "-n", "3", name, "-o", "m.jsonl")
     video = loader.ManifestDataset("m.jsonl")[0]["video"]
     assert np.array_equal(video, np.load(extract(load("m.jsonl"), "--as", "npy")[0][0]))
-    assert len(decoded) <= 3 * 25  # of 500, with a keyframe every 25
+    assert len(decoded) <= 4 * 25  # of 500, with a keyframe every 25

@@ -117,12 +117,12 @@ def test_rows_that_differ_otherwise_stay_apart():
 
 
 def test_extract_gives_our_fields_their_types_back():
-    table = "Path;FRAMES;fps;duration;codec;stride;indices;note\n"
-    table += "a.mp4;100.0;25,0;4;h264;2,0;(1.0, 3.0);25,0\n"
+    table = "Path;FRAMES;fps;duration;codec;stride;width;indices;note\n"
+    table += "a.mp4;100.0;25,0;4;h264;2,0;n/a;(1.0, 3.0);25,0\n"
     line = run("extract", "-d", "out", "-", stdin=table).stdout
     assert line.startswith(
         b'{"path":"a.mp4","frames":100,"fps":25.0,"duration":4.0,"codec":"h264","stride":2,'
-        b'"indices":[1,3],"note":"25,0","files":'
+        b'"width":null,"indices":[1,3],"note":"25,0","files":'
     )
 
 
