@@ -22,6 +22,8 @@ static bool survey_file(fp_probe *probe, fp_tier least, unsigned needs, fp_error
     if (least == FP_BY_INDEX && probe->container == FP_MP4 &&
         fp_mp4_survey(&probe->reader, needs, &probe->samples, survey))
         return check_indexed_codec(probe, error);
+    if (fp_container_is_encrypted(probe->container, &probe->reader))
+        return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
     fp_effort effort = least == FP_BY_DECODE ? FP_DECODE_ALL : FP_QUICK_SCAN, tried;
     do {
         tried = effort;
@@ -29,16 +31,15 @@ static bool survey_file(fp_probe *probe, fp_tier least, unsigned needs, fp_error
         if (!fp_pass_survey(&probe->reader, probe->container, needs, &effort, survey, error))
             return false;
     } while (effort != tried);
-    return !(survey->warnings & FP_DECODE_ERRORS) ||
-           fp_check_suspect(probe->container, &probe->reader, error);
+    return true;
 }
 
 /* FFmpeg says "invalid data" of all of these. */
 static void explain(fp_probe *probe, fp_error *error) {
     fp_text head = fp_text_trim(fp_buffer_text(&probe->reader.head));
-    if (!fp_check_suspect(probe->container, &probe->reader, error))
-        return;
-    if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "<"))
+    if (fp_is_animated_webp(head))
+        fp_error_set(error, FP_UNSUPPORTED, "an animated WebP, which this FFmpeg cannot decode");
+    else if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "<"))
         fp_error_set(error, FP_NOT_VIDEO, "an HTML or XML page, not a video");
     else if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "version https://git-lfs"))
         fp_error_set(error, FP_NOT_VIDEO, "a Git LFS pointer, not the video: run git lfs pull");

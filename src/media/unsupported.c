@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "base/text.h"
-
 bool fp_check_codec(const char *name, fp_error *error) {
     const AVCodecDescriptor *codec = avcodec_descriptor_get_by_name(name);
     return (codec && avcodec_find_decoder(codec->id)) ||
@@ -54,16 +52,8 @@ bool fp_check_stream(const fp_demux *demux, const fp_reader *reader, fp_error *e
            fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, avcodec_get_name(codec));
 }
 
-static bool is_animated_webp(fp_text head) {
+bool fp_is_animated_webp(fp_text head) {
     enum { FLAGS_AT = 20, ANIMATION = 2 };
     return head.size > FLAGS_AT && fp_text_starts(head, "RIFF") &&
            fp_text_starts(fp_text_after(head, 8), "WEBPVP8X") && head.data[FLAGS_AT] & ANIMATION;
-}
-
-bool fp_check_suspect(fp_container container, fp_reader *reader, fp_error *error) {
-    if (is_animated_webp(fp_buffer_text(&reader->head)))
-        return fp_fail(error, FP_UNSUPPORTED, "an animated WebP, which this FFmpeg cannot decode");
-    if (fp_container_is_encrypted(container, reader))
-        return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
-    return true;
 }

@@ -2,6 +2,7 @@
 #ifndef FP_MEDIA_UNSUPPORTED_H
 #define FP_MEDIA_UNSUPPORTED_H
 
+#include "base/text.h"
 #include "media/demux.h"
 
 #define FP_ENCRYPTED "it is encrypted"
@@ -12,7 +13,6 @@ bool fp_check_codec(const char *name, fp_error *error);
 /* Fails where the demuxer's stream is encrypted or has no decoder. */
 bool fp_check_stream(const fp_demux *demux, const fp_reader *reader, fp_error *error);
 
-/* For a file that seemed damaged, or no video at all: fails where it is neither. */
-bool fp_check_suspect(fp_container container, fp_reader *reader, fp_error *error);
+bool fp_is_animated_webp(fp_text head);
 
 #endif

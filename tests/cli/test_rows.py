@@ -10,6 +10,7 @@ import struct
 import subprocess
 import tarfile
 import time
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -246,6 +247,27 @@ def scrambled_ts():
     return data
 
 
+def element(name, *parts):
+    body = b"".join(parts)
+    return bytes.fromhex(name) + (0x4000 | len(body)).to_bytes(2) + body
+
+
+def encrypted_webm():
+    header = element("1a45dfa3", element("4282", b"webm"))
+    encryption = element("5035", element("47e1", b"\5"), element("47e2", bytes(range(16))))
+    encodings = element("6d80", element("6240", element("5033", b"\1"), encryption))
+    size = element("e0", element("b0", b"\x10"), element("ba", b"\x10"))
+    video = [element("d7", b"\1"), element("83", b"\1"), element("86", b"V_VP9"), size, encodings]
+    cluster = element("1f43b675", element("e7", b"\0"), element("a3", b"\x81\0\0\x80", b"\1" * 99))
+    return header + element("18538067", element("1654ae6b", element("ae", *video)), cluster)
+
+
+def protected_wmv():
+    """Its Codec List Object becomes a Content Encryption Object."""
+    guids = ("86d15240-311d-11d0-a3a4-00a0c90348f6", "2211b3fb-bd23-11d2-b4b7-00a0c955fc6e")
+    return patched(CLIPS / "wmv2.wmv", *(uuid.UUID(guid).bytes_le for guid in guids))
+
+
 def animated_webp():
     first, second = (Image.new("RGB", (16, 16), colour) for colour in ("red", "blue"))
     first.save(saved := io.BytesIO(), "webp", save_all=True, append_images=[second])
@@ -259,6 +281,8 @@ UNSUPPORTED = {
     "no key data": (lambda: patched(CLIPS / "encrypted.mp4", b"senc", b"free"), "encrypted"),
     "fairplay": (lambda: patched(CLIPS / "moov-at-end.mp4", b"avc1", b"drmi"), "encrypted"),
     "scrambled": (scrambled_ts, "encrypted"),
+    "webm": (encrypted_webm, "encrypted"),
+    "wmv": (protected_wmv, "encrypted"),
     "webp": (animated_webp, "animated WebP"),
 }
 
