@@ -97,8 +97,7 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
     s->job = job;
     bool ok = run(s, error);
     fp_journal *journal = &s->journal;
-    *outcome =
-        (fp_outcome){.tally = journal->state.checkpoint.tally, .resumed_inputs = s->resumed.inputs};
+    *outcome = (fp_outcome){.resumed_inputs = s->resumed.inputs};
     if (!ok) {
         outcome->signal = fp_stop_signal();
         if (outcome->signal)
@@ -106,8 +105,9 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
         else if (journal->records.broken_pipe || journal->rejects.broken_pipe)
             outcome->signal = SIGPIPE;
         outcome->resumable = fp_journal_abandon(journal, error->message);
-        outcome->tally = journal->state.checkpoint.tally; /* a full disk may have set it back */
     }
+    /* Read last: abandoning a run on a full disk sets the tally back. */
+    outcome->tally = journal->state.checkpoint.tally;
     fp_pool_stop(&s->pool);
     fp_journal_close(journal);
     if (!fp_feeder_stop(&s->feeder))

@@ -1,7 +1,5 @@
 #include "source/columns.h"
 
-#include <stdio.h>
-
 #include "source/names.h"
 
 fp_cell *fp_columns_find(const fp_cells *cells, fp_text name) {
@@ -16,10 +14,9 @@ fp_cell *fp_columns_find(const fp_cells *cells, fp_text name) {
 }
 
 bool fp_columns_list(const fp_cells *cells, fp_error *error) {
-    for (size_t i = 0, size;
-         i < cells->count && (size = strlen(error->message)) + 1 < sizeof error->message; i++)
-        snprintf(error->message + size, sizeof error->message - size, "%s %.*s",
-                 i ? "," : "; the columns are:", FP_SHOW(cells->at[i].name));
+    for (size_t i = 0; i < cells->count && strlen(error->message) + 1 < sizeof error->message; i++)
+        fp_error_append(error, "%s %.*s",
+                        i ? "," : "; the columns are:", FP_SHOW(cells->at[i].name));
     return false;
 }
 

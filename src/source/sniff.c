@@ -54,13 +54,11 @@ static bool is_header(const void *inputs, const fp_csv_row *names) {
 
 static bool fail_without_header(const fp_list *list, fp_error *error) {
     gives_paths(list->inputs, &list->csv.header, error);
-    fp_buffer message = {0};
-    fp_put_format(&message, "%s; the columns are:", error->message);
+    error->cause = FP_FATAL;
+    fp_error_append(error, "; the columns are:");
     fp_text rest = fp_buffer_text(&list->csv.header.text);
     for (fp_text name; fp_csv_cell(&rest, &name);)
-        fp_put_format(&message, " %.*s%s", FP_SHOW(name), rest.size ? "," : "");
-    fp_error_set(error, FP_FATAL, "%s", fp_buffer_string(&message));
-    fp_buffer_free(&message);
+        fp_error_append(error, " %.*s%s", FP_SHOW(name), rest.size ? "," : "");
     return false;
 }
 

@@ -87,9 +87,9 @@ typedef struct {
     bool size_changes, hdr;
     bool needs_scan; /* the headers allow pictures that an index cannot show */
     fp_reordering reordering;
-    size_t parameter_set_bytes; /* of H.264 and HEVC so far, with the length that a sample gives
-                                   each */
-    unsigned headers_changed;   /* a header's first version is a change too */
+    /* Of H.264 and HEVC so far, with the length that a sample gives each. */
+    size_t parameter_set_bytes;
+    unsigned headers_changed; /* a header's first version is a change too */
 
     /* The rest is the codecs' own. */
     bool has_sequence, previous_was_b;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
+
 static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_reader *read,
                              fp_picture *picture) {
     for (fp_bytes unit = fp_after_start_code(bytes), next; unit.size; unit = next) {
@@ -106,7 +108,7 @@ void fp_nal_keep_sps(fp_inspector *inspector, uint32_t id, fp_sps sps, fp_bytes 
         return;
     inspector->restarts |= id == inspector->active_sps;
     /* FFmpeg drops the sets that depend on the old one, or leaves them with it. */
-    for (size_t i = 0; i < sizeof inspector->pps / sizeof *inspector->pps; i++)
+    for (size_t i = 0; i < FP_COUNT(inspector->pps); i++)
         if (inspector->pps[i].sps == id)
             inspector->pps[i] = (fp_pps){0};
 }
