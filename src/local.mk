@@ -1,69 +1,85 @@
-include src/sample/registry.mk
+include src/lib/sampler/registry.mk
 
 noinst_LIBRARIES = libframepick.a
 libframepick_a_SOURCES = \
-	src/base/buffer.c src/base/buffer.h src/base/clock.c src/base/clock.h src/base/error.c \
-	src/base/error.h src/base/file.c src/base/file.h src/base/foreign.c src/base/foreign.h \
-	src/base/guard.c src/base/guard.h src/base/nearest.c src/base/nearest.h \
-	src/base/hash.h src/base/image.c src/base/image.h src/base/json.h src/base/json_read.c \
-	src/base/json_write.c src/base/limits.h src/base/number.c src/base/number.h \
-	src/base/option.c src/base/option.h src/base/path.c src/base/path.h src/base/row.h \
-	src/base/text.c src/base/text.h src/base/video.c src/base/video.h \
-	src/sample/grid.h src/sample/placement.c src/sample/placement.h src/sample/quota.c \
-	src/sample/quota.h src/sample/registry.c src/sample/rng.c src/sample/rng.h \
-	src/sample/sampler.c src/sample/sampler.h src/sample/shortfall.h \
-	src/media/container.c src/media/container.h src/media/convert.c src/media/convert.h \
-	src/media/decoder.c src/media/decoder.h src/media/demux.c src/media/demux.h \
-	src/media/encode.c src/media/encode.h src/media/fetch.c src/media/fetch.h \
-	src/media/pass.c src/media/pass.h src/media/probe.c src/media/probe.h \
-	src/media/reader.c src/media/reader.h src/media/signs.c src/media/signs.h \
-	src/media/survey.c src/media/survey.h src/media/repair.c src/media/repair.h \
-	src/media/unsupported.c src/media/unsupported.h \
-	src/media/codec/av1.c src/media/codec/bits.h src/media/codec/codec.c \
-	src/media/codec/codec.h src/media/codec/h264.c src/media/codec/hevc.c \
-	src/media/codec/mpeg.c src/media/codec/nal.c src/media/codec/nal.h \
-	src/media/codec/h263.c src/media/codec/intra.c src/media/codec/vpx.c \
-	src/media/mp4/box.c src/media/mp4/box.h src/media/mp4/fragment.c src/media/mp4/index.c \
-	src/media/mp4/index.h src/media/mp4/moov.c src/media/mp4/peek.c src/media/mp4/peek.h src/media/mp4/present.c \
-	src/media/mp4/present.h src/media/mp4/tables.c src/media/mp4/track.h \
-	src/source/cell.c src/source/cell.h src/source/clips.c src/source/clips.h \
-	src/source/columns.c src/source/columns.h src/source/csv.c src/source/csv.h \
-	src/source/inputs.c src/source/inputs.h src/source/json_array.c src/source/json_array.h \
-	src/source/layout.c src/source/list.c src/source/list.h src/source/names.c \
-	src/source/names.h src/source/opener.c src/source/opener.h src/source/parser.c \
-	src/source/parser.h src/source/scenes.c src/source/scenes.h src/source/sniff.c \
-	src/source/source.c src/source/source.h src/source/stream.c src/source/stream.h \
-	src/source/tar.c src/source/tar.h src/source/template.c src/source/template.h \
-	src/source/repeats.c src/source/repeats.h src/source/tsv.c src/source/tsv.h \
-	src/output/npy.c src/output/npy.h src/output/record.c src/output/record.h \
-	src/output/sheet.c src/output/sheet.h src/output/table.c src/output/table.h \
-	src/output/tree.c src/output/tree.h \
-	src/run/census.c src/run/census.h src/run/cpus.c src/run/cpus.h src/run/feeder.c \
-	src/run/feeder.h src/run/job.c src/run/job.h src/run/journal.c src/run/journal.h \
-	src/run/merge.c src/run/merge.h src/run/pool.c src/run/pool.h src/run/preview.c \
-	src/run/preview.h src/run/queue.c src/run/queue.h src/run/runner.c src/run/runner.h \
-	src/run/saver.c src/run/saver.h src/run/shards.c src/run/shards.h src/run/signals.c \
-	src/run/signals.h src/run/sink.c src/run/sink.h src/run/state.c src/run/state.h \
-	src/run/supervisor.c src/run/supervisor.h src/run/tally.h src/run/task.h src/run/wire.h \
-	src/run/worker.c src/run/worker.h src/run/outputs.c src/run/outputs.h \
-	src/task/digest.c src/task/digest.h src/task/extract.c src/task/extract.h \
-	src/task/match.c src/task/match.h src/task/sample.c src/task/sample.h \
-	src/task/sample_columns.c src/task/echo.c src/task/echo.h \
-	src/cli/arguments.c src/cli/choices.c src/cli/choices.h src/cli/command.h \
-	src/cli/config.c src/cli/config.h src/cli/config_block.c src/cli/extract.c \
-	src/cli/help.c src/cli/launch.c src/cli/launch.h src/cli/merge.c src/cli/options.c \
-	src/cli/preset.c src/cli/preset.h src/cli/progress.c src/cli/progress.h \
-	src/cli/report.c src/cli/sample.c src/cli/status.c src/cli/terminal.c \
-	src/cli/terminal.h src/cli/verify.c src/cli/yaml_tree.c src/cli/yaml_tree.h \
+	src/cli/arguments.c src/cli/command.h src/cli/help.c src/cli/launch.c src/cli/launch.h \
+	src/cli/options.c src/cli/progress.c src/cli/progress.h src/cli/terminal.c \
+	src/cli/terminal.h \
+	src/cli/commands/extract.c src/cli/commands/extract_task.c src/cli/commands/extract_task.h \
+	src/cli/commands/match.c src/cli/commands/match.h src/cli/commands/merge.c \
+	src/cli/commands/report.c src/cli/commands/sample.c src/cli/commands/sample_columns.c \
+	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
+	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
+	src/cli/commands/verify.c \
+	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
+	src/cli/config/yaml_nodes.c src/cli/config/yaml_nodes.h \
+	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/folder.c \
+	src/cli/pictures/folder.h src/cli/pictures/npy.c src/cli/pictures/npy.h \
+	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
+	src/job/job.c src/job/job.h src/job/outputs.c src/job/outputs.h src/job/supervisor.c \
+	src/job/supervisor.h \
+	src/job/input/enumerator.c src/job/input/enumerator.h src/job/input/feeder.c \
+	src/job/input/feeder.h src/job/input/preview.c src/job/input/preview.h \
+	src/job/input/walk.c src/job/input/walk.h src/job/input/wire.h \
+	src/job/journal/journal.c src/job/journal/journal.h src/job/journal/merge.c \
+	src/job/journal/merge.h src/job/journal/saver.c src/job/journal/saver.h \
+	src/job/journal/shards.c src/job/journal/shards.h src/job/journal/sink.c \
+	src/job/journal/sink.h src/job/journal/state.c src/job/journal/state.h \
+	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/queue.c src/job/pool/queue.h \
+	src/job/pool/runner.c src/job/pool/runner.h src/job/pool/tally.h src/job/pool/task.h \
+	src/job/pool/worker.c src/job/pool/worker.h \
+	src/job/system/cpus.c src/job/system/cpus.h src/job/system/signals.c \
+	src/job/system/signals.h \
+	src/lib/codec/av1.c src/lib/codec/bits.h src/lib/codec/codec.c src/lib/codec/codec.h \
+	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
+	src/lib/codec/mpeg.c src/lib/codec/nal.c src/lib/codec/nal.h src/lib/codec/vpx.c \
+	src/lib/container/container.c src/lib/container/container.h \
+	src/lib/container/libav/demux.c src/lib/container/libav/demux.h \
+	src/lib/container/libav/unsupported.c src/lib/container/libav/unsupported.h \
+	src/lib/container/mp4/box.c src/lib/container/mp4/box.h src/lib/container/mp4/edits.c \
+	src/lib/container/mp4/edits.h src/lib/container/mp4/fragment.c \
+	src/lib/container/mp4/moov.c src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
+	src/lib/io/file.c src/lib/io/file.h src/lib/io/file_type.c src/lib/io/file_type.h \
+	src/lib/io/opener.c src/lib/io/opener.h src/lib/io/reader.c src/lib/io/reader.h \
+	src/lib/io/tar.c src/lib/io/tar.h \
+	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/grid.h \
+	src/lib/sampler/placement.c src/lib/sampler/placement.h src/lib/sampler/preset.c \
+	src/lib/sampler/preset.h src/lib/sampler/quota.c src/lib/sampler/quota.h \
+	src/lib/sampler/registry.c src/lib/sampler/rng.c src/lib/sampler/rng.h \
+	src/lib/sampler/sampler.c src/lib/sampler/sampler.h src/lib/sampler/shortfall.h \
+	src/lib/util/buffer.c src/lib/util/buffer.h src/lib/util/clock.c src/lib/util/clock.h \
+	src/lib/util/error.c src/lib/util/error.h src/lib/util/hash.h src/lib/util/json.h \
+	src/lib/util/json_read.c src/lib/util/json_write.c src/lib/util/limits.h \
+	src/lib/util/nearest.c src/lib/util/nearest.h src/lib/util/number.c src/lib/util/number.h \
+	src/lib/util/option.c src/lib/util/option.h src/lib/util/path.c src/lib/util/path.h \
+	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
+	src/lib/video/convert.c src/lib/video/convert.h src/lib/video/count.c \
+	src/lib/video/count.h src/lib/video/count_index.c src/lib/video/count_index.h \
+	src/lib/video/count_scan.c src/lib/video/count_scan.h src/lib/video/decoder.c \
+	src/lib/video/decoder.h src/lib/video/fetch.c src/lib/video/fetch.h src/lib/video/image.c \
+	src/lib/video/image.h src/lib/video/packet_checks.c src/lib/video/packet_checks.h \
+	src/lib/video/repair.c src/lib/video/repair.h src/lib/video/spot_checks.c \
+	src/lib/video/spot_checks.h src/lib/video/video.c src/lib/video/video.h \
+	src/table/cell.c src/table/cell.h src/table/clips.c src/table/clips.h src/table/columns.c \
+	src/table/columns.h src/table/detect.c src/table/guard.c src/table/guard.h \
+	src/table/inputs.c src/table/inputs.h src/table/layout.c src/table/list.c src/table/list.h \
+	src/table/names.c src/table/names.h src/table/parser.c src/table/parser.h \
+	src/table/record.c src/table/record.h src/table/repeats.c src/table/repeats.h \
+	src/table/retype.c src/table/retype.h src/table/row.h src/table/scenes.c \
+	src/table/scenes.h src/table/stream.c src/table/stream.h src/table/template.c \
+	src/table/template.h src/table/writer.c src/table/writer.h \
+	src/table/csv/reader.c src/table/csv/reader.h src/table/csv/tsv_style.c \
+	src/table/csv/tsv_style.h \
+	src/table/formats/json.c src/table/formats/json.h \
 	$(samplers)
 
 bin_PROGRAMS = framepick
 framepick_SOURCES = src/cli/main.c
 
 
-samplers.inc: $(srcdir)/src/sample/registry.mk
+samplers.inc: $(srcdir)/src/lib/sampler/registry.mk
 	$(AM_V_GEN)for file in $(samplers); do echo "FP_SAMPLER($$(basename $$file .c))"; done >$@
-src/sample/registry.$(OBJEXT): samplers.inc
+src/lib/sampler/registry.$(OBJEXT): samplers.inc
 
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/nearest.h"
 #include "cli/command.h"
+#include "lib/util/nearest.h"
 
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
 

@@ -2,10 +2,10 @@
 #ifndef FP_CLI_COMMAND_H
 #define FP_CLI_COMMAND_H
 
-#include "base/image.h"
-#include "cli/choices.h"
-#include "run/census.h"
-#include "task/sample.h"
+#include "cli/commands/sample_task.h"
+#include "job/input/enumerator.h"
+#include "lib/sampler/choices.h"
+#include "lib/video/image.h"
 
 enum { FP_EXIT_OK, FP_EXIT_SOME_FAILED, FP_EXIT_TROUBLE, FP_EXIT_RUNNING, FP_EXIT_STUCK };
 

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
-#include "run/shards.h"
-#include "source/template.h"
+#include "job/journal/shards.h"
+#include "lib/util/clock.h"
+#include "table/template.h"
 
 bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
     size_t count = arguments->operands.count;

@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/nearest.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "lib/util/nearest.h"
 
 /* Otherwise the first file opened would take a closed one's number, and get our messages. */
 static void reserve_standard_descriptors(void) {

@@ -4,8 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "cli/terminal.h"
+#include "lib/util/clock.h"
 
 enum { WIDEST_BAR = 30, NARROWEST_BAR = 5 };
 static const double line_seconds = 10;

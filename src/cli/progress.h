@@ -2,7 +2,7 @@
 #ifndef FP_CLI_PROGRESS_H
 #define FP_CLI_PROGRESS_H
 
-#include "run/job.h"
+#include "job/job.h"
 
 /* Start with the first group set and the rest zeroed. */
 typedef struct {

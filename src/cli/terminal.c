@@ -6,7 +6,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "lib/io/file.h"
 
 void fp_say(const char *format, ...) {
     fp_buffer line = {0};

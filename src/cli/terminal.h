@@ -2,8 +2,8 @@
 #ifndef FP_CLI_TERMINAL_H
 #define FP_CLI_TERMINAL_H
 
-#include "base/text.h"
-#include "run/tally.h"
+#include "job/pool/tally.h"
+#include "lib/util/text.h"
 
 /* One line on standard error, with control characters escaped. */
 void fp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,9 +1,9 @@
 /* The MP4 reader, the containers' outer structure, each codec's headers, and the repair of times.
  */
 #include "fuzz.h"
-#include "media/container.h"
-#include "media/mp4/index.h"
-#include "media/repair.h"
+#include "lib/container/container.h"
+#include "lib/video/count_index.h"
+#include "lib/video/repair.h"
 
 static void count_by_index(fp_reader *reader) {
     fp_survey survey = {0};

@@ -2,11 +2,11 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "output/record.h"
-#include "output/table.h"
-#include "source/cell.h"
-#include "source/repeats.h"
-#include "task/echo.h"
+#include "table/cell.h"
+#include "table/record.h"
+#include "table/repeats.h"
+#include "table/retype.h"
+#include "table/writer.h"
 
 static void require_json(const fp_buffer *text) {
     fp_json json = fp_json_of(fp_buffer_text(text));

@@ -1,13 +1,13 @@
 /* Configs, state files, scene lists, tar headers, clips and templates. */
 #include <stdio.h>
 
-#include "cli/config.h"
+#include "cli/config/config.h"
 #include "fuzz.h"
-#include "run/state.h"
-#include "source/clips.h"
-#include "source/scenes.h"
-#include "source/tar.h"
-#include "source/template.h"
+#include "job/journal/state.h"
+#include "lib/io/tar.h"
+#include "table/clips.h"
+#include "table/scenes.h"
+#include "table/template.h"
 
 static void read_as_files(fp_file file, fp_marks *marks) {
     char path[32];

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/json.h"
-#include "sample/rng.h"
+#include "lib/sampler/rng.h"
+#include "lib/util/json.h"
 #include "suites.h"
 
 static fp_buffer out;

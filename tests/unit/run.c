@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
-#include "run/census.h"
-#include "run/cpus.h"
+#include "job/input/enumerator.h"
+#include "job/system/cpus.h"
 #include "suites.h"
 
 /* The values are those of `printf %s a.mp4 | xxhsum -H3`. */

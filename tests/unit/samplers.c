@@ -1,8 +1,8 @@
 /* Seeded properties of every sampler in the registry, under random settings. */
 #include <stdlib.h>
 
-#include "cli/choices.h"
-#include "sample/sampler.h"
+#include "lib/sampler/choices.h"
+#include "lib/sampler/sampler.h"
 #include "suites.h"
 
 static void put_random_value(const fp_option *option, fp_rng *rng, fp_buffer *text) {

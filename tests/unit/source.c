@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "source/clips.h"
-#include "source/inputs.h"
 #include "suites.h"
+#include "table/clips.h"
+#include "table/inputs.h"
 
 START_TEST(every_spelling_of_a_clip_gives_the_same_frames) {
     static const char *const spellings[] = {"25:50",           "25-50",

@@ -3,7 +3,7 @@
 
 #include <check.h>
 
-#include "base/text.h"
+#include "lib/util/text.h"
 
 TCase *fp_base_tests(void);
 TCase *fp_sampler_tests(void);

@@ -1,5 +1,5 @@
-#include "media/repair.h"
-#include "sample/rng.h"
+#include "lib/sampler/rng.h"
+#include "lib/video/repair.h"
 #include "suites.h"
 
 enum { PERIOD = 40, MOST_TIMES = 12 };

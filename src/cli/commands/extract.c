@@ -1,0 +1,73 @@
+/* The `extract` command. */
+#include "cli/commands/extract_task.h"
+#include "cli/launch.h"
+
+static bool parse_side(fp_text text, int *side) {
+    int64_t value;
+    bool ok = fp_parse_int(text, &value) && value >= 1 && value <= FP_MAX_IMAGE_SIDE;
+    *side = ok ? (int)value : 0;
+    return ok;
+}
+
+static bool parse_size(void *field, const char *string, fp_error *error) {
+    fp_shape *shape = field;
+    const char *times = strpbrk(string, "xX");
+    bool ok = times ? parse_side(fp_text_between(string, times), &shape->width) &&
+                          parse_side(fp_text_of(times + 1), &shape->height)
+                    : parse_side(fp_text_of(string), &shape->short_side);
+    if (!ok)
+        return fp_fatal(error, "'%s' is not WxH or N, from 1 to %d", string, FP_MAX_IMAGE_SIDE);
+    if (times)
+        return fp_check_image_size(shape->width, shape->height, error);
+    return fp_check_image_size(shape->short_side, shape->short_side, error);
+}
+
+static const fp_option options[] = {
+    {.name = "dir",
+     .letter = 'd',
+     .argument = "DIR",
+     .type = FP_OPTION_STRING,
+     FP_AT(folder),
+     .required = true,
+     .help = "the folder to write to"},
+    {.name = "as",
+     .argument = FP_EXTRACT_KINDS,
+     .type = FP_OPTION_CHOICE,
+     FP_AT(picture_kind),
+     .fallback = "png",
+     .help = "an image for each frame, or an array or a contact sheet for each record"},
+    {.name = "size",
+     .argument = "WxH|N",
+     .type = FP_OPTION_CUSTOM,
+     FP_AT(shape),
+     .parse = parse_size,
+     .help = "scale to this size, or the short side to N"},
+    {0},
+};
+
+static int run(fp_arguments *arguments, fp_error *error) {
+    if (!fp_take_manifest(arguments, error))
+        return FP_EXIT_TROUBLE;
+    fp_extraction extraction = {
+        .folder = arguments->folder,
+        .kind = arguments->picture_kind,
+        .shape = arguments->shape,
+        .match = {.least_tier = arguments->plan.least_tier, .strict = arguments->plan.strict},
+    };
+    fp_task task = fp_extraction_task(&extraction);
+    int status = fp_launch(arguments, &task, (fp_text){0}, error);
+    fp_extraction_free(&extraction);
+    return status;
+}
+
+const fp_command fp_extract_command = {
+    .name = "extract",
+    .operands = "-d DIR [OPTION]... MANIFEST",
+    .summary = "Write the sampled frames as images, arrays or contact sheets",
+    .examples = "  framepick extract -d frames manifest.jsonl\n"
+                "  framepick extract -d arrays --as npy --size 224x224 manifest.jsonl\n"
+                "  framepick sample -n 8 a.mp4 | framepick extract -d sheets --as sheet -\n",
+    .groups =
+        (const fp_option_group[]){{"Pictures", options}, FP_MANIFEST_GROUPS, FP_RUN_GROUPS, {0}},
+    .run = run,
+};

@@ -1,0 +1,162 @@
+#include "cli/commands/statistics.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/util/hash.h"
+#include "lib/util/text.h"
+#include "table/cell.h"
+#include "table/columns.h"
+
+/* The bin has its order or its label. */
+static void count_bin(fp_histogram *histogram, fp_bin bin) {
+    size_t key_size = offsetof(fp_bin, count);
+    for (size_t slot = XXH3_64bits(&bin, key_size);; slot++) {
+        uint16_t *place = &histogram->slots[slot % FP_COUNT(histogram->slots)];
+        if (*place &&
+            !memcmp(&histogram->at[*place - 1], &bin, key_size)) { /* NOLINT: no padding */
+            histogram->at[*place - 1].count++;
+            return;
+        }
+        if (*place)
+            continue;
+        if (histogram->count >= FP_MOST_BINS && bin.order[0] != INFINITY) {
+            count_bin(histogram, (fp_bin){"other", {INFINITY}, 0});
+            return;
+        }
+        bin.count = 1;
+        *(fp_bin *)FP_APPEND(histogram) = bin;
+        *place = (uint16_t)histogram->count;
+        return;
+    }
+}
+
+static void count_numbers(fp_digest *digest, fp_histogram_kind kind, double a, double b, double c) {
+    count_bin(&digest->histograms[kind], (fp_bin){.order = {a, b, c}});
+}
+
+static void count_name(fp_digest *digest, fp_histogram_kind kind, fp_text name) {
+    fp_bin bin = {0};
+    size_t size = FP_MIN(name.size, sizeof bin.label - 1);
+    while (size && size < name.size && (name.data[size] & 0xc0) == 0x80)
+        size--;
+    memcpy(bin.label, name.data, size);
+    if (size)
+        count_bin(&digest->histograms[kind], bin);
+}
+
+/* Into the range from one edge up to the next. */
+static void count_range(fp_digest *digest, fp_histogram_kind kind, const double *edges,
+                        double value) {
+    while (value >= edges[1] * (1 - 1e-9) && edges[1] != INFINITY)
+        edges++;
+    count_numbers(digest, kind, edges[0], edges[1], 0);
+}
+
+static void add_facts(fp_digest *digest, const fp_facts *facts, bool new_video) {
+    static const double edges[] = {0, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, INFINITY};
+    bool has_rate = fp_facts_have(facts, FP_FPS),
+         derived = has_rate && fp_facts_have(facts, FP_FRAMES);
+    double seconds = fp_facts_have(facts, FP_DURATION) ? facts->duration
+                     : derived                         ? (double)facts->frames / facts->fps
+                                                       : -1;
+    digest->videos += new_video;
+    digest->frames += new_video ? facts->frames : 0;
+    digest->seconds += new_video ? fmax(seconds, 0) : 0;
+    if (seconds >= 0)
+        count_range(digest, FP_OF_DURATION, edges, seconds);
+    if (has_rate)
+        count_numbers(digest, FP_OF_RATE, round(facts->fps * 100) / 100, 0, 0);
+    if (fp_facts_have(facts, FP_WIDTH) && fp_facts_have(facts, FP_HEIGHT))
+        count_numbers(digest, FP_OF_RESOLUTION, (double)facts->width, (double)facts->height, 0);
+    if (fp_facts_have(facts, FP_CODEC))
+        count_name(digest, FP_OF_CODEC, facts->codec);
+    fp_text rest = !fp_facts_have(facts, FP_WARNINGS) || facts->warnings.size ? facts->warnings
+                                                                              : fp_text_of("none");
+    for (fp_text name; fp_text_split(&rest, ',', &name);)
+        count_name(digest, FP_OF_WARNINGS, name);
+}
+
+static void add_indices(fp_digest *digest, const fp_row *row) {
+    static const double edges[] = {0,  0.25, 0.5, 1,  2,  4,  6,  8,
+                                   10, 12,   15,  20, 24, 30, 60, INFINITY};
+    fp_ints *picked = &digest->picked;
+    fp_ints_sort(picked);
+    bool repeats = false;
+    for (size_t i = 1; i < picked->count; i++)
+        repeats |= picked->at[i] == picked->at[i - 1];
+    digest->repeating += repeats;
+    digest->indices += (int64_t)picked->count;
+    count_numbers(digest, FP_OF_LENGTH, (double)picked->count, 0, 0);
+    if (picked->count < 2)
+        return;
+    double step = (double)(picked->at[picked->count - 1] - picked->at[0]) /
+                  (double)(picked->count - 1),
+           stride;
+    const fp_cell *cell = fp_columns_find(&row->cells, fp_text_of("stride"));
+    count_numbers(digest, FP_OF_STRIDE,
+                  cell && fp_parse_real(cell->value, &stride) ? stride : round(step), 0, 0);
+    if (fp_facts_have(&row->facts, FP_FPS) && step > 0)
+        count_range(digest, FP_OF_SAMPLED_RATE, edges, row->facts.fps / step);
+}
+
+bool fp_digest_add(fp_digest *digest, const fp_row *row, fp_error *error) {
+    const fp_cell *indices = row->by_role[FP_ROLE_INDICES];
+    const fp_facts *facts = &row->facts;
+    digest->scratch.size = 0;
+    if (indices && !fp_cell_ints(indices, &digest->scratch, &digest->picked, error))
+        return false;
+    if (!indices && !fp_facts_have(facts, FP_FRAMES))
+        return fp_fail(error, FP_BAD_ROW, "not a record: it has neither frames nor indices");
+    digest->records++;
+    add_facts(digest, facts, !fp_text_equal(row->path, fp_buffer_text(&digest->last_path)));
+    fp_buffer_set(&digest->last_path, row->path);
+    if (indices)
+        add_indices(digest, row);
+    if (fp_facts_have(facts, FP_WIDTH) && fp_facts_have(facts, FP_HEIGHT))
+        count_numbers(digest, FP_OF_BUCKETS,
+                      indices ? (double)digest->picked.count : (double)facts->frames,
+                      (double)facts->width, (double)facts->height);
+    return true;
+}
+
+static void write_label(fp_histogram_kind kind, fp_bin *bin) {
+    const double *order = bin->order;
+    bool is_range = kind == FP_OF_DURATION || kind == FP_OF_SAMPLED_RATE;
+    if (kind == FP_OF_BUCKETS)
+        snprintf(bin->label, sizeof bin->label, "%.0f @ %.0fx%.0f", order[0], order[1], order[2]);
+    else if (kind == FP_OF_RESOLUTION)
+        snprintf(bin->label, sizeof bin->label, "%.0fx%.0f", order[0], order[1]);
+    else if (is_range && order[1] != INFINITY)
+        snprintf(bin->label, sizeof bin->label, "%g-%g", order[0], order[1]);
+    else
+        snprintf(bin->label, sizeof bin->label, "%.12g%s", order[0], is_range ? "+" : "");
+}
+
+static int compare_bins(const void *left, const void *right) {
+    const fp_bin *a = left, *b = right;
+    for (size_t i = 0; i < FP_COUNT(a->order); i++)
+        if (a->order[i] != b->order[i])
+            return a->order[i] < b->order[i] ? -1 : 1;
+    return a->count != b->count ? (a->count > b->count ? -1 : 1) : strcmp(a->label, b->label);
+}
+
+void fp_digest_sort(fp_digest *digest) {
+    for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++) {
+        fp_histogram *histogram = &digest->histograms[kind];
+        for (size_t i = 0; i < histogram->count; i++)
+            if (!histogram->at[i].label[0])
+                write_label((fp_histogram_kind)kind, &histogram->at[i]);
+        if (histogram->count)
+            qsort(histogram->at, histogram->count, sizeof *histogram->at, compare_bins);
+    }
+}
+
+void fp_digest_free(fp_digest *digest) {
+    for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++)
+        free(digest->histograms[kind].at);
+    fp_buffer_free(&digest->last_path);
+    fp_buffer_free(&digest->scratch);
+    fp_ints_free(&digest->picked);
+}

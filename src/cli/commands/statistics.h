@@ -1,0 +1,53 @@
+/* What `report` counts in a manifest or catalog, in memory that does not grow with it. */
+#ifndef FP_CLI_COMMANDS_STATISTICS_H
+#define FP_CLI_COMMANDS_STATISTICS_H
+
+#include "lib/util/error.h"
+#include "table/row.h"
+
+typedef struct {
+    char label[40];
+    double order[3]; /* what it is sorted by; for a bucket, its length, width and height */
+    int64_t count;
+} fp_bin;
+
+/* Values beyond the first FP_MOST_BINS distinct ones share a bin called "other". */
+enum { FP_MOST_BINS = 4096 };
+
+typedef struct {
+    fp_bin *at;
+    size_t count, capacity;
+    uint16_t slots[FP_MOST_BINS * 2];
+} fp_histogram;
+
+typedef enum {
+    FP_OF_DURATION,
+    FP_OF_RATE,
+    FP_OF_RESOLUTION,
+    FP_OF_CODEC,
+    FP_OF_WARNINGS,
+    FP_OF_LENGTH,
+    FP_OF_STRIDE,
+    FP_OF_SAMPLED_RATE,
+    FP_OF_BUCKETS,
+    FP_HISTOGRAM_COUNT,
+} fp_histogram_kind;
+
+/* Start with a zeroed one. Histograms count records; `videos`, `frames` and `seconds` count a run
+ * of records with one path once. */
+typedef struct {
+    int64_t records, videos, frames, indices, repeating;
+    double seconds;
+    fp_histogram histograms[FP_HISTOGRAM_COUNT];
+    fp_buffer last_path, scratch;
+    fp_ints picked;
+} fp_digest;
+
+bool fp_digest_add(fp_digest *digest, const fp_row *row, fp_error *error);
+
+/* Puts each histogram's bins in order. Nothing may be added afterwards. */
+void fp_digest_sort(fp_digest *digest);
+
+void fp_digest_free(fp_digest *digest);
+
+#endif

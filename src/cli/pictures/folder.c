@@ -1,0 +1,161 @@
+#include "cli/pictures/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "lib/io/file.h"
+#include "lib/util/clock.h"
+
+enum { LONGEST_LAST_PART = 160 };
+
+static void put_without_controls(fp_buffer *out, fp_text text) {
+    for (const char *at = text.data, *end = at + text.size; at < end;) {
+        size_t length = fp_control_length(at, end);
+        fp_put_char(out, (char)(length ? '_' : *at));
+        at += FP_MAX(length, 1);
+    }
+}
+
+void fp_put_mirror_path(fp_buffer *out, fp_text path) {
+    size_t start = out->size;
+    for (fp_text part; fp_text_split(&path, '/', &part);) {
+        if (!part.size || fp_text_is(part, "."))
+            continue;
+        size_t size = FP_MIN(part.size, path.data ? NAME_MAX : LONGEST_LAST_PART);
+        while (size > 1 && size < part.size && (part.data[size] & 0xc0) == 0x80)
+            size--;
+        if (out->size > start)
+            fp_put_char(out, '/');
+        put_without_controls(out, (fp_text){fp_text_is(part, "..") ? "__" : part.data, size});
+    }
+}
+
+/* A stamp is kept twice: as an extended attribute, which NFS 3 lacks and a copy loses, and as the
+ * fraction of the file's time, which some file systems round away. SMB's unit is 100 ns. */
+static const char stamp_attribute[] = "user.framepick.source";
+enum { STAMP_DIGITS = 16 };
+
+static long nanoseconds_of(uint64_t stamp) {
+    return (long)(1 + stamp % 9999999) * 100;
+}
+
+static void spell_stamp(uint64_t stamp, char text[STAMP_DIGITS + 1]) {
+    snprintf(text, STAMP_DIGITS + 1, "%016" PRIx64, stamp);
+}
+
+/* Where neither can be kept, the file is made again each time. */
+static void put_stamp(int descriptor, uint64_t stamp) {
+    char text[STAMP_DIGITS + 1];
+    spell_stamp(stamp, text);
+    fsetxattr(descriptor, stamp_attribute, text, STAMP_DIGITS, 0);
+    /* In the second before this one, so that the time is never in the future. */
+    struct timespec modified = {.tv_sec = (time_t)fp_wall_clock() - 1,
+                                .tv_nsec = nanoseconds_of(stamp)};
+    futimens(descriptor, (const struct timespec[]){{.tv_nsec = UTIME_OMIT}, modified});
+}
+
+static bool has_stamp_attribute(int root, const char *name, uint64_t stamp) {
+    char wanted[STAMP_DIGITS + 1], found[STAMP_DIGITS];
+    int descriptor = openat(root, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t size = fgetxattr(descriptor, stamp_attribute, found, sizeof found);
+    close(descriptor);
+    spell_stamp(stamp, wanted);
+    return size == STAMP_DIGITS && !memcmp(found, wanted, STAMP_DIGITS);
+}
+
+bool fp_tree_has(int root, const char *name, uint64_t stamp) {
+    struct stat status;
+    if (fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
+        !status.st_size)
+        return false;
+    return status.st_mtim.tv_nsec == nanoseconds_of(stamp) ||
+           has_stamp_attribute(root, name, stamp);
+}
+
+/* A name that cannot be used costs one record. Anything else, such as a full disk, would cost all.
+ */
+static bool fail(const fp_draft *draft, fp_error *error) {
+    bool name_at_fault = errno == ENOTDIR || errno == ELOOP || errno == EISDIR ||
+                         errno == ENAMETOOLONG || errno == EILSEQ || errno == EINVAL;
+    const char *reason = errno == ENOTDIR || errno == ELOOP
+                             ? "a file or a symbolic link is in the way"
+                             : strerror(errno);
+    return fp_fail(error, name_at_fault ? FP_BAD_NAME : FP_FATAL, "cannot write %s: %s",
+                   draft->name, reason);
+}
+
+static bool enter(fp_draft *draft, fp_text part) {
+    char name[NAME_MAX + 1];
+    snprintf(name, sizeof name, "%.*s", (int)part.size, part.data);
+    if (mkdirat(draft->folder, name, 0777) && errno != EEXIST)
+        return false;
+    int below = openat(draft->folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (below < 0)
+        return false;
+    close(draft->folder);
+    draft->folder = below;
+    return true;
+}
+
+bool fp_draft_open(fp_draft *draft, int root, const char *name, fp_error *error) {
+    *draft = (fp_draft){.folder = dup(root), .descriptor = -1, .name = name};
+    fp_text rest = fp_text_of(name), part = rest;
+    while (fp_text_split(&rest, '/', &part) && rest.data)
+        if (!enter(draft, part))
+            return fail(draft, error);
+    draft->last_part = part.data;
+    snprintf(draft->temporary, sizeof draft->temporary, ".%d-%.0f.part", (int)getpid(),
+             fp_wall_clock() * 1e6);
+    /* A file without a name leaves nothing behind when its writer is killed. */
+    if (!access("/proc/self/fd", X_OK))
+        draft->descriptor = openat(draft->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (draft->descriptor < 0) {
+        draft->descriptor =
+            openat(draft->folder, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        draft->is_named = draft->descriptor >= 0;
+    }
+    return draft->descriptor >= 0 || fail(draft, error);
+}
+
+bool fp_draft_write(fp_draft *draft, int64_t offset, const void *data, size_t size,
+                    fp_error *error) {
+    fp_pulse();
+    return (lseek(draft->descriptor, offset, SEEK_SET) >= 0 &&
+            fp_write_all(draft->descriptor, data, size)) ||
+           fail(draft, error);
+}
+
+bool fp_draft_publish(fp_draft *draft, uint64_t stamp, fp_error *error) {
+    put_stamp(draft->descriptor, stamp);
+    if (fdatasync(draft->descriptor) && errno != EINVAL)
+        return fail(draft, error);
+    if (!draft->is_named) {
+        char link[32];
+        snprintf(link, sizeof link, "/proc/self/fd/%d", draft->descriptor);
+        if (!linkat(AT_FDCWD, link, draft->folder, draft->last_part, AT_SYMLINK_FOLLOW))
+            return true;
+        if (errno != EEXIST ||
+            linkat(AT_FDCWD, link, draft->folder, draft->temporary, AT_SYMLINK_FOLLOW))
+            return fail(draft, error);
+    }
+    draft->is_named =
+        renameat(draft->folder, draft->temporary, draft->folder, draft->last_part) != 0;
+    return !draft->is_named || fail(draft, error);
+}
+
+void fp_draft_close(fp_draft *draft) {
+    if (draft->is_named)
+        unlinkat(draft->folder, draft->temporary, 0);
+    if (draft->descriptor >= 0)
+        close(draft->descriptor);
+    if (draft->folder >= 0)
+        close(draft->folder);
+}

@@ -1,0 +1,23 @@
+/* A contact sheet: the picked frames with their numbers, above a timeline of the video. */
+#ifndef FP_CLI_PICTURES_SHEET_H
+#define FP_CLI_PICTURES_SHEET_H
+
+#include "lib/util/buffer.h"
+#include "lib/util/error.h"
+#include "lib/video/image.h"
+
+/* Start with a zeroed one. */
+typedef struct {
+    fp_image image;
+    fp_buffer memory;
+    int columns, cell_width, cell_height, scale;
+} fp_sheet;
+
+/* Draws everything but the pictures, which will have the size of `first`. */
+bool fp_sheet_start(fp_sheet *sheet, const fp_ints *indices, int64_t frames, const fp_image *first,
+                    fp_error *error);
+
+/* Draws the picture of the index at `position`. */
+void fp_sheet_place(fp_sheet *sheet, size_t position, const fp_image *picture);
+
+#endif

@@ -1,0 +1,126 @@
+#include "job/job.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "job/input/preview.h"
+#include "job/outputs.h"
+#include "job/supervisor.h"
+#include "job/system/cpus.h"
+#include "job/system/signals.h"
+#include "lib/util/limits.h"
+#include "lib/util/path.h"
+
+/* A mount that is missing from the start would otherwise reject every video. */
+static bool check_root(const char *root, fp_error *error) {
+    struct stat status;
+    int failure = stat(root, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    return !failure ||
+           fp_fatal(error, "--root %s: %s", root,
+                    fp_path_is_url(fp_text_of(root)) ? FP_URL_ADVICE : strerror(failure));
+}
+
+static bool open_inputs(fp_supervisor *s, fp_waiter waiter, fp_error *error) {
+    const fp_job *job = s->job;
+    fp_layout *layout = job->layout;
+    fp_feeder *feeder = &s->feeder;
+    if (job->task->opens_videos && layout->inputs->root && !check_root(layout->inputs->root, error))
+        return false;
+    feeder->list = layout->inputs->list ? &s->list : NULL;
+    if (feeder->list && (!fp_list_open(&s->list, layout->inputs, waiter, error) ||
+                         !fp_layout_take(layout, &s->list, error)))
+        return false;
+    fp_preview preview = {layout, feeder->list, &feeder->held};
+    if (job->task->begin && !job->task->begin(job->task->state, &preview, &s->header, error))
+        return false;
+
+    const fp_state *state = &s->journal.state;
+    fp_text columns = fp_buffer_text(&layout->header_text), header = fp_buffer_text(&s->header);
+    feeder->layout = layout;
+    feeder->shard = job->destination.shard;
+    feeder->first_hash =
+        XXH3_64bits_withSeed(columns.data, columns.size,
+                             XXH3_64bits(header.data, header.size) + layout->labels_are_lists);
+    feeder->needs_existing_path = fp_journal_has_state(&s->journal);
+    feeder->resume_after = state->checkpoint.position;
+    feeder->expected_list = state->total.list;
+    feeder->expects_end = state->checkpoint.complete;
+    return true;
+}
+
+/* There, a progress line during a blocked write would land in the middle of a record. */
+static bool shares_standard_error(void) {
+    struct stat output, error;
+    return !fstat(STDOUT_FILENO, &output) && !fstat(STDERR_FILENO, &error) &&
+           output.st_dev == error.st_dev && output.st_ino == error.st_ino;
+}
+
+static bool is_not_stopped(void *context) {
+    return !fp_stop_signal();
+}
+
+static bool run(fp_supervisor *s, fp_error *error) {
+    const fp_job *job = s->job;
+    fp_waiter waiter = {fp_supervisor_heed_signals, s};
+    size_t jobs = job->in_process ? 1 : job->jobs ? job->jobs : (size_t)fp_usable_cpus();
+    fp_journal_init(&s->journal, &job->destination,
+                    shares_standard_error() ? (fp_waiter){is_not_stopped, NULL} : waiter);
+    s->runner = (fp_runner){
+        .task = job->task, .parser.layout = job->layout, .opener.root = job->layout->inputs->root};
+    s->pool = (fp_pool){
+        .runner = &s->runner,
+        .queue = &s->queue,
+        .size = FP_MIN(jobs, FP_MAX_JOBS),
+        .in_process = job->in_process,
+        .timeout_seconds = job->timeout_seconds,
+        .wake_descriptor = fp_signals_catch(),
+    };
+    if (s->pool.wake_descriptor < 0)
+        return fp_fatal(error, "cannot make an eventfd: %s", strerror(errno));
+    if (!fp_check_outputs(job, &s->journal, error))
+        return false;
+    s->runner.outputs[0] = fp_identity_of(s->journal.records.name, STDOUT_FILENO);
+    s->runner.outputs[1] = fp_identity_of(s->journal.rejects.name, -1);
+    if (!fp_journal_open(&s->journal, error))
+        return false;
+    s->resumed = s->journal.state.checkpoint.tally;
+    /* The workers are forked before any thread starts, and inherit the layout. */
+    return open_inputs(s, waiter, error) && fp_pool_start(&s->pool, error) &&
+           fp_feeder_start(&s->feeder, error) && fp_supervise(s, error);
+}
+
+bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
+    fp_supervisor *s = fp_allocate(1, sizeof *s);
+    s->job = job;
+    bool ok = run(s, error);
+    fp_journal *journal = &s->journal;
+    *outcome = (fp_outcome){.resumed_inputs = s->resumed.inputs};
+    if (!ok) {
+        outcome->signal = fp_stop_signal();
+        if (outcome->signal)
+            fp_error_set(error, FP_FATAL, "stopped by %s", fp_signal_name(outcome->signal));
+        else if (journal->records.broken_pipe || journal->rejects.broken_pipe)
+            outcome->signal = SIGPIPE;
+        outcome->resumable = fp_journal_abandon(journal, error->message);
+    }
+    /* Read last: abandoning a run on a full disk sets the tally back. */
+    outcome->tally = journal->state.checkpoint.tally;
+    fp_pool_stop(&s->pool);
+    fp_journal_close(journal);
+    if (!fp_feeder_stop(&s->feeder))
+        return ok; /* NOLINT(clang-analyzer-unix.Malloc): the stuck thread keeps its memory */
+    if (s->feeder.list && s->list.csv.doubt.message[0])
+        fp_supervisor_notify(s, "%s: %s", fp_list_name(job->layout->inputs),
+                             s->list.csv.doubt.message);
+    if (s->feeder.list)
+        fp_list_close(&s->list);
+    fp_runner_free(&s->runner);
+    fp_queue_free(&s->queue);
+    fp_buffer_free(&s->header);
+    fp_layout_free(job->layout);
+    free(s);
+    return ok;
+}

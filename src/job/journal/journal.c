@@ -1,0 +1,296 @@
+#include "job/journal/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/util/clock.h"
+
+void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_waiter waiter) {
+    *journal = (fp_journal){.destination = destination,
+                            .saver.sinks = {&journal->records, &journal->rejects}};
+    fp_sink_init(&journal->records, destination->output, true);
+    fp_sink_init(&journal->rejects, destination->rejects, fp_journal_has_state(journal));
+    journal->records.waiter = journal->rejects.waiter = waiter;
+    if (fp_journal_has_state(journal)) {
+        journal->saver.path = fp_name_beside(destination->output, ".state");
+        journal->saver.temporary = fp_name_beside(destination->output, ".state.tmp");
+    }
+}
+
+static bool keeps_state(const fp_journal *journal) {
+    return journal->destination->resume || journal->destination->shard.count;
+}
+
+static int64_t size_of_part(const fp_sink *sink) {
+    return sink->part && sink->descriptor >= 0 ? lseek(sink->descriptor, 0, SEEK_END) : 0;
+}
+
+static bool same_shard(fp_shard_choice a, fp_shard_choice b) {
+    return a.number == b.number && a.count == b.count;
+}
+
+static bool check_same_job(const fp_journal *journal, fp_error *error) {
+    const fp_state *state = &journal->state;
+    const fp_destination *now = journal->destination;
+    if (!same_shard(state->shard, now->shard))
+        return fp_fatal(error, "the settings differ: --shard was %" PRId64 "/%" PRId64,
+                        state->shard.number, FP_MAX(state->shard.count, 1));
+    if (state->keeps_rejects != (journal->rejects.part != NULL))
+        return fp_fatal(error, "the settings differ: --rejects was %s",
+                        state->keeps_rejects ? "given" : "not given");
+    return fp_settings_match(&state->settings, &now->settings, error);
+}
+
+/* A complete output may have been renamed already. *published says so. */
+static bool check_output(fp_sink *sink, fp_extent extent, bool complete, bool *published,
+                         fp_error *error) {
+    *published = false;
+    if (!sink->part)
+        return true;
+    if (complete && !size_of_part(sink)) {
+        int descriptor = open(sink->name, O_RDONLY | O_CLOEXEC);
+        *published = fp_sink_verify(sink, descriptor, extent, true);
+        if (descriptor >= 0)
+            close(descriptor);
+    }
+    return *published || fp_sink_verify(sink, sink->descriptor, extent, false) ||
+           fp_fatal(error, "%s is missing, cut short or changed",
+                    complete && !size_of_part(sink) ? sink->name : sink->part);
+}
+
+static bool check_resumable(fp_journal *journal, fp_error *error) {
+    const fp_checkpoint *point = &journal->state.checkpoint;
+    bool rejects_published;
+    if (!check_same_job(journal, error) ||
+        !check_output(&journal->records, point->records, point->complete, &journal->published,
+                      error))
+        return false;
+    if (!check_output(&journal->rejects, point->rejects, point->complete, &rejects_published,
+                      error))
+        return false;
+    if (rejects_published) {
+        unlink(journal->rejects.part);
+        fp_sink_free(&journal->rejects);
+        fp_sink_init(&journal->rejects, NULL, false);
+    }
+    return true;
+}
+
+static void start_afresh(fp_journal *journal) {
+    const fp_destination *destination = journal->destination;
+    fp_state *state = &journal->state;
+    fp_state_free(state);
+    *state = (fp_state){
+        .shard = destination->shard, .keeps_rejects = journal->rejects.part, .total.own = -1};
+    state->checkpoint.records = fp_sink_extent(&journal->records);
+    state->checkpoint.rejects = fp_sink_extent(&journal->rejects);
+    fp_put_text(&state->settings, fp_buffer_text(&destination->settings));
+}
+
+static bool holds_anything(const fp_sink *sink) {
+    struct stat status;
+    return size_of_part(sink) > 0 ||
+           (sink->name && !stat(sink->name, &status) && S_ISREG(status.st_mode) && status.st_size);
+}
+
+/* `earlier` is the state that was found, or NULL. */
+static void note_what_is_replaced(fp_journal *journal, const fp_state *earlier) {
+    fp_shard_choice shard = journal->destination->shard;
+    bool is_rerun = earlier && same_shard(earlier->shard, shard);
+    if (earlier && !is_rerun && earlier->phase == FP_PHASE_DONE && earlier->shard.count > 1 &&
+        !access(journal->records.name, F_OK))
+        journal->replaced_shard = earlier->shard;
+    journal->replaces_rejects = shard.count > 1 && !is_rerun &&
+                                !journal->destination->rejects_name_shard &&
+                                holds_anything(&journal->rejects);
+}
+
+static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error) {
+    fp_state *state = &journal->state;
+    const fp_sink *records = &journal->records;
+    bool found = fp_state_load(state, journal->saver.path, error),
+         resume = journal->destination->resume;
+    if (!found && error->cause != FP_NOT_FOUND)
+        return false;
+    if (found && !locked && state->phase == FP_PHASE_RUNNING &&
+        fp_wall_clock() - state->updated < FP_STALLED_SECONDS)
+        return fp_fatal(error,
+                        "another run may be writing %s: the file system has no locks, and the "
+                        "state is under %d seconds old",
+                        records->name, FP_STALLED_SECONDS);
+
+    bool finished = found && state->phase == FP_PHASE_DONE;
+    bool has_work = state->checkpoint.position.count || size_of_part(records) > state->header_bytes;
+    bool output_removed = finished && access(records->name, F_OK) && errno == ENOENT;
+    journal->resuming = resume && found && has_work && !output_removed;
+    if (journal->resuming)
+        return check_resumable(journal, error) || fp_fail_in(error, "cannot resume");
+    if (!resume && has_work && !finished)
+        return fp_fatal(error, "%s holds unfinished work, which --resume goes on with",
+                        records->part);
+    journal->may_write = !finished && !has_work;
+    note_what_is_replaced(journal, found ? state : NULL);
+    start_afresh(journal);
+    return true;
+}
+
+bool fp_journal_open(fp_journal *journal, fp_error *error) {
+    if (!fp_journal_has_state(journal)) {
+        start_afresh(journal);
+        if (journal->destination->resume)
+            return fp_fatal(error, "--resume needs -o with a regular file");
+        note_what_is_replaced(journal, NULL);
+        return fp_sink_open(&journal->records, error);
+    }
+    if (!fp_sink_open(&journal->records, error) ||
+        (journal->rejects.part && !fp_sink_open(&journal->rejects, error)))
+        return false;
+    if (judge_earlier_run(journal, journal->records.is_locked, error))
+        return true;
+    fp_error cause = *error;
+    return fp_fatal(error, "%s; to start over, remove %s and %s", cause.message,
+                    journal->records.part, journal->saver.path);
+}
+
+static const fp_state *stamp(fp_journal *journal, fp_phase phase, const char *reason) {
+    fp_state *state = &journal->state;
+    state->phase = phase;
+    state->pid = getpid();
+    state->updated = fp_wall_clock();
+    state->host.size = 0;
+    fp_put_host_name(&state->host);
+    fp_buffer_set(&state->error, fp_text_of(reason));
+    return state;
+}
+
+static bool writes_rejects(const fp_journal *journal) {
+    return journal->rejects.descriptor >= 0;
+}
+
+bool fp_journal_start(fp_journal *journal, fp_text header, fp_error *error) {
+    fp_state *state = &journal->state;
+    fp_checkpoint *point = &state->checkpoint;
+    if (point->complete) {
+        journal->has_started = true;
+        return true;
+    }
+    if (journal->destination->rejects && !writes_rejects(journal) &&
+        !fp_sink_open(&journal->rejects, error))
+        return false;
+    journal->has_started = journal->may_write = true;
+    /* The state goes first, so that no part ever stands beside the state of another run. */
+    if (fp_journal_has_state(journal) &&
+        !fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
+        return false;
+    if (!fp_sink_cut(&journal->records, point->records.bytes, error) ||
+        !fp_sink_cut(&journal->rejects, point->rejects.bytes, error))
+        return false;
+    if (point->records.bytes)
+        return true;
+    if (!fp_sink_write(&journal->records, header, error))
+        return false;
+    point->records = fp_sink_extent(&journal->records);
+    state->header_bytes = point->records.bytes;
+    return true;
+}
+
+bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error *error) {
+    const fp_buffer *parts = results->parts;
+    if (!fp_sink_write(&journal->records, fp_buffer_text(&parts[FP_PART_RECORDS]), error) ||
+        (writes_rejects(journal) &&
+         !fp_sink_write(&journal->rejects, fp_buffer_text(&parts[FP_PART_REJECTS]), error)))
+        return false;
+    fp_checkpoint *point = &journal->state.checkpoint;
+    if (results->summary.tally.inputs)
+        point->position = results->summary.position;
+    point->records = fp_sink_extent(&journal->records);
+    point->rejects = fp_sink_extent(&journal->rejects);
+    fp_tally_add(&point->tally, &results->summary.tally);
+    if (parts[FP_PART_WITNESS].size)
+        fp_buffer_set(&journal->state.witness, fp_buffer_text(&parts[FP_PART_WITNESS]));
+    return true;
+}
+
+bool fp_journal_checkpoint(fp_journal *journal, fp_error *error) {
+    bool due = fp_journal_has_state(journal) && journal->has_started &&
+               !journal->state.checkpoint.complete;
+    return !due || fp_saver_start(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error);
+}
+
+bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {
+    fp_state *state = &journal->state;
+    fp_saver *saver = &journal->saver;
+    bool staged = fp_journal_has_state(journal), was_done = state->phase == FP_PHASE_DONE;
+    state->total.own = state->checkpoint.tally.inputs;
+    if (staged && !state->checkpoint.complete) {
+        if (!fp_saver_wait(saver, error))
+            return false;
+        state->checkpoint.position = end;
+        state->checkpoint.complete = true;
+        if (!fp_saver_save(saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
+            return false;
+    }
+    if ((writes_rejects(journal) && !fp_sink_publish(&journal->rejects, error)) ||
+        (!journal->published && !fp_sink_publish(&journal->records, error)))
+        return false;
+    if (!staged || was_done)
+        return true;
+    if (keeps_state(journal))
+        return fp_saver_save(saver, stamp(journal, FP_PHASE_DONE, ""), error);
+    return !unlink(saver->path) ||
+           fp_fatal(error, "cannot remove %s: %s", saver->path, strerror(errno));
+}
+
+/* On a full disk, giving up the work since the last saved checkpoint may make room for the state.
+ * After a failed sync, that work cannot be trusted anyway. With no saved state, none is left. */
+static void fall_back(fp_journal *journal, const char *reason) {
+    fp_state saved = {0};
+    fp_error ignored;
+    if (fp_state_load(&saved, journal->saver.path, &ignored)) {
+        fp_state_free(&journal->state);
+        journal->state = saved;
+        if (fp_sink_cut(&journal->records, saved.checkpoint.records.bytes, &ignored) &&
+            fp_sink_cut(&journal->rejects, saved.checkpoint.rejects.bytes, &ignored))
+            fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_FAILED, reason), &ignored);
+    } else {
+        fp_state_free(&saved);
+        journal->state.checkpoint = (fp_checkpoint){0};
+    }
+}
+
+bool fp_journal_abandon(fp_journal *journal, const char *reason) {
+    fp_saver *saver = &journal->saver;
+    fp_error ignored;
+    if (!fp_journal_has_state(journal) || !journal->may_write)
+        return false;
+    bool has_work = journal->state.checkpoint.position.count,
+         synced = fp_saver_wait(saver, &ignored);
+    if (!has_work && journal->has_started) {
+        fp_sink_cut(&journal->records, 0, &ignored);
+        fp_sink_cut(&journal->rejects, 0, &ignored);
+        start_afresh(journal);
+    }
+    if (!has_work && !keeps_state(journal))
+        unlink(saver->path);
+    else if (!synced || !fp_saver_save(saver, stamp(journal, FP_PHASE_FAILED, reason), &ignored))
+        fall_back(journal, reason);
+    return journal->state.checkpoint.position.count;
+}
+
+/* An empty part holds no work: opening it again makes another. */
+static void close_sink(fp_sink *sink) {
+    if (sink->part && sink->descriptor >= 0 && !size_of_part(sink) &&
+        fp_same_file(fp_identity_of(NULL, sink->descriptor), fp_identity_of(sink->part, -1)))
+        unlink(sink->part);
+    fp_sink_free(sink);
+}
+
+void fp_journal_close(fp_journal *journal) {
+    fp_saver_free(&journal->saver);
+    close_sink(&journal->rejects);
+    close_sink(&journal->records);
+    fp_state_free(&journal->state);
+}

@@ -1,0 +1,123 @@
+#include "job/journal/merge.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "job/outputs.h"
+
+static bool check_finished(const fp_shard_status *shard, fp_error *error) {
+    fp_text reason = fp_buffer_text(&shard->state.error);
+    if (!shard->has_state && reason.size)
+        return fp_fatal(error, "%.*s", (int)reason.size, reason.data);
+    if (!shard->has_state)
+        return fp_fatal(error, "%s is missing%s", shard->name,
+                        shard->condition == FP_DONE
+                            ? " its state file, so it is no shard that can be checked"
+                            : "");
+    return shard->condition == FP_DONE || fp_fatal(error, "%s is unfinished (%s)", shard->name,
+                                                   fp_condition_name(shard->condition));
+}
+
+static bool check_neighbours(const fp_shard_status *before, const fp_shard_status *shard,
+                             fp_error *error) {
+    const fp_state *a = &before->state, *b = &shard->state;
+    if (a->shard.count != b->shard.count)
+        return fp_fatal(error, "%s is one of %" PRId64 " shards, and %s one of %" PRId64,
+                        before->name, FP_MAX(a->shard.count, 1), shard->name,
+                        FP_MAX(b->shard.count, 1));
+    if (a->shard.number == b->shard.number)
+        return fp_fatal(error, "shard %" PRId64 " is repeated: %s and %s", a->shard.number,
+                        before->name, shard->name);
+    if (!fp_settings_match(&a->settings, &b->settings, error))
+        return fp_fail_in(error, "from %s to %s", before->name, shard->name);
+    const fp_position *end_a = &a->checkpoint.position, *end_b = &b->checkpoint.position;
+    return (end_a->count == end_b->count && end_a->hash == end_b->hash) ||
+           fp_fatal(error,
+                    "%s was made from another list of inputs than %s (%" PRId64
+                    " inputs against %" PRId64 ")",
+                    shard->name, before->name, end_b->count, end_a->count);
+}
+
+static bool check_contents(const fp_shard_status *shard, const char *output, fp_error *error) {
+    char *state = fp_name_beside(shard->name, ".state");
+    fp_identity target = fp_identity_of(output, -1);
+    bool is_output = fp_same_file(target, fp_identity_of(shard->name, -1)) ||
+                     fp_same_file(target, fp_identity_of(state, -1));
+    free(state);
+    if (is_output)
+        return fp_fatal(error, "%s is both an input and an output", output);
+    int descriptor = open(shard->name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return fp_fatal(error, "%s is missing: %s", shard->name, strerror(errno));
+    fp_sink reader;
+    fp_sink_init(&reader, shard->name, true);
+    bool intact =
+        reader.part && fp_sink_verify(&reader, descriptor, shard->state.checkpoint.records, true);
+    fp_sink_free(&reader);
+    close(descriptor);
+    return intact ||
+           fp_fatal(error, "%s has been cut short or changed since it was finished", shard->name);
+}
+
+static bool check(const fp_shards *shards, const char *output, fp_error *error) {
+    for (size_t i = 0; i < shards->count; i++)
+        if (!check_finished(&shards->at[i], error) ||
+            (i && !check_neighbours(&shards->at[i - 1], &shards->at[i], error)))
+            return false;
+    if (shards->missing.count) {
+        fp_buffer numbers = {0};
+        fp_put_number_runs(&numbers, &shards->missing);
+        fp_error_set(error, FP_FATAL, "of %" PRId64 " shards, these are missing: %s",
+                     shards->expected, fp_buffer_string(&numbers));
+        fp_buffer_free(&numbers);
+        return false;
+    }
+    for (size_t i = 0; i < shards->count; i++)
+        if (!check_contents(&shards->at[i], output, error))
+            return false;
+    return true;
+}
+
+static bool copy(const fp_shard_status *shard, int64_t from, fp_sink *sink, fp_error *error) {
+    char block[1 << 16];
+    fp_file file = {.descriptor = open(shard->name, O_RDONLY | O_CLOEXEC),
+                    .size = shard->state.checkpoint.records.bytes};
+    bool ok = true;
+    for (size_t got; ok && (got = fp_file_read(&file, from, block, sizeof block));
+         from += (int64_t)got)
+        ok = fp_sink_write(sink, (fp_text){block, got}, error);
+    if (file.descriptor >= 0)
+        close(file.descriptor);
+    return ok && (from == file.size || fp_fatal(error, "cannot read %s: %s", shard->name,
+                                                strerror(file.failure ? file.failure : EIO)));
+}
+
+/* The part of an unfinished `sample` or `probe` has a state beside it; an old merge's has none. */
+static bool claim(fp_sink *sink, fp_error *error) {
+    if (!fp_check_replaceable(sink, error) || !fp_sink_open(sink, error))
+        return false;
+    char *state = sink->part ? fp_name_beside(sink->name, ".state") : NULL;
+    bool has_work = state && !access(state, F_OK) && lseek(sink->descriptor, 0, SEEK_END) > 0;
+    free(state);
+    return has_work ? fp_fatal(error, "%s holds the unfinished work of another run", sink->part)
+                    : fp_sink_cut(sink, 0, error);
+}
+
+bool fp_merge(const fp_shards *shards, const char *output, fp_tally *tally, fp_error *error) {
+    fp_sink sink;
+    fp_sink_init(&sink, output, true);
+    bool claimed = check(shards, output, error) && claim(&sink, error), ok = claimed;
+    for (size_t i = 0; ok && i < shards->count; i++) {
+        const fp_state *state = &shards->at[i].state;
+        ok = copy(&shards->at[i], i ? state->header_bytes : 0, &sink, error);
+        fp_tally_add(tally, &state->checkpoint.tally);
+    }
+    ok = ok && fp_sink_sync(&sink, error) && fp_sink_publish(&sink, error);
+    if (claimed && !ok && sink.part)
+        unlink(sink.part);
+    fp_sink_free(&sink);
+    return ok;
+}

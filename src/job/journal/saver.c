@@ -1,0 +1,76 @@
+#include "job/journal/saver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "job/system/signals.h"
+
+static bool replace_file(const fp_saver *saver) {
+    int descriptor = open(saver->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return false;
+    bool written = fp_write_all(descriptor, saver->text.data, saver->text.size) &&
+                   (!fdatasync(descriptor) || errno == EINVAL);
+    if (!close(descriptor) && written && !rename(saver->temporary, saver->path))
+        return fp_sync_folder_of(saver->path);
+    int failure = errno;
+    unlink(saver->temporary);
+    errno = failure;
+    return false;
+}
+
+static void *save(void *context) {
+    fp_saver *saver = context;
+    fp_error *error = &saver->error;
+    saver->failed = !fp_sink_sync(saver->sinks[0], error) ||
+                    !fp_sink_sync(saver->sinks[1], error) ||
+                    !(replace_file(saver) ||
+                      fp_fatal(error, "cannot write %s: %s", saver->path, strerror(errno)));
+    saver->busy = false;
+    return NULL;
+}
+
+bool fp_saver_wait(fp_saver *saver, fp_error *error) {
+    if (saver->has_thread)
+        pthread_join(saver->thread, NULL);
+    saver->has_thread = false;
+    if (saver->failed)
+        *error = saver->error;
+    return !saver->failed;
+}
+
+static void prepare(fp_saver *saver, const fp_state *state) {
+    saver->text.size = 0;
+    fp_put_state(&saver->text, state);
+    saver->busy = true;
+}
+
+bool fp_saver_start(fp_saver *saver, const fp_state *state, fp_error *error) {
+    if (saver->busy)
+        return true;
+    if (!fp_saver_wait(saver, error))
+        return false;
+    prepare(saver, state);
+    saver->has_thread = !fp_thread_start(&saver->thread, save, saver);
+    if (!saver->has_thread)
+        save(saver);
+    return true;
+}
+
+bool fp_saver_save(fp_saver *saver, const fp_state *state, fp_error *error) {
+    fp_saver_wait(saver, error);
+    prepare(saver, state);
+    save(saver);
+    return fp_saver_wait(saver, error);
+}
+
+void fp_saver_free(fp_saver *saver) {
+    fp_error ignored;
+    fp_saver_wait(saver, &ignored);
+    free(saver->path);
+    free(saver->temporary);
+    fp_buffer_free(&saver->text);
+}

@@ -1,0 +1,234 @@
+#include "job/journal/state.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/util/json.h"
+#include "lib/util/limits.h"
+#include "table/record.h"
+
+enum { LARGEST_STATE = 16 << 20 };
+
+typedef enum { COUNT, HASH, REAL, FLAG, TEXT, OBJECT } field_kind;
+
+#define FIELD(name, kind, member) \
+    { name, kind, offsetof(fp_state, member) }
+static const struct {
+    const char *name;
+    field_kind kind;
+    size_t offset;
+} fields[] = {
+    FIELD("error", TEXT, error),
+    FIELD("host", TEXT, host),
+    FIELD("pid", COUNT, pid),
+    FIELD("updated", REAL, updated),
+    FIELD("shard", COUNT, shard.number),
+    FIELD("shards", COUNT, shard.count),
+    FIELD("settings", OBJECT, settings),
+    FIELD("keeps_rejects", FLAG, keeps_rejects),
+    FIELD("complete", FLAG, checkpoint.complete),
+    FIELD("consumed", COUNT, checkpoint.position.count),
+    FIELD("consumed_hash", HASH, checkpoint.position.hash),
+    FIELD("list_rows", COUNT, total.list.count),
+    FIELD("list_hash", HASH, total.list.hash),
+    FIELD("header_bytes", COUNT, header_bytes),
+    FIELD("output_bytes", COUNT, checkpoint.records.bytes),
+    FIELD("output_hash", HASH, checkpoint.records.hash),
+    FIELD("rejects_bytes", COUNT, checkpoint.rejects.bytes),
+    FIELD("rejects_hash", HASH, checkpoint.rejects.hash),
+    FIELD("witness", TEXT, witness),
+    FIELD("done", COUNT, checkpoint.tally.inputs),
+    FIELD("records", COUNT, checkpoint.tally.records),
+    FIELD("bytes", COUNT, checkpoint.tally.bytes),
+    FIELD("rate", REAL, rate),
+    FIELD("byte_rate", REAL, byte_rate),
+};
+
+static void put_field(fp_buffer *out, field_kind kind, const void *value) {
+    if (kind == COUNT)
+        fp_put_int(out, *(const int64_t *)value);
+    else if (kind == HASH)
+        fp_put_format(out, "\"%016" PRIx64 "\"", *(const uint64_t *)value);
+    else if (kind == REAL)
+        fp_put_format(out, "%.3f", *(const double *)value);
+    else if (kind == FLAG)
+        fp_put_string(out, *(const bool *)value ? "true" : "false");
+    else
+        (kind == TEXT ? fp_put_json_string : fp_put_json_compact)(out, fp_buffer_text(value));
+}
+
+void fp_put_rejects_field(fp_buffer *out, const fp_tally *tally) {
+    fp_put_json_key(out, "rejects");
+    fp_put_char(out, '{');
+    for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
+        if (tally->rejects[cause])
+            fp_put_int_field(out, fp_cause_name((fp_cause)cause), tally->rejects[cause]);
+    fp_put_char(out, '}');
+}
+
+void fp_put_workers_field(fp_buffer *out, const fp_state *state) {
+    fp_put_json_key(out, "workers");
+    fp_put_char(out, '[');
+    for (size_t i = 0; i < state->workers.count; i++)
+        fp_put_format(out, "%s{\"batch_size\":%" PRId64 ",\"seconds_per_item\":%.9f}", i ? "," : "",
+                      state->workers.at[i].batch_size, state->workers.at[i].item_seconds);
+    fp_put_char(out, ']');
+}
+
+void fp_put_state(fp_buffer *out, const fp_state *state) {
+    static const char *const phases[] = {"running", "failed", "done"};
+    fp_put_format(out, "{\"version\":%d,\"state\":\"%s\"", FP_STATE_VERSION, phases[state->phase]);
+    for (size_t i = 0; i < FP_COUNT(fields); i++) {
+        fp_put_json_key(out, fields[i].name);
+        put_field(out, fields[i].kind, (const char *)state + fields[i].offset);
+    }
+    fp_put_int_field(out, "total", state->total.own);
+    fp_put_rejects_field(out, &state->checkpoint.tally);
+    fp_put_workers_field(out, state);
+    fp_put_string(out, "}\n");
+}
+
+static bool parse_count(fp_text text, int64_t *count) {
+    return fp_parse_int(text, count) && *count >= 0;
+}
+
+static bool parse_field(fp_text text, field_kind kind, void *value) {
+    char *end;
+    switch (kind) {
+    case COUNT:
+        return parse_count(text, value);
+    case HASH:
+        if (text.size != 18 || !fp_json_is_string(text))
+            return false;
+        *(uint64_t *)value = strtoull(text.data + 1, &end, 16);
+        return end == text.data + 17;
+    case REAL:
+        return fp_parse_real(text, value) && *(double *)value >= 0 && *(double *)value < 1e18;
+    case FLAG:
+        return (*(bool *)value = fp_text_is(text, "true")) || fp_text_is(text, "false");
+    case TEXT:
+        if (fp_json_is_string(text))
+            fp_json_decode(value, text);
+        return fp_json_is_string(text);
+    default:
+        fp_put_text(value, text);
+        return text.data[0] == '{';
+    }
+}
+
+static bool parse_rejects(fp_text object, fp_tally *tally) {
+    fp_text value;
+    for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
+        if (fp_json_find(object, fp_cause_name((fp_cause)cause), &value) &&
+            !parse_count(value, &tally->rejects[cause]))
+            return false;
+    return object.data[0] == '{';
+}
+
+static bool parse_workers(fp_text list, fp_state *state) {
+    fp_json json = fp_json_of(list);
+    fp_json_enter(&json, '[');
+    for (fp_text worker, size, seconds; fp_json_element(&json, &worker);) {
+        fp_worker_pace *pace = FP_APPEND(&state->workers);
+        if (!fp_json_find(worker, "batch_size", &size) || !parse_count(size, &pace->batch_size) ||
+            !fp_json_find(worker, "seconds_per_item", &seconds) ||
+            !parse_field(seconds, REAL, &pace->item_seconds))
+            return false;
+    }
+    return !json.problem;
+}
+
+static bool adds_up(const fp_state *state) {
+    const fp_checkpoint *point = &state->checkpoint;
+    int64_t unrejected = point->tally.inputs;
+    for (int cause = 0; cause < FP_CAUSE_COUNT && unrejected >= 0; cause++)
+        unrejected -= point->tally.rejects[cause];
+    return unrejected >= 0 && point->tally.inputs <= point->position.count &&
+           state->shard.count <= FP_MAX_SHARDS &&
+           state->shard.number < FP_MAX(state->shard.count, 1) &&
+           state->header_bytes <= point->records.bytes &&
+           FP_MAX(FP_MAX(point->position.count, point->tally.records), state->total.own) <
+               INT64_MAX / 2 / FP_MAX_SHARDS &&
+           (point->complete || state->phase != FP_PHASE_DONE);
+}
+
+bool fp_state_parse(fp_state *state, fp_text text, fp_error *error) {
+    fp_json json = fp_json_of(text);
+    fp_text value;
+    int64_t version;
+    fp_json_value(&json, &value);
+    if (!fp_json_finish(&json, error) || !fp_json_find(text, "version", &value) ||
+        !fp_parse_int(value, &version))
+        return fp_fatal(error, "the state file is damaged: it is not a JSON object with a version");
+    if (version != FP_STATE_VERSION)
+        return fp_fatal(
+            error, "the state file has version %" PRId64 ", and this framepick reads version %d",
+            version, FP_STATE_VERSION);
+    for (size_t i = 0; i < FP_COUNT(fields); i++)
+        if (!fp_json_find(text, fields[i].name, &value) ||
+            !parse_field(value, fields[i].kind, (char *)state + fields[i].offset))
+            return fp_fatal(error, "the state file is damaged: %s is missing or wrong",
+                            fields[i].name);
+    int phase = fp_json_find(text, "state", &value) && fp_json_is_string(value)
+                    ? fp_text_find_word(FP_PHASE_NAMES, '|', fp_json_inside(value))
+                    : -1;
+    state->phase = (fp_phase)FP_MAX(phase, 0);
+    bool ok = phase >= 0 && fp_json_find(text, "total", &value) &&
+              fp_parse_int(value, &state->total.own) && fp_json_find(text, "rejects", &value) &&
+              parse_rejects(value, &state->checkpoint.tally) &&
+              fp_json_find(text, "workers", &value) && parse_workers(value, state) &&
+              adds_up(state);
+    return ok ||
+           fp_fatal(error, "the state file is damaged: its counts are missing or do not add up");
+}
+
+bool fp_state_load(fp_state *state, const char *path, fp_error *error) {
+    fp_buffer text = {0};
+    bool ok =
+        fp_load_file(path, LARGEST_STATE, &text)
+            ? fp_state_parse(state, fp_buffer_text(&text), error)
+            : fp_fail(error, errno == ENOENT ? FP_NOT_FOUND : FP_FATAL, "%s", strerror(errno));
+    fp_buffer_free(&text);
+    return ok || fp_fail_in(error, "%s", path);
+}
+
+/* Finds a member of `a` that `b` lacks or has otherwise. */
+static bool find_difference(fp_text a, fp_text b, fp_text *name, fp_text *in_a, fp_text *in_b) {
+    fp_json json = fp_json_of(a);
+    fp_json_enter(&json, '{');
+    while (fp_json_member(&json, name, in_a)) {
+        char *key = fp_duplicate(*name = fp_json_inside(*name));
+        if (!fp_json_find(b, key, in_b))
+            *in_b = fp_text_of("not given");
+        free(key);
+        if (!fp_text_equal(*in_a, *in_b))
+            return true;
+    }
+    return false;
+}
+
+bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error) {
+    fp_text name, was, is;
+    if (!find_difference(fp_buffer_text(before), fp_buffer_text(now), &name, &was, &is) &&
+        !find_difference(fp_buffer_text(now), fp_buffer_text(before), &name, &is, &was))
+        return true;
+    return fp_fatal(error, "the settings differ: %.*s was %.*s, and is %.*s", FP_SHOW(name),
+                    FP_SHOW(was), FP_SHOW(is));
+}
+
+void fp_put_host_name(fp_buffer *out) {
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    fp_put_string(out, name);
+}
+
+void fp_state_free(fp_state *state) {
+    fp_buffer_free(&state->host);
+    fp_buffer_free(&state->error);
+    fp_buffer_free(&state->settings);
+    fp_buffer_free(&state->witness);
+    free(state->workers.at);
+    *state = (fp_state){0};
+}

@@ -1,0 +1,66 @@
+/* The state file beside an output. framepick-manifest(5) describes its format. */
+#ifndef FP_JOB_JOURNAL_STATE_H
+#define FP_JOB_JOURNAL_STATE_H
+
+#include "job/input/feeder.h"
+#include "job/journal/sink.h"
+#include "job/pool/tally.h"
+
+enum { FP_STATE_VERSION = 1 };
+
+/* A running job saves its state every two seconds. This leaves room for NFS's caches and for
+ * clocks that differ. */
+enum { FP_STALLED_SECONDS = 30 };
+
+#define FP_PHASE_NAMES "running|failed|done"
+typedef enum { FP_PHASE_RUNNING, FP_PHASE_FAILED, FP_PHASE_DONE } fp_phase;
+
+/* A point that a run can go on from. */
+typedef struct {
+    fp_position position;
+    fp_extent records, rejects;
+    fp_tally tally;
+    bool complete; /* every input is done, and only renaming is left */
+} fp_checkpoint;
+
+typedef struct {
+    int64_t batch_size;
+    double item_seconds;
+} fp_worker_pace;
+
+typedef struct {
+    fp_phase phase;
+    fp_buffer host, error;
+    int64_t pid;
+    double updated; /* seconds since 1970 */
+    fp_shard_choice shard;
+    fp_buffer settings; /* a JSON object of strings */
+    bool keeps_rejects;
+    int64_t header_bytes;
+    fp_checkpoint checkpoint;
+    fp_buffer witness; /* the last file that could be read, up to the checkpoint */
+    fp_total total;
+    double rate, byte_rate; /* a second, lately */
+    struct {
+        fp_worker_pace *at;
+        size_t count, capacity;
+    } workers;
+} fp_state;
+
+void fp_put_state(fp_buffer *out, const fp_state *state);
+
+/* The "rejects" and "workers" members, as the state file and `status --json` both have them. */
+void fp_put_rejects_field(fp_buffer *out, const fp_tally *tally);
+void fp_put_workers_field(fp_buffer *out, const fp_state *state);
+
+/* Fill a zeroed state. A file that is not there is FP_NOT_FOUND. */
+bool fp_state_parse(fp_state *state, fp_text text, fp_error *error);
+bool fp_state_load(fp_state *state, const char *path, fp_error *error);
+
+/* The error names the first setting that differs. */
+bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error);
+
+void fp_put_host_name(fp_buffer *out);
+void fp_state_free(fp_state *state);
+
+#endif

@@ -1,0 +1,132 @@
+#include "job/pool/queue.h"
+
+#include <stdlib.h>
+
+enum { WINDOW_BYTES = 16 << 20, INBOX_BYTES = 128 << 10, MOST_SPARES = 4, LARGEST_SPARE = 2 << 20 };
+
+static void weigh(fp_queue *queue, fp_batch *batch) {
+    queue->weight -= batch->weight;
+    batch->weight = sizeof *batch + batch->items.capacity;
+    for (int part = 0; part < FP_PART_COUNT; part++)
+        batch->weight += batch->results.parts[part].capacity;
+    queue->weight += batch->weight;
+}
+
+/* A waiting batch with a copy of the items, after `previous`. */
+static fp_batch *insert(fp_queue *queue, fp_batch *previous, fp_text items, size_t count) {
+    fp_batch *batch = queue->spare;
+    if (batch) {
+        queue->spare = batch->next;
+        queue->spares--;
+    } else {
+        batch = fp_allocate(1, sizeof *batch);
+    }
+    fp_batch **link = previous ? &previous->next : &queue->first;
+    *batch =
+        (fp_batch){.next = *link, .items = batch->items, .count = count, .results = batch->results};
+    *link = batch;
+    queue->last = previous == queue->last ? batch : queue->last;
+    queue->waiting++;
+    fp_buffer_set(&batch->items, items);
+    weigh(queue, batch);
+    return batch;
+}
+
+/* Leaves the batch its first `kept` items. Returns the waiting batch of the others, if any. */
+static fp_batch *split(fp_queue *queue, fp_batch *batch, size_t kept) {
+    if (kept >= batch->count)
+        return NULL;
+    size_t offset = 0;
+    for (size_t i = 0; i < kept; i++)
+        offset = fp_wire_skip(&batch->items, offset);
+    fp_batch *rest = insert(queue, batch, fp_text_after(fp_buffer_text(&batch->items), offset),
+                            batch->count - kept);
+    batch->items.size = offset;
+    batch->count = kept;
+    return rest;
+}
+
+static fp_batch *start(fp_queue *queue, fp_batch *batch) {
+    queue->waiting--;
+    batch->stage = FP_RUNNING;
+    return batch;
+}
+
+fp_buffer *fp_queue_inbox(fp_queue *queue) {
+    if (fp_queue_unbatched_bytes(queue) >= INBOX_BYTES)
+        return NULL;
+    fp_buffer_drop_front(&queue->inbox, queue->inbox_start);
+    queue->inbox_start = 0;
+    return &queue->inbox;
+}
+
+fp_batch *fp_queue_next(fp_queue *queue, size_t most, size_t most_bytes) {
+    bool full = queue->weight >= WINDOW_BYTES;
+    for (fp_batch *batch = queue->waiting ? queue->first : NULL; batch;
+         batch = full ? NULL : batch->next) {
+        if (batch->stage == FP_WAITING) {
+            split(queue, batch, most);
+            return start(queue, batch);
+        }
+    }
+    size_t from = queue->inbox_start, count = 0;
+    for (; !full && queue->inbox_start < queue->inbox.size && count < most &&
+           queue->inbox_start - from <= most_bytes;
+         count++)
+        queue->inbox_start = fp_wire_skip(&queue->inbox, queue->inbox_start);
+    return count
+               ? start(queue, insert(queue, queue->last,
+                                     (fp_text){queue->inbox.data + from, queue->inbox_start - from},
+                                     count))
+               : NULL;
+}
+
+void fp_queue_finish(fp_queue *queue, fp_batch *batch) {
+    split(queue, batch, (size_t)batch->results.summary.tally.inputs);
+    batch->stage = FP_FINISHED;
+    batch->finished = ++queue->finishes;
+    weigh(queue, batch);
+}
+
+void fp_queue_retry(fp_queue *queue, fp_batch *batch) {
+    batch->stage = FP_WAITING;
+    queue->waiting++;
+}
+
+fp_batch *fp_queue_isolate(fp_queue *queue, fp_batch *batch, size_t place) {
+    split(queue, batch, place + 1);
+    if (!place)
+        return batch;
+    fp_queue_retry(queue, batch);
+    return start(queue, split(queue, batch, place));
+}
+
+static void free_batches(fp_batch *batch) {
+    for (fp_batch *next; batch; batch = next) {
+        next = batch->next;
+        fp_buffer_free(&batch->items);
+        fp_results_free(&batch->results);
+        free(batch);
+    }
+}
+
+void fp_queue_drop_first(fp_queue *queue) {
+    fp_batch *batch = queue->first;
+    queue->first = batch->next;
+    queue->last = queue->first ? queue->last : NULL;
+    queue->weight -= batch->weight;
+    bool kept = queue->spares < MOST_SPARES && batch->weight <= LARGEST_SPARE;
+    batch->next = kept ? queue->spare : NULL;
+    if (!kept) {
+        free_batches(batch);
+        return;
+    }
+    queue->spare = batch;
+    queue->spares++;
+}
+
+void fp_queue_free(fp_queue *queue) {
+    free_batches(queue->first);
+    free_batches(queue->spare);
+    fp_buffer_free(&queue->inbox);
+}

@@ -1,0 +1,53 @@
+/* The batches between the feeder and the output, in input order. */
+#ifndef FP_JOB_POOL_QUEUE_H
+#define FP_JOB_POOL_QUEUE_H
+
+#include "job/pool/runner.h"
+
+typedef enum { FP_WAITING, FP_RUNNING, FP_FINISHED } fp_batch_stage;
+
+typedef struct fp_batch {
+    struct fp_batch *next;
+    fp_buffer items; /* for a check: the path to read */
+    size_t count;    /* of items; 0 for a check */
+    fp_batch_stage stage;
+    int deaths;       /* of workers that held it, but were at none of its items */
+    bool is_suspect;  /* a single item that has killed a worker once */
+    int64_t finished; /* its place in the order of finishing */
+    size_t weight;    /* the memory that the queue counts for it */
+    fp_results results;
+} fp_batch;
+
+/* Start with a zeroed one. */
+typedef struct {
+    fp_batch *first, *last, *spare;
+    size_t waiting, spares, weight;
+    int64_t finishes;
+    fp_buffer inbox; /* items not yet in a batch, from `inbox_start` on */
+    size_t inbox_start;
+} fp_queue;
+
+/* Where the feeder may add items; NULL while enough are at hand. */
+fp_buffer *fp_queue_inbox(fp_queue *queue);
+
+static inline size_t fp_queue_unbatched_bytes(const fp_queue *queue) {
+    return queue->inbox.size - queue->inbox_start;
+}
+
+/* The next batch to run, of at most `most` items and about `most_bytes`. NULL where there is none,
+ * or too much finished work waits behind the first batch. */
+fp_batch *fp_queue_next(fp_queue *queue, size_t most, size_t most_bytes);
+
+/* For a batch with results. The items that they do not cover wait again. */
+void fp_queue_finish(fp_queue *queue, fp_batch *batch);
+
+/* Makes a running batch wait again. */
+void fp_queue_retry(fp_queue *queue, fp_batch *batch);
+
+/* Gives one item of a running batch a running batch of its own. The others wait again. */
+fp_batch *fp_queue_isolate(fp_queue *queue, fp_batch *batch, size_t place);
+
+void fp_queue_drop_first(fp_queue *queue);
+void fp_queue_free(fp_queue *queue);
+
+#endif

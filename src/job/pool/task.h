@@ -1,0 +1,43 @@
+/* What a command does with each input. The job around it is the same for all of them. */
+#ifndef FP_JOB_POOL_TASK_H
+#define FP_JOB_POOL_TASK_H
+
+#include "job/pool/tally.h"
+#include "lib/io/opener.h"
+#include "table/parser.h"
+
+/* One input, in a worker. */
+typedef struct {
+    fp_parser *parser; /* holds its row */
+    fp_opener *opener;
+    const fp_item *item;
+    const fp_identity *outputs; /* the run's two, which must not be inputs */
+    fp_buffer *records;         /* to append to */
+    fp_tally *tally;            /* the task counts its records */
+    bool opened;
+} fp_work;
+
+/* Opens the row's video, which the runner closes. */
+bool fp_work_open(fp_work *work, fp_file *file, fp_error *error);
+
+/* Shows rows to `visit` until it returns false. A pipe shows only its first good row, since it
+ * cannot be read twice. Returns whether no rows are left unseen. */
+typedef struct fp_preview fp_preview;
+bool fp_preview_rows(fp_preview *preview, bool (*visit)(void *context, const fp_row *row),
+                     void *context);
+
+/* Whether rows may differ in their columns. */
+bool fp_preview_varies(const fp_preview *preview);
+
+typedef struct {
+    void *state; /* each worker has its own copy */
+    bool opens_videos;
+    bool rejects_are_records;
+    /* Optional: called once, before the workers start. Appends what goes above the records. */
+    bool (*begin)(void *state, fp_preview *preview, fp_buffer *header, fp_error *error);
+    /* A failure rejects the input and, unless it is FP_TOO_SHORT, takes back its records.
+     * FP_FATAL ends the run. */
+    bool (*run)(void *state, fp_work *work, fp_error *error);
+} fp_task;
+
+#endif

@@ -1,0 +1,106 @@
+/* Reading numbers out of untrusted bytes. */
+#ifndef FP_CODEC_BITS_H
+#define FP_CODEC_BITS_H
+
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "lib/codec/codec.h"
+
+static inline uint32_t fp_be16(const uint8_t *at) {
+    return (uint32_t)at[0] << 8 | at[1];
+}
+
+static inline uint32_t fp_be32(const uint8_t *at) {
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+static inline uint64_t fp_be64(const uint8_t *at) {
+    return (uint64_t)fp_be32(at) << 32 | fp_be32(at + 4);
+}
+
+/* Empty where there are not that many. */
+static inline fp_bytes fp_bytes_after(fp_bytes bytes, size_t skipped) {
+    return skipped < bytes.size ? (fp_bytes){bytes.data + skipped, bytes.size - skipped}
+                                : (fp_bytes){bytes.data, 0};
+}
+
+/* What follows the next 00 00 01; empty where there is none. */
+static inline fp_bytes fp_after_start_code(fp_bytes bytes) {
+    const uint8_t *data = bytes.data;
+    size_t at = 0;
+#ifdef __SSE2__
+    for (; at + 18 <= bytes.size; at += 16) {
+        __m128i zeros = _mm_or_si128(_mm_loadu_si128((const void *)(data + at)),
+                                     _mm_loadu_si128((const void *)(data + at + 1)));
+        __m128i one =
+            _mm_xor_si128(_mm_loadu_si128((const void *)(data + at + 2)), _mm_set1_epi8(1));
+        if (_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_or_si128(zeros, one), _mm_setzero_si128())))
+            break;
+    }
+#endif
+    for (at += 2; at<bytes.size; at += data[at]> 1 ? 3 : 1)
+        if (data[at] == 1 && !data[at - 1] && !data[at - 2])
+            return fp_bytes_after(bytes, at + 1);
+    return (fp_bytes){data, 0};
+}
+
+/* What comes before the next 00 00 01. */
+static inline fp_bytes fp_before_start_code(fp_bytes bytes) {
+    size_t following = fp_after_start_code(bytes).size;
+    return (fp_bytes){bytes.data, following ? bytes.size - following - 3 : bytes.size};
+}
+
+/* Past the end it gives zeros and sets `failed`. */
+typedef struct {
+    fp_bytes rest;
+    bool escaped; /* it drops H.264's and HEVC's escape bytes */
+    uint64_t held;
+    unsigned held_bits, zero_bytes;
+    bool failed;
+} fp_bits;
+
+/* Up to 32 bits. */
+static inline uint32_t fp_bits_read(fp_bits *bits, unsigned count) {
+    while (bits->held_bits < count) {
+        if (!bits->rest.size) {
+            bits->failed = true;
+            return 0;
+        }
+        uint8_t byte = *bits->rest.data++;
+        bits->rest.size--;
+        bool escape = bits->escaped && byte == 3 && bits->zero_bytes >= 2;
+        bits->zero_bytes = byte ? 0 : bits->zero_bytes + 1;
+        if (!escape) {
+            bits->held = bits->held << 8 | byte;
+            bits->held_bits += 8;
+        }
+    }
+    bits->held_bits -= count;
+    return (uint32_t)(bits->held >> bits->held_bits & ((UINT64_C(1) << count) - 1));
+}
+
+static inline void fp_bits_skip(fp_bits *bits, unsigned count) {
+    for (; count > 32; count -= 32)
+        fp_bits_read(bits, 32);
+    fp_bits_read(bits, count);
+}
+
+/* An Exp-Golomb number; one above `most` fails and gives 0. */
+static inline uint32_t fp_bits_golomb(fp_bits *bits, uint32_t most) {
+    unsigned zeros = 0;
+    while (zeros < 32 && !bits->failed && !fp_bits_read(bits, 1))
+        zeros++;
+    uint64_t value = (UINT64_C(1) << zeros) - 1 + fp_bits_read(bits, zeros);
+    bits->failed |= value > most;
+    return bits->failed ? 0 : (uint32_t)value;
+}
+
+static inline void fp_bits_skip_golombs(fp_bits *bits, unsigned count) {
+    while (count--)
+        fp_bits_golomb(bits, UINT32_MAX);
+}
+
+#endif

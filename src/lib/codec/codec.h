@@ -1,0 +1,141 @@
+/* What a packet's headers say about its picture, without decoding it. No libav in here. */
+#ifndef FP_CODEC_CODEC_H
+#define FP_CODEC_CODEC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} fp_bytes;
+
+typedef struct {
+    fp_bytes bytes;
+    size_t full_size; /* larger than bytes.size where only the packet's start was read */
+    bool marked_key;  /* by the container */
+} fp_packet;
+
+typedef struct {
+    int count;       /* pictures that start in the packet */
+    int direction;   /* shown after (1) or before (-1) the previous packet's picture; 0: unknown */
+    bool odd;        /* only a decoder can tell what comes of it */
+    bool broken;     /* odd, since the lengths of its units do not fit the packet */
+    bool hidden;     /* decoded, but never shown */
+    bool key;        /* decoding can start here, for what is shown from here on */
+    bool closed;     /* a key that no later packet reaches behind */
+    bool disposable; /* no other picture refers to it */
+
+    bool new_headers; /* it changes a header, such as a parameter set, that later packets need */
+    bool empty;       /* a sound packet of nothing but headers or markers; it counts as hidden */
+    bool has_markers, has_slices; /* of H.264 and HEVC: units beside a picture, and any others */
+    /* Above 0: the picture is dropped unless the decoder holds back this many, which is more than
+     * the stream has told it to. */
+    int needed_delay;
+} fp_picture;
+
+/* What the headers keep of an H.264 or HEVC parameter set. */
+typedef struct {
+    bool present, frames_only, separate_planes;
+    bool states_delay;
+    uint8_t order_type, order_bits, frame_number_bits, highest_layer, delay;
+    int width, height;
+    uint32_t hash;
+} fp_sps;
+
+typedef struct {
+    bool present, has_output_flag;
+    uint8_t sps, extra_bits;
+    uint32_t hash;
+} fp_pps;
+
+/* What an AV1 sequence header says about the layout of frame headers. */
+typedef struct {
+    bool still, times_frames, chooses_screen_tools, has_screen_tools, chooses_integer_motion;
+    uint8_t time_bits, frame_id_bits;
+} fp_av1_sequence;
+
+enum { FP_MOST_DELAY = 16 };
+
+/* The highest of the times, or order counts, that have come so far. Start with a zeroed one. */
+typedef struct {
+    int64_t highest[FP_MOST_DELAY]; /* falling */
+    int count;
+} fp_reorder_window;
+
+/* Adds a picture, and returns how many of the earlier ones are shown after it. */
+int fp_reorder_window_add(fp_reorder_window *window, int64_t time);
+
+/* Follows the picture order count, to find where references were cut away. */
+typedef struct {
+    bool started, leading;
+    int64_t anchor, previous, highest, step;
+    int64_t key, before_key, missing; /* while the pictures that lead an open keyframe arrive */
+    fp_reorder_window window;
+    int depth; /* of the latest picture in the window */
+} fp_order;
+
+typedef enum { FP_NEVER_REORDERS, FP_MAY_REORDER, FP_REORDERS } fp_reordering;
+
+typedef struct fp_codec fp_codec;
+
+/* What earlier headers of one stream have said. */
+typedef struct {
+    const fp_codec *codec;
+    int width, height; /* of the first picture; 0 until its headers give them */
+    bool size_changes, hdr;
+    bool needs_scan; /* the headers allow pictures that an index cannot show */
+    fp_reordering reordering;
+    /* Of H.264 and HEVC so far, with the length that a sample gives each. */
+    size_t parameter_set_bytes;
+    unsigned headers_changed; /* a header's first version is a change too */
+
+    /* The rest is the codecs' own. */
+    bool has_sequence, previous_was_b;
+    bool restarts; /* a decoder will start afresh at the next picture */
+    int sequence_width, sequence_height;
+    uint32_t hashes[16]; /* of the latest header of each kind */
+    fp_av1_sequence av1;
+    int nal_length_size; /* 0: start codes */
+    int delay;           /* pictures that an H.264 decoder has learnt to hold back */
+    uint8_t active_sps;
+    fp_order order;
+    fp_sps sps[32];
+    fp_pps pps[256];
+} fp_inspector;
+
+struct fp_codec {
+    const char *name;                                               /* FFmpeg's */
+    void (*configure)(fp_inspector *inspector, fp_bytes extradata); /* optional */
+    void (*inspect)(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture);
+    /* Its decoder drops every frame that an edit list hides. Others let some of them through. */
+    bool obeys_edits;
+    bool shows_in_order; /* its packets are never reordered */
+};
+
+/* Every codec whose frames can be counted without decoding, then NULL. */
+extern const fp_codec *const fp_codecs[];
+extern const fp_codec fp_h264, fp_hevc, fp_av1, fp_vp8, fp_vp9, fp_mpeg1, fp_mpeg2, fp_mpeg4,
+    fp_h263, fp_flv1, fp_mjpeg, fp_prores;
+
+/* With any other codec, every picture is odd. */
+void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_bytes extradata);
+
+/* The packet must not be empty. */
+fp_picture fp_inspect(fp_inspector *inspector, const fp_packet *packet);
+
+/* Whether a transfer function of ITU-T H.273, whose numbers FFmpeg shares, is PQ or HLG. */
+static inline bool fp_transfer_is_hdr(unsigned transfer) {
+    enum { PQ = 16, HLG = 18 };
+    return transfer == PQ || transfer == HLG;
+}
+
+/* For the codecs: notes the size of a picture. */
+void fp_note_size(fp_inspector *inspector, int width, int height);
+
+/* For the codecs: notes a header that outlasts its packet. *hash stands for the one that it
+ * replaces. Returns whether they differ. */
+bool fp_note_header(fp_inspector *inspector, uint32_t *hash, fp_bytes header);
+
+#endif

@@ -1,0 +1,72 @@
+/* H.263 (ITU-T H.263, 5.1), and Flash's variant of it. */
+#include "lib/codec/bits.h"
+
+enum { CUSTOM_FORMAT = 6, EXTENDED_TYPE = 7 };
+
+static void note_format(fp_inspector *inspector, uint32_t format, fp_picture *picture) {
+    static const int sizes[8][2] = {{0},        {128, 96},  {176, 144},
+                                    {352, 288}, {704, 576}, {1408, 1152}};
+    picture->odd |= !sizes[format][0];
+    fp_note_size(inspector, sizes[format][0], sizes[format][1]);
+}
+
+/* PLUSPTYPE, which gives a size only now and then. */
+static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_picture *picture) {
+    enum { INTRA = 0, PREDICTED = 1 };
+    bool has_options = fp_bits_read(bits, 3);
+    uint32_t format = 0;
+    if (has_options) {
+        format = fp_bits_read(bits, 3);
+        fp_bits_skip(bits, 15);
+    }
+    uint32_t type = fp_bits_read(bits, 3);
+    fp_bits_skip(bits, 7);
+    picture->key = picture->closed = type == INTRA;
+    picture->odd |= type > PREDICTED || (picture->key && !has_options);
+    if (format == CUSTOM_FORMAT) {
+        fp_bits_skip(bits, 4);
+        int width = 4 * ((int)fp_bits_read(bits, 9) + 1);
+        fp_bits_skip(bits, 1);
+        fp_note_size(inspector, width, 4 * (int)fp_bits_read(bits, 9));
+    } else if (has_options) {
+        note_format(inspector, format, picture);
+    }
+}
+
+static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+    enum { START_CODE = 0x20 };
+    fp_bits bits = {.rest = packet->bytes};
+    if (fp_bits_read(&bits, 22) != START_CODE)
+        return;
+    fp_bits_skip(&bits, 13);
+    uint32_t format = fp_bits_read(&bits, 3);
+    if (format == EXTENDED_TYPE) {
+        read_extended_type(inspector, &bits, picture);
+    } else {
+        picture->key = picture->closed = !fp_bits_read(&bits, 1);
+        note_format(inspector, format, picture);
+    }
+    picture->count = !bits.failed;
+}
+
+static void inspect_flv1(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+    static const int sizes[8][2] = {{0},       {0},        {352, 288}, {176, 144},
+                                    {128, 96}, {320, 240}, {160, 120}};
+    fp_bits bits = {.rest = packet->bytes};
+    if (fp_bits_read(&bits, 17) != 1 || fp_bits_read(&bits, 5) > 1)
+        return;
+    fp_bits_skip(&bits, 8);
+    uint32_t format = fp_bits_read(&bits, 3);
+    int width = sizes[format][0], height = sizes[format][1];
+    if (format <= 1) {
+        width = (int)fp_bits_read(&bits, format ? 16 : 8);
+        height = (int)fp_bits_read(&bits, format ? 16 : 8);
+    }
+    picture->key = picture->closed = !fp_bits_read(&bits, 2);
+    picture->count = !bits.failed && width && height;
+    fp_note_size(inspector, width, height);
+}
+
+const fp_codec fp_h263 = {
+    .name = "h263", .inspect = inspect_h263, .obeys_edits = true, .shows_in_order = true};
+const fp_codec fp_flv1 = {.name = "flv1", .inspect = inspect_flv1, .shows_in_order = true};

@@ -1,0 +1,209 @@
+#include "lib/codec/nal.h"
+
+#include <stdlib.h>
+
+#include "lib/util/buffer.h"
+
+static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_reader *read,
+                             fp_picture *picture) {
+    for (fp_bytes unit = fp_after_start_code(bytes), next; unit.size; unit = next) {
+        next = fp_after_start_code(unit);
+        if (next.size)
+            unit.size -= next.size + 3;
+        if (unit.size)
+            read(inspector, unit, picture);
+    }
+}
+
+static void walk_lengths(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
+                         fp_picture *picture) {
+    size_t prefix = (size_t)inspector->nal_length_size, present = packet->bytes.size;
+    for (size_t at = 0; at + prefix < present;) {
+        size_t size = 0;
+        for (size_t i = 0; i < prefix; i++)
+            size = size << 8 | packet->bytes.data[at++];
+        if (!size || size > packet->full_size - at) {
+            picture->odd = picture->broken = true;
+            return;
+        }
+        read(inspector,
+             (fp_bytes){packet->bytes.data + at, size < present - at ? size : present - at},
+             picture);
+        at += size;
+        /* A decoder takes what is left for one more length, and refuses the packet. */
+        picture->odd |= packet->full_size - at == 4;
+    }
+}
+
+void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
+                 fp_picture *picture) {
+    picture->disposable = true;
+    if (inspector->nal_length_size)
+        walk_lengths(inspector, packet, read, picture);
+    else
+        walk_start_codes(inspector, packet->bytes, read, picture);
+    if (picture->count)
+        return;
+    bool sound = !picture->odd && packet->bytes.size == packet->full_size;
+    picture->empty = picture->hidden = sound && picture->has_markers && !picture->has_slices;
+    picture->key = picture->closed = false;
+}
+
+bool fp_nal_configure_raw(fp_inspector *inspector, fp_bytes extradata, fp_nal_reader *read) {
+    if (extradata.size > 2 && (extradata.data[0] || extradata.data[1] || extradata.data[2] > 1))
+        return false;
+    walk_start_codes(inspector, extradata, read, &(fp_picture){0});
+    return true;
+}
+
+fp_bytes fp_nal_read_array(fp_inspector *inspector, fp_bytes bytes, unsigned count,
+                           fp_nal_reader *read) {
+    for (; count && bytes.size > 2; count--) {
+        size_t size = fp_be16(bytes.data);
+        if (size && size <= bytes.size - 2)
+            read(inspector, (fp_bytes){bytes.data + 2, size}, &(fp_picture){0});
+        bytes = fp_bytes_after(bytes, size + 2);
+    }
+    return bytes;
+}
+
+void fp_nal_read_crop(fp_sps *sps, fp_bits *bits, unsigned chroma_format, int field_scale) {
+    int crop[4] = {0};
+    for (int side = fp_bits_read(bits, 1) ? 0 : 4; side < 4; side++)
+        crop[side] = (int)fp_bits_golomb(bits, FP_MAX_CODED_SIDE);
+    sps->width -= (crop[0] + crop[1]) * (chroma_format == 1 || chroma_format == 2 ? 2 : 1);
+    sps->height -= (crop[2] + crop[3]) * (chroma_format == 1 ? 2 : 1) * field_scale;
+    bits->failed |= sps->width <= 0 || sps->height <= 0;
+}
+
+void fp_nal_read_colours(fp_inspector *inspector, fp_bits *bits) {
+    enum { CUSTOM_ASPECT = 255 };
+    if (fp_bits_read(bits, 1) && fp_bits_read(bits, 8) == CUSTOM_ASPECT)
+        fp_bits_skip(bits, 32);
+    if (fp_bits_read(bits, 1)) /* overscan */
+        fp_bits_skip(bits, 1);
+    if (!fp_bits_read(bits, 1))
+        return;
+    fp_bits_skip(bits, 4);
+    if (!fp_bits_read(bits, 1))
+        return;
+    fp_bits_skip(bits, 8);
+    inspector->hdr |= fp_transfer_is_hdr(fp_bits_read(bits, 8));
+    fp_bits_skip(bits, 8);
+}
+
+bool fp_nal_note_set(fp_inspector *inspector, uint32_t *hash, fp_bytes unit) {
+    inspector->parameter_set_bytes += (size_t)inspector->nal_length_size + unit.size;
+    return fp_note_header(inspector, hash, unit);
+}
+
+void fp_nal_keep_sps(fp_inspector *inspector, uint32_t id, fp_sps sps, fp_bytes unit) {
+    fp_sps *kept = &inspector->sps[id];
+    bool replaces = kept->present;
+    sps.present = true;
+    sps.hash = kept->hash;
+    bool changed = fp_nal_note_set(inspector, &sps.hash, unit);
+    *kept = sps;
+    if (!changed || !replaces)
+        return;
+    inspector->restarts |= id == inspector->active_sps;
+    /* FFmpeg drops the sets that depend on the old one, or leaves them with it. */
+    for (size_t i = 0; i < FP_COUNT(inspector->pps); i++)
+        if (inspector->pps[i].sps == id)
+            inspector->pps[i] = (fp_pps){0};
+}
+
+void fp_nal_keep_pps(fp_inspector *inspector, uint32_t id, fp_pps pps, fp_bytes unit) {
+    pps.present = inspector->sps[pps.sps].present;
+    pps.hash = inspector->pps[id].hash;
+    fp_nal_note_set(inspector, &pps.hash, unit);
+    inspector->pps[id] = pps;
+}
+
+void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_picture *picture) {
+    bool restarts = inspector->restarts || sps_id != inspector->active_sps;
+    picture->odd |= restarts && inspector->width && !picture->closed;
+    inspector->restarts = false;
+    inspector->active_sps = sps_id;
+    fp_note_size(inspector, inspector->sps[sps_id].width, inspector->sps[sps_id].height);
+}
+
+static uint32_t read_sei_number(fp_bits *bits) {
+    uint32_t total = 0, byte;
+    do
+        total += byte = fp_bits_read(bits, 8);
+    while (byte == 255);
+    return total;
+}
+
+/* x264's version switches on a decoder's workarounds for its bugs. */
+static void read_encoder_version(fp_inspector *inspector, fp_bytes payload) {
+    enum { UUID_SIZE = 16, VERSION_SIZE = sizeof "x264 - core 164" };
+    fp_bytes text = fp_bytes_after(payload, UUID_SIZE);
+    if (text.size >= VERSION_SIZE && !memcmp(text.data, "x264 - core ", strlen("x264 - core ")))
+        fp_note_header(inspector, &inspector->hashes[0], (fp_bytes){text.data, VERSION_SIZE});
+}
+
+int fp_nal_read_sei(fp_inspector *inspector, fp_bits *bits) {
+    enum { USER_DATA = 5, RECOVERY_POINT = 6, ALTERNATIVE_TRANSFER = 147 };
+    for (int recovery = -1;;) {
+        uint32_t type = read_sei_number(bits);
+        uint32_t size = read_sei_number(bits);
+        fp_bits payload = *bits;
+        if (bits->failed)
+            return recovery;
+        if (type == RECOVERY_POINT)
+            recovery = (int)fp_bits_golomb(&payload, UINT16_MAX);
+        else if (type == ALTERNATIVE_TRANSFER)
+            inspector->hdr |= fp_transfer_is_hdr(fp_bits_read(&payload, 8));
+        else if (type == USER_DATA && inspector->codec == &fp_h264)
+            read_encoder_version(inspector, payload.rest);
+        if ((size_t)size + 2 >= bits->rest.size) /* the last message, such as x264's long one */
+            return recovery;
+        while (size--)
+            fp_bits_skip(bits, 8);
+    }
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+/* The pictures that lead an open keyframe must fill the counts between it and what came before. */
+static void check_leading(fp_order *order, int64_t count, fp_picture *picture) {
+    if (order->leading && count < order->key) {
+        picture->odd |= count <= order->before_key;
+        order->missing--;
+    } else if (order->leading) {
+        int64_t slots = (order->key - order->before_key) / (order->step ? order->step : 1) - 1;
+        picture->odd |= order->missing + slots != 0;
+        order->leading = false;
+    }
+    if (picture->key) {
+        picture->odd |= count <= order->highest;
+        order->leading = true;
+        order->key = count;
+        order->before_key = order->highest;
+        order->missing = 0;
+    }
+}
+
+void fp_order_note(fp_order *order, uint32_t low_bits, unsigned bit_count, bool anchor,
+                   fp_picture *picture) {
+    if (picture->closed || !order->started) {
+        *order = (fp_order){
+            .started = true, .anchor = low_bits, .previous = low_bits, .highest = low_bits};
+        fp_reorder_window_add(&order->window, low_bits);
+        picture->direction = 1;
+        return;
+    }
+    int64_t range = INT64_C(1) << bit_count, ahead = (low_bits - order->anchor) & (range - 1);
+    int64_t count = order->anchor + (ahead > range / 2 ? ahead - range : ahead);
+    picture->direction = count > order->previous ? 1 : -1;
+    order->step = common_divisor(llabs(count - order->previous), order->step);
+    check_leading(order, count, picture);
+    order->depth = fp_reorder_window_add(&order->window, count);
+    order->previous = count;
+    order->highest = count > order->highest ? count : order->highest;
+    order->anchor = anchor ? count : order->anchor;
+}

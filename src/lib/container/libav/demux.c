@@ -1,0 +1,267 @@
+#include "lib/container/libav/demux.h"
+
+#include <errno.h>
+
+#include "lib/util/text.h"
+
+enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_TS_PACKET = 4 << 20 };
+
+/* libav's log is global, and is a demuxer's only way to say that it skipped damage. */
+static fp_demux *listener;
+
+static void note_trouble(fp_demux *demux) {
+    if (demux->io->eof_reached || avio_tell(demux->io) >= demux->file->size)
+        demux->ran_out = true;
+    else
+        demux->met_damage = true;
+}
+
+static void hear_log(void *source, int level, const char *format, va_list arguments) {
+    if (listener && source && source == listener->format && level <= AV_LOG_ERROR)
+        note_trouble(listener);
+}
+
+void fp_demux_check_memory(const fp_demux *demux) {
+    if (errno == ENOMEM)
+        demux->file->failure = ENOMEM;
+}
+
+/* The demuxer finds its way back without a word. */
+static void check_sync(fp_demux *demux, fp_bytes bytes) {
+    if (!demux->position)
+        demux->ts_packet_size = fp_ts_packet_size(bytes);
+    if (demux->ts_packet_size && !fp_ts_is_in_sync(demux->ts_packet_size, demux->position, bytes))
+        demux->met_damage = true;
+}
+
+static int read_bytes(void *opaque, uint8_t *data, int size) {
+    fp_demux *demux = opaque;
+    size_t got = fp_file_read(demux->file, demux->position, data, (size_t)size);
+    if (demux->container == FP_TS)
+        check_sync(demux, (fp_bytes){data, got});
+    demux->position += (int64_t)got;
+    return got ? (int)got : demux->file->failure ? AVERROR(EIO) : AVERROR_EOF;
+}
+
+static int64_t seek_bytes(void *opaque, int64_t offset, int whence) {
+    fp_demux *demux = opaque;
+    if (whence & AVSEEK_SIZE)
+        return demux->file->size;
+    if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0)
+        return AVERROR(EINVAL);
+    return demux->position = offset;
+}
+
+static int refuse_open(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                       AVDictionary **options) {
+    return AVERROR(EPERM);
+}
+
+/* By content alone: a file's name never reaches libav, which would take it for a URL. */
+static const AVInputFormat *probe_format(fp_demux *demux, fp_error *error) {
+    static const char no_media[] = "concat,hls,dash,imf,sdp,rtsp,vobsub,webm_dash_manifest,tty,bin,"
+                                   "xbin,adf,idf,svg_pipe,avisynth,vapoursynth";
+    const AVInputFormat *format = NULL;
+    int score = av_probe_input_buffer2(demux->io, &format, "", NULL, 0, 0);
+    if (score < 0 || !format) {
+        fp_error_set(error, FP_NOT_VIDEO, "not a media file");
+        return NULL;
+    }
+    if (fp_text_find_word(no_media, ',', fp_text_of(format->name)) >= 0) {
+        fp_error_set(error, FP_NOT_VIDEO, "a playlist or text (%s), not a video", format->name);
+        return NULL;
+    }
+    demux->doubtful = score <= AVPROBE_SCORE_RETRY;
+    return format;
+}
+
+static bool is_video(const AVStream *stream) {
+    return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+           !(stream->disposition & AV_DISPOSITION_ATTACHED_PIC);
+}
+
+int fp_demux_count_videos(const fp_demux *demux) {
+    int count = 0;
+    for (unsigned i = 0; i < demux->format->nb_streams; i++)
+        count += is_video(demux->format->streams[i]);
+    return count;
+}
+
+static bool fail_without_video(const fp_demux *demux, fp_error *error) {
+    /* Stream types of ITU-T H.222.0 that some versions of FFmpeg do not know to be video. */
+    static const struct {
+        unsigned type;
+        const char *name;
+    } codecs[] = {{0x32, "jpegxs"}, {0x33, "vvc"}, {0x35, "evc"}};
+    for (unsigned i = 0; demux->container == FP_TS && i < demux->format->nb_streams; i++)
+        for (size_t j = 0; j < FP_COUNT(codecs); j++)
+            if (demux->format->streams[i]->codecpar->codec_tag == codecs[j].type)
+                return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, codecs[j].name);
+    return fp_fail(error, FP_NOT_VIDEO, "no video stream");
+}
+
+static bool choose_stream(fp_demux *demux, fp_error *error) {
+    AVFormatContext *format = demux->format;
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        if (format->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC)
+            format->streams[i]->codecpar->codec_type = AVMEDIA_TYPE_DATA;
+    int best = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, NULL, 0);
+    if (best < 0)
+        return fail_without_video(demux, error);
+    for (unsigned i = 0; i < format->nb_streams; i++)
+        if ((int)i != best)
+            format->streams[i]->discard = AVDISCARD_ALL;
+    demux->stream = format->streams[best];
+    return true;
+}
+
+static bool fail_to_open(const fp_demux *demux, int code, fp_error *error) {
+    char reason[AV_ERROR_MAX_STRING_SIZE];
+    av_strerror(code, reason, sizeof reason);
+    return fp_fail(error, demux->doubtful ? FP_NOT_VIDEO : FP_CORRUPT, "%s: %s",
+                   demux->doubtful ? "not a media file" : "its header or index cannot be read",
+                   reason);
+}
+
+static bool open_format(fp_demux *demux, fp_error *error) {
+    const char *name = fp_container_demuxer(demux->container);
+    const AVInputFormat *input = name ? av_find_input_format(name) : NULL;
+    if (!input && !(input = probe_format(demux, error)))
+        return false;
+    if (!name && input == av_find_input_format(fp_container_demuxer(FP_MP4)))
+        demux->container = FP_MP4;
+    /* Matroska reads into its first cluster as it opens. Other demuxers read only headers then,
+     * and complain of things that cost no frame. */
+    listener = demux->container == FP_MATROSKA ? demux : NULL;
+    if (!(demux->format = avformat_alloc_context()))
+        return fail_to_open(demux, AVERROR(ENOMEM), error);
+    demux->format->pb = demux->io;
+    demux->format->io_open = refuse_open;
+    demux->format->protocol_whitelist = av_strdup("none");
+    AVDictionary *options = NULL;
+    if (demux->container == FP_TS) /* by default it cuts large pictures into several packets */
+        av_dict_set_int(&options, "max_packet_size", LARGEST_TS_PACKET, 0);
+    int code = avformat_open_input(&demux->format, "", input, &options);
+    av_dict_free(&options);
+    return code >= 0 || fail_to_open(demux, code, error);
+}
+
+/* Whether the container's header, without analysis, gives the stream and its timing. */
+static bool says_enough(const fp_demux *demux) {
+    fp_container container = demux->container;
+    for (unsigned i = 0; container == FP_AVI && i < demux->format->nb_streams; i++) {
+        enum AVCodecID codec = demux->format->streams[i]->codecpar->codec_id;
+        if (codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO)
+            return false; /* only their decoder knows how late it shows a picture */
+    }
+    int videos = fp_demux_count_videos(demux);
+    return container != FP_OTHER_CONTAINER && container != FP_FLV &&
+           (container == FP_TS ? videos == 1 : videos <= 1);
+}
+
+/* A bit for each of the first 64 streams. */
+static uint64_t find_hdr_streams(const AVFormatContext *format) {
+    uint64_t streams = 0;
+    for (unsigned i = 0; i < FP_MIN(format->nb_streams, 64); i++)
+        streams |= (uint64_t)fp_transfer_is_hdr(format->streams[i]->codecpar->color_trc) << i;
+    return streams;
+}
+
+static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
+    uint8_t *buffer = av_malloc(IO_BUFFER_SIZE);
+    if (buffer && !(demux->io = avio_alloc_context(buffer, IO_BUFFER_SIZE, 0, demux, read_bytes,
+                                                   NULL, seek_bytes)))
+        av_free(buffer);
+    if (!demux->io || !demux->packet)
+        return fail_to_open(demux, AVERROR(ENOMEM), error);
+    if (!open_format(demux, error))
+        return false;
+    fp_demux_check_memory(demux);
+
+    listener = demux;
+    uint64_t hdr_streams = find_hdr_streams(demux->format);
+    demux->thorough = thorough || !says_enough(demux);
+    if (demux->thorough) {
+        int code = avformat_find_stream_info(demux->format, NULL);
+        if (code < 0)
+            return fail_to_open(demux, code, error);
+    }
+    if (!choose_stream(demux, error))
+        return false;
+    demux->hdr = demux->stream->index < 64 && hdr_streams >> demux->stream->index & 1;
+    if (demux->container == FP_AVI)
+        demux->indexed_packets = avformat_index_get_entries_count(demux->stream);
+    return true;
+}
+
+bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+                   fp_error *error) {
+    av_log_set_callback(hear_log);
+    errno = 0;
+    *demux = (fp_demux){.file = file, .container = container, .packet = av_packet_alloc()};
+    bool ok = open_stream(demux, thorough, error);
+    fp_demux_check_memory(demux);
+    if (!ok)
+        return false;
+    /* AVI stores no presentation times. For most codecs, FFmpeg's parser has to derive them. */
+    demux->unparsed = !demux->thorough && (container != FP_AVI ||
+                                           demux->stream->codecpar->codec_id == AV_CODEC_ID_MPEG4);
+    if (demux->unparsed)
+        demux->format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
+    return true;
+}
+
+bool fp_demux_next(fp_demux *demux) {
+    for (;;) {
+        av_packet_unref(demux->packet);
+        int code = av_read_frame(demux->format, demux->packet);
+        fp_demux_check_memory(demux);
+        if (code < 0 && code != AVERROR_EOF)
+            note_trouble(demux);
+        if (code < 0 || demux->file->failure)
+            return false;
+        if (demux->unparsed && demux->container == FP_AVI)
+            demux->packet->pts = demux->packet->dts;
+        /* A decoder would take an empty packet for the end of the stream. */
+        if (demux->packet->stream_index == demux->stream->index && demux->packet->size)
+            return true;
+    }
+}
+
+const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
+    const AVCodecParameters *codec = demux->stream->codecpar;
+    const AVPacketSideData *side =
+        av_packet_side_data_get(codec->coded_side_data, codec->nb_coded_side_data, type);
+    return side && side->size >= size ? side->data : NULL;
+#else
+    size_t found = 0;
+    const uint8_t *data = av_stream_get_side_data(demux->stream, type, &found);
+    return found >= size ? data : NULL;
+#endif
+}
+
+void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {
+    const AVCodecParameters *codec = demux->stream->codecpar;
+    fp_inspector_start(inspector, avcodec_get_name(codec->codec_id),
+                       (fp_bytes){codec->extradata, (size_t)codec->extradata_size});
+}
+
+fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) {
+    const AVPacket *packet = demux->packet;
+    size_t size = (size_t)packet->size;
+    fp_picture picture = fp_inspect(
+        inspector, &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
+    if (demux->unparsed && demux->container == FP_AVI && inspector->reordering != FP_NEVER_REORDERS)
+        demux->packet->pts = AV_NOPTS_VALUE;
+    return picture;
+}
+
+void fp_demux_close(fp_demux *demux) {
+    listener = NULL;
+    avformat_close_input(&demux->format);
+    if (demux->io)
+        av_freep(&demux->io->buffer);
+    avio_context_free(&demux->io);
+    av_packet_free(&demux->packet);
+}

@@ -1,0 +1,57 @@
+/* libavformat over an fp_file, with the best video stream chosen and the others discarded. */
+#ifndef FP_CONTAINER_LIBAV_DEMUX_H
+#define FP_CONTAINER_LIBAV_DEMUX_H
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+#include "lib/container/container.h"
+#include "lib/util/error.h"
+
+#define FP_NO_DECODER "this FFmpeg has no decoder for its codec (%s)"
+
+typedef struct {
+    fp_file *file;
+    fp_container container;
+    int64_t position;
+    size_t ts_packet_size;
+    int64_t indexed_packets; /* that an AVI's index lists for the stream */
+    AVIOContext *io;
+    AVFormatContext *format;
+    AVStream *stream;
+    AVPacket *packet; /* the latest one read */
+    /* avformat_find_stream_info has run. It decodes, so it costs more than the rest together. */
+    bool thorough;
+    bool unparsed;   /* packets come as they are stored, with no times made up */
+    bool doubtful;   /* only a weak guess says that this is a media file */
+    bool hdr;        /* by the container's own word, which the analysis may overwrite */
+    bool met_damage; /* the demuxer skipped something, or gave up, before the end of the file */
+    bool ran_out;    /* it wanted more than the file has */
+} fp_demux;
+
+/* Call it after libav has worked on the file. A demuxer or decoder takes a failed allocation for
+ * damage and goes on, so only errno is sure to tell. It becomes the file's `failure`. */
+void fp_demux_check_memory(const fp_demux *demux);
+
+/* A quick open becomes a thorough one where the container does not say enough.
+ * The fp_demux must not move, and needs fp_demux_close even after a failure. */
+bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+                   fp_error *error);
+
+/* Reads the stream's next packet that is not empty. */
+bool fp_demux_next(fp_demux *demux);
+
+/* Video streams other than cover art. */
+int fp_demux_count_videos(const fp_demux *demux);
+
+/* The stream's side data of a type, if it has at least `size` bytes of it. */
+const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size);
+
+void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
+
+/* Of the latest packet, which loses its presentation time if that proves to be a guess. */
+fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
+
+void fp_demux_close(fp_demux *demux);
+
+#endif

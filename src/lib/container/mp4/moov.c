@@ -1,0 +1,212 @@
+/* Finds the video track in a moov box and reads its headers. */
+#include "lib/container/mp4/track.h"
+#include "lib/util/number.h"
+
+enum { VISUAL_ENTRY_SIZE = 78 };
+
+/* Headers of version 1 have 64-bit times, which moves every later field. Returns the field at
+ * `offset` in version 0, behind `times` such times, or NULL. */
+static const uint8_t *field_at(fp_bytes header, size_t offset, size_t times, size_t size) {
+    if (!header.size || header.data[0] > 1)
+        return NULL;
+    offset += header.data[0] * times * 4;
+    return offset + size <= header.size ? header.data + offset : NULL;
+}
+
+static bool is_whole(fp_bytes boxes) {
+    for (fp_box box; fp_box_next(&boxes, &box);)
+        continue;
+    return boxes.size < 8;
+}
+
+/* There may be a second colr box, with an ICC profile. */
+static bool describes_hdr(fp_bytes boxes) {
+    enum { TRANSFER_AT = 6 };
+    for (fp_box box; fp_box_next(&boxes, &box);) {
+        if (box.type != fp_tag("colr") || box.body.size < TRANSFER_AT + 2)
+            continue;
+        uint32_t kind = fp_be32(box.body.data);
+        if (kind == fp_tag("nclx") || kind == fp_tag("nclc"))
+            return fp_transfer_is_hdr(fp_be16(box.body.data + TRANSFER_AT));
+    }
+    return false;
+}
+
+static bool read_sample_entry(fp_track *track, fp_bytes stsd) {
+    static const struct {
+        const char *type, *codec, *configuration;
+    } kinds[] = {
+        {"avc1", "h264", "avcC"}, {"avc3", "h264", "avcC"}, {"hvc1", "hevc", "hvcC"},
+        {"hev1", "hevc", "hvcC"}, {"av01", "av1", "av1C"},  {"s263", "h263", NULL},
+        {"jpeg", "mjpeg", NULL},  {"apch", "prores", NULL}, {"apcn", "prores", NULL},
+        {"apcs", "prores", NULL}, {"apco", "prores", NULL}, {"ap4h", "prores", NULL},
+        {"ap4x", "prores", NULL},
+    };
+    fp_bytes entries = fp_bytes_after(stsd, 8);
+    fp_box entry;
+    if (!fp_box_next(&entries, &entry) || fp_be32(stsd.data + 4) != 1 ||
+        entry.body.size < VISUAL_ENTRY_SIZE)
+        return false;
+    track->width = (int)fp_be16(entry.body.data + 24);
+    track->height = (int)fp_be16(entry.body.data + 26);
+    fp_bytes boxes = fp_bytes_after(entry.body, VISUAL_ENTRY_SIZE);
+    track->hdr = describes_hdr(boxes);
+    for (size_t i = 0; i < FP_COUNT(kinds); i++) {
+        if (entry.type != fp_tag(kinds[i].type))
+            continue;
+        fp_bytes extradata = {0};
+        if (kinds[i].configuration)
+            extradata = fp_box_find(boxes, kinds[i].configuration);
+        track->codec = kinds[i].codec;
+        fp_inspector_start(&track->inspector, track->codec, extradata);
+        return !kinds[i].configuration || extradata.size;
+    }
+    return false;
+}
+
+/* Takes one edit at normal speed, perhaps after an empty one that delays it. */
+static bool read_edits(fp_track *track, fp_bytes elst, uint32_t movie_timescale) {
+    if (!elst.data)
+        return true;
+    bool wide = elst.size && elst.data[0];
+    size_t entry_size = wide ? 20 : 12;
+    fp_entries edits;
+    if (!fp_box_table(elst, 4, entry_size, &edits) || edits.count > 2 ||
+        elst.size != 8 + edits.count * entry_size)
+        return false;
+    for (size_t i = 0; i < edits.count; i++) {
+        const uint8_t *at = edits.at + i * entry_size;
+        fp_uint128 duration = wide ? fp_be64(at) : fp_be32(at);
+        int64_t start = wide ? (int64_t)fp_be64(at + 8) : (int32_t)fp_be32(at + 4);
+        duration = (duration * track->timescale + movie_timescale / 2) / movie_timescale;
+        bool last = i + 1 == edits.count;
+        if (duration > FP_MP4_MAX_TIME || start > FP_MP4_MAX_TIME ||
+            (last ? start < 0 : start != -1))
+            return false;
+        if (last && fp_be32(at + entry_size - 4) != 0x10000)
+            return false;
+        *(last ? &track->edit_duration : &track->edit_delay) = (int64_t)duration;
+        track->edit_start = start;
+        track->has_edit = true;
+    }
+    return true;
+}
+
+static bool is_self_contained(fp_bytes minf) {
+    fp_bytes entries = fp_bytes_after(fp_box_find(fp_box_find(minf, "dinf"), "dref"), 8);
+    for (fp_box entry; fp_box_next(&entries, &entry);)
+        if (entry.body.size > 4 && !(entry.body.data[3] & 1))
+            return false;
+    return true;
+}
+
+static bool read_video_trak(fp_track *track, fp_bytes trak, uint32_t movie_timescale,
+                            int64_t file_size) {
+    fp_bytes tkhd = fp_box_find(trak, "tkhd"), mdia = fp_box_find(trak, "mdia");
+    fp_bytes minf = fp_box_find(mdia, "minf"), stbl = fp_box_find(minf, "stbl");
+    const uint8_t *id = field_at(tkhd, 12, 2, 4), *matrix = field_at(tkhd, 40, 3, 36);
+    const uint8_t *timescale = field_at(fp_box_find(mdia, "mdhd"), 12, 2, 4);
+    if (!id || !matrix || !timescale || !is_whole(trak) || !is_whole(stbl) ||
+        !is_self_contained(minf))
+        return false;
+    track->id = fp_be32(id);
+    track->timescale = fp_be32(timescale);
+    for (size_t i = 0; i < FP_COUNT(track->matrix); i++)
+        track->matrix[i] = (int32_t)fp_be32(matrix + 4 * i);
+    return track->timescale && track->timescale <= INT32_MAX &&
+           read_sample_entry(track, fp_box_find(stbl, "stsd")) &&
+           read_edits(track, fp_box_find(fp_box_find(trak, "edts"), "elst"), movie_timescale) &&
+           fp_mp4_read_tables(track, stbl, file_size);
+}
+
+static uint32_t handler_of(fp_bytes trak) {
+    fp_bytes hdlr = fp_box_find(fp_box_find(trak, "mdia"), "hdlr");
+    return hdlr.size >= 12 ? fp_be32(hdlr.data + 8) : 0;
+}
+
+bool fp_mp4_protects_video(fp_bytes moov) {
+    for (fp_box trak, entry; fp_box_next(&moov, &trak);) {
+        if (trak.type != fp_tag("trak"))
+            continue;
+        fp_bytes minf = fp_box_find(fp_box_find(trak.body, "mdia"), "minf");
+        fp_bytes entries = fp_bytes_after(fp_box_find(fp_box_find(minf, "stbl"), "stsd"), 8);
+        while (fp_box_next(&entries, &entry))
+            if (entry.type == fp_tag("encv") || entry.type == fp_tag("drmi"))
+                return true;
+    }
+    return false;
+}
+
+/* FFmpeg takes a track of any other kind for video if its codec is one. */
+static bool holds_no_pictures(uint32_t handler) {
+    static const char *const kinds[] = {"soun", "meta", "text", "sbtl", "subt", "subp", "clcp",
+                                        "tmcd", "hint", "data", "odsm", "sdsm", "camm"};
+    for (size_t i = 0; i < FP_COUNT(kinds); i++)
+        if (handler == fp_tag(kinds[i]))
+            return true;
+    return false;
+}
+
+/* A track of chapter images counts as cover art. */
+static bool is_chapter_track(fp_bytes moov, uint32_t id) {
+    for (fp_box box; fp_box_next(&moov, &box);) {
+        fp_bytes ids = box.type == fp_tag("trak")
+                           ? fp_box_find(fp_box_find(box.body, "tref"), "chap")
+                           : (fp_bytes){0};
+        for (; ids.size >= 4; ids = fp_bytes_after(ids, 4))
+            if (fp_be32(ids.data) == id)
+                return true;
+    }
+    return false;
+}
+
+static bool read_fragment_defaults(fp_track *track, fp_bytes mvex) {
+    track->fragmented = mvex.data;
+    for (fp_box box; fp_box_next(&mvex, &box);) {
+        const uint8_t *at = box.body.data;
+        if (box.type == fp_tag("trex") && box.body.size >= 24 && fp_be32(at + 4) == track->id) {
+            track->defaults =
+                (fp_sample_defaults){fp_be32(at + 12), fp_be32(at + 16), fp_be32(at + 20)};
+            return fp_be32(at + 8) == 1;
+        }
+    }
+    return !track->fragmented;
+}
+
+/* Returns the movie's timescale, or 0 where its header is unusual. */
+static uint32_t read_movie_header(fp_bytes mvhd) {
+    static const uint8_t identity[36] = {[1] = 1, [17] = 1, [32] = 0x40};
+    const uint8_t *timescale = field_at(mvhd, 12, 2, 4), *matrix = field_at(mvhd, 36, 3, 36);
+    if (!timescale || !matrix || memcmp(matrix, identity, sizeof identity) != 0 ||
+        timescale[0] >> 7)
+        return 0;
+    return fp_be32(timescale);
+}
+
+bool fp_mp4_read_moov(fp_track *track, fp_bytes moov, int64_t file_size) {
+    uint32_t movie_timescale = 0;
+    bool found = false, has_references = false;
+    fp_bytes rest = moov;
+    for (fp_box box; fp_box_next(&rest, &box);) {
+        if (box.type == fp_tag("mvhd")) {
+            movie_timescale = read_movie_header(box.body);
+        } else if (box.type == fp_tag("trak")) {
+            uint32_t handler = handler_of(box.body);
+            has_references |= fp_box_find(box.body, "tref").data != NULL;
+            if (handler != fp_tag("vide")) {
+                if (!holds_no_pictures(handler))
+                    return false;
+                track->stream += !found;
+            } else if (found || !movie_timescale ||
+                       !read_video_trak(track, box.body, movie_timescale, file_size)) {
+                return false;
+            } else {
+                found = true;
+            }
+        } else if (!found && memmem(box.body.data, box.body.size, "covr", 4)) {
+            return false; /* cover art would take a stream number */
+        }
+    }
+    return found && rest.size < 8 && !(has_references && is_chapter_track(moov, track->id)) &&
+           read_fragment_defaults(track, fp_box_find(moov, "mvex"));
+}

@@ -1,0 +1,127 @@
+/* The sample tables. Each must describe exactly the samples that stsz counts. */
+#include "lib/container/mp4/track.h"
+
+typedef struct {
+    fp_bytes stsz, stsc, stco, co64, stts, ctts, stss;
+} boxes;
+
+static bool read_times(fp_track *track, fp_bytes stts) {
+    fp_entries runs;
+    if (!fp_box_table(stts, 4, 8, &runs))
+        return false;
+    fp_sample *sample = track->samples.at;
+    size_t left = track->samples.count;
+    int64_t time = 0;
+    for (size_t i = 0; i < runs.count; i++) {
+        uint32_t count = fp_be32(runs.at + 8 * i), duration = fp_be32(runs.at + 8 * i + 4);
+        if (!count || count > left || duration > INT32_MAX)
+            return false;
+        for (left -= count; count--; time += duration)
+            *sample++ = (fp_sample){.decode_time = time};
+    }
+    track->next_time = track->total_duration = time;
+    return !left;
+}
+
+static bool read_shifts(fp_track *track, fp_bytes ctts) {
+    fp_entries runs = {0};
+    if (ctts.data && !fp_box_table(ctts, 4, 8, &runs))
+        return false;
+    fp_sample *sample = track->samples.at;
+    size_t left = track->samples.count;
+    for (size_t i = 0; i < runs.count; i++) {
+        uint32_t count = fp_be32(runs.at + 8 * i);
+        int32_t shift = (int32_t)fp_be32(runs.at + 8 * i + 4);
+        if (count > left || shift >= FP_MP4_MAX_SHIFT || shift <= -FP_MP4_MAX_SHIFT)
+            return false;
+        for (left -= count; count--;)
+            sample++->shift = shift;
+    }
+    track->has_shifts = runs.count;
+    return !runs.count || !left;
+}
+
+static bool read_keys(fp_track *track, fp_bytes stss) {
+    fp_samples *samples = &track->samples;
+    if (!stss.data) {
+        for (size_t i = 0; i < samples->count; i++)
+            samples->at[i].key = true;
+        track->keys_unsure |= samples->count > 1;
+        return true;
+    }
+    fp_entries keys;
+    if (!fp_box_table(stss, 4, 4, &keys))
+        return false;
+    for (size_t i = 0, previous = 0; i < keys.count; i++) {
+        uint32_t number = fp_be32(keys.at + 4 * i);
+        if (number <= previous || number > samples->count)
+            return false;
+        samples->at[number - 1].key = true;
+        previous = number;
+    }
+    return true;
+}
+
+/* `sizes` is NULL where every sample has `common_size`. */
+static bool read_places(fp_track *track, const boxes *found, const uint8_t *sizes,
+                        uint32_t common_size, int64_t file_size) {
+    bool wide = found->co64.data;
+    fp_entries runs, chunks;
+    if (!fp_box_table(found->stsc, 4, 12, &runs) ||
+        !fp_box_table(wide ? found->co64 : found->stco, 4, wide ? 8 : 4, &chunks))
+        return false;
+    size_t next = 0, chunk = 0;
+    for (size_t run = 0; run < runs.count; run++) {
+        const uint8_t *at = runs.at + 12 * run;
+        size_t per_chunk = fp_be32(at + 4);
+        size_t end = run + 1 < runs.count ? (size_t)fp_be32(at + 12) - 1 : chunks.count;
+        if (fp_be32(at) != chunk + 1 || end <= chunk || end > chunks.count || !per_chunk ||
+            fp_be32(at + 8) != 1)
+            return false;
+        for (; chunk < end; chunk++) {
+            int64_t offset =
+                wide ? (int64_t)fp_be64(chunks.at + 8 * chunk) : fp_be32(chunks.at + 4 * chunk);
+            if (per_chunk > track->samples.count - next)
+                return false;
+            for (size_t stop = next + per_chunk; next < stop; next++) {
+                uint32_t size = sizes ? fp_be32(sizes + 4 * next) : common_size;
+                if (!fp_track_place(track, &track->samples.at[next], offset, size, file_size))
+                    return false;
+                offset += size;
+            }
+        }
+    }
+    return next == track->samples.count;
+}
+
+bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size) {
+    boxes found = {0};
+    const struct {
+        const char *type;
+        fp_bytes *body;
+    } wanted[] = {{"stsz", &found.stsz}, {"stsc", &found.stsc}, {"stco", &found.stco},
+                  {"co64", &found.co64}, {"stts", &found.stts}, {"ctts", &found.ctts},
+                  {"stss", &found.stss}};
+    for (fp_box box; fp_box_next(&stbl, &box);) {
+        bool access_points = box.type == fp_tag("sbgp") && box.body.size >= 8 &&
+                             fp_be32(box.body.data + 4) == fp_tag("rap ");
+        track->keys_unsure |= access_points || box.type == fp_tag("stps");
+        for (size_t i = 0; i < FP_COUNT(wanted); i++)
+            if (box.type == fp_tag(wanted[i].type))
+                *wanted[i].body = box.body;
+    }
+
+    fp_entries sizes;
+    uint32_t common_size = found.stsz.size >= 8 ? fp_be32(found.stsz.data + 4) : 0;
+    if (!fp_box_table(found.stsz, 8, common_size ? 0 : 4, &sizes) ||
+        sizes.count > FP_MP4_MAX_SAMPLES ||
+        (uint64_t)sizes.count * common_size > (uint64_t)file_size)
+        return false;
+    fp_samples *samples = &track->samples;
+    if (sizes.count > samples->capacity)
+        samples->at = fp_grow(samples->at, &samples->capacity, sizes.count, sizeof *samples->at);
+    track->moov_samples = samples->count = sizes.count;
+    return read_times(track, found.stts) && read_shifts(track, found.ctts) &&
+           read_keys(track, found.stss) &&
+           read_places(track, &found, common_size ? NULL : sizes.at, common_size, file_size);
+}

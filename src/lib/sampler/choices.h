@@ -1,0 +1,38 @@
+/* Option values from the places that can give them, and which of them win. */
+#ifndef FP_SAMPLER_CHOICES_H
+#define FP_SAMPLER_CHOICES_H
+
+#include "lib/util/option.h"
+
+/* A later one overrides an earlier one. */
+typedef enum { FP_FROM_CONFIG, FP_FROM_PRESET, FP_FROM_FLAG } fp_layer;
+
+typedef struct {
+    const char *name; /* an option's own string */
+    char *text;
+    char *origin; /* for messages: "--jobs", or "a.yaml: line 3: temporal" */
+    fp_layer layer;
+} fp_choice;
+
+typedef struct {
+    fp_choice *at;
+    size_t count, capacity;
+} fp_choices;
+
+void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
+                    fp_layer layer);
+
+/* The last choice for an option, or NULL. */
+const fp_choice *fp_choices_find(const fp_choices *choices, const char *name);
+
+/* Sets each option of a table to its winning choice or its default. Strings point into `choices`.
+ */
+bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *settings,
+                      fp_error *error);
+
+/* Adds to an open JSON object what each option of a table comes to, unless it is neutral. */
+void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out);
+
+void fp_choices_free(fp_choices *choices);
+
+#endif

@@ -1,0 +1,26 @@
+/* NumPy's legacy RandomState on PCG64, draw for draw. */
+#ifndef FP_SAMPLER_RNG_H
+#define FP_SAMPLER_RNG_H
+
+#include "lib/util/number.h"
+
+typedef struct {
+    fp_uint128 state, increment;
+    uint32_t spare_half;
+    bool has_spare_half, has_spare_normal;
+    double spare_x, spare_radius; /* the point behind the next normal */
+} fp_rng;
+
+/* PCG64([seed, epoch, int.from_bytes(key, "little")]); the key holds no NUL. */
+void fp_rng_seed(fp_rng *rng, uint32_t seed, uint32_t epoch, fp_text key);
+
+/* randint(count), for a count from 1 to 2^32. */
+int64_t fp_rng_below(fp_rng *rng, int64_t count);
+
+/* choice(count, p=weights) */
+size_t fp_rng_weighted(fp_rng *rng, const double *weights, size_t count);
+
+/* normal(0, deviation) */
+double fp_rng_normal(fp_rng *rng, double deviation);
+
+#endif

@@ -1,0 +1,70 @@
+/* One frame from each of N equal segments. */
+#include "lib/sampler/quota.h"
+#include "lib/sampler/shortfall.h"
+
+enum { FIRST, CENTER, MIDDLE, RANDOM };
+enum { STRETCH = FP_SHORT_LOOP + 1 };
+
+typedef struct {
+    fp_quota quota;
+    int pick, shortfall;
+} settings;
+
+static const fp_option options[] = {
+    FP_QUOTA_OPTIONS(settings),
+    {.name = "pick",
+     .argument = "first|center|middle|random",
+     .type = FP_OPTION_CHOICE,
+     .offset = offsetof(settings, pick),
+     .fallback = "center",
+     .help = "which frame of a segment"},
+    {.name = "short",
+     .argument = FP_SHORTFALLS "|stretch",
+     .type = FP_OPTION_CHOICE,
+     .offset = offsetof(settings, shortfall),
+     .fallback = "stretch",
+     .help = "for a video of fewer than N frames"},
+    {0},
+};
+
+/* center and middle work in doubles, as their peers do: integers differ by a frame now and then. */
+static int64_t pick_in_segment(int rule, int64_t i, int64_t count, int64_t frames, fp_rng *rng) {
+    double width = (double)frames / (double)count;
+    if (rule == CENTER)
+        return (int64_t)((double)i * width + width / 2);
+    if (rule == MIDDLE) {
+        int64_t start = (int64_t)((double)i * width);
+        int64_t end = i + 1 == count ? frames : (int64_t)((double)(i + 1) * width);
+        return FP_MAX(start, (start + end - 1) / 2);
+    }
+    int64_t start = i * frames / count, end = (i + 1) * frames / count;
+    return rule == FIRST || end == start ? start : start + fp_rng_below(rng, end - start);
+}
+
+static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp_pick *pick,
+                   fp_error *error) {
+    const settings *s = given;
+    int64_t *indices = fp_quota_claim(&s->quota, subject, pick, error);
+    if (!indices)
+        return false;
+    fp_range clip = *subject->clips;
+    int64_t count = (int64_t)pick->indices.count, frames = fp_range_length(clip);
+    bool padded = frames < count && s->shortfall != STRETCH;
+    if (padded && s->shortfall == FP_SHORT_SKIP)
+        return fp_too_short(error, frames, count);
+    for (int64_t i = 0; i < count; i++)
+        indices[i] = clip.start + (padded ? fp_shortfall_index(s->shortfall, i, 1, frames)
+                                          : pick_in_segment(s->pick, i, count, frames, rng));
+    fp_pick_describe_range(pick, clip);
+    return true;
+}
+
+const fp_sampler fp_segments_sampler = {
+    .name = "segments",
+    .summary = "one frame from each of N equal segments",
+    .options = options,
+    .settings_size = sizeof(settings),
+    .fields = fp_range_fields,
+    .prepare = fp_quota_prepare,
+    .sample = sample,
+};

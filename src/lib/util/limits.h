@@ -1,0 +1,25 @@
+/* Every limit on input. framepick(1) lists them under LIMITS. */
+#ifndef FP_UTIL_LIMITS_H
+#define FP_UTIL_LIMITS_H
+
+enum {
+    FP_MAX_FRAMES = 1000000000, /* keeps every range within one 32-bit random draw */
+    FP_MAX_INDICES = 10000000,  /* in one record */
+    FP_MAX_CLIPS = 1000000,     /* in one row */
+    FP_MAX_DRAWS = 1000000,
+    FP_MAX_ROW_BYTES = 32 << 20,
+    FP_MAX_OUTPUT_BYTES = 512 << 20, /* all the records of one input */
+    FP_MAX_COLUMNS = 4096,
+    FP_MAX_NESTING = 256,
+    FP_MAX_LIST_VALUES = 1024, /* in an option such as --lengths */
+    FP_MAX_STRATEGIES = 64,
+    FP_MAX_CONFIG_BYTES = 4 << 20,
+    FP_MAX_JOBS = 1024,
+    FP_MAX_SHARDS = 100000,
+    FP_MAX_IMAGE_SIDE = 16384,
+    FP_MAX_IMAGE_AREA = 1 << 28, /* av_image_check_size's, which adds the margin to each side */
+    FP_IMAGE_MARGIN = 128,
+    FP_MAX_SHEET_FRAMES = 1024,
+};
+
+#endif

@@ -1,0 +1,30 @@
+#include "lib/util/path.h"
+
+fp_text fp_path_name(fp_text path) {
+    const char *slash = memrchr(path.data, '/', path.size);
+    return slash ? fp_text_between(slash + 1, path.data + path.size) : path;
+}
+
+fp_text fp_path_extension(fp_text path) {
+    fp_text name = fp_path_name(path);
+    const char *dot = memrchr(name.data, '.', name.size), *end = name.data + name.size;
+    return fp_text_between(dot ? dot + 1 : end, end);
+}
+
+char *fp_path_resolve(const char *root, fp_text path, fp_buffer *out) {
+    out->size = 0;
+    if (root && !fp_text_starts(path, "/")) {
+        fp_put_string(out, root);
+        fp_put_char(out, '/');
+    }
+    fp_put_text(out, path);
+    return fp_buffer_string(out);
+}
+
+bool fp_path_is_url(fp_text path) {
+    size_t scheme = 0;
+    while (scheme < path.size &&
+           (fp_is_letter(path.data[scheme]) || fp_is_digit(path.data[scheme])))
+        scheme++;
+    return scheme && fp_text_starts(fp_text_after(path, scheme), "://");
+}

@@ -1,0 +1,26 @@
+/* The parts of a path, by its text alone. */
+#ifndef FP_UTIL_PATH_H
+#define FP_UTIL_PATH_H
+
+#include "lib/util/text.h"
+
+/* After the last slash. */
+fp_text fp_path_name(fp_text path);
+
+/* After the name's last dot; empty where it has none. */
+fp_text fp_path_extension(fp_text path);
+
+/* Without a leading "./": what seeds a video's draws and picks its shard. */
+static inline fp_text fp_path_key(fp_text path) {
+    return fp_text_starts(path, "./") ? fp_text_after(path, 2) : path;
+}
+
+/* Where to open `path`, given a --root that may be NULL. The result lives in `out`. */
+char *fp_path_resolve(const char *root, fp_text path, fp_buffer *out);
+
+bool fp_path_is_url(fp_text path);
+
+#define FP_URL_ADVICE \
+    "a URL is not opened: download the file, or mount the bucket and give its path"
+
+#endif

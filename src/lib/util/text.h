@@ -1,0 +1,86 @@
+/* Comparing, cutting and escaping text. Nothing here depends on the locale. */
+#ifndef FP_UTIL_TEXT_H
+#define FP_UTIL_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+#include "lib/util/buffer.h"
+
+/* The arguments for "%.*s", cut to a length that suits a message. */
+#define FP_SHOW(text) (int)FP_MIN((text).size, 120), (text).data
+#define FP_LITERAL(string) \
+    { string, sizeof(string) - 1 }
+
+static inline fp_text fp_text_of(const char *string) {
+    return (fp_text){string, strlen(string)};
+}
+
+static inline fp_text fp_text_between(const char *start, const char *end) {
+    return (fp_text){start, (size_t)(end - start)};
+}
+
+static inline fp_text fp_text_after(fp_text text, size_t skipped) {
+    return (fp_text){text.data + skipped, text.size - skipped};
+}
+
+static inline bool fp_text_equal(fp_text a, fp_text b) {
+    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
+}
+
+static inline bool fp_text_is(fp_text text, const char *string) {
+    return fp_text_equal(text, fp_text_of(string));
+}
+
+static inline bool fp_text_starts(fp_text text, const char *prefix) {
+    return text.size >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
+}
+
+static inline bool fp_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline bool fp_is_letter(char c) {
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+static inline bool fp_is_space(char c) {
+    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
+}
+
+static inline const char *fp_skip_space(const char *at, const char *end) {
+    while (at < end && fp_is_space(*at))
+        at++;
+    return at;
+}
+
+/* Equal but for the case of ASCII letters. */
+bool fp_text_alike(fp_text a, fp_text b);
+
+/* Without the white space at its ends, no-break spaces included. */
+fp_text fp_text_trim(fp_text text);
+
+/* Takes the next piece off *rest, which is spent when its data is NULL. */
+bool fp_text_split(fp_text *rest, char separator, fp_text *piece);
+
+/* The place of `word` among the words of `list`, in any letter case, or -1. */
+int fp_text_find_word(const char *list, char separator, fp_text word);
+
+size_t fp_text_count(fp_text text, char c);
+
+/* The length of the valid UTF-8 character at `at`, or 0. */
+size_t fp_utf8_length(const char *at, const char *end);
+bool fp_is_utf8(fp_text text);
+
+/* The length of the control character at `at`, C1 and DEL included, or 0. */
+size_t fp_control_length(const char *at, const char *end);
+
+/* Appends text with control characters and stray bytes as backslash escapes, so that it stays on
+ * one line and cannot drive a terminal. */
+void fp_put_printable(fp_buffer *out, fp_text text);
+
+/* Appends one printable line for standard error, after the program's name. */
+void fp_put_note(fp_buffer *out, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
+
+#endif

@@ -1,0 +1,113 @@
+#include "lib/video/convert.h"
+
+#include <errno.h>
+#include <libswscale/swscale.h>
+
+/* The size to scale to, which is before the rotation. */
+static void choose_size(const fp_converter *converter, AVRational pixel, AVFrame *scaled) {
+    const fp_survey *survey = converter->survey;
+    fp_shape shape = converter->shape;
+    double width = survey->width, height = survey->height;
+    if (shape.width) {
+        width = survey->rotation % 180 ? shape.height : shape.width;
+        height = survey->rotation % 180 ? shape.width : shape.height;
+    } else if (shape.short_side) {
+        width *= pixel.num > 0 && pixel.den > 0 ? av_q2d(pixel) : 1;
+        double scale = shape.short_side / fmin(width, height);
+        width *= scale;
+        height *= scale;
+    }
+    scaled->width = (int)lround(fmin(width, INT_MAX));
+    scaled->height = (int)lround(fmin(height, INT_MAX));
+}
+
+static bool allocate(fp_converter *converter, const fp_demux *demux, AVFrame *frame,
+                     fp_error *error) {
+    AVFrame *scaled = converter->scaled = av_frame_alloc();
+    if (!scaled)
+        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+    choose_size(converter, av_guess_sample_aspect_ratio(demux->format, demux->stream, frame),
+                scaled);
+    scaled->format = AV_PIX_FMT_RGB24;
+    if (!fp_check_image_size(scaled->width, scaled->height, error))
+        return false;
+    return av_frame_get_buffer(scaled, 0) >= 0 || fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+}
+
+static bool fail_to_convert(fp_error *error) {
+    if (errno == ENOMEM)
+        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+    return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
+}
+
+/* The flags are the ffmpeg command's defaults, so that both give the same pixels. */
+static bool prepare_scaler(fp_converter *converter, const AVFrame *frame, fp_error *error) {
+    const int source[] = {frame->width, frame->height, frame->format, (int)frame->colorspace,
+                          (int)frame->color_range};
+    if (converter->scaler && !memcmp(source, converter->source, sizeof source))
+        return true;
+    memcpy(converter->source, source, sizeof source);
+    sws_freeContext(converter->scaler);
+    converter->scaler =
+        sws_getContext(frame->width, frame->height, frame->format, converter->scaled->width,
+                       converter->scaled->height, AV_PIX_FMT_RGB24, SWS_BICUBIC, NULL, NULL, NULL);
+    if (!converter->scaler)
+        return fail_to_convert(error);
+    int *from, *to, full_range, full_output, brightness, contrast, saturation;
+    if (sws_getColorspaceDetails(converter->scaler, &from, &full_range, &to, &full_output,
+                                 &brightness, &contrast, &saturation) >= 0) {
+        /* For YUV that is tagged as RGB, libswscale would take BT.709. */
+        bool is_tagged = frame->colorspace != AVCOL_SPC_RGB;
+        const int *matrix =
+            sws_getCoefficients(is_tagged ? (int)frame->colorspace : SWS_CS_DEFAULT);
+        full_range = frame->color_range == AVCOL_RANGE_UNSPECIFIED
+                         ? full_range
+                         : frame->color_range == AVCOL_RANGE_JPEG;
+        sws_setColorspaceDetails(converter->scaler, matrix, full_range, matrix, full_output,
+                                 brightness, contrast, saturation);
+    }
+    return true;
+}
+
+static fp_image turn(fp_image from, int rotation, bool mirrored, fp_buffer *memory) {
+    /* How far through `from` one step right and one step down in the result go. */
+    ptrdiff_t row = mirrored ? -(ptrdiff_t)from.stride : (ptrdiff_t)from.stride;
+    const ptrdiff_t rights[] = {3, -row, -3, row}, downs[] = {row, 3, -row, -3};
+    ptrdiff_t right = rights[rotation / 90], down = downs[rotation / 90];
+    fp_image to = {.width = rotation % 180 ? from.height : from.width,
+                   .height = rotation % 180 ? from.width : from.height};
+    to.stride = (size_t)to.width * 3;
+    to.pixels = (uint8_t *)fp_buffer_room(memory, to.stride * (size_t)to.height);
+    const uint8_t *corner =
+        from.pixels - FP_MIN(right, 0) * (to.width - 1) - FP_MIN(down, 0) * (to.height - 1);
+    uint8_t *pixel = to.pixels;
+    for (int y = 0; y < to.height; y++)
+        for (int x = 0; x < to.width; x++, pixel += 3)
+            memcpy(pixel, corner + y * down + x * right, 3);
+    return to;
+}
+
+bool fp_convert(fp_converter *converter, const fp_demux *demux, AVFrame *frame, fp_image *image,
+                fp_error *error) {
+    if ((!converter->scaled && !allocate(converter, demux, frame, error)) ||
+        !prepare_scaler(converter, frame, error))
+        return false;
+    AVFrame *scaled = converter->scaled;
+    if (sws_scale(converter->scaler, (const uint8_t *const *)frame->data, frame->linesize, 0,
+                  frame->height, scaled->data, scaled->linesize) < 0 ||
+        errno == ENOMEM)
+        return fail_to_convert(error);
+    *image =
+        (fp_image){scaled->data[0], scaled->width, scaled->height, (size_t)scaled->linesize[0]};
+    const fp_survey *survey = converter->survey;
+    bool mirrored = survey->warnings & FP_MIRRORED;
+    if (survey->rotation || mirrored)
+        *image = turn(*image, survey->rotation, mirrored, &converter->turned);
+    return true;
+}
+
+void fp_converter_free(fp_converter *converter) {
+    sws_freeContext(converter->scaler);
+    av_frame_free(&converter->scaled);
+    fp_buffer_free(&converter->turned);
+}

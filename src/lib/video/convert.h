@@ -1,0 +1,25 @@
+/* Decoded frames into RGB pictures, the way a player shows them. */
+#ifndef FP_VIDEO_CONVERT_H
+#define FP_VIDEO_CONVERT_H
+
+#include "lib/container/libav/demux.h"
+#include "lib/video/count.h"
+#include "lib/video/image.h"
+
+/* For the frames of one video. Start with `survey` and `shape` set and the rest zeroed. */
+typedef struct {
+    const fp_survey *survey;
+    fp_shape shape;
+    struct SwsContext *scaler;
+    int source[5]; /* the frame properties that the scaler was made for */
+    AVFrame *scaled;
+    fp_buffer turned;
+} fp_converter;
+
+/* Every picture gets the first one's size. It is valid until the next call. */
+bool fp_convert(fp_converter *converter, const fp_demux *demux, AVFrame *frame, fp_image *image,
+                fp_error *error);
+
+void fp_converter_free(fp_converter *converter);
+
+#endif

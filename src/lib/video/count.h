@@ -1,0 +1,63 @@
+/* What one tier of counting found. Every tier ends in fp_survey_settle, so their records agree. */
+#ifndef FP_VIDEO_COUNT_H
+#define FP_VIDEO_COUNT_H
+
+#include "lib/util/timeline.h"
+
+/* The values of --count, and of counted_by with "index" for "auto". */
+typedef enum { FP_BY_INDEX, FP_BY_SCAN, FP_BY_DECODE } fp_tier;
+#define FP_TIER_NAMES "index|scan|decode"
+
+enum {
+    FP_TRUNCATED = 1 << 0,
+    FP_DECODE_ERRORS = 1 << 1,
+    FP_HIDDEN_FRAMES = 1 << 2,
+    FP_VARIABLE_RATE = 1 << 3,
+    FP_UNRELIABLE_TIMESTAMPS = 1 << 4,
+    FP_SEVERAL_STREAMS = 1 << 5,
+    FP_MIRRORED = 1 << 6,
+    FP_SIZE_CHANGES = 1 << 7,
+    FP_HDR = 1 << 8,
+};
+#define FP_WARNING_NAMES                                                                         \
+    "truncated,decode_errors,hidden_frames,variable_rate,unreliable_timestamps,several_streams," \
+    "mirrored,size_changes,hdr"
+
+typedef struct {
+    fp_tier tier;
+    const char *codec;         /* static */
+    int stream, width, height; /* the size as coded, before any rotation */
+    int rotation;              /* clockwise */
+    bool thorough;             /* the demuxer had to analyse the streams first */
+    bool headers_change;       /* a later packet brings a header that differs from the first's */
+    int64_t packets;           /* that no edit hides; not counted by the index tier */
+    unsigned warnings;         /* FP_MIRRORED is top to bottom, before the rotation */
+    fp_ratio rate;             /* as stated, or zero; the record's once settled */
+    bool stores_times;         /* the file has one clock, and a time by it for every frame */
+    fp_ratio packet_rate;      /* by decoding times, or zero: the measure where it does not */
+    /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
+    fp_timeline timeline;
+    fp_ints key_times;
+} fp_survey;
+
+/* Empties it, and keeps its memory. */
+void fp_survey_reset(fp_survey *survey);
+void fp_survey_free(fp_survey *survey);
+
+/* From a display matrix, as MP4 and libav have it. */
+void fp_survey_orient(fp_survey *survey, const int32_t matrix[9]);
+
+/* Puts the times in display order, and warns where they cannot be trusted. There must be a frame.
+ */
+void fp_survey_order(fp_survey *survey);
+
+/* Of so many steps between two times; zero where they give none. */
+fp_ratio fp_survey_rate_of(const fp_survey *survey, int64_t steps, int64_t from, int64_t to);
+
+/* The usual rate that gives exactly these ordered times, or zero. */
+fp_ratio fp_survey_usual_rate(const fp_survey *survey);
+
+/* After fp_survey_order: fixes the rate, the keyframes and the remaining warnings. */
+void fp_survey_settle(fp_survey *survey);
+
+#endif

@@ -1,0 +1,75 @@
+#include "lib/video/decoder.h"
+
+#include <errno.h>
+
+#include "lib/util/clock.h"
+
+/* A decoder that only ever fails must not hold the loop. */
+enum { MOST_ERRORS_A_PACKET = 64 };
+
+static void check_memory(const fp_decoder *decoder, int code) {
+    if (code == AVERROR(ENOMEM))
+        errno = ENOMEM;
+    fp_demux_check_memory(decoder->demux);
+}
+
+static int start(fp_decoder *decoder, const AVCodec *codec) {
+    const AVStream *stream = decoder->demux->stream;
+    if (!decoder->context || !decoder->frame)
+        return AVERROR(ENOMEM);
+    int code = avcodec_parameters_to_context(decoder->context, stream->codecpar);
+    if (code < 0)
+        return code;
+    decoder->context->pkt_timebase = stream->time_base;
+    decoder->context->thread_count = 1;
+    return avcodec_open2(decoder->context, codec, NULL);
+}
+
+bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_error *error) {
+    enum AVCodecID id = demux->stream->codecpar->codec_id;
+    const AVCodec *codec = avcodec_find_decoder(id);
+    if (!codec)
+        return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, avcodec_get_name(id));
+    *decoder = (fp_decoder){
+        .demux = demux, .context = avcodec_alloc_context3(codec), .frame = av_frame_alloc()};
+    int code = start(decoder, codec);
+    check_memory(decoder, code);
+    return code >= 0 || fp_fail(error, FP_CORRUPT, "the %s decoder refuses its parameters",
+                                avcodec_get_name(id));
+}
+
+void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet) {
+    int code = avcodec_send_packet(decoder->context, packet);
+    check_memory(decoder, code);
+    decoder->errors = code < 0;
+    fp_pulse();
+}
+
+bool fp_decoder_receive(fp_decoder *decoder) {
+    for (; decoder->errors < MOST_ERRORS_A_PACKET; decoder->errors++) {
+        int code = avcodec_receive_frame(decoder->context, decoder->frame);
+        check_memory(decoder, code);
+        if (decoder->demux->file->failure)
+            return false;
+        if (code >= 0 || code == AVERROR(EAGAIN) || code == AVERROR_EOF)
+            return code >= 0;
+    }
+    return false;
+}
+
+bool fp_decoder_is_key(const fp_decoder *decoder) {
+#ifdef AV_FRAME_FLAG_KEY
+    return decoder->frame->flags & AV_FRAME_FLAG_KEY;
+#else
+    return decoder->frame->key_frame;
+#endif
+}
+
+bool fp_decoder_is_damaged(const fp_decoder *decoder) {
+    return decoder->frame->decode_error_flags || decoder->frame->flags & AV_FRAME_FLAG_CORRUPT;
+}
+
+void fp_decoder_close(fp_decoder *decoder) {
+    avcodec_free_context(&decoder->context);
+    av_frame_free(&decoder->frame);
+}

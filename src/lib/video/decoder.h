@@ -1,0 +1,29 @@
+/* libavcodec's decoder for a demuxer's stream, on one thread, carrying on past errors.
+ * Once memory has run out, it gives no more frames. */
+#ifndef FP_VIDEO_DECODER_H
+#define FP_VIDEO_DECODER_H
+
+#include "lib/container/libav/demux.h"
+
+typedef struct {
+    const fp_demux *demux;
+    AVCodecContext *context;
+    AVFrame *frame; /* the latest one received */
+    int errors;     /* since the latest packet was sent */
+} fp_decoder;
+
+/* Needs fp_decoder_close even after a failure. */
+bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_error *error);
+
+/* NULL asks for the frames still held. Receive every frame before the next send. */
+void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet);
+bool fp_decoder_receive(fp_decoder *decoder);
+
+/* About the latest frame. */
+bool fp_decoder_is_key(const fp_decoder *decoder);
+bool fp_decoder_is_damaged(const fp_decoder *decoder);
+
+/* Also takes a zeroed one. */
+void fp_decoder_close(fp_decoder *decoder);
+
+#endif

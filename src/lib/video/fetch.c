@@ -1,0 +1,209 @@
+#include "lib/video/fetch.h"
+
+#include "lib/video/convert.h"
+#include "lib/video/decoder.h"
+
+/* Nearer than this, reading through the packets costs no more than a seek. */
+enum { FRAMES_WORTH_A_SEEK = 64 };
+
+typedef struct {
+    const fp_request *request;
+    const fp_timeline *timeline;
+    fp_demux demux;
+    fp_decoder decoder;
+    fp_converter converter;
+    fp_inspector inspector;
+    fp_picture picture; /* of the demuxer's latest packet */
+    bool may_seek;
+    fp_error *error;
+    bool failed;  /* for good: *error says why */
+    size_t taken; /* of the requested frames */
+} fetch;
+
+static bool take_frame(fetch *f) {
+    const fp_request *request = f->request;
+    fp_image image;
+    f->failed = !fp_convert(&f->converter, &f->demux, f->decoder.frame, &image, f->error) ||
+                !request->take(request->context, request->frames->at[f->taken++], &image, f->error);
+    return !f->failed;
+}
+
+static bool is_done(const fetch *f) {
+    return f->taken == f->request->frames->count;
+}
+
+/* Always right, since it counts frames the way that the promise does. */
+static bool fetch_by_counting(fetch *f) {
+    int64_t number = 0;
+    for (bool more = true; more && !is_done(f);) {
+        more = fp_demux_next(&f->demux);
+        fp_decoder_send(&f->decoder, more ? f->demux.packet : NULL);
+        while (!is_done(f) && fp_decoder_receive(&f->decoder))
+            if (number++ == f->request->frames->at[f->taken] && !take_frame(f))
+                return false;
+    }
+    return is_done(f) || fp_fail(f->error, FP_CORRUPT,
+                                 "only %" PRId64 " frames decode, so there is no frame %" PRId64,
+                                 number, f->request->frames->at[f->taken]);
+}
+
+/* From here on frames are known by their timestamps. Each function returns false, with `failed`
+ * unset, where the file does not behave as its timeline says. */
+
+static int64_t time_of_request(const fetch *f, size_t request) {
+    return f->timeline->times.at[f->request->frames->at[request]];
+}
+
+static bool next_packet(fetch *f) {
+    if (!fp_demux_next(&f->demux))
+        return false;
+    f->picture = fp_demux_inspect(&f->demux, &f->inspector);
+    return true;
+}
+
+static bool is_shown(const fetch *f) {
+    return !f->picture.hidden && !(f->demux.packet->flags & AV_PKT_FLAG_DISCARD);
+}
+
+static bool is_requested(const fetch *f) {
+    const AVPacket *packet = f->demux.packet;
+    const fp_ints *times = &f->timeline->times, *frames = f->request->frames;
+    size_t frame = fp_ints_rank(times, packet->pts), place = fp_ints_rank(frames, (int64_t)frame);
+    return place < frames->count && time_of_request(f, place) == packet->pts && is_shown(f);
+}
+
+/* The keyframe at or before a requested frame, or -1 for the start of the file. */
+static int64_t keyframe_of(const fetch *f, size_t request) {
+    const fp_ints *keyframes = &f->timeline->keyframes;
+    size_t before = fp_ints_rank(keyframes, f->request->frames->at[request] + 1);
+    return before && keyframes->at[before - 1] ? keyframes->at[before - 1] : -1;
+}
+
+static bool send_packet(fetch *f, const AVPacket *packet) {
+    fp_decoder_send(&f->decoder, packet);
+    while (!is_done(f) && fp_decoder_receive(&f->decoder)) {
+        int64_t time = f->decoder.frame->pts, wanted = time_of_request(f, f->taken);
+        if (time > wanted || fp_decoder_is_damaged(&f->decoder) ||
+            (time == wanted && !take_frame(f)))
+            return false;
+    }
+    return !f->decoder.errors || (packet && f->picture.empty);
+}
+
+static bool drain(fetch *f) {
+    bool ok = send_packet(f, NULL);
+    avcodec_flush_buffers(f->decoder.context);
+    return ok;
+}
+
+/* Gives the decoder what later packets need of one that is passed over: parameter sets, or the
+ * encoder's version, which switches on workarounds for its bugs. */
+static void send_headers(fetch *f) {
+    bool headers_alone = f->inspector.codec == &fp_h264;
+    f->decoder.context->skip_frame = headers_alone ? AVDISCARD_ALL : AVDISCARD_DEFAULT;
+    fp_decoder_send(&f->decoder, f->demux.packet);
+    while (fp_decoder_receive(&f->decoder))
+        continue;
+    f->decoder.context->skip_frame = AVDISCARD_DEFAULT;
+    avcodec_flush_buffers(f->decoder.context);
+}
+
+/* Leaves the keyframe's packet as the demuxer's latest. The decoder has had the one before. */
+static bool skip_to(fetch *f, int64_t keyframe) {
+    fp_demux *demux = &f->demux;
+    int64_t time = f->timeline->times.at[keyframe];
+    int64_t here = (int64_t)fp_ints_rank(&f->timeline->times, demux->packet->pts);
+    if (f->may_seek && keyframe - here > FRAMES_WORTH_A_SEEK &&
+        av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) < 0)
+        return false;
+    while (next_packet(f)) {
+        if (av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
+            return false;
+        if (is_shown(f) && demux->packet->pts >= time)
+            return demux->packet->pts == time && f->picture.key;
+        if (f->picture.new_headers)
+            send_headers(f);
+    }
+    return false;
+}
+
+/* How many requests have their keyframe at or before a time, given that `known` of them do. */
+static size_t requests_within_reach(const fetch *f, size_t known, int64_t key_time) {
+    for (; known < f->request->frames->count; known++) {
+        int64_t keyframe = keyframe_of(f, known);
+        if (keyframe >= 0 && f->timeline->times.at[keyframe] > key_time)
+            break;
+    }
+    return known;
+}
+
+/* Decodes from the demuxer's latest packet until every request that has come within reach is met:
+ * those whose keyframe has been passed. */
+static bool decode_stretch(fetch *f) {
+    size_t sent = f->taken, within_reach = f->taken;
+    int64_t start_time = f->demux.packet->pts, key_time = start_time;
+    bool from_start = keyframe_of(f, f->taken) < 0;
+    do {
+        const AVPacket *packet = f->demux.packet;
+        bool leads_keyframe = !from_start && packet->pts < start_time && !f->picture.empty;
+        if (leads_keyframe && f->picture.new_headers)
+            return false;
+        bool requested = !leads_keyframe && is_requested(f);
+        bool needed = requested || (!leads_keyframe && !f->picture.disposable);
+        if (needed && !send_packet(f, packet))
+            return false;
+        sent += requested;
+        if (f->picture.key && is_shown(f))
+            key_time = FP_MAX(key_time, packet->pts);
+        within_reach = requests_within_reach(f, within_reach, key_time);
+        if (sent >= within_reach)
+            return is_done(f) || (drain(f) && f->taken == within_reach);
+    } while (next_packet(f));
+    return false;
+}
+
+static bool fetch_by_skipping(fetch *f) {
+    fp_demux_start_inspector(&f->demux, &f->inspector);
+    if (!next_packet(f))
+        return false;
+    if (keyframe_of(f, 0) >= 0)
+        send_headers(f);
+    while (!is_done(f)) {
+        int64_t keyframe = keyframe_of(f, f->taken);
+        if ((keyframe >= 0 && !skip_to(f, keyframe)) || !decode_stretch(f))
+            return false;
+    }
+    return true;
+}
+
+static bool attempt(fetch *f, fp_file *file, fp_container container, bool thorough,
+                    bool (*method)(fetch *)) {
+    f->taken = 0;
+    f->failed = !fp_demux_open(&f->demux, file, container, thorough, f->error) ||
+                !fp_decoder_open(&f->decoder, &f->demux, f->error);
+    bool ok = !f->failed && method(f);
+    fp_decoder_close(&f->decoder);
+    fp_demux_close(&f->demux);
+    return ok;
+}
+
+bool fp_fetch(fp_file *file, const fp_probe *probe, const fp_request *request, fp_error *error) {
+    const fp_survey *survey = &probe->survey;
+    fetch f = {
+        .request = request,
+        .timeline = &survey->timeline,
+        .converter = {.survey = survey, .shape = request->shape},
+        .error = error,
+    };
+    /* A seek could jump over a header that the pictures behind it need. */
+    bool indexed = probe->container == FP_MP4 || probe->container == FP_MATROSKA;
+    f.may_seek = indexed && !survey->headers_change;
+    /* Where only a decode could count the frames, only a decode can find them. */
+    bool may_skip = survey->tier != FP_BY_DECODE && !(survey->warnings & FP_UNRELIABLE_TIMESTAMPS);
+    bool thorough = survey->thorough || probe->container == FP_TS;
+    bool ok = may_skip && attempt(&f, file, probe->container, thorough, fetch_by_skipping);
+    if (!ok && !f.failed && !file->failure)
+        ok = attempt(&f, file, probe->container, true, fetch_by_counting);
+    fp_converter_free(&f.converter);
+    return file->failure ? fp_fail_to_read(file, error) : ok;
+}

@@ -1,0 +1,21 @@
+/* The pictures at given frame numbers: the ones that a decode from start to end gives there. */
+#ifndef FP_VIDEO_FETCH_H
+#define FP_VIDEO_FETCH_H
+
+#include "lib/video/image.h"
+#include "lib/video/video.h"
+
+/* Gets frames in rising order. If skipping proves unsafe on the way, it gets all of them again. */
+typedef bool fp_picture_taker(void *context, int64_t frame, const fp_image *image, fp_error *error);
+
+typedef struct {
+    const fp_ints *frames; /* rising, distinct, in range and not empty */
+    fp_shape shape;
+    fp_picture_taker *take;
+    void *context;
+} fp_request;
+
+/* `probe` is the same file's, by a scan at least: an index cannot see all that moves a frame. */
+bool fp_fetch(fp_file *file, const fp_probe *probe, const fp_request *request, fp_error *error);
+
+#endif

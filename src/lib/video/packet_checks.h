@@ -1,0 +1,38 @@
+/* Watches a stream's packets for the signs that counting them would miscount its frames. */
+#ifndef FP_VIDEO_PACKET_CHECKS_H
+#define FP_VIDEO_PACKET_CHECKS_H
+
+#include "lib/container/libav/demux.h"
+
+/* How much work a count takes, from least to most. */
+typedef enum {
+    FP_QUICK_SCAN,    /* read the packets as they are stored */
+    FP_THOROUGH_SCAN, /* let FFmpeg analyse the streams and parse the packets first */
+    FP_DECODE_HEAD,   /* and decode up to the second keyframe */
+    FP_DECODE_ALL,
+} fp_effort;
+
+typedef struct {
+    fp_inspector inspector;
+    fp_picture picture; /* of the latest packet */
+    bool shown;         /* the latest packet should give a frame */
+    bool leading;       /* it is shown before the first keyframe, or comes before it */
+    int64_t packets, keys;
+    int64_t unedited_packets; /* that no edit hides */
+    bool lacks_pts;           /* some shown packet has no presentation time */
+    bool any_broken;
+    bool headers_change;          /* after the first packet */
+    int64_t first_dts, dts_steps; /* packets from first_dts to previous_dts */
+    int64_t first_timed_packet;
+    bool dts_fell;
+    int64_t first_key_pts, latest_pts, previous_pts, previous_dts, previous_position;
+    bool any_shown, past_first_references;
+    int64_t later_edit_pts; /* of a keyframe at which an MP4 may start another edit */
+} fp_signs;
+
+void fp_signs_start(fp_signs *signs, const fp_demux *demux);
+
+/* Looks at the demuxer's latest packet, and returns the least effort that can count it. */
+fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux);
+
+#endif

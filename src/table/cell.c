@@ -1,0 +1,144 @@
+#include "table/cell.h"
+
+#include "lib/util/json.h"
+#include "lib/util/limits.h"
+
+fp_text fp_cell_text(const fp_cell *cell, fp_buffer *memory) {
+    if (!cell->is_json || !fp_json_is_string(cell->value))
+        return cell->value;
+    if (!memchr(cell->value.data, '\\', cell->value.size))
+        return fp_json_inside(cell->value);
+    size_t start = memory->size;
+    fp_json_decode(memory, cell->value);
+    return fp_text_after(fp_buffer_text(memory), start);
+}
+
+bool fp_is_gap(fp_text text) {
+    if (text.size && fp_is_digit(text.data[0]))
+        return false;
+    return fp_text_find_word("|null|nan|none|na|n/a|<na>|#n/a|-", '|', fp_text_trim(text)) >= 0;
+}
+
+/* Where a comma is the decimal mark, 1.000 is a thousand; elsewhere 1,000 is. */
+static bool may_group_thousands(fp_text text) {
+    return text.size >= 5 && text.size <= 7 && text.data[0] != '0' &&
+           (text.data[text.size - 4] == '.' || text.data[text.size - 4] == ',');
+}
+
+static bool parse_decimal(fp_text text, double *value) {
+    char copy[64];
+    fp_ratio ratio;
+    const char *comma = memchr(text.data, ',', text.size);
+    if (comma && text.size <= sizeof copy) {
+        memcpy(copy, text.data, text.size);
+        copy[comma - text.data] = '.';
+        text.data = copy;
+    }
+    if (fp_parse_real(text, value))
+        return true;
+    if (!fp_parse_ratio(text, &ratio))
+        return false;
+    *value = fp_ratio_value(ratio);
+    return true;
+}
+
+static bool read_number(const fp_cell *cell, fp_text text, double least, double most, bool whole,
+                        double *value, fp_error *error) {
+    bool typed = cell->is_json && !fp_json_is_string(cell->value);
+    if (!typed) {
+        text = fp_text_trim(text);
+        if (whole && may_group_thousands(text))
+            return fp_fail(
+                error, FP_BAD_ROW,
+                "%.*s is '%.*s', which may have a thousands separator: write plain digits",
+                FP_SHOW(cell->name), FP_SHOW(text));
+    }
+    if ((fp_parse_real(text, value) || parse_decimal(text, value)) && *value >= least &&
+        *value <= most && (!whole || *value == (double)(int64_t)*value))
+        return true;
+    return fp_fail(error, FP_BAD_ROW,
+                   "%.*s is '%.*s', not a %snumber from %.10g to the limit of %.10g",
+                   FP_SHOW(cell->name), FP_SHOW(text), whole ? "whole " : "", least, most);
+}
+
+bool fp_cell_number(const fp_cell *cell, bool whole, double *value) {
+    bool is_string = cell->is_json && fp_json_is_string(cell->value);
+    fp_text text = is_string ? fp_json_inside(cell->value) : cell->value;
+    fp_error ignored;
+    return read_number(cell, text, -1e15, 1e15, whole, value, &ignored);
+}
+
+static bool read_whole(const fp_cell *cell, fp_text text, int64_t least, int64_t *value,
+                       fp_error *error) {
+    double real;
+    if (!read_number(cell, text, (double)least, FP_MAX_FRAMES, true, &real, error))
+        return false;
+    *value = (int64_t)real;
+    return true;
+}
+
+static bool read_fact(fp_facts *facts, fp_fact fact, const fp_cell *cell, fp_text text,
+                      fp_error *error) {
+    switch (fact) {
+    case FP_FRAMES:
+        return read_whole(cell, text, 1, &facts->frames, error);
+    case FP_FPS:
+        return read_number(cell, text, 1e-9, 1e9, false, &facts->fps, error);
+    case FP_WIDTH:
+        return read_whole(cell, text, 0, &facts->width, error);
+    case FP_HEIGHT:
+        return read_whole(cell, text, 0, &facts->height, error);
+    case FP_ROTATION:
+        return read_whole(cell, text, -360, &facts->rotation, error);
+    case FP_DURATION:
+        return read_number(cell, text, 0, 1e18, false, &facts->duration, error);
+    case FP_STREAM:
+        return read_whole(cell, text, 0, &facts->stream, error);
+    default:
+        *(fact == FP_CODEC        ? &facts->codec
+          : fact == FP_COUNTED_BY ? &facts->counted_by
+                                  : &facts->warnings) = text;
+        return true;
+    }
+}
+
+bool fp_row_read_facts(fp_row *row, unsigned vital, fp_buffer *memory, fp_error *error) {
+    for (int fact = 0; fact < FP_FACT_COUNT; fact++) {
+        fp_cell *cell = (fp_cell *)row->by_role[fact];
+        if (!cell)
+            continue;
+        fp_text text = fp_cell_text(cell, memory);
+        bool is_text = fact == FP_CODEC || fact >= FP_COUNTED_BY;
+        bool is_string = !cell->is_json || fp_json_is_string(cell->value);
+        bool gap = is_text && is_string ? !text.size : fp_is_gap(text);
+        if (is_text && !is_string && !gap)
+            continue; /* the user's own column */
+        cell->used = true;
+        if (gap && fact != FP_WARNINGS)
+            continue;
+        if (read_fact(&row->facts, (fp_fact)fact, cell, gap ? fp_text_of("") : text, error))
+            row->facts.known |= 1U << fact;
+        else if (vital >> fact & 1)
+            return false;
+        else
+            cell->used = false;
+    }
+    return true;
+}
+
+bool fp_cell_ints(const fp_cell *cell, fp_buffer *memory, fp_ints *values, fp_error *error) {
+    fp_text text = fp_text_trim(fp_cell_text(cell, memory));
+    if (text.size >= 2 && (text.data[0] == '[' || text.data[0] == '(') &&
+        text.data[text.size - 1] == (text.data[0] == '[' ? ']' : ')'))
+        text = fp_text_trim(fp_json_inside(text));
+    values->count = 0;
+    for (fp_text piece; text.size && fp_text_split(&text, ',', &piece);) {
+        if (values->count == FP_MAX_INDICES)
+            return fp_fail(error, FP_BAD_ROW, "%.*s is past the limit of %d values",
+                           FP_SHOW(cell->name), FP_MAX_INDICES);
+        if (!fp_parse_int(fp_text_trim(piece), fp_ints_extend(values, 1)))
+            return fp_fail(error, FP_BAD_ROW, "%.*s holds '%.*s', not a whole number",
+                           FP_SHOW(cell->name), FP_SHOW(piece));
+    }
+    return true;
+}

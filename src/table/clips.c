@@ -1,0 +1,173 @@
+#include "table/clips.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lib/util/limits.h"
+#include "lib/util/text.h"
+#include "table/inputs.h"
+
+/* [[H:]M:]S */
+static bool parse_seconds(fp_text text, double *seconds) {
+    double part;
+    *seconds = 0;
+    fp_text piece;
+    for (int place = 0; fp_text_split(&text, ':', &piece); place++) {
+        if (place > 2 || !fp_parse_real(piece, &part) ||
+            (text.data && (part != floor(part) || signbit(part))) ||
+            (place && (part < 0 || part >= 60)))
+            return false;
+        *seconds = *seconds * 60 + part;
+    }
+    return fabs(*seconds) < 1e12;
+}
+
+static bool add_mark(fp_text text, int unit, fp_marks *marks, fp_error *error) {
+    if (marks->count == 2 * (size_t)FP_MAX_CLIPS)
+        return fp_fail(error, FP_BAD_CLIP, "past the limit of %d clips", FP_MAX_CLIPS);
+    text = fp_text_trim(text);
+    fp_mark *mark = FP_APPEND(marks);
+    mark->is_time = unit == FP_CLIPS_IN_SECONDS || memchr(text.data, ':', text.size);
+    if (!mark->is_time && fp_parse_int(text, &mark->value))
+        return true;
+    double seconds;
+    if (!parse_seconds(text, &seconds))
+        return fp_fail(error, FP_BAD_ROW, "'%.*s' is not a frame number, a time or a timecode",
+                       FP_SHOW(text));
+    mark->value = llrint(seconds * 1e6);
+    return mark->is_time ||
+           fp_fail(error, FP_BAD_ROW,
+                   "'%.*s' is not a whole frame number: give --clip-unit seconds for times",
+                   FP_SHOW(text));
+}
+
+/* A:B splits at its middle colon, so that both ends may be timecodes. A-B is taken too. */
+static bool parse_ranges(fp_text text, int unit, fp_marks *marks, fp_error *error) {
+    for (fp_text range; fp_text_split(&text, ',', &range);) {
+        size_t colons = fp_text_count(range, ':'), skipped = colons / 2, at = 1;
+        bool dashed = range.size > 1 && fp_is_digit(range.data[0]) &&
+                      fp_text_count(range, '-') == 1 && !memmem(range.data, range.size, ":-", 2);
+        while (at < range.size &&
+               (dashed ? range.data[at] != '-' : range.data[at] != ':' || skipped--))
+            at++;
+        if (at >= range.size || (!dashed && colons % 2 == 0))
+            return fp_fail(error, FP_BAD_ROW,
+                           "'%.*s' is not START:END or a list of pairs such as [[0,120],[150,300]]",
+                           FP_SHOW(range));
+        if (!add_mark((fp_text){range.data, at}, unit, marks, error) ||
+            !add_mark(fp_text_after(range, at + 1), unit, marks, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct {
+    const char *at, *end;
+    int unit;
+    fp_marks *marks;
+    fp_error *error;
+} literal;
+
+static char peek(literal *l) {
+    l->at = fp_skip_space(l->at, l->end);
+    return (char)(l->at < l->end ? *l->at : 0);
+}
+
+static bool accept(literal *l, const char *any_of) {
+    char c = peek(l);
+    bool found = c && strchr(any_of, c);
+    l->at += found;
+    return found;
+}
+
+static bool fail_as_pairs(const literal *l) {
+    if (l->at == l->end)
+        return fp_fail(l->error, FP_BAD_ROW, "the list of [start, end] pairs ends too early");
+    return fp_fail(l->error, FP_BAD_ROW, "not a list of [start, end] pairs, at '%.*s'",
+                   (int)FP_MIN(l->end - l->at, 24), l->at);
+}
+
+static bool read_mark(literal *l) {
+    char quote = peek(l);
+    bool quoted = accept(l, "'\"");
+    const char *start = l->at;
+    while (l->at < l->end && (quoted ? *l->at != quote : !strchr(",[]()", *l->at)))
+        l->at++;
+    if (l->at == l->end || l->at == start)
+        return fail_as_pairs(l);
+    fp_text text = fp_text_between(start, l->at);
+    l->at += quoted;
+    return add_mark(text, l->unit, l->marks, l->error);
+}
+
+/* After a pair's opening bracket. */
+static bool read_pair(literal *l) {
+    if (!read_mark(l) || !(accept(l, ",") || fail_as_pairs(l)) || !read_mark(l))
+        return false;
+    accept(l, ",");
+    return accept(l, "])") || fail_as_pairs(l);
+}
+
+static bool read_pairs(literal *l) {
+    if (!peek(l) || !strchr("[(])", peek(l)))
+        return read_pair(l);
+    while (accept(l, "[(")) {
+        if (!read_pair(l))
+            return false;
+        if (!accept(l, ","))
+            break;
+    }
+    return accept(l, "])") || fail_as_pairs(l);
+}
+
+bool fp_clips_parse(fp_text text, int unit, fp_marks *marks, fp_error *error) {
+    literal l = {text.data, text.data + text.size, unit, marks, error};
+    marks->count = 0;
+    if (!accept(&l, "[("))
+        return parse_ranges(fp_text_trim(text), unit, marks, error);
+    return read_pairs(&l) && (fp_skip_space(l.at, l.end) == l.end || fail_as_pairs(&l));
+}
+
+bool fp_clips_need_times(const fp_marks *marks) {
+    for (size_t i = 0; i < marks->count; i++)
+        if (marks->at[i].is_time)
+            return true;
+    return false;
+}
+
+static bool fail_clip(const fp_mark *pair, size_t number, const char *fault, int64_t frames,
+                      fp_error *error) {
+    double start = (double)pair[0].value / (pair[0].is_time ? 1e6 : 1),
+           end = (double)pair[1].value / (pair[1].is_time ? 1e6 : 1);
+    return fp_fail(error, FP_BAD_CLIP,
+                   "clip %zu (%.15g%s to %.15g%s) %s; the video has %" PRId64 " frames", number,
+                   start, pair[0].is_time ? " s" : "", end, pair[1].is_time ? " s" : "", fault,
+                   frames);
+}
+
+static int64_t frame_of(fp_mark mark, const fp_timeline *timeline) {
+    return mark.is_time ? fp_timeline_frame_from(timeline, mark.value) : mark.value;
+}
+
+bool fp_clips_resolve(const fp_marks *marks, int64_t frames, const fp_timeline *timeline,
+                      fp_ranges *clips, fp_error *error) {
+    clips->count = 0;
+    if (!timeline && fp_clips_need_times(marks))
+        return fp_fail(
+            error, FP_BAD_CLIP,
+            "clips in seconds need the video's timestamps: probe turns them into frames");
+    for (size_t i = 0; i < marks->count; i += 2) {
+        const fp_mark *pair = &marks->at[i];
+        fp_range clip = {frame_of(pair[0], timeline), frame_of(pair[1], timeline)};
+        const char *fault = clip.start < 0           ? "starts before the video"
+                            : clip.end < clip.start  ? "is reversed"
+                            : clip.start >= frames   ? "starts past the end"
+                            : clip.end == clip.start ? "is empty"
+                                                     : NULL;
+        if (fault)
+            return fail_clip(pair, i / 2, fault, frames, error);
+        clip.end = FP_MIN(clip.end, frames);
+        *(fp_range *)FP_APPEND(clips) = clip;
+    }
+    return true;
+}

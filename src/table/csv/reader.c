@@ -1,0 +1,314 @@
+#include "table/csv/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "lib/util/limits.h"
+#include "table/inputs.h"
+
+enum { MOST_TITLE_LINES = 30, CELL_GROWTH = 1 << 16, STRICT = CSV_STRICT | CSV_STRICT_FINI };
+
+static void take_cell(void *data, size_t size, void *context) {
+    fp_csv_row *row = &((fp_csv *)context)->row;
+    fp_put(&row->text, data, size);
+    fp_put_char(&row->text, '\0');
+    row->count++;
+}
+
+static void take_row_end(int terminator, void *context) {
+    ((fp_csv *)context)->row_ends++;
+}
+
+static int is_never_space(unsigned char c) {
+    return 0;
+}
+
+static int is_plain_space(unsigned char c) {
+    return c == ' ';
+}
+
+static void abandon_row(fp_csv *csv) {
+    csv_set_opts(&csv->parser, 0);
+    csv_fini(&csv->parser, NULL, NULL, NULL);
+    csv_set_opts(&csv->parser, STRICT);
+}
+
+/* Spaces around a cell are the user's, unless the header shows them to be padding. */
+static void start_parser(fp_csv *csv, char delimiter, bool padded) {
+    if (csv->open)
+        abandon_row(csv);
+    else
+        csv_init(&csv->parser, STRICT);
+    csv_set_delim(&csv->parser, (unsigned char)delimiter);
+    csv_set_space_func(&csv->parser, padded ? is_plain_space : is_never_space);
+    csv_set_blk_size(&csv->parser, CELL_GROWTH);
+    csv->open = true;
+    csv->has_tabs = delimiter == '\t';
+    csv->is_padded = padded;
+}
+
+static void start_row(fp_csv *csv) {
+    csv->row.text.size = csv->row.count = 0;
+    csv->row_ends = 0;
+}
+
+/* Strict, since that is what exposes an unclosed quote, but for a quote inside an unquoted cell
+ * (5" nail), which every other reader takes as it is. */
+static bool feed(fp_csv *csv, fp_text text) {
+    struct csv_parser *parser = &csv->parser;
+    for (;;) {
+        size_t parsed = csv_parse(parser, text.data, text.size, take_cell, take_row_end, csv);
+        if (parsed == text.size)
+            return true;
+        if (csv_error(parser) != CSV_EPARSE || parser->quoted)
+            return false;
+        csv_set_opts(parser, 0);
+        csv_parse(parser, text.data + parsed, 1, take_cell, take_row_end, csv);
+        csv_set_opts(parser, STRICT);
+        text = fp_text_after(text, parsed + 1);
+    }
+}
+
+/* Feeds the lines of the row that starts `from` bytes into the unread text, and sets *size to
+ * theirs. Returns what is wrong with them, or NULL. */
+static const char *read_row(fp_csv *csv, fp_stream *stream, size_t from, size_t most_cells,
+                            size_t *size) {
+    static const char unclosed[] = "a quote is not closed, or text follows a closing quote";
+    start_row(csv);
+    for (*size = 0; !csv->row_ends;) {
+        fp_text line;
+        fp_line_status status = fp_stream_peek_line(stream, from + *size, &line);
+        if (status == FP_LINE_TOO_LONG)
+            return *size ? "a quote is not closed within the limit of 32 MiB a row"
+                         : "the row is past the limit of 32 MiB";
+        if (status == FP_LINE_NONE)
+            return csv_fini(&csv->parser, take_cell, take_row_end, csv) ? unclosed : NULL;
+        if (memchr(line.data, '\0', line.size))
+            return "the row holds a NUL byte";
+        if (!feed(csv, line) || (!csv->row_ends && *size && csv->row.count > most_cells))
+            return unclosed;
+        *size += line.size;
+    }
+    return csv->row_ends > 1 ? "a return that is not quoted breaks the row" : NULL;
+}
+
+static size_t count_filled(const fp_csv_row *row) {
+    size_t filled = 0;
+    fp_text rest = fp_buffer_text(&row->text);
+    for (fp_text cell; fp_csv_cell(&rest, &cell);)
+        filled += fp_text_trim(cell).size > 0;
+    return filled;
+}
+
+static void copy_trimmed(fp_csv_row *to, const fp_csv_row *from) {
+    fp_text rest = fp_buffer_text(&from->text);
+    to->text.size = 0;
+    to->count = from->count;
+    for (fp_text cell; fp_csv_cell(&rest, &cell);) {
+        fp_put_text(&to->text, fp_text_trim(cell));
+        fp_put_char(&to->text, '\0');
+    }
+}
+
+static bool names_a_video(const fp_csv_row *row) {
+    fp_text rest = fp_buffer_text(&row->text);
+    for (fp_text cell; fp_csv_cell(&rest, &cell);)
+        if (fp_has_extension(cell, NULL))
+            return true;
+    return false;
+}
+
+typedef struct {
+    size_t end, names;
+    char delimiter;
+    bool passes, padded, quoted;
+} candidate;
+
+/* Tries the line at `from` with each delimiter. Returns whether it is a row of data. */
+static bool try_line(fp_csv *csv, fp_stream *stream, size_t from, fp_header_test *test,
+                     const void *context, candidate *best) {
+    fp_csv_row names = {0};
+    bool data = false;
+    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+        size_t size;
+        start_parser(csv, *delimiter, true);
+        if (read_row(csv, stream, from, FP_MAX_COLUMNS, &size))
+            continue;
+        copy_trimmed(&names, &csv->row);
+        bool padded =
+            memmem(fp_stream_unread(stream).data + from, size, (char[]){*delimiter, ' '}, 2);
+        candidate found = {.end = from + size,
+                           .names = count_filled(&names),
+                           .delimiter = *delimiter,
+                           .passes = test(context, &names),
+                           .padded = padded,
+                           .quoted = fp_stream_unread(stream).data[from] == '"'};
+        data |= names_a_video(&names);
+        if (found.passes > best->passes ||
+            (found.passes == best->passes && found.names > best->names)) {
+            *best = found;
+            copy_trimmed(&csv->header, &names);
+        }
+    }
+    fp_buffer_free(&names.text);
+    return data;
+}
+
+static bool has_column(const fp_csv *csv, const char *name) {
+    return fp_csv_column(&csv->header, fp_text_of(name)) >= 0;
+}
+
+bool fp_csv_find_header(fp_csv *csv, fp_stream *stream, fp_header_test *test, const void *context) {
+    candidate best = {0};
+    size_t from = 0;
+    fp_text line;
+    /* A header of one name may itself be a title, so the search goes on below it. */
+    for (int tried = 0; tried < MOST_TITLE_LINES && !(best.passes && best.names > 1) &&
+                        fp_stream_peek_line(stream, from, &line) == FP_LINE_WHOLE;
+         from += line.size) {
+        if (!fp_text_trim(line).size)
+            continue;
+        tried++;
+        if (try_line(csv, stream, from, test, context, &best))
+            break;
+    }
+    if (best.passes) {
+        start_parser(csv, best.delimiter, best.padded);
+        fp_stream_skip(stream, best.end);
+        bool has_our_fields = has_column(csv, "counted_by") || has_column(csv, "sampler");
+        if (!csv->tsv.is_certain && (best.quoted || has_our_fields))
+            csv->tsv = (fp_tsv){.style = FP_TSV_QUOTED, .is_certain = best.quoted};
+    }
+    return best.passes;
+}
+
+/* Drops empty cells beyond the header's. */
+static void trim_row(fp_csv_row *row, size_t columns) {
+    while (row->count > columns && row->text.data[row->text.size - 2] == '\0') {
+        row->count--;
+        row->text.size--;
+    }
+}
+
+/* Rows of nothing but delimiters, and the header again where files were joined. */
+static bool says_nothing(const fp_csv *csv) {
+    fp_text text = fp_buffer_text(&csv->row.text);
+    if (text.size && !fp_is_space(text.data[0]) && text.data[0])
+        return fp_text_equal(fp_text_after(text, fp_text_starts(text, "\xef\xbb\xbf") ? 3 : 0),
+                             fp_buffer_text(&csv->header.text));
+    return !count_filled(&csv->row);
+}
+
+static void split_plainly(fp_csv *csv, fp_text line) {
+    abandon_row(csv);
+    start_row(csv);
+    while (line.size && (line.data[line.size - 1] == '\n' || line.data[line.size - 1] == '\r'))
+        line.size--;
+    for (fp_text cell; fp_text_split(&line, '\t', &cell);) {
+        cell = csv->is_padded ? fp_text_trim(cell) : cell;
+        take_cell((void *)cell.data, cell.size, csv);
+    }
+}
+
+/* Unnamed columns at the end of the header need no cells. */
+static size_t count_needed_cells(const fp_csv *csv) {
+    fp_csv_row named = csv->header;
+    trim_row(&named, 1);
+    return named.count;
+}
+
+#define TSV_REMEDY "give --from-format plain-tsv or quoted-tsv"
+
+/* read_row, for a row of TSV that has a quote in its first line, of `first_size` bytes. */
+static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_size, size_t *size) {
+    fp_tsv_row row = {.columns = count_needed_cells(csv), .newline = stream->newline};
+    const char *fault = NULL;
+    if (!csv->tsv.is_certain || csv->tsv.style == FP_TSV_QUOTED) {
+        fault = read_row(csv, stream, 0, csv->header.count, size);
+        trim_row(&csv->row, row.columns);
+        row.is_quoted =
+            !fault && csv->row.count >= row.columns && csv->row.count <= csv->header.count;
+    }
+    fp_text first = {fp_stream_unread(stream).data, first_size};
+    row.text = row.is_quoted ? (fp_text){first.data, *size} : first;
+    fp_tsv_reading reading = fp_tsv_choose(&csv->tsv, &row);
+    if (reading == FP_READ_NEITHER)
+        return "a quote may be text, or may open a cell that takes in the next rows: " TSV_REMEDY;
+    if (reading == FP_READ_QUOTED_IN_DOUBT && !csv->doubt.message[0])
+        fp_error_set(&csv->doubt, FP_BAD_ROW,
+                     "line %" PRId64 ": the quotes around a cell were dropped, though in plain TSV "
+                     "they would be text: " TSV_REMEDY,
+                     stream->line);
+    if (reading != FP_READ_PLAIN && fault && !csv->tsv.is_certain)
+        return "a quote is not closed, or text follows a closing quote; if quotes are text here, "
+               "give --from-format plain-tsv";
+    if (reading != FP_READ_PLAIN)
+        return fault;
+    split_plainly(csv, first);
+    *size = first.size;
+    return NULL;
+}
+
+static const char *read_next_row(fp_csv *csv, fp_stream *stream, fp_text first, size_t *size) {
+    bool may_be_plain = csv->has_tabs && memchr(first.data, '"', first.size) &&
+                        first.size <= FP_MAX_ROW_BYTES && !memchr(first.data, '\0', first.size);
+    return may_be_plain ? read_tsv_row(csv, stream, first.size, size)
+                        : read_row(csv, stream, 0, csv->header.count, size);
+}
+
+static void pad_row(fp_csv *csv) {
+    size_t needed = count_needed_cells(csv);
+    while (csv->row.count >= needed && csv->row.count < csv->header.count)
+        take_cell(NULL, 0, csv);
+}
+
+fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_error *problem) {
+    size_t columns = csv->header.count, size = 0;
+    for (fp_text first; fp_stream_peek_line(stream, 0, &first) != FP_LINE_NONE;) {
+        *line = stream->line;
+        if (first.size <= 2 && !fp_text_trim(first).size) {
+            fp_stream_skip_line(stream, first);
+            continue;
+        }
+        const char *fault = read_next_row(csv, stream, first, &size);
+        if (stream->failure)
+            break;
+        if (!fault && says_nothing(csv)) {
+            fp_stream_skip(stream, size);
+            continue;
+        }
+        trim_row(&csv->row, columns);
+        if (csv->row.count < columns)
+            pad_row(csv);
+        if (!fault && csv->row.count == columns) {
+            fp_stream_skip(stream, size);
+            return FP_CSV_ROW;
+        }
+        if (fault)
+            fp_error_set(problem, FP_BAD_ROW, "%s", fault);
+        else
+            fp_error_set(problem, FP_BAD_ROW, "the row has %zu cell%s, and the header %zu",
+                         csv->row.count, csv->row.count == 1 ? "" : "s", columns);
+        abandon_row(csv);
+        fp_stream_peek_line(stream, 0, &first);
+        fp_buffer_set(&csv->row.text, fp_text_trim(first));
+        fp_stream_skip_line(stream, first);
+        return FP_CSV_BAD_ROW;
+    }
+    return FP_CSV_END;
+}
+
+int fp_csv_column(const fp_csv_row *names, fp_text name) {
+    fp_text rest = fp_buffer_text(&names->text), cell;
+    for (int place = 0; fp_csv_cell(&rest, &cell); place++)
+        if (fp_text_alike(cell, name))
+            return place;
+    return -1;
+}
+
+void fp_csv_free(fp_csv *csv) {
+    if (csv->open)
+        csv_free(&csv->parser);
+    fp_buffer_free(&csv->header.text);
+    fp_buffer_free(&csv->row.text);
+}

@@ -1,0 +1,29 @@
+/* The column names that mean something to framepick, in any letter case. */
+#ifndef FP_TABLE_NAMES_H
+#define FP_TABLE_NAMES_H
+
+#include "lib/util/text.h"
+#include "table/row.h"
+
+#define FP_PATH_COLUMNS "path, video, video_path, file, filename, filepath"
+
+typedef struct {
+    fp_text text;
+    int role;
+    bool reserved;
+} fp_name;
+
+typedef struct {
+    fp_name slots[256];
+} fp_names;
+
+/* Fills a zeroed table with every name but the samplers' fields. */
+void fp_names_start(fp_names *names);
+
+/* Adds the name of a sampler's field. The string must outlive the table. */
+void fp_names_reserve(fp_names *names, const char *name);
+
+/* Sets the cell's `role` and `reserved` from its name. */
+void fp_names_classify(const fp_names *names, fp_cell *cell);
+
+#endif

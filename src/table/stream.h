@@ -1,0 +1,70 @@
+/* A text file or pipe as UTF-8 without its BOM, read a piece at a time. */
+#ifndef FP_TABLE_STREAM_H
+#define FP_TABLE_STREAM_H
+
+#include <iconv.h>
+#include <time.h>
+
+#include "lib/util/hash.h"
+#include "lib/util/text.h"
+
+/* Called before each read that may block, and after a signal. False gives up reading. */
+typedef struct {
+    bool (*call)(void *context);
+    void *context;
+} fp_waiter;
+
+enum { FP_STREAM_CHANGED = -1 };
+
+typedef struct {
+    int descriptor; /* -1: all the text is in `bytes` */
+    int64_t offset; /* -1 for a pipe. A file is read by offset, so that it can be read twice */
+    fp_waiter waiter;
+    fp_buffer bytes, raw;
+    size_t consumed;
+    int64_t line; /* of the first unread byte */
+    char newline;
+    iconv_t converter;
+    bool converting, ended;
+    bool in_long_line;
+    int failure; /* an errno, FP_STREAM_CHANGED, or 0 */
+    struct {     /* of a file, to notice that it is written again while it is read */
+        int64_t start, size;
+        struct timespec modified;
+        XXH3_state_t *hash; /* of all that was read */
+    } watch;
+} fp_stream;
+
+/* "-" is standard input. False with `failure` set. Needs fp_stream_close either way. */
+bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter);
+
+/* Sets `newline`, for text that has lines. It waits for the end of the first, and for more where
+ * that is a return alone, so that its answer never depends on how a pipe delivers. */
+void fp_stream_choose_newline(fp_stream *stream);
+
+/* The `failure`, in words. */
+const char *fp_stream_failure(const fp_stream *stream);
+
+static inline fp_text fp_stream_unread(const fp_stream *stream) {
+    return fp_text_after(fp_buffer_text(&stream->bytes), stream->consumed);
+}
+
+/* Adds to the unread text, which may move. False at the end or on failure. */
+bool fp_stream_more(fp_stream *stream);
+
+/* Consumes text, and counts its lines. */
+void fp_stream_skip(fp_stream *stream, size_t size);
+
+typedef enum { FP_LINE_NONE, FP_LINE_WHOLE, FP_LINE_TOO_LONG } fp_line_status;
+
+/* The line that starts `from` bytes into the unread text, with its newline if it has one.
+ * It is too long where it ends past the limit on rows. */
+fp_line_status fp_stream_peek_line(fp_stream *stream, size_t from, fp_text *line);
+
+/* Consumes the line that fp_stream_peek_line gave from 0. The rest of one that was too long is
+ * dropped as it arrives. */
+void fp_stream_skip_line(fp_stream *stream, fp_text line);
+
+void fp_stream_close(fp_stream *stream);
+
+#endif
