@@ -31,7 +31,7 @@ typedef struct {
     const char *output, *rejects, *folder;
     int format, picture_kind, progress;
     fp_shape shape;
-    fp_shard_choice shard;
+    fp_shard shard;
     int64_t jobs;
     double timeout_seconds;
     bool raw_cells, json, resume, in_process, quiet, help;

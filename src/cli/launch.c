@@ -26,7 +26,7 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
     const fp_inputs *inputs = layout->inputs = &arguments->inputs;
     fp_names_start(&layout->names);
     for (const fp_sampler *const *sampler = fp_samplers; *sampler; sampler++)
-        for (const fp_field *field = (*sampler)->fields; field && field->name; field++)
+        for (const fp_sampler_field *field = (*sampler)->fields; field && field->name; field++)
             fp_names_reserve(&layout->names, field->name);
 
     if (inputs->path_template && !fp_template_check(inputs->path_template, error))
@@ -36,7 +36,7 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
 }
 
 /* *name is for free(), and stays NULL without a pattern. */
-static bool name_output(const char *pattern, fp_shard_choice shard, char **name, fp_error *error) {
+static bool name_output(const char *pattern, fp_shard shard, char **name, fp_error *error) {
     if (!pattern)
         return true;
     if (!shard.count && strstr(pattern, "{shard}"))

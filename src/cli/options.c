@@ -7,7 +7,7 @@ const fp_command *const fp_commands[] = {
 };
 
 static bool parse_shard(void *field, const char *string, fp_error *error) {
-    fp_shard_choice *shard = field;
+    fp_shard *shard = field;
     fp_text count = fp_text_of(string), number = count;
     fp_text_split(&count, '/', &number);
     return (fp_parse_int(number, &shard->number) && fp_parse_int(count, &shard->count) &&

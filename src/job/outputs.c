@@ -15,11 +15,11 @@ static bool starts_as_records(fp_text head) {
 static bool holds_media(const char *path) {
     static const char zeros[512];
     char bytes[sizeof zeros];
-    fp_file file;
+    fp_source file;
     fp_error ignored;
     if (!fp_identity_of(path, -1).inode || !fp_open_regular(path, &file, &ignored))
         return false;
-    fp_text head = {bytes, fp_file_read(&file, 0, bytes, sizeof bytes)};
+    fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
     close(file.descriptor);
     if (!head.size || starts_as_records(head))
         return false;

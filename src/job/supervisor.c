@@ -102,14 +102,14 @@ static bool blames_storage(const fp_tally *tally) {
 /* A lost mount looks just like many missing videos. So no such reject is written until the last
  * good file has been read again, after the failure. */
 static bool may_commit(fp_supervisor *s, const fp_batch *batch) {
-    const fp_buffer *witness = &batch->results.parts[FP_PART_WITNESS];
-    witness = witness->size ? witness : &s->journal.state.witness;
-    if (batch->finished <= s->cleared || !witness->size ||
+    const fp_buffer *last_good_file = &batch->results.parts[FP_PART_LAST_GOOD_FILE];
+    last_good_file = last_good_file->size ? last_good_file : &s->journal.state.last_good_file;
+    if (batch->finished <= s->cleared || !last_good_file->size ||
         !blames_storage(&batch->results.summary.tally))
         return true;
     if (!s->being_checked) {
         s->being_checked = s->queue.finishes;
-        fp_pool_check(&s->pool, fp_buffer_text(witness));
+        fp_pool_check(&s->pool, fp_buffer_text(last_good_file));
     }
     return false;
 }

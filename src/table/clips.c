@@ -22,27 +22,27 @@ static bool parse_seconds(fp_text text, double *seconds) {
     return fabs(*seconds) < 1e12;
 }
 
-static bool add_mark(fp_text text, int unit, fp_marks *marks, fp_error *error) {
-    if (marks->count == 2 * (size_t)FP_MAX_CLIPS)
+static bool add_bound(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error) {
+    if (bounds->count == 2 * (size_t)FP_MAX_CLIPS)
         return fp_fail(error, FP_BAD_CLIP, "past the limit of %d clips", FP_MAX_CLIPS);
     text = fp_text_trim(text);
-    fp_mark *mark = FP_APPEND(marks);
-    mark->is_time = unit == FP_CLIPS_IN_SECONDS || memchr(text.data, ':', text.size);
-    if (!mark->is_time && fp_parse_int(text, &mark->value))
+    fp_clip_bound *bound = FP_APPEND(bounds);
+    bound->is_time = unit == FP_CLIPS_IN_SECONDS || memchr(text.data, ':', text.size);
+    if (!bound->is_time && fp_parse_int(text, &bound->value))
         return true;
     double seconds;
     if (!parse_seconds(text, &seconds))
         return fp_fail(error, FP_BAD_ROW, "'%.*s' is not a frame number, a time or a timecode",
                        FP_SHOW(text));
-    mark->value = llrint(seconds * 1e6);
-    return mark->is_time ||
+    bound->value = llrint(seconds * 1e6);
+    return bound->is_time ||
            fp_fail(error, FP_BAD_ROW,
                    "'%.*s' is not a whole frame number: give --clip-unit seconds for times",
                    FP_SHOW(text));
 }
 
 /* A:B splits at its middle colon, so that both ends may be timecodes. A-B is taken too. */
-static bool parse_ranges(fp_text text, int unit, fp_marks *marks, fp_error *error) {
+static bool parse_ranges(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error) {
     for (fp_text range; fp_text_split(&text, ',', &range);) {
         size_t colons = fp_text_count(range, ':'), skipped = colons / 2, at = 1;
         bool dashed = range.size > 1 && fp_is_digit(range.data[0]) &&
@@ -54,8 +54,8 @@ static bool parse_ranges(fp_text text, int unit, fp_marks *marks, fp_error *erro
             return fp_fail(error, FP_BAD_ROW,
                            "'%.*s' is not START:END or a list of pairs such as [[0,120],[150,300]]",
                            FP_SHOW(range));
-        if (!add_mark((fp_text){range.data, at}, unit, marks, error) ||
-            !add_mark(fp_text_after(range, at + 1), unit, marks, error))
+        if (!add_bound((fp_text){range.data, at}, unit, bounds, error) ||
+            !add_bound(fp_text_after(range, at + 1), unit, bounds, error))
             return false;
     }
     return true;
@@ -64,7 +64,7 @@ static bool parse_ranges(fp_text text, int unit, fp_marks *marks, fp_error *erro
 typedef struct {
     const char *at, *end;
     int unit;
-    fp_marks *marks;
+    fp_clip_bounds *bounds;
     fp_error *error;
 } literal;
 
@@ -87,7 +87,7 @@ static bool fail_as_pairs(const literal *l) {
                    (int)FP_MIN(l->end - l->at, 24), l->at);
 }
 
-static bool read_mark(literal *l) {
+static bool read_bound(literal *l) {
     char quote = peek(l);
     bool quoted = accept(l, "'\"");
     const char *start = l->at;
@@ -97,12 +97,12 @@ static bool read_mark(literal *l) {
         return fail_as_pairs(l);
     fp_text text = fp_text_between(start, l->at);
     l->at += quoted;
-    return add_mark(text, l->unit, l->marks, l->error);
+    return add_bound(text, l->unit, l->bounds, l->error);
 }
 
 /* After a pair's opening bracket. */
 static bool read_pair(literal *l) {
-    if (!read_mark(l) || !(accept(l, ",") || fail_as_pairs(l)) || !read_mark(l))
+    if (!read_bound(l) || !(accept(l, ",") || fail_as_pairs(l)) || !read_bound(l))
         return false;
     accept(l, ",");
     return accept(l, "])") || fail_as_pairs(l);
@@ -120,22 +120,22 @@ static bool read_pairs(literal *l) {
     return accept(l, "])") || fail_as_pairs(l);
 }
 
-bool fp_clips_parse(fp_text text, int unit, fp_marks *marks, fp_error *error) {
-    literal l = {text.data, text.data + text.size, unit, marks, error};
-    marks->count = 0;
+bool fp_clips_parse(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error) {
+    literal l = {text.data, text.data + text.size, unit, bounds, error};
+    bounds->count = 0;
     if (!accept(&l, "[("))
-        return parse_ranges(fp_text_trim(text), unit, marks, error);
+        return parse_ranges(fp_text_trim(text), unit, bounds, error);
     return read_pairs(&l) && (fp_skip_space(l.at, l.end) == l.end || fail_as_pairs(&l));
 }
 
-bool fp_clips_need_times(const fp_marks *marks) {
-    for (size_t i = 0; i < marks->count; i++)
-        if (marks->at[i].is_time)
+bool fp_clips_need_times(const fp_clip_bounds *bounds) {
+    for (size_t i = 0; i < bounds->count; i++)
+        if (bounds->at[i].is_time)
             return true;
     return false;
 }
 
-static bool fail_clip(const fp_mark *pair, size_t number, const char *fault, int64_t frames,
+static bool fail_clip(const fp_clip_bound *pair, size_t number, const char *fault, int64_t frames,
                       fp_error *error) {
     double start = (double)pair[0].value / (pair[0].is_time ? 1e6 : 1),
            end = (double)pair[1].value / (pair[1].is_time ? 1e6 : 1);
@@ -145,19 +145,19 @@ static bool fail_clip(const fp_mark *pair, size_t number, const char *fault, int
                    frames);
 }
 
-static int64_t frame_of(fp_mark mark, const fp_timeline *timeline) {
-    return mark.is_time ? fp_timeline_frame_from(timeline, mark.value) : mark.value;
+static int64_t frame_of(fp_clip_bound bound, const fp_timeline *timeline) {
+    return bound.is_time ? fp_timeline_frame_from(timeline, bound.value) : bound.value;
 }
 
-bool fp_clips_resolve(const fp_marks *marks, int64_t frames, const fp_timeline *timeline,
+bool fp_clips_resolve(const fp_clip_bounds *bounds, int64_t frames, const fp_timeline *timeline,
                       fp_ranges *clips, fp_error *error) {
     clips->count = 0;
-    if (!timeline && fp_clips_need_times(marks))
+    if (!timeline && fp_clips_need_times(bounds))
         return fp_fail(
             error, FP_BAD_CLIP,
             "clips in seconds need the video's timestamps: probe turns them into frames");
-    for (size_t i = 0; i < marks->count; i += 2) {
-        const fp_mark *pair = &marks->at[i];
+    for (size_t i = 0; i < bounds->count; i += 2) {
+        const fp_clip_bound *pair = &bounds->at[i];
         fp_range clip = {frame_of(pair[0], timeline), frame_of(pair[1], timeline)};
         const char *fault = clip.start < 0           ? "starts before the video"
                             : clip.end < clip.start  ? "is reversed"

@@ -7,13 +7,13 @@
 
 /* Takes A:B[,C:D]..., or a JSON or Python list of pairs, or one pair. Each end is a number in
  * `unit` or a timecode. Replaces the contents of `marks`. */
-bool fp_clips_parse(fp_text text, int unit, fp_marks *marks, fp_error *error);
+bool fp_clips_parse(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error);
 
-bool fp_clips_need_times(const fp_marks *marks);
+bool fp_clips_need_times(const fp_clip_bounds *bounds);
 
 /* Replaces the contents of `clips`. An end past the last frame is cut back. `timeline` is NULL
  * where no video was opened. */
-bool fp_clips_resolve(const fp_marks *marks, int64_t frames, const fp_timeline *timeline,
+bool fp_clips_resolve(const fp_clip_bounds *bounds, int64_t frames, const fp_timeline *timeline,
                       fp_ranges *clips, fp_error *error);
 
 #endif

@@ -164,7 +164,7 @@ static const char *advice_for_names(fp_stream *stream) {
     fp_text first;
     fp_stream_peek_line(stream, 0, &first);
     first.size -= first.size && !first.data[first.size - 1];
-    return fp_foreign_advice(first);
+    return fp_advice_for_file_type(first);
 }
 
 static const char *choose_line_ends(fp_list *list) {
@@ -177,7 +177,7 @@ static const char *choose_line_ends(fp_list *list) {
     first_marks(stream, marks);
     if (marks[0] != '[' || marks[1] != '{') /* an array may well be one long line */
         fp_stream_choose_newline(stream);
-    return fp_foreign_advice(fp_stream_unread(stream));
+    return fp_advice_for_file_type(fp_stream_unread(stream));
 }
 
 static void take_named_format(fp_list *list) {
@@ -212,7 +212,7 @@ static bool find_format(fp_list *list, fp_error *error) {
     return true;
 }
 
-bool fp_list_sniff(fp_list *list, fp_error *error) {
+bool fp_detect_format(fp_list *list, fp_error *error) {
     const fp_inputs *inputs = list->inputs;
     const char *advice = choose_line_ends(list);
     if (advice)

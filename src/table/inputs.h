@@ -41,7 +41,7 @@ typedef struct {
     const char *root, *extensions;
     const char *path_column, *path_template, *clips_column, *scenes;
     int clip_unit;
-    fp_marks clips; /* --clips, which overrides a row's own */
+    fp_clip_bounds clips; /* --clips, which overrides a row's own */
 } fp_inputs;
 
 typedef enum {

@@ -22,7 +22,7 @@ bool fp_list_finish(const fp_list *list, fp_error *error) {
 
 bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter, fp_error *error) {
     *list = (fp_list){.inputs = inputs};
-    bool ok = fp_stream_open(&list->stream, inputs->list, waiter) && fp_list_sniff(list, error);
+    bool ok = fp_stream_open(&list->stream, inputs->list, waiter) && fp_detect_format(list, error);
     return fp_list_finish(list, error) && (ok || fp_fail_in(error, "%s", fp_list_name(inputs)));
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter, fp_error *error);
 
 /* The part of fp_list_open that follows opening `stream`. */
-bool fp_list_sniff(fp_list *list, fp_error *error);
+bool fp_detect_format(fp_list *list, fp_error *error);
 
 /* The item is valid until the next call. False at the end; fp_list_finish says if that was early.
  */

@@ -27,7 +27,7 @@ typedef struct {
     const fp_layout *layout;
     fp_row row;
     fp_text original; /* the row's JSON, once that has proved sound */
-    fp_marks clips;
+    fp_clip_bounds clips;
     fp_buffer memory; /* never moves during a row */
     fp_buffer built_path, scratch;
 } fp_parser;

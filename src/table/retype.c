@@ -59,7 +59,8 @@ static void put_own_field(fp_buffer *out, fp_cell cell, const fp_ints *indices,
     fp_put_cell(out, &cell);
 }
 
-void fp_put_echo(fp_buffer *out, const fp_row *row, const fp_ints *indices, fp_buffer *scratch) {
+void fp_put_retyped_row(fp_buffer *out, const fp_row *row, const fp_ints *indices,
+                        fp_buffer *scratch) {
     fp_put_char(out, '{');
     if (!row->by_role[FP_ROLE_PATH]) {
         fp_put_json_key(out, "path");

@@ -36,20 +36,20 @@ typedef struct {
 typedef struct {
     int64_t value; /* a frame number, or microseconds */
     bool is_time;
-} fp_mark;
+} fp_clip_bound;
 
 /* Starts and ends, in turn. */
 typedef struct {
-    fp_mark *at;
+    fp_clip_bound *at;
     size_t count, capacity;
-} fp_marks;
+} fp_clip_bounds;
 
 /* Its text belongs to the item and the parser that it came from. */
 typedef struct {
     fp_text path;
     fp_cells cells;
     const fp_cell *by_role[FP_ROLE_NONE]; /* NULL where the row has none */
-    const fp_marks *clips;                /* empty for the whole video */
+    const fp_clip_bounds *clips;          /* empty for the whole video */
     fp_facts facts;                       /* from a catalog or manifest */
     int64_t first_clip_number;            /* above 0 in a manifest's row for a later clip */
 } fp_row;

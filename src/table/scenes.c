@@ -12,7 +12,8 @@ static bool is_header(const void *context, const fp_csv_row *names) {
            fp_csv_column(names, fp_text_of("End Frame")) >= 0;
 }
 
-static bool read_frame(const fp_csv *csv, const char *column, fp_marks *marks, fp_error *error) {
+static bool read_frame(const fp_csv *csv, const char *column, fp_clip_bounds *bounds,
+                       fp_error *error) {
     fp_text rest = fp_buffer_text(&csv->row.text), cell = {"", 0};
     for (int place = fp_csv_column(&csv->header, fp_text_of(column)); place >= 0; place--)
         fp_csv_cell(&rest, &cell);
@@ -20,45 +21,45 @@ static bool read_frame(const fp_csv *csv, const char *column, fp_marks *marks, f
     if (cell.size > 2 && !memcmp(cell.data + cell.size - 2, ",0", 2))
         cell.size -= 2;
     bool grouped = cell.size > 4 && cell.data[cell.size - 4] == '.';
-    fp_mark *mark = FP_APPEND(marks);
-    return (!grouped && fp_parse_int(cell, &mark->value)) ||
+    fp_clip_bound *bound = FP_APPEND(bounds);
+    return (!grouped && fp_parse_int(cell, &bound->value)) ||
            fp_fail(error, FP_BAD_ROW, "%s is '%.*s', not a frame number in plain digits", column,
                    FP_SHOW(cell));
 }
 
 /* Old releases counted from 0, so that a scene started on the frame number that the last one ended
  * on. The first start cannot tell: it need not be 1. */
-static bool counts_from_zero(const fp_marks *marks) {
-    for (size_t i = 2; i < marks->count; i += 2) {
-        int64_t gap = marks->at[i].value - marks->at[i - 1].value;
+static bool counts_from_zero(const fp_clip_bounds *bounds) {
+    for (size_t i = 2; i < bounds->count; i += 2) {
+        int64_t gap = bounds->at[i].value - bounds->at[i - 1].value;
         if (gap == 0 || gap == 1)
             return !gap;
     }
-    return marks->count && !marks->at[0].value;
+    return bounds->count && !bounds->at[0].value;
 }
 
-static bool read_scenes(fp_csv *csv, fp_stream *stream, fp_marks *marks, fp_error *error) {
+static bool read_scenes(fp_csv *csv, fp_stream *stream, fp_clip_bounds *bounds, fp_error *error) {
     fp_stream_choose_newline(stream);
     if (!fp_csv_find_header(csv, stream, is_header, NULL))
         return fp_fail(error, FP_BAD_ROW,
                        "not a scene list: no header has Start Frame and End Frame");
     int64_t line;
     for (fp_csv_status status; (status = fp_csv_next(csv, stream, &line, error)) != FP_CSV_END;) {
-        if (marks->count == 2 * (size_t)FP_MAX_CLIPS)
+        if (bounds->count == 2 * (size_t)FP_MAX_CLIPS)
             return fp_fail(error, FP_BAD_CLIP, "past the limit of %d clips", FP_MAX_CLIPS);
-        if (status == FP_CSV_BAD_ROW || !read_frame(csv, "Start Frame", marks, error) ||
-            !read_frame(csv, "End Frame", marks, error))
+        if (status == FP_CSV_BAD_ROW || !read_frame(csv, "Start Frame", bounds, error) ||
+            !read_frame(csv, "End Frame", bounds, error))
             return fp_fail_in(error, "line %" PRId64, line);
     }
-    for (size_t i = counts_from_zero(marks) ? marks->count : 0; i < marks->count; i += 2)
-        marks->at[i].value--;
+    for (size_t i = counts_from_zero(bounds) ? bounds->count : 0; i < bounds->count; i += 2)
+        bounds->at[i].value--;
     return true;
 }
 
-bool fp_scenes_read(fp_stream *stream, fp_marks *marks, fp_error *error) {
+bool fp_scenes_read(fp_stream *stream, fp_clip_bounds *bounds, fp_error *error) {
     fp_csv csv = {0};
-    marks->count = 0;
-    bool ok = !stream->failure && read_scenes(&csv, stream, marks, error);
+    bounds->count = 0;
+    bool ok = !stream->failure && read_scenes(&csv, stream, bounds, error);
     fp_csv_free(&csv);
     return stream->failure
                ? fp_fail(error, fp_cause_of_errno(stream->failure), "%s", fp_stream_failure(stream))

@@ -8,6 +8,6 @@
 bool fp_scenes_attach(fp_parser *parser, fp_error *error);
 
 /* Replaces the contents of `marks` with the scenes in an open stream. */
-bool fp_scenes_read(fp_stream *stream, fp_marks *marks, fp_error *error);
+bool fp_scenes_read(fp_stream *stream, fp_clip_bounds *bounds, fp_error *error);
 
 #endif

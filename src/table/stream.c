@@ -13,10 +13,10 @@ enum { READ_SIZE = 128 << 10, LONGEST_BOM = 4 };
 
 static bool still_holds_what_was_read(const fp_stream *stream) {
     char block[1 << 16];
-    fp_file file = {.descriptor = stream->descriptor, .size = stream->offset};
+    fp_source file = {.descriptor = stream->descriptor, .size = stream->offset};
     XXH3_state_t *hash = fp_hash_start();
     int64_t at = stream->watch.start;
-    for (size_t got; (got = fp_file_read(&file, at, block, sizeof block)); at += (int64_t)got)
+    for (size_t got; (got = fp_source_read(&file, at, block, sizeof block)); at += (int64_t)got)
         XXH3_64bits_update(hash, block, got);
     bool same = XXH3_64bits_digest(hash) == XXH3_64bits_digest(stream->watch.hash);
     XXH3_freeState(hash);

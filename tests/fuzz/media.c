@@ -6,17 +6,18 @@
 #include "lib/video/repair.h"
 
 static void count_by_index(fp_reader *reader) {
-    fp_survey survey = {0};
-    fp_samples samples = {0};
-    if (fp_mp4_survey(reader, reader->file->size % 2 ? FP_NEEDS_KEYFRAMES : 0, &samples, &survey)) {
-        const fp_ints *times = &survey.timeline.times, *keyframes = &survey.timeline.keyframes;
-        require(times->count && survey.rate.num > 0 && survey.rate.den > 0 && survey.width > 0);
+    fp_count count = {0};
+    fp_index_entries samples = {0};
+    if (fp_count_by_index(reader, reader->file->size % 2 ? FP_NEEDS_KEYFRAMES : 0, &samples,
+                          &count)) {
+        const fp_ints *times = &count.timeline.times, *keyframes = &count.timeline.keyframes;
+        require(times->count && count.rate.num > 0 && count.rate.den > 0 && count.width > 0);
         for (size_t i = 1; i < times->count; i++)
             require(times->at[i] > times->at[i - 1]);
         for (size_t i = 0; i < keyframes->count; i++)
             require(keyframes->at[i] < (int64_t)times->count);
     }
-    fp_survey_free(&survey);
+    fp_count_free(&count);
     free(samples.at);
 }
 
@@ -49,7 +50,7 @@ static void repair_times(const uint8_t *data, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    fp_file file = file_of(data, size);
+    fp_source file = file_of(data, size);
     fp_reader reader = {0};
     fp_reader_start(&reader, &file);
     fp_container_ending(fp_container_of(&reader), &reader);

@@ -28,7 +28,7 @@ static void write_row(fp_parser *parser, const fp_item *item, fp_table *table) {
         if (row->by_role[FP_ROLE_INDICES])
             fp_cell_ints(row->by_role[FP_ROLE_INDICES], &other, &indices, &error);
         record.size = 0;
-        fp_put_echo(&record, row, &indices, &other);
+        fp_put_retyped_row(&record, row, &indices, &other);
         fp_put_char(&record, '}');
         require_json(&record);
     }

@@ -9,13 +9,13 @@
 #include "table/scenes.h"
 #include "table/template.h"
 
-static void read_as_files(fp_file file, fp_marks *marks) {
+static void read_as_files(fp_source file, fp_clip_bounds *bounds) {
     char path[32];
     fp_error error;
     fp_stream stream;
     snprintf(path, sizeof path, "/proc/self/fd/%d", file.descriptor);
     fp_stream_open(&stream, path, (fp_waiter){0});
-    fp_scenes_read(&stream, marks, &error);
+    fp_scenes_read(&stream, bounds, &error);
     fp_stream_close(&stream);
 
     fp_tar tar = {0};
@@ -37,15 +37,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(state.shard.number < FP_MAX_SHARDS && state.checkpoint.tally.inputs >= 0);
     fp_state_free(&state);
 
-    fp_marks marks = {0};
+    fp_clip_bounds bounds = {0};
     fp_ranges clips = {0};
-    if (fp_clips_parse(text, (int)(size % 2), &marks, &error) &&
-        fp_clips_resolve(&marks, 100, NULL, &clips, &error))
+    if (fp_clips_parse(text, (int)(size % 2), &bounds, &error) &&
+        fp_clips_resolve(&bounds, 100, NULL, &clips, &error))
         for (size_t i = 0; i < clips.count; i++)
             require(clips.at[i].start >= 0 && clips.at[i].start < clips.at[i].end &&
                     clips.at[i].end <= 100);
-    read_as_files(file_of(data, size), &marks);
-    free(marks.at);
+    read_as_files(file_of(data, size), &bounds);
+    free(bounds.at);
     free(clips.at);
 
     char *string = fp_duplicate(text);

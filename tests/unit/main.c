@@ -2,7 +2,7 @@
 
 int main(void) {
     Suite *suite = suite_create("framepick");
-    TCase *cases[] = {fp_base_tests(), fp_sampler_tests(), fp_source_tests(),
+    TCase *cases[] = {fp_base_tests(), fp_sampler_tests(), fp_walk_tests(),
                       fp_run_tests(),  fp_times_tests(),   NULL};
     for (TCase **each = cases; *each; each++) {
         tcase_set_timeout(*each, 120);

@@ -50,7 +50,7 @@ static void check_pick(const fp_sampler *sampler, const fp_subject *subject,
             inside |= pick->indices.at[i] >= clip->start && pick->indices.at[i] < clip->end;
         outside += !inside;
     }
-    for (const fp_field *field = sampler->fields; field && field->name; field++)
+    for (const fp_sampler_field *field = sampler->fields; field && field->name; field++)
         values += field->per_clip ? subject->clip_count : 1;
     const fp_choice *count = fp_choices_find(choices, "num-frames");
     bool as_promised =

@@ -7,7 +7,7 @@
 
 TCase *fp_base_tests(void);
 TCase *fp_sampler_tests(void);
-TCase *fp_source_tests(void);
+TCase *fp_walk_tests(void);
 TCase *fp_run_tests(void);
 TCase *fp_times_tests(void);
 

@@ -61,12 +61,12 @@ static const char *name_at(fp_extraction *e, size_t position) {
 static void find_missing(fp_extraction *e) {
     const fp_ints *indices = &e->match.indices;
     e->missing.count = e->frames.count = 0;
-    if (!is_per_frame(e) && fp_tree_has(e->root, name_at(e, 0), e->stamp))
+    if (!is_per_frame(e) && fp_folder_has(e->root, name_at(e, 0), e->stamp))
         return;
     for (size_t position = 0; position < indices->count; position++) {
         /* One that is out of range is refused before it is used. */
         int64_t index = FP_MIN(FP_MAX(indices->at[position], 0), FP_MAX_FRAMES);
-        if (!is_per_frame(e) || !fp_tree_has(e->root, name_at(e, position), e->stamp))
+        if (!is_per_frame(e) || !fp_folder_has(e->root, name_at(e, position), e->stamp))
             fp_ints_add(&e->missing, index << POSITION_BITS | (int64_t)position);
     }
     fp_ints_sort(&e->missing);
@@ -76,11 +76,11 @@ static void find_missing(fp_extraction *e) {
 }
 
 static bool write_encoded(fp_extraction *e, size_t position, fp_error *error) {
-    fp_draft draft;
-    bool ok = fp_draft_open(&draft, e->root, name_at(e, position), error) &&
-              fp_draft_write(&draft, 0, e->encoded.data, e->encoded.size, error) &&
-              fp_draft_publish(&draft, e->stamp, error);
-    fp_draft_close(&draft);
+    fp_pending_file file;
+    bool ok = fp_pending_file_open(&file, e->root, name_at(e, position), error) &&
+              fp_pending_file_write(&file, 0, e->encoded.data, e->encoded.size, error) &&
+              fp_pending_file_publish(&file, e->stamp, error);
+    fp_pending_file_close(&file);
     return ok;
 }
 
@@ -91,16 +91,17 @@ static bool write_into_array(fp_extraction *e, size_t position, const fp_image *
         char header[FP_NPY_HEADER_SIZE];
         fp_npy_header(header, e->match.indices.count, image->height, image->width);
         e->has_array = true;
-        if (!fp_draft_open(&e->array, e->root, name_at(e, 0), error) ||
-            !fp_draft_write(&e->array, 0, header, sizeof header, error))
+        if (!fp_pending_file_open(&e->array, e->root, name_at(e, 0), error) ||
+            !fp_pending_file_write(&e->array, 0, header, sizeof header, error))
             return false;
     }
     size_t row = (size_t)image->width * 3, size = row * (size_t)image->height;
     e->encoded.size = 0;
     for (size_t y = 0; image->stride != row && y < (size_t)image->height; y++)
         fp_put(&e->encoded, image->pixels + y * image->stride, row);
-    return fp_draft_write(&e->array, (int64_t)(FP_NPY_HEADER_SIZE + position * size),
-                          e->encoded.size ? (void *)e->encoded.data : image->pixels, size, error);
+    return fp_pending_file_write(&e->array, (int64_t)(FP_NPY_HEADER_SIZE + position * size),
+                                 e->encoded.size ? (void *)e->encoded.data : image->pixels, size,
+                                 error);
 }
 
 static bool take_picture(void *context, int64_t frame, const fp_image *image, fp_error *error) {
@@ -122,7 +123,7 @@ static bool take_picture(void *context, int64_t frame, const fp_image *image, fp
     return true;
 }
 
-static bool write_missing(fp_extraction *e, const fp_row *row, fp_file *file, fp_error *error) {
+static bool write_missing(fp_extraction *e, const fp_row *row, fp_source *file, fp_error *error) {
     fp_request request = {&e->frames, e->shape, take_picture, e};
     if (e->kind == FP_AS_SHEET && e->missing.count > FP_MAX_SHEET_FRAMES)
         return fp_fail(error, FP_UNSUPPORTED, "%zu frames are past the limit of %d on a sheet",
@@ -132,8 +133,8 @@ static bool write_missing(fp_extraction *e, const fp_row *row, fp_file *file, fp
     bool ok = fp_match_video(&e->match, row, file, error) &&
               fp_fetch(file, e->match.probe, &request, error);
     if (e->has_array) {
-        ok = ok && fp_draft_publish(&e->array, e->stamp, error);
-        fp_draft_close(&e->array);
+        ok = ok && fp_pending_file_publish(&e->array, e->stamp, error);
+        fp_pending_file_close(&e->array);
         e->has_array = false;
     }
     return ok && (e->kind != FP_AS_SHEET ||
@@ -142,7 +143,7 @@ static bool write_missing(fp_extraction *e, const fp_row *row, fp_file *file, fp
 }
 
 static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
-    fp_put_echo(out, row, &e->match.indices, &e->encoded);
+    fp_put_retyped_row(out, row, &e->match.indices, &e->encoded);
     fp_put_json_key(out, "files");
     size_t folder_size = strlen(e->folder), count = is_per_frame(e) ? e->match.indices.count : 1;
     for (size_t position = 0; position < count; position++) {
@@ -165,7 +166,7 @@ static bool run(void *state, fp_work *work, fp_error *error) {
     const fp_row *row = &work->parser->row;
     if ((!e->has_root && !open_root(e, error)) || !fp_match_read_indices(&e->match, row, error))
         return false;
-    fp_file file;
+    fp_source file;
     if (!fp_work_open(work, &file, error))
         return false;
     e->stamp = file.version;

@@ -22,7 +22,7 @@ typedef struct {
     fp_buffer stem, name, encoded;
     fp_ints missing; /* an index and its position in each, sorted */
     fp_ints frames;
-    fp_draft array;
+    fp_pending_file array;
     bool has_array;
     fp_sheet sheet;
 } fp_extraction;

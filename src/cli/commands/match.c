@@ -18,7 +18,7 @@ bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_error *error) 
            fp_fail(error, FP_BAD_ROW, "not a record: it has no indices");
 }
 
-static bool probe(fp_match *match, fp_file *file, fp_tier least, fp_error *error) {
+static bool probe(fp_match *match, fp_source *file, fp_tier least, fp_error *error) {
     match->probe = &match->by_tier[least].probe;
     if (match->by_tier[least].version == file->version)
         return true;
@@ -68,22 +68,23 @@ static bool check_facts(const fp_match *match, const fp_facts *recorded, fp_erro
 }
 
 /* A cheaper count took packets that give no frame for frames: those that decode are fine. */
-static bool was_overcounted(const fp_survey *survey, const fp_facts *recorded, int recorded_tier) {
-    return recorded_tier < (int)survey->tier &&
-           (survey->warnings & FP_DECODE_ERRORS || recorded->frames == survey->packets);
+static bool was_overcounted(const fp_count *count, const fp_facts *recorded, int recorded_tier) {
+    return recorded_tier < (int)count->tier &&
+           (count->warnings & FP_DECODE_ERRORS || recorded->frames == count->packets);
 }
 
 /* A record may have been counted more thoroughly than is asked for now, so facts that differ are
  * taken again, as thoroughly. */
-static bool match_facts(fp_match *match, const fp_facts *recorded, fp_file *file, fp_error *error) {
+static bool match_facts(fp_match *match, const fp_facts *recorded, fp_source *file,
+                        fp_error *error) {
     int recorded_tier = fp_facts_have(recorded, FP_COUNTED_BY)
                             ? fp_text_find_word(FP_TIER_NAMES, '|', recorded->counted_by)
                             : FP_BY_DECODE;
     while (!check_facts(match, recorded, error)) {
-        const fp_survey *survey = &match->probe->survey;
-        if (match->for_pictures && was_overcounted(survey, recorded, recorded_tier))
+        const fp_count *count = &match->probe->count;
+        if (match->for_pictures && was_overcounted(count, recorded, recorded_tier))
             return true;
-        if (recorded_tier <= (int)survey->tier || !probe(match, file, survey->tier + 1, error))
+        if (recorded_tier <= (int)count->tier || !probe(match, file, count->tier + 1, error))
             return false;
     }
     return true;
@@ -99,7 +100,7 @@ static fp_tier tier_for(const fp_match *match, const fp_facts *recorded) {
     return (fp_tier)FP_MAX(match->least_tier, scan ? FP_BY_SCAN : FP_BY_INDEX);
 }
 
-bool fp_match_video(fp_match *match, const fp_row *row, fp_file *file, fp_error *error) {
+bool fp_match_video(fp_match *match, const fp_row *row, fp_source *file, fp_error *error) {
     if (!probe(match, file, tier_for(match, &row->facts), error) ||
         !match_facts(match, &row->facts, file, error))
         return false;
@@ -120,7 +121,7 @@ void fp_match_free(fp_match *match) {
 }
 
 static bool verify(void *match, fp_work *work, fp_error *error) {
-    fp_file file;
+    fp_source file;
     const fp_row *row = &work->parser->row;
     bool ok = fp_match_read_indices(match, row, error) && fp_work_open(work, &file, error) &&
               fp_match_video(match, row, &file, error);

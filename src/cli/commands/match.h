@@ -27,7 +27,7 @@ typedef struct {
 bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_error *error);
 
 /* Then: probes the row's video, and checks the record's facts and indices. */
-bool fp_match_video(fp_match *match, const fp_row *row, fp_file *file, fp_error *error);
+bool fp_match_video(fp_match *match, const fp_row *row, fp_source *file, fp_error *error);
 
 void fp_match_free(fp_match *match);
 

@@ -41,21 +41,21 @@ static void put_json_bins(fp_buffer *out, const fp_histogram *histogram, bool bu
     fp_put_char(out, ']');
 }
 
-static void put_json(fp_buffer *out, const fp_digest *digest, int64_t bad_rows) {
+static void put_json(fp_buffer *out, const fp_statistics *stats, int64_t bad_rows) {
     fp_put_char(out, '{');
-    fp_put_int_field(out, "records", digest->records);
-    fp_put_int_field(out, "videos", digest->videos);
-    fp_put_int_field(out, "frames", digest->frames);
+    fp_put_int_field(out, "records", stats->records);
+    fp_put_int_field(out, "videos", stats->videos);
+    fp_put_int_field(out, "frames", stats->frames);
     fp_put_json_key(out, "seconds");
-    fp_put_seconds(out, digest->seconds);
-    fp_put_int_field(out, "indices", digest->indices);
-    fp_put_int_field(out, "repeating_records", digest->repeating);
+    fp_put_seconds(out, stats->seconds);
+    fp_put_int_field(out, "indices", stats->indices);
+    fp_put_int_field(out, "repeating_records", stats->repeating);
     fp_put_int_field(out, "bad_rows", bad_rows);
     fp_put_string(out, ",\"histograms\":{");
     for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++) {
         fp_put_string(out, kind == FP_OF_BUCKETS ? "}" : "");
         fp_put_json_key(out, kinds[kind].key);
-        put_json_bins(out, &digest->histograms[kind], kind == FP_OF_BUCKETS);
+        put_json_bins(out, &stats->histograms[kind], kind == FP_OF_BUCKETS);
     }
     fp_put_string(out, "}\n");
 }
@@ -94,34 +94,34 @@ static void put_bars(fp_buffer *out, const fp_histogram *histogram, int64_t reco
     fp_ints_free(&counts);
 }
 
-static void put_text(fp_buffer *out, const fp_digest *digest, int64_t bad_rows) {
+static void put_text(fp_buffer *out, const fp_statistics *stats, int64_t bad_rows) {
     fp_put_format(out,
                   "records            %" PRId64 "\nvideos             %" PRId64
                   "\nframes             %" PRId64 "\nduration           ",
-                  digest->records, digest->videos, digest->frames);
-    fp_put_duration(out, digest->seconds);
+                  stats->records, stats->videos, stats->frames);
+    fp_put_duration(out, stats->seconds);
     fp_put_char(out, '\n');
-    if (digest->histograms[FP_OF_LENGTH].count)
+    if (stats->histograms[FP_OF_LENGTH].count)
         fp_put_format(out, "indices            %" PRId64 "\nrepeat a frame     %" PRId64 "\n",
-                      digest->indices, digest->repeating);
+                      stats->indices, stats->repeating);
     if (bad_rows)
         fp_put_format(out, "bad rows           %" PRId64 "\n", bad_rows);
     for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++) {
-        if (!digest->histograms[kind].count)
+        if (!stats->histograms[kind].count)
             continue;
         fp_put_format(out, "\n%s\n", kinds[kind].title);
-        put_bars(out, &digest->histograms[kind], digest->records);
+        put_bars(out, &stats->histograms[kind], stats->records);
     }
 }
 
-static bool read_rows(fp_layout *layout, fp_digest *digest, int64_t *bad_rows, fp_error *error) {
+static bool read_rows(fp_layout *layout, fp_statistics *stats, int64_t *bad_rows, fp_error *error) {
     fp_list list;
     fp_parser parser = {.layout = layout};
     fp_buffer note = {0};
     bool ok = fp_list_open(&list, layout->inputs, (fp_waiter){0}, error) &&
               fp_layout_take(layout, &list, error);
     for (fp_item item; ok && fp_list_next(&list, &item);) {
-        if (fp_parse_item(&parser, &item, error) && fp_digest_add(digest, &parser.row, error))
+        if (fp_parse_item(&parser, &item, error) && fp_statistics_add(stats, &parser.row, error))
             continue;
         note.size = 0;
         fp_put_reject_note(&note, layout->inputs, item.line, parser.row.path, error);
@@ -129,7 +129,7 @@ static bool read_rows(fp_layout *layout, fp_digest *digest, int64_t *bad_rows, f
         ++*bad_rows;
     }
     ok = ok && fp_list_finish(&list, error) &&
-         (digest->records || *bad_rows ||
+         (stats->records || *bad_rows ||
           fp_fatal(error, "no inputs found: %s is empty", fp_list_name(layout->inputs)));
     fp_buffer_free(&note);
     fp_parser_free(&parser);
@@ -139,20 +139,20 @@ static bool read_rows(fp_layout *layout, fp_digest *digest, int64_t *bad_rows, f
 
 static int run(fp_arguments *arguments, fp_error *error) {
     fp_layout layout = {0};
-    fp_digest *digest = fp_allocate(1, sizeof *digest);
+    fp_statistics *stats = fp_allocate(1, sizeof *stats);
     fp_buffer out = {0};
     int64_t bad_rows = 0;
     arguments->inputs.raw_names = true; /* no path is written */
     bool ok = fp_take_manifest(arguments, error) && fp_prepare_layout(arguments, &layout, error) &&
-              read_rows(&layout, digest, &bad_rows, error);
+              read_rows(&layout, stats, &bad_rows, error);
     if (ok) {
-        fp_digest_sort(digest);
-        (arguments->json ? put_json : put_text)(&out, digest, bad_rows);
+        fp_statistics_sort(stats);
+        (arguments->json ? put_json : put_text)(&out, stats, bad_rows);
         ok = fp_print(&out, error);
     }
     fp_buffer_free(&out);
-    fp_digest_free(digest);
-    free(digest);
+    fp_statistics_free(stats);
+    free(stats);
     fp_layout_free(&layout);
     return !ok ? FP_EXIT_TROUBLE : bad_rows ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
 }

@@ -153,7 +153,7 @@ static bool read_clips(fp_arguments *arguments, fp_error *error) {
     fp_inputs *inputs = &arguments->inputs;
     if (!fp_clips_parse(fp_text_of(arguments->clips), inputs->clip_unit, &inputs->clips, error))
         return false;
-    for (const fp_mark *pair = inputs->clips.at;
+    for (const fp_clip_bound *pair = inputs->clips.at;
          pair && pair < inputs->clips.at + inputs->clips.count; pair += 2)
         if (pair[0].value < 0 ||
             (pair[0].is_time == pair[1].is_time && pair[1].value <= pair[0].value))

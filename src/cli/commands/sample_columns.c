@@ -8,7 +8,7 @@ typedef struct {
     fp_table seen; /* the fields of the rows so far; without --fields, of the first row */
     uint64_t last_shape;
     bool varies, has_row;
-} survey;
+} columns_seen;
 
 /* Leaves a record with the row's fields, and no real values, in the sampling's `record`. */
 static void sketch_record(fp_sampling *s, const fp_row *row) {
@@ -28,7 +28,7 @@ static void sketch_record(fp_sampling *s, const fp_row *row) {
 }
 
 /* Returns whether the sketched record has a field that was not seen before. */
-static bool note_fields(survey *v, bool add) {
+static bool note_fields(columns_seen *v, bool add) {
     bool found = false;
     fp_json json = fp_json_of(fp_buffer_text(&v->sampling->record));
     fp_json_enter(&json, '{');
@@ -43,7 +43,7 @@ static bool note_fields(survey *v, bool add) {
     return found;
 }
 
-static const char *first_unseen(const survey *v) {
+static const char *first_unseen(const columns_seen *v) {
     const fp_table *table = &v->sampling->table;
     for (size_t i = 0; i < table->columns.count; i++)
         if (fp_table_find(&v->seen, fp_text_of(table->columns.at[i].key), 0) < 0)
@@ -52,7 +52,7 @@ static const char *first_unseen(const survey *v) {
 }
 
 static bool visit(void *context, const fp_row *row) {
-    survey *v = context;
+    columns_seen *v = context;
     fp_sampling *s = v->sampling;
     uint64_t shape = 1;
     for (size_t i = 0; i < row->cells.count; i++)
@@ -79,7 +79,7 @@ static bool add_named_columns(fp_sampling *s, const char *names, fp_error *error
     return true;
 }
 
-static bool fail_on_field(const survey *v, const char *key, fp_error *error) {
+static bool fail_on_field(const columns_seen *v, const char *key, fp_error *error) {
     fp_buffer names = {0};
     for (size_t i = 0; i < v->seen.columns.count; i++)
         fp_put_format(&names, "%s%.*s", i ? ", " : "",
@@ -101,7 +101,7 @@ bool fp_sampling_choose_columns(void *sampling, fp_preview *preview, fp_buffer *
     if (fields && !add_named_columns(s, fields, error))
         return false;
 
-    survey v = {.sampling = s, .varies = fp_preview_varies(preview)};
+    columns_seen v = {.sampling = s, .varies = fp_preview_varies(preview)};
     bool certain = fp_preview_rows(preview, visit, &v) || !v.varies;
     if (!v.has_row) {
         sketch_record(s, &(fp_row){.path = {"", 0}});

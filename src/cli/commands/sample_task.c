@@ -15,7 +15,7 @@ static void put_pick(fp_buffer *out, const fp_sample_plan *plan, const fp_drawn 
     if (plan->draws > 1)
         fp_put_int_field(out, "draw", drawn->draw);
     const int64_t *value = pick->values.at;
-    for (const fp_field *field = plan->sampler->fields; field && field->name; field++) {
+    for (const fp_sampler_field *field = plan->sampler->fields; field && field->name; field++) {
         if (field->per_clip)
             fp_put_list_field(out, field->name, value, drawn->clip_count);
         else
@@ -86,7 +86,7 @@ static bool draw_all(fp_sampling *s, fp_work *work, fp_drawn *drawn, shortfall *
             s->pick.indices.count = s->pick.values.count = 0;
             if (sampler->sample(plan->settings, &subject, &rng, &s->pick, error)) {
                 write_record(s, work, drawn);
-                fp_pulse();
+                fp_heartbeat();
             } else if (error->cause == FP_TOO_SHORT) {
                 so_far->missed++;
                 so_far->last_clip = drawn->clip_number;
@@ -122,7 +122,7 @@ static bool sample_clips(fp_sampling *s, fp_work *work, fp_drawn *drawn, fp_erro
     return !so_far.missed;
 }
 
-static bool probe_video(fp_sampling *s, fp_work *work, fp_file *file, fp_error *error) {
+static bool probe_video(fp_sampling *s, fp_work *work, fp_source *file, fp_error *error) {
     const fp_sample_plan *plan = s->plan;
     unsigned needs = plan->sampler ? plan->sampler->needs : 0;
     if (plan->timestamps || fp_clips_need_times(work->parser->row.clips))
@@ -136,7 +136,7 @@ static bool run(void *state, fp_work *work, fp_error *error) {
     fp_sampling *s = state;
     const fp_row *row = &work->parser->row;
     bool catalog = s->inputs->rows == FP_ROWS_HOLD_FACTS;
-    fp_file file;
+    fp_source file;
     if (catalog && !fp_facts_have(&row->facts, FP_FRAMES))
         return fp_fail(error, FP_BAD_ROW,
                        "the row has no frames: make a catalog with probe, or use --from");
@@ -148,7 +148,7 @@ static bool run(void *state, fp_work *work, fp_error *error) {
     fp_drawn drawn = {.facts = catalog ? &row->facts : &s->probe.facts,
                       .clip_count = 1,
                       .pick = &s->pick,
-                      .timeline = catalog ? NULL : &s->probe.survey.timeline};
+                      .timeline = catalog ? NULL : &s->probe.count.timeline};
     if (row->clips->count) {
         if (!fp_clips_resolve(row->clips, drawn.facts->frames, drawn.timeline, &s->clips, error))
             return false;

@@ -32,91 +32,92 @@ static void count_bin(fp_histogram *histogram, fp_bin bin) {
     }
 }
 
-static void count_numbers(fp_digest *digest, fp_histogram_kind kind, double a, double b, double c) {
-    count_bin(&digest->histograms[kind], (fp_bin){.order = {a, b, c}});
+static void count_numbers(fp_statistics *stats, fp_histogram_kind kind, double a, double b,
+                          double c) {
+    count_bin(&stats->histograms[kind], (fp_bin){.order = {a, b, c}});
 }
 
-static void count_name(fp_digest *digest, fp_histogram_kind kind, fp_text name) {
+static void count_name(fp_statistics *stats, fp_histogram_kind kind, fp_text name) {
     fp_bin bin = {0};
     size_t size = FP_MIN(name.size, sizeof bin.label - 1);
     while (size && size < name.size && (name.data[size] & 0xc0) == 0x80)
         size--;
     memcpy(bin.label, name.data, size);
     if (size)
-        count_bin(&digest->histograms[kind], bin);
+        count_bin(&stats->histograms[kind], bin);
 }
 
 /* Into the range from one edge up to the next. */
-static void count_range(fp_digest *digest, fp_histogram_kind kind, const double *edges,
+static void count_range(fp_statistics *stats, fp_histogram_kind kind, const double *edges,
                         double value) {
     while (value >= edges[1] * (1 - 1e-9) && edges[1] != INFINITY)
         edges++;
-    count_numbers(digest, kind, edges[0], edges[1], 0);
+    count_numbers(stats, kind, edges[0], edges[1], 0);
 }
 
-static void add_facts(fp_digest *digest, const fp_facts *facts, bool new_video) {
+static void add_facts(fp_statistics *stats, const fp_facts *facts, bool new_video) {
     static const double edges[] = {0, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, INFINITY};
     bool has_rate = fp_facts_have(facts, FP_FPS),
          derived = has_rate && fp_facts_have(facts, FP_FRAMES);
     double seconds = fp_facts_have(facts, FP_DURATION) ? facts->duration
                      : derived                         ? (double)facts->frames / facts->fps
                                                        : -1;
-    digest->videos += new_video;
-    digest->frames += new_video ? facts->frames : 0;
-    digest->seconds += new_video ? fmax(seconds, 0) : 0;
+    stats->videos += new_video;
+    stats->frames += new_video ? facts->frames : 0;
+    stats->seconds += new_video ? fmax(seconds, 0) : 0;
     if (seconds >= 0)
-        count_range(digest, FP_OF_DURATION, edges, seconds);
+        count_range(stats, FP_OF_DURATION, edges, seconds);
     if (has_rate)
-        count_numbers(digest, FP_OF_RATE, round(facts->fps * 100) / 100, 0, 0);
+        count_numbers(stats, FP_OF_RATE, round(facts->fps * 100) / 100, 0, 0);
     if (fp_facts_have(facts, FP_WIDTH) && fp_facts_have(facts, FP_HEIGHT))
-        count_numbers(digest, FP_OF_RESOLUTION, (double)facts->width, (double)facts->height, 0);
+        count_numbers(stats, FP_OF_RESOLUTION, (double)facts->width, (double)facts->height, 0);
     if (fp_facts_have(facts, FP_CODEC))
-        count_name(digest, FP_OF_CODEC, facts->codec);
+        count_name(stats, FP_OF_CODEC, facts->codec);
     fp_text rest = !fp_facts_have(facts, FP_WARNINGS) || facts->warnings.size ? facts->warnings
                                                                               : fp_text_of("none");
     for (fp_text name; fp_text_split(&rest, ',', &name);)
-        count_name(digest, FP_OF_WARNINGS, name);
+        count_name(stats, FP_OF_WARNINGS, name);
 }
 
-static void add_indices(fp_digest *digest, const fp_row *row) {
+static void add_indices(fp_statistics *stats, const fp_row *row) {
     static const double edges[] = {0,  0.25, 0.5, 1,  2,  4,  6,  8,
                                    10, 12,   15,  20, 24, 30, 60, INFINITY};
-    fp_ints *picked = &digest->picked;
+    fp_ints *picked = &stats->picked;
     fp_ints_sort(picked);
     bool repeats = false;
     for (size_t i = 1; i < picked->count; i++)
         repeats |= picked->at[i] == picked->at[i - 1];
-    digest->repeating += repeats;
-    digest->indices += (int64_t)picked->count;
-    count_numbers(digest, FP_OF_LENGTH, (double)picked->count, 0, 0);
+    stats->repeating += repeats;
+    stats->indices += (int64_t)picked->count;
+    count_numbers(stats, FP_OF_LENGTH, (double)picked->count, 0, 0);
     if (picked->count < 2)
         return;
     double step = (double)(picked->at[picked->count - 1] - picked->at[0]) /
                   (double)(picked->count - 1),
            stride;
     const fp_cell *cell = fp_columns_find(&row->cells, fp_text_of("stride"));
-    count_numbers(digest, FP_OF_STRIDE,
+    count_numbers(stats, FP_OF_STRIDE,
                   cell && fp_parse_real(cell->value, &stride) ? stride : round(step), 0, 0);
     if (fp_facts_have(&row->facts, FP_FPS) && step > 0)
-        count_range(digest, FP_OF_SAMPLED_RATE, edges, row->facts.fps / step);
+        count_range(stats, FP_OF_SAMPLED_RATE, edges, row->facts.fps / step);
 }
 
-bool fp_digest_add(fp_digest *digest, const fp_row *row, fp_error *error) {
+bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error) {
     const fp_cell *indices = row->by_role[FP_ROLE_INDICES];
     const fp_facts *facts = &row->facts;
-    digest->scratch.size = 0;
-    if (indices && !fp_cell_ints(indices, &digest->scratch, &digest->picked, error))
+    stats->scratch.size = 0;
+    if (indices && !fp_cell_ints(indices, &stats->scratch, &stats->picked, error))
         return false;
     if (!indices && !fp_facts_have(facts, FP_FRAMES))
         return fp_fail(error, FP_BAD_ROW, "not a record: it has neither frames nor indices");
-    digest->records++;
-    add_facts(digest, facts, !fp_text_equal(row->path, fp_buffer_text(&digest->last_path)));
-    fp_buffer_set(&digest->last_path, row->path);
+    stats->records++;
+    add_facts(stats, facts, !fp_text_equal(row->path, fp_buffer_text(&stats->last_path)));
+    fp_buffer_set(&stats->last_path, row->path);
     if (indices)
-        add_indices(digest, row);
+        add_indices(stats, row);
     if (fp_facts_have(facts, FP_WIDTH) && fp_facts_have(facts, FP_HEIGHT))
-        count_numbers(digest, FP_OF_BUCKETS,
-                      indices ? (double)digest->picked.count : (double)facts->frames,
+        count_numbers(stats, FP_OF_BUCKETS,
+                      indices ? (double)stats->picked.count : (double)facts->frames,
                       (double)facts->width, (double)facts->height);
     return true;
 }
@@ -142,9 +143,9 @@ static int compare_bins(const void *left, const void *right) {
     return a->count != b->count ? (a->count > b->count ? -1 : 1) : strcmp(a->label, b->label);
 }
 
-void fp_digest_sort(fp_digest *digest) {
+void fp_statistics_sort(fp_statistics *stats) {
     for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++) {
-        fp_histogram *histogram = &digest->histograms[kind];
+        fp_histogram *histogram = &stats->histograms[kind];
         for (size_t i = 0; i < histogram->count; i++)
             if (!histogram->at[i].label[0])
                 write_label((fp_histogram_kind)kind, &histogram->at[i]);
@@ -153,10 +154,10 @@ void fp_digest_sort(fp_digest *digest) {
     }
 }
 
-void fp_digest_free(fp_digest *digest) {
+void fp_statistics_free(fp_statistics *stats) {
     for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++)
-        free(digest->histograms[kind].at);
-    fp_buffer_free(&digest->last_path);
-    fp_buffer_free(&digest->scratch);
-    fp_ints_free(&digest->picked);
+        free(stats->histograms[kind].at);
+    fp_buffer_free(&stats->last_path);
+    fp_buffer_free(&stats->scratch);
+    fp_ints_free(&stats->picked);
 }

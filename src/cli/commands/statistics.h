@@ -41,13 +41,13 @@ typedef struct {
     fp_histogram histograms[FP_HISTOGRAM_COUNT];
     fp_buffer last_path, scratch;
     fp_ints picked;
-} fp_digest;
+} fp_statistics;
 
-bool fp_digest_add(fp_digest *digest, const fp_row *row, fp_error *error);
+bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error);
 
 /* Puts each histogram's bins in order. Nothing may be added afterwards. */
-void fp_digest_sort(fp_digest *digest);
+void fp_statistics_sort(fp_statistics *stats);
 
-void fp_digest_free(fp_digest *digest);
+void fp_statistics_free(fp_statistics *stats);
 
 #endif

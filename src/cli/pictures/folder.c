@@ -71,7 +71,7 @@ static bool has_stamp_attribute(int root, const char *name, uint64_t stamp) {
     return size == STAMP_DIGITS && !memcmp(found, wanted, STAMP_DIGITS);
 }
 
-bool fp_tree_has(int root, const char *name, uint64_t stamp) {
+bool fp_folder_has(int root, const char *name, uint64_t stamp) {
     struct stat status;
     if (fstatat(root, name, &status, AT_SYMLINK_NOFOLLOW) || !S_ISREG(status.st_mode) ||
         !status.st_size)
@@ -82,80 +82,79 @@ bool fp_tree_has(int root, const char *name, uint64_t stamp) {
 
 /* A name that cannot be used costs one record. Anything else, such as a full disk, would cost all.
  */
-static bool fail(const fp_draft *draft, fp_error *error) {
+static bool fail(const fp_pending_file *file, fp_error *error) {
     bool name_at_fault = errno == ENOTDIR || errno == ELOOP || errno == EISDIR ||
                          errno == ENAMETOOLONG || errno == EILSEQ || errno == EINVAL;
     const char *reason = errno == ENOTDIR || errno == ELOOP
                              ? "a file or a symbolic link is in the way"
                              : strerror(errno);
-    return fp_fail(error, name_at_fault ? FP_BAD_NAME : FP_FATAL, "cannot write %s: %s",
-                   draft->name, reason);
+    return fp_fail(error, name_at_fault ? FP_BAD_NAME : FP_FATAL, "cannot write %s: %s", file->name,
+                   reason);
 }
 
-static bool enter(fp_draft *draft, fp_text part) {
+static bool enter(fp_pending_file *file, fp_text part) {
     char name[NAME_MAX + 1];
     snprintf(name, sizeof name, "%.*s", (int)part.size, part.data);
-    if (mkdirat(draft->folder, name, 0777) && errno != EEXIST)
+    if (mkdirat(file->folder, name, 0777) && errno != EEXIST)
         return false;
-    int below = openat(draft->folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int below = openat(file->folder, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (below < 0)
         return false;
-    close(draft->folder);
-    draft->folder = below;
+    close(file->folder);
+    file->folder = below;
     return true;
 }
 
-bool fp_draft_open(fp_draft *draft, int root, const char *name, fp_error *error) {
-    *draft = (fp_draft){.folder = dup(root), .descriptor = -1, .name = name};
+bool fp_pending_file_open(fp_pending_file *file, int root, const char *name, fp_error *error) {
+    *file = (fp_pending_file){.folder = dup(root), .descriptor = -1, .name = name};
     fp_text rest = fp_text_of(name), part = rest;
     while (fp_text_split(&rest, '/', &part) && rest.data)
-        if (!enter(draft, part))
-            return fail(draft, error);
-    draft->last_part = part.data;
-    snprintf(draft->temporary, sizeof draft->temporary, ".%d-%.0f.part", (int)getpid(),
+        if (!enter(file, part))
+            return fail(file, error);
+    file->last_part = part.data;
+    snprintf(file->temporary, sizeof file->temporary, ".%d-%.0f.part", (int)getpid(),
              fp_wall_clock() * 1e6);
     /* A file without a name leaves nothing behind when its writer is killed. */
     if (!access("/proc/self/fd", X_OK))
-        draft->descriptor = openat(draft->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-    if (draft->descriptor < 0) {
-        draft->descriptor =
-            openat(draft->folder, draft->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        draft->is_named = draft->descriptor >= 0;
+        file->descriptor = openat(file->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (file->descriptor < 0) {
+        file->descriptor =
+            openat(file->folder, file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        file->is_named = file->descriptor >= 0;
     }
-    return draft->descriptor >= 0 || fail(draft, error);
+    return file->descriptor >= 0 || fail(file, error);
 }
 
-bool fp_draft_write(fp_draft *draft, int64_t offset, const void *data, size_t size,
-                    fp_error *error) {
-    fp_pulse();
-    return (lseek(draft->descriptor, offset, SEEK_SET) >= 0 &&
-            fp_write_all(draft->descriptor, data, size)) ||
-           fail(draft, error);
+bool fp_pending_file_write(fp_pending_file *file, int64_t offset, const void *data, size_t size,
+                           fp_error *error) {
+    fp_heartbeat();
+    return (lseek(file->descriptor, offset, SEEK_SET) >= 0 &&
+            fp_write_all(file->descriptor, data, size)) ||
+           fail(file, error);
 }
 
-bool fp_draft_publish(fp_draft *draft, uint64_t stamp, fp_error *error) {
-    put_stamp(draft->descriptor, stamp);
-    if (fdatasync(draft->descriptor) && errno != EINVAL)
-        return fail(draft, error);
-    if (!draft->is_named) {
+bool fp_pending_file_publish(fp_pending_file *file, uint64_t stamp, fp_error *error) {
+    put_stamp(file->descriptor, stamp);
+    if (fdatasync(file->descriptor) && errno != EINVAL)
+        return fail(file, error);
+    if (!file->is_named) {
         char link[32];
-        snprintf(link, sizeof link, "/proc/self/fd/%d", draft->descriptor);
-        if (!linkat(AT_FDCWD, link, draft->folder, draft->last_part, AT_SYMLINK_FOLLOW))
+        snprintf(link, sizeof link, "/proc/self/fd/%d", file->descriptor);
+        if (!linkat(AT_FDCWD, link, file->folder, file->last_part, AT_SYMLINK_FOLLOW))
             return true;
         if (errno != EEXIST ||
-            linkat(AT_FDCWD, link, draft->folder, draft->temporary, AT_SYMLINK_FOLLOW))
-            return fail(draft, error);
+            linkat(AT_FDCWD, link, file->folder, file->temporary, AT_SYMLINK_FOLLOW))
+            return fail(file, error);
     }
-    draft->is_named =
-        renameat(draft->folder, draft->temporary, draft->folder, draft->last_part) != 0;
-    return !draft->is_named || fail(draft, error);
+    file->is_named = renameat(file->folder, file->temporary, file->folder, file->last_part) != 0;
+    return !file->is_named || fail(file, error);
 }
 
-void fp_draft_close(fp_draft *draft) {
-    if (draft->is_named)
-        unlinkat(draft->folder, draft->temporary, 0);
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
-    if (draft->folder >= 0)
-        close(draft->folder);
+void fp_pending_file_close(fp_pending_file *file) {
+    if (file->is_named)
+        unlinkat(file->folder, file->temporary, 0);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    if (file->folder >= 0)
+        close(file->folder);
 }

@@ -11,22 +11,22 @@ void fp_put_mirror_path(fp_buffer *out, fp_text path);
 
 /* Whether a file that is not empty is at `name`, below the open folder `root`, and was published
  * with this stamp. */
-bool fp_tree_has(int root, const char *name, uint64_t stamp);
+bool fp_folder_has(int root, const char *name, uint64_t stamp);
 
 typedef struct {
     int folder, descriptor;
     const char *name, *last_part;
     char temporary[48];
     bool is_named; /* `temporary` exists */
-} fp_draft;
+} fp_pending_file;
 
 /* Starts a file at `name`, making its folders. Symbolic links are not followed. `name` must
- * outlive the draft, which needs fp_draft_close even after a failure. */
-bool fp_draft_open(fp_draft *draft, int root, const char *name, fp_error *error);
-bool fp_draft_write(fp_draft *draft, int64_t offset, const void *data, size_t size,
-                    fp_error *error);
+ * outlive the draft, which needs fp_pending_file_close even after a failure. */
+bool fp_pending_file_open(fp_pending_file *file, int root, const char *name, fp_error *error);
+bool fp_pending_file_write(fp_pending_file *file, int64_t offset, const void *data, size_t size,
+                           fp_error *error);
 /* The stamp says what the file was made from. It is kept outside the file's bytes. */
-bool fp_draft_publish(fp_draft *draft, uint64_t stamp, fp_error *error);
-void fp_draft_close(fp_draft *draft);
+bool fp_pending_file_publish(fp_pending_file *file, uint64_t stamp, fp_error *error);
+void fp_pending_file_close(fp_pending_file *file);
 
 #endif

@@ -9,45 +9,47 @@ int64_t fp_shard_of(fp_text path, int64_t count) {
 }
 
 static bool take_item(void *context, const fp_item *item) {
-    fp_census *census = context;
-    fp_position *position = &census->position;
+    fp_enumerator *enumerator = context;
+    fp_position *position = &enumerator->position;
     position->count++;
     position->hash = XXH3_64bits_withSeed(item->text.data, item->text.size,
                                           position->hash + (uint64_t)item->line * 8 + item->kind);
-    bool own = !fp_repeats_video(&census->repeats, &census->parser, item);
-    if (own && census->shard.count > 1) {
+    bool own = !fp_repeats_video(&enumerator->repeats, &enumerator->parser, item);
+    if (own && enumerator->shard.count > 1) {
         fp_error ignored;
-        fp_parse_item(&census->parser, item, &ignored);
-        own = fp_shard_of(census->parser.row.path, census->shard.count) == census->shard.number;
+        fp_parse_item(&enumerator->parser, item, &ignored);
+        own = fp_shard_of(enumerator->parser.row.path, enumerator->shard.count) ==
+              enumerator->shard.number;
     }
-    census->own += own;
-    return !census->take || census->take(census->waiter.context, item, own);
+    enumerator->own += own;
+    return !enumerator->take || enumerator->take(enumerator->waiter.context, item, own);
 }
 
 static bool wait_for_input(void *context) {
-    const fp_census *census = context;
-    return census->waiter.call(census->waiter.context);
+    const fp_enumerator *enumerator = context;
+    return enumerator->waiter.call(enumerator->waiter.context);
 }
 
-bool fp_census_run(fp_census *census, fp_list *list, const fp_buffer *held, fp_error *error) {
-    fp_source *source = &census->source;
-    *source = (fp_source){.inputs = census->parser.layout->inputs,
-                          .take = take_item,
-                          .waiter = {wait_for_input, census},
-                          .needs_existing_path = census->needs_existing_path};
-    bool ok = fp_source_give_paths(source);
+bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held,
+                       fp_error *error) {
+    fp_walk *walk = &enumerator->walk;
+    *walk = (fp_walk){.inputs = enumerator->parser.layout->inputs,
+                      .take = take_item,
+                      .waiter = {wait_for_input, enumerator},
+                      .needs_existing_path = enumerator->needs_existing_path};
+    bool ok = fp_walk_give_paths(walk);
     fp_item item;
     fp_position ignored;
     for (size_t offset = 0; ok && offset < held->size;) {
         offset = fp_wire_get(held, offset, &item, &ignored);
-        ok = fp_source_give(source, &item);
+        ok = fp_walk_give(walk, &item);
     }
     if (list)
-        list->stream.waiter = census->waiter;
+        list->stream.waiter = enumerator->waiter;
     while (ok && list && fp_list_next(list, &item))
-        ok = fp_source_give(source, &item);
-    fp_source_free(source);
-    fp_repeats_free(&census->repeats);
-    fp_parser_free(&census->parser);
+        ok = fp_walk_give(walk, &item);
+    fp_walk_free(walk);
+    fp_repeats_free(&enumerator->repeats);
+    fp_parser_free(&enumerator->parser);
     return ok && (!list || fp_list_finish(list, error));
 }

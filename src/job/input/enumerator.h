@@ -10,7 +10,7 @@
 /* A count of 0: the job is not sharded. */
 typedef struct {
     int64_t number, count;
-} fp_shard_choice;
+} fp_shard;
 
 /* XXH3-64 of the path without a leading "./", modulo the count. This never changes. */
 int64_t fp_shard_of(fp_text path, int64_t count);
@@ -19,18 +19,19 @@ int64_t fp_shard_of(fp_text path, int64_t count);
  */
 typedef struct {
     fp_parser parser;
-    fp_shard_choice shard;
+    fp_shard shard;
     fp_position position;                                       /* after the latest item */
     int64_t own;                                                /* items of this shard so far */
     bool (*take)(void *context, const fp_item *item, bool own); /* optional; false stops the pass */
     fp_waiter waiter;                                           /* its context is also take's */
-    bool needs_existing_path;                                   /* see fp_source */
-    fp_source source;
+    bool needs_existing_path;                                   /* see fp_walk */
+    fp_walk walk;
     fp_repeats repeats;
-} fp_census;
+} fp_enumerator;
 
 /* `list` is open or NULL, and `held` has the items already taken off it. False where the pass was
  * stopped, or else with the error set. */
-bool fp_census_run(fp_census *census, fp_list *list, const fp_buffer *held, fp_error *error);
+bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held,
+                       fp_error *error);
 
 #endif

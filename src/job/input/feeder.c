@@ -23,28 +23,29 @@ static bool is_pipe(const fp_feeder *feeder) {
 
 /* A walk is left out of the fingerprint: a mount that drops out while it is counted would make the
  * job impossible to resume. */
-static void publish_total(fp_feeder *feeder, const fp_census *census) {
-    bool list_alone = feeder->list && !is_pipe(feeder) && !census->source.expanded &&
+static void publish_total(fp_feeder *feeder, const fp_enumerator *enumerator) {
+    bool list_alone = feeder->list && !is_pipe(feeder) && !enumerator->walk.expanded &&
                       !feeder->layout->inputs->path_count;
     pthread_mutex_lock(&feeder->lock);
-    feeder->feed.total = (fp_total){is_pipe(feeder) ? -1 : census->own,
-                                    list_alone ? census->position : (fp_position){0}};
+    feeder->feed.total = (fp_total){is_pipe(feeder) ? -1 : enumerator->own,
+                                    list_alone ? enumerator->position : (fp_position){0}};
     pthread_mutex_unlock(&feeder->lock);
 }
 
 static bool count_inputs(fp_feeder *feeder, fp_position *end, fp_error *error) {
-    fp_census census = {.parser.layout = feeder->layout,
-                        .shard = feeder->shard,
-                        .position.hash = feeder->first_hash,
-                        .waiter = {keeps_going, feeder}};
+    fp_enumerator enumerator = {.parser.layout = feeder->layout,
+                                .shard = feeder->shard,
+                                .position.hash = feeder->first_hash,
+                                .waiter = {keeps_going, feeder}};
     fp_list list;
-    bool ok = !feeder->list || fp_list_open(&list, feeder->layout->inputs, census.waiter, error);
-    ok = ok && fp_census_run(&census, feeder->list ? &list : NULL, &(fp_buffer){0}, error);
+    bool ok =
+        !feeder->list || fp_list_open(&list, feeder->layout->inputs, enumerator.waiter, error);
+    ok = ok && fp_enumerator_run(&enumerator, feeder->list ? &list : NULL, &(fp_buffer){0}, error);
     if (feeder->list)
         fp_list_close(&list);
     if (ok)
-        publish_total(feeder, &census);
-    *end = census.position;
+        publish_total(feeder, &enumerator);
+    *end = enumerator.position;
     return ok;
 }
 
@@ -64,7 +65,7 @@ void fp_feeder_count(fp_feeder *feeder) {
 static bool hand_over(void *context) {
     fp_feeder *feeder = context;
     /* Folders without videos are rejects only beside some other input. */
-    if (!feeder->pending.size || !feeder->census.source.found)
+    if (!feeder->pending.size || !feeder->enumerator.walk.found)
         return !feeder->stopping;
     pthread_mutex_lock(&feeder->lock);
     while (feeder->queue.size >= QUEUE_BYTES && !feeder->stopping)
@@ -93,7 +94,7 @@ static void set_verified(fp_feeder *feeder) {
 
 static bool take_item(void *context, const fp_item *item, bool own) {
     fp_feeder *feeder = context;
-    fp_position position = feeder->census.position, after = feeder->resume_after;
+    fp_position position = feeder->enumerator.position, after = feeder->resume_after;
     if (position.count == after.count && position.hash != after.hash)
         return fp_fatal(&feeder->error,
                         CHANGED "the first %" PRId64 " are not the ones that were done",
@@ -102,7 +103,7 @@ static bool take_item(void *context, const fp_item *item, bool own) {
         return fp_fatal(&feeder->error,
                         CHANGED "there are more than the %" PRId64 " of the finished job",
                         after.count);
-    bool may_start = position.count >= after.count && feeder->census.source.found;
+    bool may_start = position.count >= after.count && feeder->enumerator.walk.found;
     if (may_start && !feeder->has_verified && !feeder->expects_end)
         set_verified(feeder);
     if (position.count > after.count && own)
@@ -122,26 +123,26 @@ static bool check_list(fp_feeder *feeder) {
 }
 
 static bool feed_all(fp_feeder *feeder) {
-    fp_census *census = &feeder->census;
+    fp_enumerator *enumerator = &feeder->enumerator;
     const fp_inputs *inputs = feeder->layout->inputs;
     if (!check_list(feeder))
         return false;
-    if (!fp_census_run(census, feeder->list, &feeder->held, &feeder->error))
+    if (!fp_enumerator_run(enumerator, feeder->list, &feeder->held, &feeder->error))
         return false;
-    if (census->position.count < feeder->resume_after.count)
+    if (enumerator->position.count < feeder->resume_after.count)
         return fp_fatal(&feeder->error, CHANGED "there are %" PRId64 ", and %" PRId64 " were done",
-                        census->position.count, feeder->resume_after.count);
-    if (!census->source.found && census->source.missing.message[0])
-        return fp_fatal(&feeder->error, "no inputs found: %s", census->source.missing.message);
-    if (!census->source.found) {
+                        enumerator->position.count, feeder->resume_after.count);
+    if (!enumerator->walk.found && enumerator->walk.missing.message[0])
+        return fp_fatal(&feeder->error, "no inputs found: %s", enumerator->walk.missing.message);
+    if (!enumerator->walk.found) {
         const char *place = inputs->path_count == 1 ? inputs->paths[0]
                             : inputs->path_count    ? "any of the paths"
                             : inputs->list          ? fp_list_name(inputs)
                                                     : inputs->root;
         return fp_fatal(&feeder->error, "no inputs found: no videos in %s%s", place,
-                        census->source.expanded ? " (--ext says which extensions count)" : "");
+                        enumerator->walk.expanded ? " (--ext says which extensions count)" : "");
     }
-    publish_total(feeder, census);
+    publish_total(feeder, enumerator);
     set_verified(feeder);
     return hand_over(feeder);
 }
@@ -152,7 +153,7 @@ static void *feed(void *context) {
     pthread_mutex_lock(&feeder->lock);
     feeder->feed.ended = true;
     feeder->feed.failed = !ok;
-    feeder->feed.end = feeder->census.position;
+    feeder->feed.end = feeder->enumerator.position;
     pthread_mutex_unlock(&feeder->lock);
     fp_wake();
     return NULL;
@@ -162,12 +163,12 @@ bool fp_feeder_start(fp_feeder *feeder, fp_error *error) {
     if (!feeder->list || is_pipe(feeder))
         feeder->expected_list = (fp_position){0};
     feeder->feed.total.own = -1;
-    feeder->census = (fp_census){.parser.layout = feeder->layout,
-                                 .shard = feeder->shard,
-                                 .position.hash = feeder->first_hash,
-                                 .needs_existing_path = feeder->needs_existing_path,
-                                 .take = take_item,
-                                 .waiter = {hand_over, feeder}};
+    feeder->enumerator = (fp_enumerator){.parser.layout = feeder->layout,
+                                         .shard = feeder->shard,
+                                         .position.hash = feeder->first_hash,
+                                         .needs_existing_path = feeder->needs_existing_path,
+                                         .take = take_item,
+                                         .waiter = {hand_over, feeder}};
     pthread_mutex_init(&feeder->lock, NULL);
     pthread_cond_init(&feeder->has_room, NULL);
     int failure = fp_thread_start(&feeder->feeding, feed, feeder);

@@ -27,7 +27,7 @@ typedef struct {
     const fp_layout *layout;
     fp_list *list; /* open, or NULL */
     fp_buffer held;
-    fp_shard_choice shard;
+    fp_shard shard;
     uint64_t first_hash;
     fp_position resume_after;  /* zero for a fresh run */
     fp_position expected_list; /* zero where none is known */
@@ -41,7 +41,7 @@ typedef struct {
     fp_buffer queue;
     fp_feed feed;
     pthread_cond_t has_room;
-    fp_census census;
+    fp_enumerator enumerator;
     bool has_verified;
     fp_buffer pending;
     fp_error error;

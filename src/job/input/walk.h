@@ -14,14 +14,14 @@ typedef struct {
     bool expanded;    /* a folder or tar was read, so the items depend on more than the list */
     bool found;       /* something other than a folder or tar without videos */
     fp_buffer path, resolved, problem;
-} fp_source;
+} fp_walk;
 
 /* Each returns false where `take` or the waiter did. */
-bool fp_source_give_paths(fp_source *source);
+bool fp_walk_give_paths(fp_walk *walk);
 
 /* Gives an item of the list, or the members of the tar that it names. */
-bool fp_source_give(fp_source *source, const fp_item *item);
+bool fp_walk_give(fp_walk *walk, const fp_item *item);
 
-void fp_source_free(fp_source *source);
+void fp_walk_free(fp_walk *walk);
 
 #endif

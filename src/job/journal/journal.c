@@ -28,7 +28,7 @@ static int64_t size_of_part(const fp_sink *sink) {
     return sink->part && sink->descriptor >= 0 ? lseek(sink->descriptor, 0, SEEK_END) : 0;
 }
 
-static bool same_shard(fp_shard_choice a, fp_shard_choice b) {
+static bool same_shard(fp_shard a, fp_shard b) {
     return a.number == b.number && a.count == b.count;
 }
 
@@ -98,7 +98,7 @@ static bool holds_anything(const fp_sink *sink) {
 
 /* `earlier` is the state that was found, or NULL. */
 static void note_what_is_replaced(fp_journal *journal, const fp_state *earlier) {
-    fp_shard_choice shard = journal->destination->shard;
+    fp_shard shard = journal->destination->shard;
     bool is_rerun = earlier && same_shard(earlier->shard, shard);
     if (earlier && !is_rerun && earlier->phase == FP_PHASE_DONE && earlier->shard.count > 1 &&
         !access(journal->records.name, F_OK))
@@ -209,8 +209,9 @@ bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error 
     point->records = fp_sink_extent(&journal->records);
     point->rejects = fp_sink_extent(&journal->rejects);
     fp_tally_add(&point->tally, &results->summary.tally);
-    if (parts[FP_PART_WITNESS].size)
-        fp_buffer_set(&journal->state.witness, fp_buffer_text(&parts[FP_PART_WITNESS]));
+    if (parts[FP_PART_LAST_GOOD_FILE].size)
+        fp_buffer_set(&journal->state.last_good_file,
+                      fp_buffer_text(&parts[FP_PART_LAST_GOOD_FILE]));
     return true;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     const char *output, *rejects; /* NULL where not given */
     bool rejects_name_shard;      /* so no other shard has the same file */
     bool resume;
-    fp_shard_choice shard;
+    fp_shard shard;
     fp_buffer settings; /* a JSON object of all that affects the output */
 } fp_destination;
 
@@ -23,8 +23,8 @@ typedef struct {
     bool may_write;   /* no earlier run's work would be lost */
     bool has_started; /* the outputs are this run's */
 
-    fp_shard_choice replaced_shard; /* another one, whose finished output this run writes over */
-    bool replaces_rejects;          /* that are not this shard's */
+    fp_shard replaced_shard; /* another one, whose finished output this run writes over */
+    bool replaces_rejects;   /* that are not this shard's */
 } fp_journal;
 
 /* Touches nothing yet. The journal must not move, and needs fp_journal_close. */

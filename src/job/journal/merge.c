@@ -83,10 +83,10 @@ static bool check(const fp_shards *shards, const char *output, fp_error *error) 
 
 static bool copy(const fp_shard_status *shard, int64_t from, fp_sink *sink, fp_error *error) {
     char block[1 << 16];
-    fp_file file = {.descriptor = open(shard->name, O_RDONLY | O_CLOEXEC),
-                    .size = shard->state.checkpoint.records.bytes};
+    fp_source file = {.descriptor = open(shard->name, O_RDONLY | O_CLOEXEC),
+                      .size = shard->state.checkpoint.records.bytes};
     bool ok = true;
-    for (size_t got; ok && (got = fp_file_read(&file, from, block, sizeof block));
+    for (size_t got; ok && (got = fp_source_read(&file, from, block, sizeof block));
          from += (int64_t)got)
         ok = fp_sink_write(sink, (fp_text){block, got}, error);
     if (file.descriptor >= 0)

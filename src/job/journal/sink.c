@@ -98,10 +98,10 @@ bool fp_part_may_be_locked(const char *path) {
 
 bool fp_sink_verify(fp_sink *sink, int descriptor, fp_extent extent, bool whole) {
     char block[1 << 16];
-    fp_file file = {.descriptor = descriptor, .size = extent.bytes};
+    fp_source file = {.descriptor = descriptor, .size = extent.bytes};
     XXH3_64bits_reset(sink->hash);
     sink->bytes = 0;
-    for (size_t got; (got = fp_file_read(&file, sink->bytes, block, sizeof block));) {
+    for (size_t got; (got = fp_source_read(&file, sink->bytes, block, sizeof block));) {
         XXH3_64bits_update(sink->hash, block, got);
         sink->bytes += (int64_t)got;
     }

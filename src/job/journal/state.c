@@ -38,7 +38,7 @@ static const struct {
     FIELD("output_hash", HASH, checkpoint.records.hash),
     FIELD("rejects_bytes", COUNT, checkpoint.rejects.bytes),
     FIELD("rejects_hash", HASH, checkpoint.rejects.hash),
-    FIELD("witness", TEXT, witness),
+    FIELD("witness", TEXT, last_good_file),
     FIELD("done", COUNT, checkpoint.tally.inputs),
     FIELD("records", COUNT, checkpoint.tally.records),
     FIELD("bytes", COUNT, checkpoint.tally.bytes),
@@ -228,7 +228,7 @@ void fp_state_free(fp_state *state) {
     fp_buffer_free(&state->host);
     fp_buffer_free(&state->error);
     fp_buffer_free(&state->settings);
-    fp_buffer_free(&state->witness);
+    fp_buffer_free(&state->last_good_file);
     free(state->workers.at);
     *state = (fp_state){0};
 }

@@ -33,12 +33,12 @@ typedef struct {
     fp_buffer host, error;
     int64_t pid;
     double updated; /* seconds since 1970 */
-    fp_shard_choice shard;
+    fp_shard shard;
     fp_buffer settings; /* a JSON object of strings */
     bool keeps_rejects;
     int64_t header_bytes;
     fp_checkpoint checkpoint;
-    fp_buffer witness; /* the last file that could be read, up to the checkpoint */
+    fp_buffer last_good_file; /* the last file that could be read, up to the checkpoint */
     fp_total total;
     double rate, byte_rate; /* a second, lately */
     struct {

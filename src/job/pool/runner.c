@@ -21,7 +21,7 @@ static void start_results(fp_results *results) {
         results->parts[part].size = 0;
 }
 
-bool fp_work_open(fp_work *work, fp_file *file, fp_error *error) {
+bool fp_work_open(fp_work *work, fp_source *file, fp_error *error) {
     fp_text path = work->parser->row.path;
     if (!fp_opener_open(work->opener, path, work->item, file, error))
         return false;
@@ -104,7 +104,8 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_results *results
     if (!ok)
         add_reject(runner, item, &error, results);
     if (work.opened && (ok || !fp_cause_may_be_storage(error.cause)))
-        fp_buffer_set(&results->parts[FP_PART_WITNESS], fp_buffer_text(&runner->opener.path));
+        fp_buffer_set(&results->parts[FP_PART_LAST_GOOD_FILE],
+                      fp_buffer_text(&runner->opener.path));
     tally->bytes += runner->task->opens_videos ? 0 : (int64_t)item->text.size + 1;
     tally->inputs++;
     return true;
@@ -119,7 +120,7 @@ void fp_runner_run(fp_runner *runner, const fp_buffer *items, atomic_int *curren
         fp_position position;
         offset = fp_wire_get(items, offset, &item, &position);
         atomic_store_explicit(current, (int)results->summary.tally.inputs, memory_order_relaxed);
-        fp_pulse();
+        fp_heartbeat();
         if (!run_item(runner, &item, results))
             break;
         results->summary.position = position;
@@ -142,13 +143,13 @@ void fp_runner_reject(fp_runner *runner, const fp_buffer *items, const fp_error 
     results->summary.tally.inputs = 1;
 }
 
-void fp_runner_check_witness(const fp_buffer *path, fp_results *results) {
+void fp_check_mount(const fp_buffer *path, fp_results *results) {
     char *name = fp_duplicate(fp_buffer_text(path)), byte;
-    fp_file file;
+    fp_source file;
     fp_error error;
     start_results(results);
     if (fp_open_regular(name, &file, &error)) {
-        fp_file_read(&file, 0, &byte, 1);
+        fp_source_read(&file, 0, &byte, 1);
         close(file.descriptor);
         fp_put_string(&results->parts[FP_PART_FATAL], file.failure ? strerror(file.failure) : "");
     } else {

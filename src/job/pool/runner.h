@@ -9,10 +9,10 @@
 
 enum {
     FP_PART_RECORDS,
-    FP_PART_REJECTS, /* as JSON Lines */
-    FP_PART_NOTES,   /* the same, for people */
-    FP_PART_WITNESS, /* the last file that could be read */
-    FP_PART_FATAL,   /* why the run must end */
+    FP_PART_REJECTS,        /* as JSON Lines */
+    FP_PART_NOTES,          /* the same, for people */
+    FP_PART_LAST_GOOD_FILE, /* the last file that could be read */
+    FP_PART_FATAL,          /* why the run must end */
     FP_PART_COUNT,
 };
 
@@ -47,7 +47,7 @@ void fp_runner_reject(fp_runner *runner, const fp_buffer *items, const fp_error 
                       fp_results *results);
 
 /* Replaces the results; they are fatal unless the file can still be read. */
-void fp_runner_check_witness(const fp_buffer *path, fp_results *results);
+void fp_check_mount(const fp_buffer *path, fp_results *results);
 
 void fp_runner_free(fp_runner *runner);
 

@@ -18,7 +18,7 @@ typedef struct {
 } fp_work;
 
 /* Opens the row's video, which the runner closes. */
-bool fp_work_open(fp_work *work, fp_file *file, fp_error *error);
+bool fp_work_open(fp_work *work, fp_source *file, fp_error *error);
 
 /* Shows rows to `visit` until it returns false. A pipe shows only its first good row, since it
  * cannot be read twice. Returns whether no rows are left unseen. */

@@ -22,7 +22,7 @@ void fp_worker_run_batch(fp_runner *runner, fp_batch *batch, atomic_int *item) {
         return;
     }
     *item = 0;
-    fp_runner_check_witness(&batch->items, &batch->results);
+    fp_check_mount(&batch->items, &batch->results);
 }
 
 /* Returns whether nothing is left. */
@@ -64,13 +64,13 @@ static void drop_descriptors(int kept, int highest) {
 
 static _Noreturn void serve(int socket, fp_vitals *vitals, fp_runner *runner) {
     fp_batch batch = {0};
-    fp_pulse_into(&vitals->beats);
-    for (fp_order_slip slip; fp_read_all(socket, &slip, sizeof slip);) {
+    fp_heartbeat_into(&vitals->beats);
+    for (fp_order_header header; fp_read_all(socket, &header, sizeof header);) {
         batch.items.size = 0;
-        if (!fp_read_all(socket, fp_buffer_room(&batch.items, slip.size), slip.size))
+        if (!fp_read_all(socket, fp_buffer_room(&batch.items, header.size), header.size))
             break;
-        batch.items.size = slip.size;
-        batch.count = slip.count;
+        batch.items.size = header.size;
+        batch.count = header.count;
         fp_worker_run_batch(runner, &batch, &vitals->item);
         if (!send_results(socket, &batch.results))
             break;
@@ -117,8 +117,8 @@ void fp_worker_assign(fp_worker *worker, fp_batch *batch) {
     worker->batch = batch;
     worker->vitals->item = -1;
     worker->silent_seconds = 0;
-    worker->slip = (fp_order_slip){batch->items.size, batch->count};
-    expect(worker, FP_SENDING, (struct iovec){&worker->slip, sizeof worker->slip},
+    worker->header = (fp_order_header){batch->items.size, batch->count};
+    expect(worker, FP_SENDING, (struct iovec){&worker->header, sizeof worker->header},
            (struct iovec){batch->items.data, batch->items.size});
 }
 

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     size_t size, count;
-} fp_order_slip;
+} fp_order_header;
 
 typedef struct {
     pid_t pid; /* 0 while there is no process */
@@ -23,7 +23,7 @@ typedef struct {
     fp_vitals *vitals;
     fp_batch *batch; /* NULL while it is idle */
     enum { FP_SENDING, FP_AWAITING_SUMMARY, FP_RECEIVING } stage;
-    fp_order_slip slip;
+    fp_order_header header;
     struct iovec left[FP_PART_COUNT]; /* of the transfer under way */
     unsigned beats_seen;
     double silent_seconds, item_seconds; /* the latter is a moving average */

@@ -116,29 +116,29 @@ static bool has_own_size(const fp_av1_sequence *sequence, fp_bits *bits, uint32_
     return fp_bits_read(bits, 1);
 }
 
-static void read_frame(fp_inspector *inspector, fp_bytes header, fp_picture *picture) {
+static void read_frame(fp_inspector *inspector, fp_bytes header, fp_packet_info *info) {
     fp_bits bits = {.rest = header};
     if (inspector->av1.still) {
-        picture->count++;
-        picture->key = true;
+        info->count++;
+        info->key = true;
     } else if (fp_bits_read(&bits, 1)) { /* it shows an earlier frame */
-        picture->count++;
+        info->count++;
     } else {
         uint32_t type = fp_bits_read(&bits, 2);
         bool shown = fp_bits_read(&bits, 1);
-        picture->count += shown;
-        picture->key |= type == KEY_FRAME && shown;
-        picture->odd |= type == KEY_FRAME && !shown;
-        picture->odd |= has_own_size(&inspector->av1, &bits, type, shown);
+        info->count += shown;
+        info->key |= type == KEY_FRAME && shown;
+        info->needs_decode |= type == KEY_FRAME && !shown;
+        info->needs_decode |= has_own_size(&inspector->av1, &bits, type, shown);
     }
-    picture->odd |= !inspector->has_sequence;
-    picture->odd |= inspector->restarts && inspector->width && !picture->key;
+    info->needs_decode |= !inspector->has_sequence;
+    info->needs_decode |= inspector->restarts && inspector->width && !info->key;
     inspector->restarts = false;
     if (inspector->has_sequence)
         fp_note_size(inspector, inspector->sequence_width, inspector->sequence_height);
 }
 
-static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { HAS_SIZE = 2, HAS_EXTENSION = 4, FORBIDDEN = 0x80 };
     fp_bytes bytes = packet->bytes;
     for (size_t at = 0; at < bytes.size;) {
@@ -147,7 +147,7 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture
         size_t size = header & HAS_SIZE ? read_size(bytes, &at) : packet->full_size - at;
         if (header & FORBIDDEN || !header || at > packet->full_size ||
             size > packet->full_size - at) {
-            picture->odd = picture->broken = true;
+            info->needs_decode = info->broken = true;
             return;
         }
         fp_bytes body = fp_bytes_after(bytes, at);
@@ -156,16 +156,16 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture
         if (type == SEQUENCE_HEADER)
             read_sequence(inspector, body);
         else if (type == FRAME_HEADER || type == FRAME)
-            read_frame(inspector, body, picture);
+            read_frame(inspector, body, info);
         at += size;
     }
-    picture->closed = picture->key;
+    info->closed = info->key;
 }
 
 static void configure(fp_inspector *inspector, fp_bytes extradata) {
     enum { AV1C_MARKER = 0x80, AV1C_SIZE = 4 };
     fp_bytes units = fp_bytes_after(extradata, extradata.data[0] & AV1C_MARKER ? AV1C_SIZE : 0);
-    inspect(inspector, &(fp_packet){.bytes = units, .full_size = units.size}, &(fp_picture){0});
+    inspect(inspector, &(fp_packet){.bytes = units, .full_size = units.size}, &(fp_packet_info){0});
 }
 
 const fp_codec fp_av1 = {

@@ -4,16 +4,16 @@
 
 #include "lib/util/hash.h"
 
-static void inspect_gif(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    picture->count = 1;
-    picture->key = picture->closed = packet->marked_key;
+static void inspect_gif(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    info->count = 1;
+    info->key = info->closed = packet->marked_key;
 }
 
-static void inspect_theora(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect_theora(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { HEADER = 0x80, PREDICTED = 0x40 };
     uint8_t flags = packet->bytes.data[0];
-    picture->count = !(flags & HEADER);
-    picture->key = picture->closed = !(flags & (HEADER | PREDICTED));
+    info->count = !(flags & HEADER);
+    info->key = info->closed = !(flags & (HEADER | PREDICTED));
 }
 
 static const fp_codec gif = {.name = "gif", .inspect = inspect_gif, .shows_in_order = true};
@@ -34,16 +34,16 @@ void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_byte
         (*codec)->configure(inspector, extradata);
 }
 
-fp_picture fp_inspect(fp_inspector *inspector, const fp_packet *packet) {
+fp_packet_info fp_inspect(fp_inspector *inspector, const fp_packet *packet) {
     if (!inspector->codec)
-        return (fp_picture){.odd = true};
-    fp_picture picture = {.direction = inspector->codec->shows_in_order};
+        return (fp_packet_info){.needs_decode = true};
+    fp_packet_info info = {.direction = inspector->codec->shows_in_order};
     unsigned changes_before = inspector->headers_changed;
-    inspector->codec->inspect(inspector, packet, &picture);
-    picture.new_headers = inspector->headers_changed != changes_before;
-    picture.disposable &= !picture.new_headers;
-    picture.odd |= picture.count != 1 && !picture.empty;
-    return picture;
+    inspector->codec->inspect(inspector, packet, &info);
+    info.new_headers = inspector->headers_changed != changes_before;
+    info.disposable &= !info.new_headers;
+    info.needs_decode |= info.count != 1 && !info.empty;
+    return info;
 }
 
 void fp_note_size(fp_inspector *inspector, int width, int height) {

@@ -18,14 +18,14 @@ typedef struct {
 } fp_packet;
 
 typedef struct {
-    int count;       /* pictures that start in the packet */
-    int direction;   /* shown after (1) or before (-1) the previous packet's picture; 0: unknown */
-    bool odd;        /* only a decoder can tell what comes of it */
-    bool broken;     /* odd, since the lengths of its units do not fit the packet */
-    bool hidden;     /* decoded, but never shown */
-    bool key;        /* decoding can start here, for what is shown from here on */
-    bool closed;     /* a key that no later packet reaches behind */
-    bool disposable; /* no other picture refers to it */
+    int count;     /* pictures that start in the packet */
+    int direction; /* shown after (1) or before (-1) the previous packet's picture; 0: unknown */
+    bool needs_decode; /* only a decoder can tell what comes of it */
+    bool broken;       /* and that is because the lengths of its units do not fit the packet */
+    bool hidden;       /* decoded, but never shown */
+    bool key;          /* decoding can start here, for what is shown from here on */
+    bool closed;       /* a key that no later packet reaches behind */
+    bool disposable;   /* no other picture refers to it */
 
     bool new_headers; /* it changes a header, such as a parameter set, that later packets need */
     bool empty;       /* a sound packet of nothing but headers or markers; it counts as hidden */
@@ -33,7 +33,7 @@ typedef struct {
     /* Above 0: the picture is dropped unless the decoder holds back this many, which is more than
      * the stream has told it to. */
     int needed_delay;
-} fp_picture;
+} fp_packet_info;
 
 /* What the headers keep of an H.264 or HEVC parameter set. */
 typedef struct {
@@ -74,7 +74,7 @@ typedef struct {
     int64_t key, before_key, missing; /* while the pictures that lead an open keyframe arrive */
     fp_reorder_window window;
     int depth; /* of the latest picture in the window */
-} fp_order;
+} fp_picture_order;
 
 typedef enum { FP_NEVER_REORDERS, FP_MAY_REORDER, FP_REORDERS } fp_reordering;
 
@@ -100,7 +100,7 @@ typedef struct {
     int nal_length_size; /* 0: start codes */
     int delay;           /* pictures that an H.264 decoder has learnt to hold back */
     uint8_t active_sps;
-    fp_order order;
+    fp_picture_order order;
     fp_sps sps[32];
     fp_pps pps[256];
 } fp_inspector;
@@ -108,7 +108,7 @@ typedef struct {
 struct fp_codec {
     const char *name;                                               /* FFmpeg's */
     void (*configure)(fp_inspector *inspector, fp_bytes extradata); /* optional */
-    void (*inspect)(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture);
+    void (*inspect)(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info);
     /* Its decoder drops every frame that an edit list hides. Others let some of them through. */
     bool obeys_edits;
     bool shows_in_order; /* its packets are never reordered */
@@ -119,11 +119,11 @@ extern const fp_codec *const fp_codecs[];
 extern const fp_codec fp_h264, fp_hevc, fp_av1, fp_vp8, fp_vp9, fp_mpeg1, fp_mpeg2, fp_mpeg4,
     fp_h263, fp_flv1, fp_mjpeg, fp_prores;
 
-/* With any other codec, every picture is odd. */
+/* With any other codec, every packet needs a decode. */
 void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_bytes extradata);
 
 /* The packet must not be empty. */
-fp_picture fp_inspect(fp_inspector *inspector, const fp_packet *packet);
+fp_packet_info fp_inspect(fp_inspector *inspector, const fp_packet *packet);
 
 /* Whether a transfer function of ITU-T H.273, whose numbers FFmpeg shares, is PQ or HLG. */
 static inline bool fp_transfer_is_hdr(unsigned transfer) {

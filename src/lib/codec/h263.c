@@ -3,15 +3,15 @@
 
 enum { CUSTOM_FORMAT = 6, EXTENDED_TYPE = 7 };
 
-static void note_format(fp_inspector *inspector, uint32_t format, fp_picture *picture) {
+static void note_format(fp_inspector *inspector, uint32_t format, fp_packet_info *info) {
     static const int sizes[8][2] = {{0},        {128, 96},  {176, 144},
                                     {352, 288}, {704, 576}, {1408, 1152}};
-    picture->odd |= !sizes[format][0];
+    info->needs_decode |= !sizes[format][0];
     fp_note_size(inspector, sizes[format][0], sizes[format][1]);
 }
 
 /* PLUSPTYPE, which gives a size only now and then. */
-static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_picture *picture) {
+static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_packet_info *info) {
     enum { INTRA = 0, PREDICTED = 1 };
     bool has_options = fp_bits_read(bits, 3);
     uint32_t format = 0;
@@ -21,19 +21,19 @@ static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_pictur
     }
     uint32_t type = fp_bits_read(bits, 3);
     fp_bits_skip(bits, 7);
-    picture->key = picture->closed = type == INTRA;
-    picture->odd |= type > PREDICTED || (picture->key && !has_options);
+    info->key = info->closed = type == INTRA;
+    info->needs_decode |= type > PREDICTED || (info->key && !has_options);
     if (format == CUSTOM_FORMAT) {
         fp_bits_skip(bits, 4);
         int width = 4 * ((int)fp_bits_read(bits, 9) + 1);
         fp_bits_skip(bits, 1);
         fp_note_size(inspector, width, 4 * (int)fp_bits_read(bits, 9));
     } else if (has_options) {
-        note_format(inspector, format, picture);
+        note_format(inspector, format, info);
     }
 }
 
-static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { START_CODE = 0x20 };
     fp_bits bits = {.rest = packet->bytes};
     if (fp_bits_read(&bits, 22) != START_CODE)
@@ -41,15 +41,15 @@ static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_pi
     fp_bits_skip(&bits, 13);
     uint32_t format = fp_bits_read(&bits, 3);
     if (format == EXTENDED_TYPE) {
-        read_extended_type(inspector, &bits, picture);
+        read_extended_type(inspector, &bits, info);
     } else {
-        picture->key = picture->closed = !fp_bits_read(&bits, 1);
-        note_format(inspector, format, picture);
+        info->key = info->closed = !fp_bits_read(&bits, 1);
+        note_format(inspector, format, info);
     }
-    picture->count = !bits.failed;
+    info->count = !bits.failed;
 }
 
-static void inspect_flv1(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect_flv1(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     static const int sizes[8][2] = {{0},       {0},        {352, 288}, {176, 144},
                                     {128, 96}, {320, 240}, {160, 120}};
     fp_bits bits = {.rest = packet->bytes};
@@ -62,8 +62,8 @@ static void inspect_flv1(fp_inspector *inspector, const fp_packet *packet, fp_pi
         width = (int)fp_bits_read(&bits, format ? 16 : 8);
         height = (int)fp_bits_read(&bits, format ? 16 : 8);
     }
-    picture->key = picture->closed = !fp_bits_read(&bits, 2);
-    picture->count = !bits.failed && width && height;
+    info->key = info->closed = !fp_bits_read(&bits, 2);
+    info->count = !bits.failed && width && height;
     fp_note_size(inspector, width, height);
 }
 

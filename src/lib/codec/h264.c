@@ -97,12 +97,12 @@ static bool read_pps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
 
 /* Follows h264_select_output_frame, which drops a picture that comes after its turn. Where no
  * delay is stated, a gap between the two highest order counts makes it hold one picture back. */
-static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_picture *picture) {
+static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_packet_info *info) {
     const fp_reorder_window *window = &inspector->order.window;
     if (sps->states_delay && sps->delay > inspector->delay)
         inspector->delay = sps->delay;
     if (inspector->order.depth > inspector->delay)
-        picture->needed_delay = inspector->order.depth;
+        info->needed_delay = inspector->order.depth;
     bool has_gap = window->count > 1 && window->highest[0] - window->highest[1] > 2;
     if (has_gap && !sps->states_delay && !inspector->delay)
         inspector->delay = 1;
@@ -111,10 +111,10 @@ static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_picture 
 /* On entry `picture->key` says that a recovery point comes before it. The container's word is not
  * taken: later pictures may refer to what came before any other I picture. */
 static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool reference,
-                       fp_picture *picture) {
+                       fp_packet_info *info) {
     if (fp_bits_golomb(bits, UINT32_MAX))
         return; /* not the picture's first slice */
-    picture->count++;
+    info->count++;
     uint32_t kind = fp_bits_golomb(bits, 9) % 5;
     const fp_pps *pps = &inspector->pps[fp_bits_golomb(bits, 255)];
     const fp_sps *sps = &inspector->sps[pps->sps];
@@ -124,42 +124,42 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool re
     fp_bits_skip_golombs(bits, idr);
     uint32_t order = fp_bits_read(bits, sps->order_bits);
     if (bits->failed || !pps->present || field) {
-        picture->odd = true;
-        picture->key = false;
+        info->needs_decode = true;
+        info->key = false;
         return;
     }
-    picture->odd |= picture->key && !intra; /* intra refresh */
-    picture->key = idr || (picture->key && intra);
-    picture->closed = idr;
-    picture->disposable &= !reference;
-    fp_nal_activate(inspector, pps->sps, picture);
+    info->needs_decode |= info->key && !intra; /* intra refresh */
+    info->key = idr || (info->key && intra);
+    info->closed = idr;
+    info->disposable &= !reference;
+    fp_nal_activate(inspector, pps->sps, info);
     if (sps->order_type == 0) {
-        fp_order_note(&inspector->order, order, sps->order_bits, reference, picture);
-        follow_delay(inspector, sps, picture);
+        fp_picture_order_note(&inspector->order, order, sps->order_bits, reference, info);
+        follow_delay(inspector, sps, info);
     } else {
-        picture->direction = sps->order_type == 2;
-        picture->odd |= kind == B_SLICE && inspector->reordering == FP_MAY_REORDER;
+        info->direction = sps->order_type == 2;
+        info->needs_decode |= kind == B_SLICE && inspector->reordering == FP_MAY_REORDER;
     }
 }
 
-static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_picture *picture) {
+static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info) {
     int type = unit.data[0] & 31;
     fp_bits bits = fp_nal_bits(unit, 1);
-    picture->odd |= unit.data[0] >> 7;
+    info->needs_decode |= unit.data[0] >> 7;
     if (type >= SEI && type <= FILLER)
-        picture->has_markers = true;
+        info->has_markers = true;
     else
-        picture->has_slices = true;
+        info->has_slices = true;
     if (type == SLICE || type == IDR) {
-        read_slice(inspector, &bits, type == IDR, unit.data[0] >> 5, picture);
+        read_slice(inspector, &bits, type == IDR, unit.data[0] >> 5, info);
     } else if (type == SPS) {
-        picture->odd |= !read_sps(inspector, &bits, unit);
+        info->needs_decode |= !read_sps(inspector, &bits, unit);
     } else if (type == PPS) {
-        picture->odd |= !read_pps(inspector, &bits, unit);
-    } else if (type == SEI && !picture->count) {
+        info->needs_decode |= !read_pps(inspector, &bits, unit);
+    } else if (type == SEI && !info->count) {
         int frames_to_recovery = fp_nal_read_sei(inspector, &bits);
-        picture->key |= frames_to_recovery == 0;
-        picture->odd |= frames_to_recovery > 0;
+        info->key |= frames_to_recovery == 0;
+        info->needs_decode |= frames_to_recovery > 0;
     } else if (type == END_OF_SEQUENCE) {
         inspector->restarts = true;
     }
@@ -175,8 +175,8 @@ static void configure(fp_inspector *inspector, fp_bytes avcc) {
         fp_nal_read_array(inspector, fp_bytes_after(rest, 1), rest.data[0], read_unit);
 }
 
-static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    fp_nal_walk(inspector, packet, read_unit, picture);
+static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    fp_nal_walk(inspector, packet, read_unit, info);
 }
 
 const fp_codec fp_h264 = {

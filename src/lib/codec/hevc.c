@@ -113,40 +113,38 @@ static void read_vps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
 }
 
 static void read_slice(fp_inspector *inspector, fp_bits *bits, int type, int layer,
-                       fp_picture *picture) {
+                       fp_packet_info *info) {
     if (!fp_bits_read(bits, 1))
         return; /* not the picture's first slice */
-    picture->count++;
-    picture->key = type >= BLA_FIRST;
-    picture->closed = type == IDR_FIRST || type == IDR_LAST;
+    info->count++;
+    info->key = type >= BLA_FIRST;
+    info->closed = type == IDR_FIRST || type == IDR_LAST;
     /* This makes a decoder drop the pictures that are still waiting to be shown. */
-    bool drops_prior =
-        picture->key && fp_bits_read(bits, 1) && inspector->reordering == FP_REORDERS;
+    bool drops_prior = info->key && fp_bits_read(bits, 1) && inspector->reordering == FP_REORDERS;
     const fp_pps *pps = &inspector->pps[fp_bits_golomb(bits, 63)];
     const fp_sps *sps = &inspector->sps[pps->sps];
     fp_bits_skip(bits, pps->extra_bits);
     fp_bits_golomb(bits, 2);
     bool withheld = pps->has_output_flag && !fp_bits_read(bits, 1);
     fp_bits_skip(bits, sps->separate_planes ? 2 : 0);
-    uint32_t order = picture->closed ? 0 : fp_bits_read(bits, sps->order_bits);
-    bool broken_link = picture->key && type < IDR_FIRST;
-    if (bits->failed || !pps->present || withheld || broken_link ||
-        (drops_prior && picture->closed)) {
-        picture->odd = true;
+    uint32_t order = info->closed ? 0 : fp_bits_read(bits, sps->order_bits);
+    bool broken_link = info->key && type < IDR_FIRST;
+    if (bits->failed || !pps->present || withheld || broken_link || (drops_prior && info->closed)) {
+        info->needs_decode = true;
         return;
     }
-    fp_nal_activate(inspector, pps->sps, picture);
+    fp_nal_activate(inspector, pps->sps, info);
     bool unreferenced = type < BLA_FIRST && type % 2 == 0,
          leading = type >= RADL_N && type <= RASL_R;
     /* A higher temporal layer may still refer to a picture that its own layer does not. */
-    picture->disposable &= unreferenced && layer == sps->highest_layer;
-    fp_order_note(&inspector->order, order, sps->order_bits, !layer && !unreferenced && !leading,
-                  picture);
+    info->disposable &= unreferenced && layer == sps->highest_layer;
+    fp_picture_order_note(&inspector->order, order, sps->order_bits,
+                          !layer && !unreferenced && !leading, info);
 }
 
-static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_picture *picture) {
+static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info) {
     if (unit.size < 2 || unit.data[0] >> 7) {
-        picture->odd = true;
+        info->needs_decode = true;
         return;
     }
     uint32_t header = fp_be16(unit.data);
@@ -154,19 +152,19 @@ static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_picture *pictur
     fp_bits bits = fp_nal_bits(unit, 2);
     bool other_layer = header >> 3 & 63; /* another view, or alpha */
     if (type >= VPS && type <= LATE_SEI)
-        picture->has_markers = true;
+        info->has_markers = true;
     else
-        picture->has_slices = true;
+        info->has_slices = true;
     if (other_layer)
         return;
     if (type <= RASL_R || (type >= BLA_FIRST && type <= CRA))
-        read_slice(inspector, &bits, type, (int)(header & 7) - 1, picture);
+        read_slice(inspector, &bits, type, (int)(header & 7) - 1, info);
     else if (type == VPS)
         read_vps(inspector, &bits, unit);
     else if (type == SPS)
-        picture->odd |= !read_sps(inspector, &bits, unit);
+        info->needs_decode |= !read_sps(inspector, &bits, unit);
     else if (type == PPS)
-        picture->odd |= !read_pps(inspector, &bits, unit);
+        info->needs_decode |= !read_pps(inspector, &bits, unit);
     else if (type == SEI)
         fp_nal_read_sei(inspector, &bits);
     else if (type == END_OF_SEQUENCE || type == END_OF_STREAM)
@@ -183,8 +181,8 @@ static void configure(fp_inspector *inspector, fp_bytes hvcc) {
                                  read_unit);
 }
 
-static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    fp_nal_walk(inspector, packet, read_unit, picture);
+static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    fp_nal_walk(inspector, packet, read_unit, info);
 }
 
 const fp_codec fp_hevc = {

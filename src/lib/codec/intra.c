@@ -2,15 +2,15 @@
 #include "lib/codec/bits.h"
 
 static void note_picture(fp_inspector *inspector, uint32_t width, uint32_t height,
-                         fp_picture *picture) {
-    picture->count = 1;
-    picture->key = picture->closed = true;
-    picture->odd = !width || !height;
+                         fp_packet_info *info) {
+    info->count = 1;
+    info->key = info->closed = true;
+    info->needs_decode = !width || !height;
     fp_note_size(inspector, (int)width, (int)height);
 }
 
 /* The markers are those of ITU-T T.81, B.1. */
-static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { MARKER = 0xff, START_OF_IMAGE = 0xffd8, FIRST_FRAME = 0xc0, LAST_FRAME = 0xc3 };
     enum { FRAME_HEADER_SIZE = 9 };
     if (packet->bytes.size < 2 || fp_be16(packet->bytes.data) != START_OF_IMAGE)
@@ -19,19 +19,19 @@ static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_pi
     while (rest.size >= FRAME_HEADER_SIZE && rest.data[0] == MARKER) {
         uint8_t type = rest.data[1];
         if (type >= FIRST_FRAME && type <= LAST_FRAME) {
-            note_picture(inspector, fp_be16(rest.data + 7), fp_be16(rest.data + 5), picture);
+            note_picture(inspector, fp_be16(rest.data + 7), fp_be16(rest.data + 5), info);
             return;
         }
         rest = fp_bytes_after(rest, type == MARKER ? 1 : 2 + fp_be16(rest.data + 2));
     }
 }
 
-static void inspect_prores(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect_prores(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { WIDTH_AT = 16, HEIGHT_AT = 18, TRANSFER_AT = 23, HEADER_SIZE = 28 };
     const uint8_t *at = packet->bytes.data;
     if (packet->bytes.size < HEADER_SIZE || memcmp(at + 4, "icpf", 4) != 0)
         return;
-    note_picture(inspector, fp_be16(at + WIDTH_AT), fp_be16(at + HEIGHT_AT), picture);
+    note_picture(inspector, fp_be16(at + WIDTH_AT), fp_be16(at + HEIGHT_AT), info);
     inspector->hdr |= fp_transfer_is_hdr(at[TRANSFER_AT]);
 }
 

@@ -5,14 +5,14 @@
 enum { SHAPE, SHAPE_EXTENSION, DISPLAY, MATRICES, LAYER, DIVX_VERSION, OTHER_VERSION };
 
 /* A B picture is shown before the picture that it follows, unless that is a B picture too. */
-static void note_picture(fp_inspector *inspector, bool intra, bool b, fp_picture *picture) {
-    picture->count++;
-    picture->key = picture->closed = intra;
-    picture->disposable = b;
-    picture->direction = b && !inspector->previous_was_b ? -1 : 1;
+static void note_picture(fp_inspector *inspector, bool intra, bool b, fp_packet_info *info) {
+    info->count++;
+    info->key = info->closed = intra;
+    info->disposable = b;
+    info->direction = b && !inspector->previous_was_b ? -1 : 1;
     inspector->previous_was_b = b;
     /* A decoder that starts afresh drops the picture that it was holding back. */
-    picture->odd |= inspector->restarts && inspector->width;
+    info->needs_decode |= inspector->restarts && inspector->width;
     inspector->restarts = false;
     if (inspector->sequence_width)
         fp_note_size(inspector, inspector->sequence_width, inspector->sequence_height);
@@ -34,7 +34,7 @@ static void read_mpeg2_sequence(fp_inspector *inspector, fp_bytes header) {
 }
 
 /* Returns whether it is the extension that each MPEG-2 picture has. */
-static bool read_mpeg2_extension(fp_inspector *inspector, fp_bytes bytes, fp_picture *picture) {
+static bool read_mpeg2_extension(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
     enum { OF_SEQUENCE = 1, OF_DISPLAY = 2, OF_MATRICES = 3, OF_PICTURE = 8, WHOLE_FRAME = 3 };
     const uint8_t *at = bytes.data;
     int kind = at[1] >> 4;
@@ -49,36 +49,36 @@ static bool read_mpeg2_extension(fp_inspector *inspector, fp_bytes bytes, fp_pic
     } else if (kind == OF_MATRICES) {
         fp_note_header(inspector, &inspector->hashes[MATRICES], fp_before_start_code(bytes));
     } else if (kind == OF_PICTURE) {
-        picture->odd |= (at[3] & 3) != WHOLE_FRAME;
+        info->needs_decode |= (at[3] & 3) != WHOLE_FRAME;
     }
     return kind == OF_PICTURE;
 }
 
-static void read_mpeg2_headers(fp_inspector *inspector, fp_bytes bytes, fp_picture *picture) {
+static void read_mpeg2_headers(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
     enum { PICTURE = 0, SEQUENCE = 0xb3, EXTENSION = 0xb5 };
     bool extended = false;
     while ((bytes = fp_after_start_code(bytes)).size >= 4) {
         const uint8_t *at = bytes.data;
         if (at[0] == PICTURE) {
             int type = at[2] >> 3 & 7;
-            note_picture(inspector, type == 1, type == 3, picture);
-            picture->odd |= type < 1 || type > 3 || !inspector->has_sequence;
+            note_picture(inspector, type == 1, type == 3, info);
+            info->needs_decode |= type < 1 || type > 3 || !inspector->has_sequence;
         } else if (at[0] == SEQUENCE) {
             read_mpeg2_sequence(inspector, fp_before_start_code(bytes));
         } else if (at[0] == EXTENSION) {
-            extended |= read_mpeg2_extension(inspector, bytes, picture);
+            extended |= read_mpeg2_extension(inspector, bytes, info);
         }
     }
     /* Containers call both standards MPEG-2, and only a decoder corrects the name. */
-    picture->odd |= extended != (inspector->codec == &fp_mpeg2);
+    info->needs_decode |= extended != (inspector->codec == &fp_mpeg2);
 }
 
 static void configure_mpeg2(fp_inspector *inspector, fp_bytes extradata) {
-    read_mpeg2_headers(inspector, extradata, &(fp_picture){0});
+    read_mpeg2_headers(inspector, extradata, &(fp_packet_info){0});
 }
 
-static void inspect_mpeg2(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
-    read_mpeg2_headers(inspector, packet->bytes, picture);
+static void inspect_mpeg2(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    read_mpeg2_headers(inspector, packet->bytes, info);
 }
 
 /* From a video object layer's shape on. It leaves the size at 0 where that is not plain to see. */
@@ -120,12 +120,12 @@ static void read_mpeg4_layer(fp_inspector *inspector, fp_bytes header) {
     read_mpeg4_size(inspector, &bits);
 }
 
-static void read_mpeg4_headers(fp_inspector *inspector, fp_bytes bytes, fp_picture *picture) {
+static void read_mpeg4_headers(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
     enum { VOP = 0xb6, LAYERS = 0x20, USER_DATA = 0xb2 };
     while ((bytes = fp_after_start_code(bytes)).size >= 2) {
         if (bytes.data[0] == VOP) {
-            note_picture(inspector, bytes.data[1] >> 6 == 0, bytes.data[1] >> 6 == 2, picture);
-            if (picture->disposable || !inspector->has_sequence)
+            note_picture(inspector, bytes.data[1] >> 6 == 0, bytes.data[1] >> 6 == 2, info);
+            if (info->disposable || !inspector->has_sequence)
                 inspector->reordering = FP_REORDERS;
         } else if ((bytes.data[0] & 0xf0) == LAYERS) {
             read_mpeg4_layer(inspector, fp_before_start_code(bytes));
@@ -138,13 +138,13 @@ static void read_mpeg4_headers(fp_inspector *inspector, fp_bytes bytes, fp_pictu
 }
 
 static void configure_mpeg4(fp_inspector *inspector, fp_bytes extradata) {
-    read_mpeg4_headers(inspector, extradata, &(fp_picture){0});
+    read_mpeg4_headers(inspector, extradata, &(fp_packet_info){0});
 }
 
-static void inspect_mpeg4(fp_inspector *inspector, const fp_packet *packet, fp_picture *picture) {
+static void inspect_mpeg4(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { SMALLEST_CODED = 9 };
-    read_mpeg4_headers(inspector, packet->bytes, picture);
-    picture->odd |= packet->full_size < SMALLEST_CODED;
+    read_mpeg4_headers(inspector, packet->bytes, info);
+    info->needs_decode |= packet->full_size < SMALLEST_CODED;
 }
 
 const fp_codec fp_mpeg1 = {

@@ -5,54 +5,53 @@
 #include "lib/util/buffer.h"
 
 static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_reader *read,
-                             fp_picture *picture) {
+                             fp_packet_info *info) {
     for (fp_bytes unit = fp_after_start_code(bytes), next; unit.size; unit = next) {
         next = fp_after_start_code(unit);
         if (next.size)
             unit.size -= next.size + 3;
         if (unit.size)
-            read(inspector, unit, picture);
+            read(inspector, unit, info);
     }
 }
 
 static void walk_lengths(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
-                         fp_picture *picture) {
+                         fp_packet_info *info) {
     size_t prefix = (size_t)inspector->nal_length_size, present = packet->bytes.size;
     for (size_t at = 0; at + prefix < present;) {
         size_t size = 0;
         for (size_t i = 0; i < prefix; i++)
             size = size << 8 | packet->bytes.data[at++];
         if (!size || size > packet->full_size - at) {
-            picture->odd = picture->broken = true;
+            info->needs_decode = info->broken = true;
             return;
         }
         read(inspector,
-             (fp_bytes){packet->bytes.data + at, size < present - at ? size : present - at},
-             picture);
+             (fp_bytes){packet->bytes.data + at, size < present - at ? size : present - at}, info);
         at += size;
         /* A decoder takes what is left for one more length, and refuses the packet. */
-        picture->odd |= packet->full_size - at == 4;
+        info->needs_decode |= packet->full_size - at == 4;
     }
 }
 
 void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
-                 fp_picture *picture) {
-    picture->disposable = true;
+                 fp_packet_info *info) {
+    info->disposable = true;
     if (inspector->nal_length_size)
-        walk_lengths(inspector, packet, read, picture);
+        walk_lengths(inspector, packet, read, info);
     else
-        walk_start_codes(inspector, packet->bytes, read, picture);
-    if (picture->count)
+        walk_start_codes(inspector, packet->bytes, read, info);
+    if (info->count)
         return;
-    bool sound = !picture->odd && packet->bytes.size == packet->full_size;
-    picture->empty = picture->hidden = sound && picture->has_markers && !picture->has_slices;
-    picture->key = picture->closed = false;
+    bool sound = !info->needs_decode && packet->bytes.size == packet->full_size;
+    info->empty = info->hidden = sound && info->has_markers && !info->has_slices;
+    info->key = info->closed = false;
 }
 
 bool fp_nal_configure_raw(fp_inspector *inspector, fp_bytes extradata, fp_nal_reader *read) {
     if (extradata.size > 2 && (extradata.data[0] || extradata.data[1] || extradata.data[2] > 1))
         return false;
-    walk_start_codes(inspector, extradata, read, &(fp_picture){0});
+    walk_start_codes(inspector, extradata, read, &(fp_packet_info){0});
     return true;
 }
 
@@ -61,7 +60,7 @@ fp_bytes fp_nal_read_array(fp_inspector *inspector, fp_bytes bytes, unsigned cou
     for (; count && bytes.size > 2; count--) {
         size_t size = fp_be16(bytes.data);
         if (size && size <= bytes.size - 2)
-            read(inspector, (fp_bytes){bytes.data + 2, size}, &(fp_picture){0});
+            read(inspector, (fp_bytes){bytes.data + 2, size}, &(fp_packet_info){0});
         bytes = fp_bytes_after(bytes, size + 2);
     }
     return bytes;
@@ -120,9 +119,9 @@ void fp_nal_keep_pps(fp_inspector *inspector, uint32_t id, fp_pps pps, fp_bytes 
     inspector->pps[id] = pps;
 }
 
-void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_picture *picture) {
+void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_packet_info *info) {
     bool restarts = inspector->restarts || sps_id != inspector->active_sps;
-    picture->odd |= restarts && inspector->width && !picture->closed;
+    info->needs_decode |= restarts && inspector->width && !info->closed;
     inspector->restarts = false;
     inspector->active_sps = sps_id;
     fp_note_size(inspector, inspector->sps[sps_id].width, inspector->sps[sps_id].height);
@@ -170,17 +169,17 @@ static int64_t common_divisor(int64_t a, int64_t b) {
 }
 
 /* The pictures that lead an open keyframe must fill the counts between it and what came before. */
-static void check_leading(fp_order *order, int64_t count, fp_picture *picture) {
+static void check_leading(fp_picture_order *order, int64_t count, fp_packet_info *info) {
     if (order->leading && count < order->key) {
-        picture->odd |= count <= order->before_key;
+        info->needs_decode |= count <= order->before_key;
         order->missing--;
     } else if (order->leading) {
         int64_t slots = (order->key - order->before_key) / (order->step ? order->step : 1) - 1;
-        picture->odd |= order->missing + slots != 0;
+        info->needs_decode |= order->missing + slots != 0;
         order->leading = false;
     }
-    if (picture->key) {
-        picture->odd |= count <= order->highest;
+    if (info->key) {
+        info->needs_decode |= count <= order->highest;
         order->leading = true;
         order->key = count;
         order->before_key = order->highest;
@@ -188,20 +187,20 @@ static void check_leading(fp_order *order, int64_t count, fp_picture *picture) {
     }
 }
 
-void fp_order_note(fp_order *order, uint32_t low_bits, unsigned bit_count, bool anchor,
-                   fp_picture *picture) {
-    if (picture->closed || !order->started) {
-        *order = (fp_order){
+void fp_picture_order_note(fp_picture_order *order, uint32_t low_bits, unsigned bit_count,
+                           bool anchor, fp_packet_info *info) {
+    if (info->closed || !order->started) {
+        *order = (fp_picture_order){
             .started = true, .anchor = low_bits, .previous = low_bits, .highest = low_bits};
         fp_reorder_window_add(&order->window, low_bits);
-        picture->direction = 1;
+        info->direction = 1;
         return;
     }
     int64_t range = INT64_C(1) << bit_count, ahead = (low_bits - order->anchor) & (range - 1);
     int64_t count = order->anchor + (ahead > range / 2 ? ahead - range : ahead);
-    picture->direction = count > order->previous ? 1 : -1;
+    info->direction = count > order->previous ? 1 : -1;
     order->step = common_divisor(llabs(count - order->previous), order->step);
-    check_leading(order, count, picture);
+    check_leading(order, count, info);
     order->depth = fp_reorder_window_add(&order->window, count);
     order->previous = count;
     order->highest = count > order->highest ? count : order->highest;

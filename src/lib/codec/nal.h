@@ -7,12 +7,12 @@
 enum { FP_MAX_CODED_SIDE = 1 << 16 };
 
 /* The unit is not empty. */
-typedef void fp_nal_reader(fp_inspector *inspector, fp_bytes unit, fp_picture *picture);
+typedef void fp_nal_reader(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info);
 
-/* Reads each unit of a packet. Lengths that do not fit make the picture odd, and markers without
- * slices make it empty. */
+/* Reads each unit of a packet. Lengths that do not fit make the packet need a decode, and markers
+ * without slices make it empty. */
 void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
-                 fp_picture *picture);
+                 fp_packet_info *info);
 
 /* Reads extradata that is written with start codes, and returns whether it is. */
 bool fp_nal_configure_raw(fp_inspector *inspector, fp_bytes extradata, fp_nal_reader *read);
@@ -39,17 +39,17 @@ bool fp_nal_note_set(fp_inspector *inspector, uint32_t *hash, fp_bytes unit);
 void fp_nal_keep_sps(fp_inspector *inspector, uint32_t id, fp_sps sps, fp_bytes unit);
 void fp_nal_keep_pps(fp_inspector *inspector, uint32_t id, fp_pps pps, fp_bytes unit);
 
-/* Notes the sequence parameter set of a picture whose `closed` is set. The picture is odd where a
+/* Notes the sequence parameter set of a picture whose `closed` is set. It needs a decode where a
  * decoder starts afresh at it, and so loses others. */
-void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_picture *picture);
+void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_packet_info *info);
 
 /* Reads an SEI unit's messages. Returns H.264's recovery_frame_cnt, or -1 where there is none. */
 int fp_nal_read_sei(fp_inspector *inspector, fp_bits *bits);
 
 /* Notes the low bits of a picture's order count, and sets its direction. An anchor is a picture
- * that later counts are relative to. The picture is odd where the counts around an open keyframe
+ * that later counts are relative to. It needs a decode where the counts around an open keyframe
  * leave a gap or overlap, as they do where two cuts were joined. */
-void fp_order_note(fp_order *order, uint32_t low_bits, unsigned bit_count, bool anchor,
-                   fp_picture *picture);
+void fp_picture_order_note(fp_picture_order *order, uint32_t low_bits, unsigned bit_count,
+                           bool anchor, fp_packet_info *info);
 
 #endif

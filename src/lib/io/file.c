@@ -16,7 +16,7 @@ fp_identity fp_identity_of(const char *path, int descriptor) {
     return (fp_identity){status.st_dev, status.st_ino};
 }
 
-size_t fp_file_read(fp_file *file, int64_t position, void *data, size_t size) {
+size_t fp_source_read(fp_source *file, int64_t position, void *data, size_t size) {
     if (position < 0 || position >= file->size)
         return 0;
     size = FP_MIN(size, (size_t)(file->size - position));
@@ -31,11 +31,11 @@ size_t fp_file_read(fp_file *file, int64_t position, void *data, size_t size) {
         else if (errno != EINTR)
             file->failure = errno;
     }
-    fp_pulse();
+    fp_heartbeat();
     return done;
 }
 
-bool fp_fail_to_read(const fp_file *file, fp_error *error) {
+bool fp_fail_to_read(const fp_source *file, fp_error *error) {
     return fp_fail(error, FP_UNREADABLE, "%s",
                    file->failure == ENOMEM ? FP_OUT_OF_MEMORY : strerror(file->failure));
 }

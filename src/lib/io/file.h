@@ -28,13 +28,13 @@ typedef struct {
     int64_t offset, size;
     uint64_t version; /* differs once the file is changed or replaced; never 0 */
     int failure;      /* the errno of the first read or allocation for it that failed, or 0 */
-} fp_file;
+} fp_source;
 
 /* Returns the bytes read: fewer than `size` at the end, or with `failure` set. */
-size_t fp_file_read(fp_file *file, int64_t position, void *data, size_t size);
+size_t fp_source_read(fp_source *file, int64_t position, void *data, size_t size);
 
 /* Gives the file's `failure` as a reject, and returns false. */
-bool fp_fail_to_read(const fp_file *file, fp_error *error);
+bool fp_fail_to_read(const fp_source *file, fp_error *error);
 
 /* Each returns false with errno set. */
 bool fp_write_all(int descriptor, const void *data, size_t size);

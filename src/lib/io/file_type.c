@@ -18,7 +18,7 @@ bool fp_is_binary(fp_text head) {
     return !is_utf16 && has_control_characters(head);
 }
 
-const char *fp_foreign_advice(fp_text head) {
+const char *fp_advice_for_file_type(fp_text head) {
     static const struct {
         const char *magic, *advice;
     } kinds[] = {

@@ -8,6 +8,6 @@
 bool fp_is_binary(fp_text head);
 
 /* What the file is and what to do instead, or NULL. */
-const char *fp_foreign_advice(fp_text head);
+const char *fp_advice_for_file_type(fp_text head);
 
 #endif

@@ -12,8 +12,8 @@
 /* About 25 MiB, so that a shuffled list still reads each tar's headers only once. */
 enum { MOST_CACHED_MEMBERS = 500000, MEMBERS_FOR_OVERHEAD = 64 };
 
-struct fp_shard {
-    fp_shard *next;
+struct fp_cached_tar {
+    fp_cached_tar *next;
     char *path;
     fp_tar tar;
     bool whole;
@@ -33,15 +33,15 @@ static uint64_t version_of(const struct stat *status) {
     return version_from(facts, FP_COUNT(facts));
 }
 
-bool fp_open_regular(const char *path, fp_file *file, fp_error *error) {
+bool fp_open_regular(const char *path, fp_source *file, fp_error *error) {
     struct stat status;
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     int failure = descriptor < 0 || fstat(descriptor, &status) ? errno : 0;
     if (descriptor >= 0 && !failure && S_ISREG(status.st_mode)) {
-        *file = (fp_file){.descriptor = descriptor,
-                          .identity = {status.st_dev, status.st_ino},
-                          .size = status.st_size,
-                          .version = version_of(&status)};
+        *file = (fp_source){.descriptor = descriptor,
+                            .identity = {status.st_dev, status.st_ino},
+                            .size = status.st_size,
+                            .version = version_of(&status)};
         return true;
     }
     if (descriptor >= 0)
@@ -70,62 +70,62 @@ static bool open_file(fp_opener *opener, fp_text path, fp_error *error) {
                fp_open_regular(fp_buffer_string(&opener->path), &opener->whole, error);
 }
 
-static void free_shards(fp_shard *shard) {
-    for (fp_shard *next; shard; shard = next) {
-        next = shard->next;
-        fp_tar_free(&shard->tar);
-        free(shard->path);
-        free(shard);
+static void free_cached(fp_cached_tar *cached) {
+    for (fp_cached_tar *next; cached; cached = next) {
+        next = cached->next;
+        fp_tar_free(&cached->tar);
+        free(cached->path);
+        free(cached);
     }
 }
 
 /* The headers of the open file, which go to the front of the cache. */
-static const fp_shard *headers_of(fp_opener *opener) {
-    fp_shard **link = &opener->shards;
+static const fp_cached_tar *headers_of(fp_opener *opener) {
+    fp_cached_tar **link = &opener->cache;
     while (*link && strcmp((*link)->path, opener->path.data) != 0)
         link = &(*link)->next;
-    fp_shard *shard = *link;
-    bool cached = shard;
-    if (cached) {
-        *link = shard->next;
+    fp_cached_tar *cached = *link;
+    bool was_cached = cached;
+    if (was_cached) {
+        *link = cached->next;
     } else {
-        shard = fp_allocate(1, sizeof *shard);
-        shard->path = fp_duplicate(fp_buffer_text(&opener->path));
+        cached = fp_allocate(1, sizeof *cached);
+        cached->path = fp_duplicate(fp_buffer_text(&opener->path));
     }
-    shard->next = opener->shards;
-    opener->shards = shard;
-    if (cached && (shard->whole || shard->fault.cause != FP_UNREADABLE))
-        return shard;
+    cached->next = opener->cache;
+    opener->cache = cached;
+    if (was_cached && (cached->whole || cached->fault.cause != FP_UNREADABLE))
+        return cached;
 
-    fp_file file = opener->whole;
-    fp_tar_free(&shard->tar);
-    shard->whole = fp_tar_read(&shard->tar, &file, NULL, &shard->fault);
-    fp_shard *last = shard;
+    fp_source file = opener->whole;
+    fp_tar_free(&cached->tar);
+    cached->whole = fp_tar_read(&cached->tar, &file, NULL, &cached->fault);
+    fp_cached_tar *last = cached;
     for (size_t members = 0;
          last->next && (members += last->tar.count + MEMBERS_FOR_OVERHEAD) < MOST_CACHED_MEMBERS;)
         last = last->next;
-    free_shards(last->next);
+    free_cached(last->next);
     last->next = NULL;
-    return shard;
+    return cached;
 }
 
-static bool open_member(fp_opener *opener, fp_text name, const fp_item *item, fp_file *file,
+static bool open_member(fp_opener *opener, fp_text name, const fp_item *item, fp_source *file,
                         fp_error *error) {
     fp_member member = {.offset = item->member_offset, .size = item->member_size};
     if (!member.offset) {
-        const fp_shard *shard = headers_of(opener);
-        const fp_member *found = fp_tar_find(&shard->tar, name);
-        if (!found && !shard->whole)
-            return fp_fail(error, shard->fault.cause, "%s", shard->fault.message);
+        const fp_cached_tar *cached = headers_of(opener);
+        const fp_member *found = fp_tar_find(&cached->tar, name);
+        if (!found && !cached->whole)
+            return fp_fail(error, cached->fault.cause, "%s", cached->fault.message);
         if (!found)
             return fp_fail(error, FP_NOT_FOUND, "the tar has no such member");
         member = *found;
     }
     const int64_t facts[] = {(int64_t)opener->whole.version, member.offset};
-    *file = (fp_file){.descriptor = opener->whole.descriptor,
-                      .offset = member.offset,
-                      .size = member.size,
-                      .version = version_from(facts, FP_COUNT(facts))};
+    *file = (fp_source){.descriptor = opener->whole.descriptor,
+                        .offset = member.offset,
+                        .size = member.size,
+                        .version = version_from(facts, FP_COUNT(facts))};
     return member.size >= 0 ||
            fp_fail(error, FP_UNSUPPORTED,
                    "a sparse member, or a link to no member, cannot be read in place");
@@ -137,7 +137,7 @@ static const char *next_tar_end(const char *from) {
     return found ? strchr(found, '/') : NULL;
 }
 
-bool fp_opener_open(fp_opener *opener, fp_text path, const fp_item *item, fp_file *file,
+bool fp_opener_open(fp_opener *opener, fp_text path, const fp_item *item, fp_source *file,
                     fp_error *error) {
     const char *resolved = fp_path_resolve(opener->root, path, &opener->resolved);
     size_t held = opener->path.size;
@@ -162,7 +162,7 @@ bool fp_opener_open(fp_opener *opener, fp_text path, const fp_item *item, fp_fil
 
 void fp_opener_free(fp_opener *opener) {
     close_file(opener);
-    free_shards(opener->shards);
+    free_cached(opener->cache);
     fp_buffer_free(&opener->path);
     fp_buffer_free(&opener->resolved);
 }

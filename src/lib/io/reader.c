@@ -5,10 +5,10 @@ enum { HEAD_SIZE = 16 << 10 };
 
 static void fill(fp_reader *reader, fp_buffer *buffer, int64_t position, size_t size) {
     buffer->size = 0;
-    buffer->size = fp_file_read(reader->file, position, fp_buffer_room(buffer, size), size);
+    buffer->size = fp_source_read(reader->file, position, fp_buffer_room(buffer, size), size);
 }
 
-void fp_reader_start(fp_reader *reader, fp_file *file) {
+void fp_reader_start(fp_reader *reader, fp_source *file) {
     reader->file = file;
     reader->recent.size = 0;
     reader->recent_start = 0;

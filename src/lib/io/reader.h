@@ -7,13 +7,13 @@
 #include "lib/io/file.h"
 
 typedef struct {
-    fp_file *file;
+    fp_source *file;
     fp_buffer head, recent;
     int64_t recent_start;
 } fp_reader;
 
 /* Reads the file's first bytes, which then stay in `head`. */
-void fp_reader_start(fp_reader *reader, fp_file *file);
+void fp_reader_start(fp_reader *reader, fp_source *file);
 
 /* The bytes from `position` on: at least `size`, unless the file ends first. Where it has to read,
  * it takes `ahead` more. They are valid until the next call. */

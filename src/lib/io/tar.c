@@ -14,7 +14,7 @@ enum { BLOCK = 512, MOST_HOPS = 40 };
 
 /* One read usually holds a sample's small members and the header of the next video. */
 typedef struct {
-    fp_file *file;
+    fp_source *file;
     int64_t position;
     size_t size;
     char bytes[16 * BLOCK];
@@ -22,7 +22,7 @@ typedef struct {
 
 static la_ssize_t read_blocks(struct archive *archive, void *context, const void **data) {
     cursor *c = context;
-    c->size = fp_file_read(c->file, c->position, c->bytes, sizeof c->bytes);
+    c->size = fp_source_read(c->file, c->position, c->bytes, sizeof c->bytes);
     c->position += (int64_t)c->size;
     *data = c->bytes;
     return c->file->failure ? -1 : (la_ssize_t)c->size;
@@ -126,7 +126,7 @@ static void follow_links(fp_tar *tar) {
     }
 }
 
-static bool read_members(fp_tar *tar, struct archive *archive, const fp_file *file,
+static bool read_members(fp_tar *tar, struct archive *archive, const fp_source *file,
                          fp_buffer *names, fp_error *error) {
     struct archive_entry *entry;
     int64_t end = 0;
@@ -163,7 +163,7 @@ static bool read_members(fp_tar *tar, struct archive *archive, const fp_file *fi
                    tar->count, FP_MIN(end, file->size));
 }
 
-bool fp_tar_read(fp_tar *tar, fp_file *file, fp_buffer *names, fp_error *error) {
+bool fp_tar_read(fp_tar *tar, fp_source *file, fp_buffer *names, fp_error *error) {
     cursor c = {.file = file};
     struct archive *archive = archive_read_new();
     bool opened =
@@ -179,7 +179,7 @@ bool fp_tar_read(fp_tar *tar, fp_file *file, fp_buffer *names, fp_error *error) 
     if (opened)
         return ok;
     const char *advice =
-        fp_foreign_advice((fp_text){c.bytes, fp_file_read(file, 0, c.bytes, BLOCK)});
+        fp_advice_for_file_type((fp_text){c.bytes, fp_source_read(file, 0, c.bytes, BLOCK)});
     return fp_fail(error, FP_NOT_VIDEO, "%s",
                    advice ? advice : "not a tar, or cut inside its first header");
 }

@@ -21,7 +21,7 @@ typedef struct {
 
 /* Reads every header. `names`, if given, gets each member's name and a NUL, in the order of `at`.
  * After a failure, the members before it are there all the same. */
-bool fp_tar_read(fp_tar *tar, fp_file *file, fp_buffer *names, fp_error *error);
+bool fp_tar_read(fp_tar *tar, fp_source *file, fp_buffer *names, fp_error *error);
 
 /* The last member of that name, which is the one that unpacking would leave. */
 const fp_member *fp_tar_find(const fp_tar *tar, fp_text name);

@@ -61,7 +61,8 @@ static const fp_option options[] = {
     {0},
 };
 
-static const fp_field fields[] = {{"clip_n_frames", true}, {"clip_n_latent_frames", true}, {0}};
+static const fp_sampler_field fields[] = {
+    {"clip_n_frames", true}, {"clip_n_latent_frames", true}, {0}};
 
 /* The clips laid end to end, of which only the frames in `kept` count. */
 typedef struct {

@@ -4,11 +4,11 @@
 
 enum { CENTER, UNIFORM, HEAD, TAIL };
 
-const fp_field fp_placement_fields[] = {{.name = "stride"},
-                                        {.name = "start_frame"},
-                                        {.name = "end_frame"},
-                                        {.name = "total_frames"},
-                                        {0}};
+const fp_sampler_field fp_placement_fields[] = {{.name = "stride"},
+                                                {.name = "start_frame"},
+                                                {.name = "end_frame"},
+                                                {.name = "total_frames"},
+                                                {0}};
 
 bool fp_place_run(const fp_placement *placement, fp_range clip, int64_t origin, int64_t length,
                   int64_t stride, fp_rng *rng, fp_pick *pick, fp_error *error) {

@@ -35,7 +35,7 @@ typedef struct {
     }
 
 /* stride, start_frame, end_frame and total_frames */
-extern const fp_field fp_placement_fields[];
+extern const fp_sampler_field fp_placement_fields[];
 
 /* Picks `length` frames, which must fit the clip, and fills those fields. `origin` is the frame
  * that the reference counts from: halves round to even, so it moves the center. */

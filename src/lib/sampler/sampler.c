@@ -1,6 +1,6 @@
 #include "lib/sampler/sampler.h"
 
-const fp_field fp_range_fields[] = {
+const fp_sampler_field fp_range_fields[] = {
     {.name = "start_frame"}, {.name = "end_frame"}, {.name = "total_frames"}, {0}};
 
 int64_t *fp_pick_extend(fp_pick *pick, int64_t count, fp_error *error) {

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool per_clip; /* a list with a value for each clip */
-} fp_field;
+} fp_sampler_field;
 
 typedef struct {
     const char *name;
@@ -34,8 +34,8 @@ typedef struct {
     const char *summary;
     const fp_option *options;
     size_t settings_size;
-    const fp_field *fields; /* ends with one that has no name */
-    unsigned needs;         /* FP_NEEDS_ flags; a catalog cannot serve a sampler that has any */
+    const fp_sampler_field *fields; /* ends with one that has no name */
+    unsigned needs; /* FP_NEEDS_ flags; a catalog cannot serve a sampler that has any */
     bool joins_clips;
     /* Optional: checks the settings as a whole and completes them, before any video is opened. */
     bool (*prepare)(void *settings, fp_error *error);
@@ -63,7 +63,7 @@ int64_t *fp_pick_extend(fp_pick *pick, int64_t count, fp_error *error);
 bool fp_pick_run(fp_pick *pick, int64_t start, int64_t count, int64_t stride, fp_error *error);
 
 /* The fields start_frame, end_frame and total_frames, and their values for a whole clip. */
-extern const fp_field fp_range_fields[];
+extern const fp_sampler_field fp_range_fields[];
 void fp_pick_describe_range(fp_pick *pick, fp_range clip);
 
 /* These fill the error and return false. */

@@ -46,9 +46,9 @@ static const fp_option options[] = {
     {0},
 };
 
-static const fp_field fields[] = {{.name = "window"},       {.name = "stride"},
-                                  {.name = "start_frame"},  {.name = "end_frame"},
-                                  {.name = "total_frames"}, {0}};
+static const fp_sampler_field fields[] = {{.name = "window"},       {.name = "stride"},
+                                          {.name = "start_frame"},  {.name = "end_frame"},
+                                          {.name = "total_frames"}, {0}};
 
 static int64_t span_of(const settings *s) {
     return (s->length - 1) * s->stride + 1;

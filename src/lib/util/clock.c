@@ -18,11 +18,11 @@ double fp_wall_clock(void) {
     return read_clock(CLOCK_REALTIME);
 }
 
-void fp_pulse_into(atomic_uint *beats) {
+void fp_heartbeat_into(atomic_uint *beats) {
     counter = beats;
 }
 
-void fp_pulse(void) {
+void fp_heartbeat(void) {
     if (counter)
         atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
                               memory_order_relaxed);

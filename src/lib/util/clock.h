@@ -10,10 +10,10 @@ double fp_now(void);
 /* Seconds since 1970. */
 double fp_wall_clock(void);
 
-/* From now on, fp_pulse() in this thread counts in *beats. */
-void fp_pulse_into(atomic_uint *beats);
+/* From now on, fp_heartbeat() in this thread counts in *beats. */
+void fp_heartbeat_into(atomic_uint *beats);
 
 /* Says that work is moving: after each read, decoded packet or written picture. */
-void fp_pulse(void);
+void fp_heartbeat(void);
 
 #endif

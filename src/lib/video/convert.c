@@ -5,12 +5,12 @@
 
 /* The size to scale to, which is before the rotation. */
 static void choose_size(const fp_converter *converter, AVRational pixel, AVFrame *scaled) {
-    const fp_survey *survey = converter->survey;
+    const fp_count *count = converter->count;
     fp_shape shape = converter->shape;
-    double width = survey->width, height = survey->height;
+    double width = count->width, height = count->height;
     if (shape.width) {
-        width = survey->rotation % 180 ? shape.height : shape.width;
-        height = survey->rotation % 180 ? shape.width : shape.height;
+        width = count->rotation % 180 ? shape.height : shape.width;
+        height = count->rotation % 180 ? shape.width : shape.height;
     } else if (shape.short_side) {
         width *= pixel.num > 0 && pixel.den > 0 ? av_q2d(pixel) : 1;
         double scale = shape.short_side / fmin(width, height);
@@ -99,10 +99,10 @@ bool fp_convert(fp_converter *converter, const fp_demux *demux, AVFrame *frame, 
         return fail_to_convert(error);
     *image =
         (fp_image){scaled->data[0], scaled->width, scaled->height, (size_t)scaled->linesize[0]};
-    const fp_survey *survey = converter->survey;
-    bool mirrored = survey->warnings & FP_MIRRORED;
-    if (survey->rotation || mirrored)
-        *image = turn(*image, survey->rotation, mirrored, &converter->turned);
+    const fp_count *count = converter->count;
+    bool mirrored = count->warnings & FP_MIRRORED;
+    if (count->rotation || mirrored)
+        *image = turn(*image, count->rotation, mirrored, &converter->turned);
     return true;
 }
 

@@ -6,9 +6,9 @@
 #include "lib/video/count.h"
 #include "lib/video/image.h"
 
-/* For the frames of one video. Start with `survey` and `shape` set and the rest zeroed. */
+/* For the frames of one video. Start with `count` and `shape` set and the rest zeroed. */
 typedef struct {
-    const fp_survey *survey;
+    const fp_count *count;
     fp_shape shape;
     struct SwsContext *scaler;
     int source[5]; /* the frame properties that the scaler was made for */

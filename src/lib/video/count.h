@@ -1,4 +1,4 @@
-/* What one tier of counting found. Every tier ends in fp_survey_settle, so their records agree. */
+/* What one tier of counting found. Every tier ends in fp_count_settle, so their records agree. */
 #ifndef FP_VIDEO_COUNT_H
 #define FP_VIDEO_COUNT_H
 
@@ -38,26 +38,26 @@ typedef struct {
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
     fp_ints key_times;
-} fp_survey;
+} fp_count;
 
 /* Empties it, and keeps its memory. */
-void fp_survey_reset(fp_survey *survey);
-void fp_survey_free(fp_survey *survey);
+void fp_count_reset(fp_count *count);
+void fp_count_free(fp_count *count);
 
 /* From a display matrix, as MP4 and libav have it. */
-void fp_survey_orient(fp_survey *survey, const int32_t matrix[9]);
+void fp_count_orient(fp_count *count, const int32_t matrix[9]);
 
 /* Puts the times in display order, and warns where they cannot be trusted. There must be a frame.
  */
-void fp_survey_order(fp_survey *survey);
+void fp_count_order(fp_count *count);
 
 /* Of so many steps between two times; zero where they give none. */
-fp_ratio fp_survey_rate_of(const fp_survey *survey, int64_t steps, int64_t from, int64_t to);
+fp_ratio fp_count_rate_of(const fp_count *count, int64_t steps, int64_t from, int64_t to);
 
 /* The usual rate that gives exactly these ordered times, or zero. */
-fp_ratio fp_survey_usual_rate(const fp_survey *survey);
+fp_ratio fp_count_usual_rate(const fp_count *count);
 
-/* After fp_survey_order: fixes the rate, the keyframes and the remaining warnings. */
-void fp_survey_settle(fp_survey *survey);
+/* After fp_count_order: fixes the rate, the keyframes and the remaining warnings. */
+void fp_count_settle(fp_count *count);
 
 #endif

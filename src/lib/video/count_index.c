@@ -29,31 +29,32 @@ static bool read_boxes(fp_reader *reader, fp_track *track) {
     return track->codec && !box.cut && (!track->fragmented || ends_with_box);
 }
 
-static bool survey_track(fp_reader *reader, unsigned needs, fp_track *track, fp_survey *survey) {
+static bool count_track(fp_reader *reader, unsigned needs, fp_track *track, fp_count *count) {
     size_t first;
-    if (!read_boxes(reader, track) || !fp_mp4_present(track, survey, &first))
+    if (!read_boxes(reader, track) || !fp_mp4_apply_edits(track, count, &first))
         return false;
     const fp_inspector *inspector = &track->inspector;
-    if ((survey->warnings & FP_HIDDEN_FRAMES && !inspector->codec->obeys_edits) ||
+    if ((count->warnings & FP_HIDDEN_FRAMES && !inspector->codec->obeys_edits) ||
         (needs & FP_NEEDS_KEYFRAMES && track->keys_unsure))
         return false;
-    if (!fp_mp4_media_agrees(reader, track, first, needs & FP_NEEDS_KEYFRAMES))
+    if (!fp_spot_check_packets(reader, track, first, needs & FP_NEEDS_KEYFRAMES))
         return false;
 
-    survey->codec = track->codec;
-    survey->stream = track->stream;
-    survey->width = track->width;
-    survey->height = track->height;
+    count->codec = track->codec;
+    count->stream = track->stream;
+    count->width = track->width;
+    count->height = track->height;
     if (track->hdr || inspector->hdr)
-        survey->warnings |= FP_HDR;
-    fp_survey_orient(survey, track->matrix);
-    fp_survey_settle(survey);
+        count->warnings |= FP_HDR;
+    fp_count_orient(count, track->matrix);
+    fp_count_settle(count);
     return true;
 }
 
-bool fp_mp4_survey(fp_reader *reader, unsigned needs, fp_samples *scratch, fp_survey *survey) {
+bool fp_count_by_index(fp_reader *reader, unsigned needs, fp_index_entries *scratch,
+                       fp_count *count) {
     fp_track track = {.samples = {.at = scratch->at, .capacity = scratch->capacity}};
-    bool counted = survey_track(reader, needs, &track, survey);
+    bool counted = count_track(reader, needs, &track, count);
     *scratch = track.samples;
     return counted;
 }

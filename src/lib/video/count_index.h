@@ -5,7 +5,8 @@
 #include "lib/container/mp4/track.h"
 #include "lib/video/count.h"
 
-/* Fills and settles an empty survey, or declines. `scratch` keeps memory between calls. */
-bool fp_mp4_survey(fp_reader *reader, unsigned needs, fp_samples *scratch, fp_survey *survey);
+/* Fills and settles an empty count, or declines. `scratch` keeps memory between calls. */
+bool fp_count_by_index(fp_reader *reader, unsigned needs, fp_index_entries *scratch,
+                       fp_count *count);
 
 #endif

@@ -5,9 +5,9 @@
 #include "lib/video/count.h"
 #include "lib/video/packet_checks.h"
 
-/* Fills and settles an empty survey. Where *effort proves too little, it raises *effort instead,
+/* Fills and settles an empty count. Where *effort proves too little, it raises *effort instead,
  * and the caller starts again. */
-bool fp_pass_survey(fp_reader *reader, fp_container container, unsigned needs, fp_effort *effort,
-                    fp_survey *survey, fp_error *error);
+bool fp_count_by_scan(fp_reader *reader, fp_container container, unsigned needs, fp_effort *effort,
+                      fp_count *count, fp_error *error);
 
 #endif

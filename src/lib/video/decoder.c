@@ -42,7 +42,7 @@ void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet) {
     int code = avcodec_send_packet(decoder->context, packet);
     check_memory(decoder, code);
     decoder->errors = code < 0;
-    fp_pulse();
+    fp_heartbeat();
 }
 
 bool fp_decoder_receive(fp_decoder *decoder) {

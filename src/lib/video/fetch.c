@@ -13,7 +13,7 @@ typedef struct {
     fp_decoder decoder;
     fp_converter converter;
     fp_inspector inspector;
-    fp_picture picture; /* of the demuxer's latest packet */
+    fp_packet_info info; /* of the demuxer's latest packet */
     bool may_seek;
     fp_error *error;
     bool failed;  /* for good: *error says why */
@@ -57,12 +57,12 @@ static int64_t time_of_request(const fetch *f, size_t request) {
 static bool next_packet(fetch *f) {
     if (!fp_demux_next(&f->demux))
         return false;
-    f->picture = fp_demux_inspect(&f->demux, &f->inspector);
+    f->info = fp_demux_inspect(&f->demux, &f->inspector);
     return true;
 }
 
 static bool is_shown(const fetch *f) {
-    return !f->picture.hidden && !(f->demux.packet->flags & AV_PKT_FLAG_DISCARD);
+    return !f->info.hidden && !(f->demux.packet->flags & AV_PKT_FLAG_DISCARD);
 }
 
 static bool is_requested(const fetch *f) {
@@ -87,7 +87,7 @@ static bool send_packet(fetch *f, const AVPacket *packet) {
             (time == wanted && !take_frame(f)))
             return false;
     }
-    return !f->decoder.errors || (packet && f->picture.empty);
+    return !f->decoder.errors || (packet && f->info.empty);
 }
 
 static bool drain(fetch *f) {
@@ -120,8 +120,8 @@ static bool skip_to(fetch *f, int64_t keyframe) {
         if (av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
             return false;
         if (is_shown(f) && demux->packet->pts >= time)
-            return demux->packet->pts == time && f->picture.key;
-        if (f->picture.new_headers)
+            return demux->packet->pts == time && f->info.key;
+        if (f->info.new_headers)
             send_headers(f);
     }
     return false;
@@ -145,15 +145,15 @@ static bool decode_stretch(fetch *f) {
     bool from_start = keyframe_of(f, f->taken) < 0;
     do {
         const AVPacket *packet = f->demux.packet;
-        bool leads_keyframe = !from_start && packet->pts < start_time && !f->picture.empty;
-        if (leads_keyframe && f->picture.new_headers)
+        bool leads_keyframe = !from_start && packet->pts < start_time && !f->info.empty;
+        if (leads_keyframe && f->info.new_headers)
             return false;
         bool requested = !leads_keyframe && is_requested(f);
-        bool needed = requested || (!leads_keyframe && !f->picture.disposable);
+        bool needed = requested || (!leads_keyframe && !f->info.disposable);
         if (needed && !send_packet(f, packet))
             return false;
         sent += requested;
-        if (f->picture.key && is_shown(f))
+        if (f->info.key && is_shown(f))
             key_time = FP_MAX(key_time, packet->pts);
         within_reach = requests_within_reach(f, within_reach, key_time);
         if (sent >= within_reach)
@@ -176,7 +176,7 @@ static bool fetch_by_skipping(fetch *f) {
     return true;
 }
 
-static bool attempt(fetch *f, fp_file *file, fp_container container, bool thorough,
+static bool attempt(fetch *f, fp_source *file, fp_container container, bool thorough,
                     bool (*method)(fetch *)) {
     f->taken = 0;
     f->failed = !fp_demux_open(&f->demux, file, container, thorough, f->error) ||
@@ -187,20 +187,20 @@ static bool attempt(fetch *f, fp_file *file, fp_container container, bool thorou
     return ok;
 }
 
-bool fp_fetch(fp_file *file, const fp_probe *probe, const fp_request *request, fp_error *error) {
-    const fp_survey *survey = &probe->survey;
+bool fp_fetch(fp_source *file, const fp_probe *probe, const fp_request *request, fp_error *error) {
+    const fp_count *count = &probe->count;
     fetch f = {
         .request = request,
-        .timeline = &survey->timeline,
-        .converter = {.survey = survey, .shape = request->shape},
+        .timeline = &count->timeline,
+        .converter = {.count = count, .shape = request->shape},
         .error = error,
     };
     /* A seek could jump over a header that the pictures behind it need. */
     bool indexed = probe->container == FP_MP4 || probe->container == FP_MATROSKA;
-    f.may_seek = indexed && !survey->headers_change;
+    f.may_seek = indexed && !count->headers_change;
     /* Where only a decode could count the frames, only a decode can find them. */
-    bool may_skip = survey->tier != FP_BY_DECODE && !(survey->warnings & FP_UNRELIABLE_TIMESTAMPS);
-    bool thorough = survey->thorough || probe->container == FP_TS;
+    bool may_skip = count->tier != FP_BY_DECODE && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
+    bool thorough = count->thorough || probe->container == FP_TS;
     bool ok = may_skip && attempt(&f, file, probe->container, thorough, fetch_by_skipping);
     if (!ok && !f.failed && !file->failure)
         ok = attempt(&f, file, probe->container, true, fetch_by_counting);

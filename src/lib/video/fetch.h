@@ -16,6 +16,6 @@ typedef struct {
 } fp_request;
 
 /* `probe` is the same file's, by a scan at least: an index cannot see all that moves a frame. */
-bool fp_fetch(fp_file *file, const fp_probe *probe, const fp_request *request, fp_error *error);
+bool fp_fetch(fp_source *file, const fp_probe *probe, const fp_request *request, fp_error *error);
 
 #endif

@@ -14,9 +14,9 @@ typedef enum {
 
 typedef struct {
     fp_inspector inspector;
-    fp_picture picture; /* of the latest packet */
-    bool shown;         /* the latest packet should give a frame */
-    bool leading;       /* it is shown before the first keyframe, or comes before it */
+    fp_packet_info info; /* of the latest packet */
+    bool shown;          /* the latest packet should give a frame */
+    bool leading;        /* it is shown before the first keyframe, or comes before it */
     int64_t packets, keys;
     int64_t unedited_packets; /* that no edit hides */
     bool lacks_pts;           /* some shown packet has no presentation time */
@@ -28,11 +28,11 @@ typedef struct {
     int64_t first_key_pts, latest_pts, previous_pts, previous_dts, previous_position;
     bool any_shown, past_first_references;
     int64_t later_edit_pts; /* of a keyframe at which an MP4 may start another edit */
-} fp_signs;
+} fp_packet_checks;
 
-void fp_signs_start(fp_signs *signs, const fp_demux *demux);
+void fp_packet_checks_start(fp_packet_checks *checks, const fp_demux *demux);
 
 /* Looks at the demuxer's latest packet, and returns the least effort that can count it. */
-fp_effort fp_signs_read(fp_signs *signs, const fp_demux *demux);
+fp_effort fp_packet_checks_read(fp_packet_checks *checks, const fp_demux *demux);
 
 #endif

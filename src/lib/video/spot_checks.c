@@ -6,18 +6,18 @@
 enum { USUAL_PEEK = 3 << 10, LONGEST_PEEK = 16 << 10 };
 enum { SAMPLES_THAT_SHOW_ORDER = 3, SAMPLES_THAT_SHOW_DELAY = 4 };
 
-static fp_picture peek(fp_reader *reader, fp_track *track, const fp_sample *sample) {
-    fp_picture picture = {0};
+static fp_packet_info peek(fp_reader *reader, fp_track *track, const fp_index_entry *sample) {
+    fp_packet_info info = {0};
     const size_t sizes[] = {FP_MIN(sample->size, USUAL_PEEK), FP_MIN(sample->size, LONGEST_PEEK)};
-    for (size_t i = 0; i < FP_COUNT(sizes) && !picture.count; i++) {
+    for (size_t i = 0; i < FP_COUNT(sizes) && !info.count; i++) {
         fp_bytes bytes = fp_reader_get(reader, sample->offset, sizes[i], 0);
         if (bytes.size < sizes[i])
-            return (fp_picture){.odd = true};
+            return (fp_packet_info){.needs_decode = true};
         /* The same bytes whatever is cached, so that the answer never depends on it. */
         bytes.size = sizes[i];
-        picture = fp_inspect(&track->inspector, &(fp_packet){bytes, sample->size, sample->key});
+        info = fp_inspect(&track->inspector, &(fp_packet){bytes, sample->size, sample->key});
     }
-    return picture;
+    return info;
 }
 
 /* A muxer that knows no presentation times writes no ctts, even for reordered pictures. */
@@ -28,8 +28,8 @@ static bool times_follow_pictures(fp_reader *reader, fp_track *track, size_t fir
         return true;
     for (size_t i = first + 1; i < first + SAMPLES_THAT_SHOW_ORDER && i < track->samples.count;
          i++) {
-        fp_picture picture = peek(reader, track, &track->samples.at[i]);
-        if (picture.odd || picture.empty || picture.direction < 0)
+        fp_packet_info info = peek(reader, track, &track->samples.at[i]);
+        if (info.needs_decode || info.empty || info.direction < 0)
             return false;
     }
     return reordering == FP_MAY_REORDER;
@@ -45,7 +45,7 @@ static bool delay_is_foreseen(const fp_track *track) {
     fp_reorder_window window = {0};
     int delay = 0;
     for (size_t i = 0; i < track->samples.count; i++) {
-        const fp_sample *sample = &track->samples.at[i];
+        const fp_index_entry *sample = &track->samples.at[i];
         int depth = fp_reorder_window_add(&window, sample->decode_time + sample->shift);
         if (depth > delay && (!is_guessed || i >= SAMPLES_THAT_SHOW_DELAY))
             return false;
@@ -56,7 +56,7 @@ static bool delay_is_foreseen(const fp_track *track) {
 
 /* The samples that are most likely to be other than they seem; NULL where there is none. */
 typedef struct {
-    const fp_sample *smallest, *like_parameter_sets, *smallest_key, *last_key;
+    const fp_index_entry *smallest, *like_parameter_sets, *smallest_key, *last_key;
 } suspects;
 
 /* Parameter sets that repeat the container's may stand anywhere, and others before a keyframe. */
@@ -65,8 +65,8 @@ static suspects find_suspects(const fp_track *track, size_t first, int64_t set_b
     suspects found = {0};
     int64_t best_distance = SET_BYTES_VARY_BY + 1;
     uint32_t smallest_size = LARGEST_MARKERS + 1;
-    const fp_sample *end = track->samples.at + track->samples.count;
-    for (const fp_sample *sample = track->samples.at + first + 1; sample < end; sample++) {
+    const fp_index_entry *end = track->samples.at + track->samples.count;
+    for (const fp_index_entry *sample = track->samples.at + first + 1; sample < end; sample++) {
         if (sample->size <= set_bytes + SET_BYTES_VARY_BY) {
             int64_t distance = llabs(sample->size - set_bytes);
             if (sample + 1 == end || !sample[1].key)
@@ -89,7 +89,7 @@ static suspects find_suspects(const fp_track *track, size_t first, int64_t set_b
     return found;
 }
 
-static bool holds_picture(fp_reader *reader, fp_track *track, const fp_sample *sample) {
+static bool holds_picture(fp_reader *reader, fp_track *track, const fp_index_entry *sample) {
     return !sample || peek(reader, track, sample).count == 1;
 }
 
@@ -102,7 +102,8 @@ static bool every_key_is_real(fp_reader *reader, fp_track *track, size_t first) 
 
 /* With intra refresh, the sync table lists pictures that only start a gradual recovery, and joined
  * cuts lose frames. Such a picture is no larger than the others, so a read is rarely needed. */
-static bool smallest_key_is_real(fp_reader *reader, fp_track *track, const fp_sample *smallest) {
+static bool smallest_key_is_real(fp_reader *reader, fp_track *track,
+                                 const fp_index_entry *smallest) {
     if (!smallest || track->keys_unsure)
         return true;
     bool stands_out = smallest->size > 3 * track->total_bytes / (int64_t)track->samples.count;
@@ -113,7 +114,7 @@ static bool smallest_key_is_real(fp_reader *reader, fp_track *track, const fp_sa
  * end with a sample that only says so. */
 static bool ends_with_picture(fp_reader *reader, fp_track *track) {
     enum { BLANK_SIZE = 8 };
-    const fp_sample *last = &track->samples.at[track->samples.count - 1];
+    const fp_index_entry *last = &track->samples.at[track->samples.count - 1];
     size_t size = FP_MIN(last->size, (size_t)BLANK_SIZE);
     bool is_small = last->size <= USUAL_PEEK;
     fp_bytes bytes = fp_reader_get(reader, last->offset, is_small ? last->size : size, 0);
@@ -137,11 +138,11 @@ static bool later_samples_agree(fp_reader *reader, fp_track *track, size_t first
            ends_with_picture(reader, track);
 }
 
-bool fp_mp4_media_agrees(fp_reader *reader, fp_track *track, size_t first, bool needs_keyframes) {
+bool fp_spot_check_packets(fp_reader *reader, fp_track *track, size_t first, bool needs_keyframes) {
     const fp_inspector *inspector = &track->inspector;
     size_t set_bytes = inspector->parameter_set_bytes;
-    fp_picture picture = peek(reader, track, &track->samples.at[first]);
-    if (picture.odd || !picture.closed || inspector->needs_scan)
+    fp_packet_info info = peek(reader, track, &track->samples.at[first]);
+    if (info.needs_decode || !info.closed || inspector->needs_scan)
         return false;
     if (inspector->width != track->width || inspector->height != track->height)
         return false;

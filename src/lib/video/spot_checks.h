@@ -6,6 +6,6 @@
 
 /* Whether each sample from `first` on seems to give one frame, of the container's size.
  * `needs_keyframes` also makes sure of every sample in the sync table. */
-bool fp_mp4_media_agrees(fp_reader *reader, fp_track *track, size_t first, bool needs_keyframes);
+bool fp_spot_check_packets(fp_reader *reader, fp_track *track, size_t first, bool needs_keyframes);
 
 #endif

@@ -10,25 +10,25 @@
 
 /* The search costs a good part of what an index does, and a dataset has few codecs. */
 static bool check_indexed_codec(fp_probe *probe, fp_error *error) {
-    if (probe->survey.codec != probe->decodable && !fp_check_codec(probe->survey.codec, error))
+    if (probe->count.codec != probe->decodable && !fp_check_codec(probe->count.codec, error))
         return false;
-    probe->decodable = probe->survey.codec;
+    probe->decodable = probe->count.codec;
     return true;
 }
 
-static bool survey_file(fp_probe *probe, fp_tier least, unsigned needs, fp_error *error) {
-    fp_survey *survey = &probe->survey;
-    fp_survey_reset(survey);
+static bool count_frames(fp_probe *probe, fp_tier least, unsigned needs, fp_error *error) {
+    fp_count *count = &probe->count;
+    fp_count_reset(count);
     if (least == FP_BY_INDEX && probe->container == FP_MP4 &&
-        fp_mp4_survey(&probe->reader, needs, &probe->samples, survey))
+        fp_count_by_index(&probe->reader, needs, &probe->samples, count))
         return check_indexed_codec(probe, error);
     if (fp_container_is_encrypted(probe->container, &probe->reader))
         return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
     fp_effort effort = least == FP_BY_DECODE ? FP_DECODE_ALL : FP_QUICK_SCAN, tried;
     do {
         tried = effort;
-        fp_survey_reset(survey);
-        if (!fp_pass_survey(&probe->reader, probe->container, needs, &effort, survey, error))
+        fp_count_reset(count);
+        if (!fp_count_by_scan(&probe->reader, probe->container, needs, &effort, count, error))
             return false;
     } while (effort != tried);
     return true;
@@ -52,43 +52,44 @@ static void explain(fp_probe *probe, fp_error *error) {
 
 static void state_facts(fp_probe *probe) {
     static const fp_text tiers[] = {FP_LITERAL("index"), FP_LITERAL("scan"), FP_LITERAL("decode")};
-    const fp_survey *survey = &probe->survey;
+    const fp_count *count = &probe->count;
     probe->warnings.size = 0;
     fp_text names = fp_text_of(FP_WARNING_NAMES), name;
-    for (unsigned bits = survey->warnings; bits && fp_text_split(&names, ',', &name); bits >>= 1) {
+    for (unsigned bits = count->warnings; bits && fp_text_split(&names, ',', &name); bits >>= 1) {
         if (!(bits & 1))
             continue;
         if (probe->warnings.size)
             fp_put_char(&probe->warnings, ',');
         fp_put_text(&probe->warnings, name);
     }
-    bool sideways = survey->rotation % 180;
-    double fps = fp_ratio_value(survey->rate);
+    bool sideways = count->rotation % 180;
+    double fps = fp_ratio_value(count->rate);
     probe->facts = (fp_facts){
         .known = FP_ALL_FACTS,
-        .frames = (int64_t)survey->timeline.times.count,
+        .frames = (int64_t)count->timeline.times.count,
         .fps = fps,
-        .width = sideways ? survey->height : survey->width,
-        .height = sideways ? survey->width : survey->height,
-        .rotation = survey->rotation,
-        .duration = (double)survey->timeline.times.count / fps,
-        .codec = fp_text_of(survey->codec),
-        .stream = survey->stream,
-        .counted_by = tiers[survey->tier],
+        .width = sideways ? count->height : count->width,
+        .height = sideways ? count->width : count->height,
+        .rotation = count->rotation,
+        .duration = (double)count->timeline.times.count / fps,
+        .codec = fp_text_of(count->codec),
+        .stream = count->stream,
+        .counted_by = tiers[count->tier],
         .warnings = fp_buffer_text(&probe->warnings),
     };
 }
 
-bool fp_probe_file(fp_probe *probe, fp_file *file, fp_tier least, unsigned needs, fp_error *error) {
+bool fp_probe_file(fp_probe *probe, fp_source *file, fp_tier least, unsigned needs,
+                   fp_error *error) {
     if (!file->size)
         return fp_fail(error, FP_NOT_VIDEO, "the file is empty");
     fp_reader_start(&probe->reader, file);
     probe->container = fp_container_of(&probe->reader);
     const char *advice =
-        probe->container ? NULL : fp_foreign_advice(fp_buffer_text(&probe->reader.head));
+        probe->container ? NULL : fp_advice_for_file_type(fp_buffer_text(&probe->reader.head));
     if (advice)
         return fp_fail(error, FP_NOT_VIDEO, "%s", advice);
-    bool ok = !file->failure && survey_file(probe, least, needs, error);
+    bool ok = !file->failure && count_frames(probe, least, needs, error);
     /* Whatever was counted up to a failed read is not the count. */
     if (file->failure)
         return fp_fail_to_read(file, error);
@@ -100,13 +101,13 @@ bool fp_probe_file(fp_probe *probe, fp_file *file, fp_tier least, unsigned needs
 }
 
 bool fp_probe_is_whole(const fp_probe *probe, fp_error *error) {
-    return !(probe->survey.warnings & (FP_TRUNCATED | FP_DECODE_ERRORS)) ||
+    return !(probe->count.warnings & (FP_TRUNCATED | FP_DECODE_ERRORS)) ||
            fp_fail(error, FP_CORRUPT, "it is damaged (%.*s), and --strict is set",
                    FP_SHOW(probe->facts.warnings));
 }
 
 void fp_probe_free(fp_probe *probe) {
-    fp_survey_free(&probe->survey);
+    fp_count_free(&probe->count);
     fp_reader_free(&probe->reader);
     free(probe->samples.at);
     fp_buffer_free(&probe->warnings);

@@ -10,17 +10,18 @@
 /* Start with a zeroed one. It keeps its memory from file to file. */
 typedef struct {
     fp_facts facts;
-    fp_survey survey;
+    fp_count count;
     fp_container container;
     fp_reader reader;
-    fp_samples samples;
+    fp_index_entries samples;
     fp_buffer warnings;
     const char *decodable; /* the codec whose decoder was last looked for, and found */
 } fp_probe;
 
-/* Fills `facts` and `survey`, with no tier below `least`. The timeline can be trusted as far as
+/* Fills `facts` and `count`, with no tier below `least`. The timeline can be trusted as far as
  * `needs` (FP_NEEDS_ flags) asks. */
-bool fp_probe_file(fp_probe *probe, fp_file *file, fp_tier least, unsigned needs, fp_error *error);
+bool fp_probe_file(fp_probe *probe, fp_source *file, fp_tier least, unsigned needs,
+                   fp_error *error);
 
 /* What --strict adds: fails if the probed file is damaged. */
 bool fp_probe_is_whole(const fp_probe *probe, fp_error *error);

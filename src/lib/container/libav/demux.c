@@ -36,7 +36,7 @@ static void check_sync(fp_demux *demux, fp_bytes bytes) {
 
 static int read_bytes(void *opaque, uint8_t *data, int size) {
     fp_demux *demux = opaque;
-    size_t got = fp_file_read(demux->file, demux->position, data, (size_t)size);
+    size_t got = fp_source_read(demux->file, demux->position, data, (size_t)size);
     if (demux->container == FP_TS)
         check_sync(demux, (fp_bytes){data, got});
     demux->position += (int64_t)got;
@@ -194,7 +194,7 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     return true;
 }
 
-bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+bool fp_demux_open(fp_demux *demux, fp_source *file, fp_container container, bool thorough,
                    fp_error *error) {
     av_log_set_callback(hear_log);
     errno = 0;
@@ -247,14 +247,14 @@ void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {
                        (fp_bytes){codec->extradata, (size_t)codec->extradata_size});
 }
 
-fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) {
+fp_packet_info fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) {
     const AVPacket *packet = demux->packet;
     size_t size = (size_t)packet->size;
-    fp_picture picture = fp_inspect(
+    fp_packet_info info = fp_inspect(
         inspector, &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
     if (demux->unparsed && demux->container == FP_AVI && inspector->reordering != FP_NEVER_REORDERS)
         demux->packet->pts = AV_NOPTS_VALUE;
-    return picture;
+    return info;
 }
 
 void fp_demux_close(fp_demux *demux) {

@@ -1,4 +1,4 @@
-/* libavformat over an fp_file, with the best video stream chosen and the others discarded. */
+/* libavformat over an fp_source, with the best video stream chosen and the others discarded. */
 #ifndef FP_CONTAINER_LIBAV_DEMUX_H
 #define FP_CONTAINER_LIBAV_DEMUX_H
 
@@ -11,7 +11,7 @@
 #define FP_NO_DECODER "this FFmpeg has no decoder for its codec (%s)"
 
 typedef struct {
-    fp_file *file;
+    fp_source *file;
     fp_container container;
     int64_t position;
     size_t ts_packet_size;
@@ -35,7 +35,7 @@ void fp_demux_check_memory(const fp_demux *demux);
 
 /* A quick open becomes a thorough one where the container does not say enough.
  * The fp_demux must not move, and needs fp_demux_close even after a failure. */
-bool fp_demux_open(fp_demux *demux, fp_file *file, fp_container container, bool thorough,
+bool fp_demux_open(fp_demux *demux, fp_source *file, fp_container container, bool thorough,
                    fp_error *error);
 
 /* Reads the stream's next packet that is not empty. */
@@ -50,7 +50,7 @@ const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType 
 void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
 
 /* Of the latest packet, which loses its presentation time if that proves to be a guess. */
-fp_picture fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
+fp_packet_info fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
 
 void fp_demux_close(fp_demux *demux);
 

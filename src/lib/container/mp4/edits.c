@@ -3,14 +3,14 @@
 #include <libavutil/rational.h>
 #include <limits.h>
 
-static int64_t shown_at(const fp_sample *sample) {
+static int64_t shown_at(const fp_index_entry *sample) {
     return sample->decode_time + sample->shift;
 }
 
 /* The last keyframe that is not after the edit's start. */
 static size_t first_of_edit(const fp_track *track) {
     size_t first = 0;
-    const fp_samples *samples = &track->samples;
+    const fp_index_entries *samples = &track->samples;
     for (size_t i = 0; i < samples->count && samples->at[i].decode_time <= track->edit_start; i++)
         if (samples->at[i].key && shown_at(&samples->at[i]) <= track->edit_start)
             first = i;
@@ -20,10 +20,10 @@ static size_t first_of_edit(const fp_track *track) {
 /* FFmpeg reads up to the first keyframe that reaches the edit's end; with reordering, the second.
  */
 static size_t end_of_edit(const fp_track *track, size_t first) {
-    const fp_samples *samples = &track->samples;
+    const fp_index_entries *samples = &track->samples;
     int keys_left = track->has_shifts ? 2 : 1;
     for (size_t i = first; i + 1 < samples->count; i++) {
-        const fp_sample *sample = &samples->at[i];
+        const fp_index_entry *sample = &samples->at[i];
         if (sample->key &&
             sample[1].decode_time + sample->shift >= track->edit_start + track->edit_duration &&
             !--keys_left)
@@ -62,8 +62,8 @@ static bool runs_smoothly(const fp_ints *times) {
     return true;
 }
 
-bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first) {
-    const fp_sample *samples = track->samples.at;
+bool fp_mp4_apply_edits(const fp_track *track, fp_count *count, size_t *first) {
+    const fp_index_entry *samples = track->samples.at;
     bool has_fragments = track->samples.count > track->moov_samples;
     bool edited = track->has_edit && !has_fragments;
     int64_t from = edited ? track->edit_start : INT64_MIN;
@@ -75,7 +75,7 @@ bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first) {
     *first = edited ? first_of_edit(track) : 0;
     size_t end = edited ? end_of_edit(track, *first) : track->samples.count, shown = 0;
 
-    fp_ints *times = &survey->timeline.times;
+    fp_ints *times = &count->timeline.times;
     int64_t *time_of = fp_ints_extend(times, end - *first);
     bool open_gop = false;
     for (size_t i = *first; i < end; i++) {
@@ -86,7 +86,7 @@ bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first) {
         if (samples[i].key && time < latest)
             return false; /* joined pieces overlap */
         if (samples[i].key)
-            fp_ints_add(&survey->key_times, time);
+            fp_ints_add(&count->key_times, time);
         latest = FP_MAX(latest, time);
         first_decode_time = shown ? first_decode_time : samples[i].decode_time;
         open_gop |= time < key_time;
@@ -95,22 +95,22 @@ bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first) {
     times->count = shown;
     if (!shown || !samples[*first].key)
         return false;
-    fp_survey_order(survey);
+    fp_count_order(count);
     bool leading_pictures = time_of[0] < shown_at(&samples[*first]);
-    if (survey->warnings || leading_pictures || (open_gop && !runs_smoothly(times)) ||
+    if (count->warnings || leading_pictures || (open_gop && !runs_smoothly(times)) ||
         (edited && time_of[0] < first_decode_time))
         return false;
 
     delay = edited ? track->edit_delay - time_of[0] : delay;
     for (size_t i = 0; i < shown; i++)
         time_of[i] += delay;
-    for (size_t i = 0; i < survey->key_times.count; i++)
-        survey->key_times.at[i] += delay;
-    survey->warnings = shown < track->samples.count ? FP_HIDDEN_FRAMES : 0;
-    survey->timeline.tick = (fp_ratio){1, track->timescale};
+    for (size_t i = 0; i < count->key_times.count; i++)
+        count->key_times.at[i] += delay;
+    count->warnings = shown < track->samples.count ? FP_HIDDEN_FRAMES : 0;
+    count->timeline.tick = (fp_ratio){1, track->timescale};
     AVRational rate;
     av_reduce(&rate.num, &rate.den, (int64_t)track->samples.count * track->timescale,
               track->total_duration, INT_MAX);
-    survey->rate = (fp_ratio){rate.num, rate.den};
+    count->rate = (fp_ratio){rate.num, rate.den};
     return true;
 }

@@ -5,8 +5,8 @@
 #include "lib/container/mp4/track.h"
 #include "lib/video/count.h"
 
-/* Fills the survey's times, key times, tick and rate, and *first with the sample at which decoding
+/* Fills the count's times, key times, tick and rate, and *first with the sample at which decoding
  * starts. False where the index alone cannot say. */
-bool fp_mp4_present(const fp_track *track, fp_survey *survey, size_t *first);
+bool fp_mp4_apply_edits(const fp_track *track, fp_count *count, size_t *first);
 
 #endif

@@ -63,10 +63,10 @@ static bool read_run(fp_track *track, fp_bytes body, fp_sample_defaults defaults
         uint32_t size = take_if(&trun, TRUN_SIZE, defaults.size);
         uint32_t flags = take_if(&trun, TRUN_FLAGS, i ? defaults.flags : first_flags);
         int32_t shift = (int32_t)take_if(&trun, TRUN_SHIFT, 0);
-        fp_sample *sample = FP_APPEND(&track->samples);
-        *sample = (fp_sample){.decode_time = track->next_time,
-                              .shift = shift,
-                              .key = !(flags & (SAMPLE_NOT_SYNC | SAMPLE_DEPENDS))};
+        fp_index_entry *sample = FP_APPEND(&track->samples);
+        *sample = (fp_index_entry){.decode_time = track->next_time,
+                                   .shift = shift,
+                                   .key = !(flags & (SAMPLE_NOT_SYNC | SAMPLE_DEPENDS))};
         if (trun.failed || !duration || duration > INT32_MAX || shift >= FP_MP4_MAX_SHIFT ||
             shift <= -FP_MP4_MAX_SHIFT || !fp_track_place(track, sample, offset, size, file_size))
             return false;
@@ -81,7 +81,7 @@ static bool read_run(fp_track *track, fp_bytes body, fp_sample_defaults defaults
 static bool read_start_time(fp_track *track, fp_bytes body) {
     fields tfdt = fields_of(body);
     uint64_t time = tfdt.flags >> 24 ? take_wide(&tfdt) : take(&tfdt);
-    const fp_samples *samples = &track->samples;
+    const fp_index_entries *samples = &track->samples;
     /* FFmpeg discards the samples of fragments that overlap. */
     if (tfdt.failed || time > FP_MP4_MAX_TIME ||
         (samples->count && (int64_t)time <= samples->at[samples->count - 1].decode_time))

@@ -9,7 +9,7 @@ static bool read_times(fp_track *track, fp_bytes stts) {
     fp_entries runs;
     if (!fp_box_table(stts, 4, 8, &runs))
         return false;
-    fp_sample *sample = track->samples.at;
+    fp_index_entry *sample = track->samples.at;
     size_t left = track->samples.count;
     int64_t time = 0;
     for (size_t i = 0; i < runs.count; i++) {
@@ -17,7 +17,7 @@ static bool read_times(fp_track *track, fp_bytes stts) {
         if (!count || count > left || duration > INT32_MAX)
             return false;
         for (left -= count; count--; time += duration)
-            *sample++ = (fp_sample){.decode_time = time};
+            *sample++ = (fp_index_entry){.decode_time = time};
     }
     track->next_time = track->total_duration = time;
     return !left;
@@ -27,7 +27,7 @@ static bool read_shifts(fp_track *track, fp_bytes ctts) {
     fp_entries runs = {0};
     if (ctts.data && !fp_box_table(ctts, 4, 8, &runs))
         return false;
-    fp_sample *sample = track->samples.at;
+    fp_index_entry *sample = track->samples.at;
     size_t left = track->samples.count;
     for (size_t i = 0; i < runs.count; i++) {
         uint32_t count = fp_be32(runs.at + 8 * i);
@@ -42,7 +42,7 @@ static bool read_shifts(fp_track *track, fp_bytes ctts) {
 }
 
 static bool read_keys(fp_track *track, fp_bytes stss) {
-    fp_samples *samples = &track->samples;
+    fp_index_entries *samples = &track->samples;
     if (!stss.data) {
         for (size_t i = 0; i < samples->count; i++)
             samples->at[i].key = true;
@@ -117,7 +117,7 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size) {
         sizes.count > FP_MP4_MAX_SAMPLES ||
         (uint64_t)sizes.count * common_size > (uint64_t)file_size)
         return false;
-    fp_samples *samples = &track->samples;
+    fp_index_entries *samples = &track->samples;
     if (sizes.count > samples->capacity)
         samples->at = fp_grow(samples->at, &samples->capacity, sizes.count, sizeof *samples->at);
     track->moov_samples = samples->count = sizes.count;

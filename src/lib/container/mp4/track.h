@@ -14,12 +14,12 @@ typedef struct {
     int32_t shift; /* from its decoding to its presentation */
     uint32_t size : 31;
     uint32_t key : 1;
-} fp_sample;
+} fp_index_entry;
 
 typedef struct {
-    fp_sample *at;
+    fp_index_entry *at;
     size_t count, capacity;
-} fp_samples;
+} fp_index_entries;
 
 typedef struct {
     uint32_t duration, size, flags;
@@ -36,7 +36,7 @@ typedef struct {
     bool has_edit;
     int64_t edit_delay, edit_start, edit_duration; /* in the track's ticks */
 
-    fp_samples samples;
+    fp_index_entries samples;
     int64_t next_time, total_duration, total_bytes;
     bool has_shifts;
     bool keys_unsure; /* the index marks every sample, or more than its sync table does */
@@ -60,8 +60,8 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size);
 bool fp_mp4_read_fragment(fp_track *track, fp_bytes moof, int64_t position, int64_t file_size);
 
 /* Notes a sample's place; false where it is empty or not all in the file. */
-static inline bool fp_track_place(fp_track *track, fp_sample *sample, int64_t offset, uint32_t size,
-                                  int64_t file_size) {
+static inline bool fp_track_place(fp_track *track, fp_index_entry *sample, int64_t offset,
+                                  uint32_t size, int64_t file_size) {
     sample->offset = offset;
     sample->size = size & INT32_MAX;
     track->total_bytes += size;
