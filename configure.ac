@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([framepick], [1.0.0])
+AC_INIT([framepick], [1.1.0])
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
@@ -25,8 +25,6 @@ PKG_CHECK_MODULES([YAML], [yaml-0.1], [], [FP_MISSING([libyaml], [libyaml-dev])]
 PKG_CHECK_MODULES([ARCHIVE], [libarchive], [], [FP_MISSING([libarchive], [libarchive-dev])])
 AC_CHECK_DECL([XXH3_64bits], [], [FP_MISSING([xxHash 0.8 or later], [libxxhash-dev])],
     [#include <xxhash.h>])
-AC_CHECK_HEADER([csv.h], [AC_SEARCH_LIBS([csv_parse], [csv], [has_csv=yes])])
-AS_IF([test -z "$has_csv"], [FP_MISSING([libcsv], [libcsv-dev])])
 AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_MSG_CHECKING([for the library that has iconv])
@@ -38,5 +36,5 @@ PKG_CHECK_MODULES([CHECK], [check], [has_check=yes],
     [AC_MSG_WARN([Check is missing (Debian: check), so make check will not run the unit tests])])
 AM_CONDITIONAL([HAS_CHECK], [test -n "$has_check"])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile framepick.pc])
 AC_OUTPUT

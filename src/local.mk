@@ -1,55 +1,32 @@
-include src/lib/sampler/registry.mk
+include src/registry.mk
 
-noinst_LIBRARIES = libframepick.a
-libframepick_a_SOURCES = \
-	src/cli/arguments.c src/cli/command.h src/cli/help.c src/cli/launch.c src/cli/launch.h \
-	src/cli/options.c src/cli/progress.c src/cli/progress.h src/cli/terminal.c \
-	src/cli/terminal.h \
-	src/cli/commands/extract.c src/cli/commands/extract_task.c src/cli/commands/extract_task.h \
-	src/cli/commands/match.c src/cli/commands/match.h src/cli/commands/merge.c \
-	src/cli/commands/report.c src/cli/commands/sample.c src/cli/commands/sample_columns.c \
-	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
-	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
-	src/cli/commands/verify.c \
-	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
-	src/cli/config/yaml_nodes.c src/cli/config/yaml_nodes.h \
-	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/folder.c \
-	src/cli/pictures/folder.h src/cli/pictures/npy.c src/cli/pictures/npy.h \
-	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
-	src/job/job.c src/job/job.h src/job/outputs.c src/job/outputs.h src/job/supervisor.c \
-	src/job/supervisor.h \
-	src/job/input/enumerator.c src/job/input/enumerator.h src/job/input/feeder.c \
-	src/job/input/feeder.h src/job/input/preview.c src/job/input/preview.h \
-	src/job/input/walk.c src/job/input/walk.h src/job/input/wire.h \
-	src/job/journal/journal.c src/job/journal/journal.h src/job/journal/merge.c \
-	src/job/journal/merge.h src/job/journal/saver.c src/job/journal/saver.h \
-	src/job/journal/shards.c src/job/journal/shards.h src/job/journal/sink.c \
-	src/job/journal/sink.h src/job/journal/state.c src/job/journal/state.h \
-	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/queue.c src/job/pool/queue.h \
-	src/job/pool/runner.c src/job/pool/runner.h src/job/pool/tally.h src/job/pool/task.h \
-	src/job/pool/worker.c src/job/pool/worker.h \
-	src/job/system/cpus.c src/job/system/cpus.h src/job/system/signals.c \
-	src/job/system/signals.h \
+## All of the library but its entry points. The program and the shared library both link it.
+noinst_LIBRARIES = libcore.a libcommand.a
+libcore_a_SOURCES = \
 	src/lib/codec/av1.c src/lib/codec/bits.h src/lib/codec/codec.c src/lib/codec/codec.h \
 	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
 	src/lib/codec/mpeg.c src/lib/codec/nal.c src/lib/codec/nal.h src/lib/codec/vpx.c \
-	src/lib/container/container.c src/lib/container/container.h \
+	src/lib/container/container.c src/lib/container/container.h src/lib/container/index.h \
 	src/lib/container/libav/demux.c src/lib/container/libav/demux.h \
 	src/lib/container/libav/unsupported.c src/lib/container/libav/unsupported.h \
 	src/lib/container/mp4/box.c src/lib/container/mp4/box.h src/lib/container/mp4/edits.c \
-	src/lib/container/mp4/edits.h src/lib/container/mp4/fragment.c \
-	src/lib/container/mp4/moov.c src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
-	src/lib/io/file.c src/lib/io/file.h src/lib/io/file_type.c src/lib/io/file_type.h \
-	src/lib/io/opener.c src/lib/io/opener.h src/lib/io/reader.c src/lib/io/reader.h \
-	src/lib/io/tar.c src/lib/io/tar.h \
-	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/grid.h \
-	src/lib/sampler/placement.c src/lib/sampler/placement.h src/lib/sampler/preset.c \
+	src/lib/container/mp4/fragment.c src/lib/container/mp4/moov.c \
+	src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
+	src/lib/io/archive.c src/lib/io/archive.h src/lib/io/callback.c src/lib/io/callback.h \
+	src/lib/io/file.h src/lib/io/file_type.c src/lib/io/file_type.h src/lib/io/in_memory.c \
+	src/lib/io/in_memory.h src/lib/io/opener.c src/lib/io/opener.h src/lib/io/reader.c \
+	src/lib/io/reader.h src/lib/io/registry.c src/lib/io/registry.h src/lib/io/slice.c \
+	src/lib/io/slice.h src/lib/io/source.c src/lib/io/source.h \
+	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/clips.c \
+	src/lib/sampler/clips.h src/lib/sampler/draw.c src/lib/sampler/draw.h \
+	src/lib/sampler/grid.h src/lib/sampler/placement.c src/lib/sampler/placement.h \
+	src/lib/sampler/plan.c src/lib/sampler/plan.h src/lib/sampler/preset.c \
 	src/lib/sampler/preset.h src/lib/sampler/quota.c src/lib/sampler/quota.h \
 	src/lib/sampler/registry.c src/lib/sampler/rng.c src/lib/sampler/rng.h \
 	src/lib/sampler/sampler.c src/lib/sampler/sampler.h src/lib/sampler/shortfall.h \
-	src/lib/util/buffer.c src/lib/util/buffer.h src/lib/util/clock.c src/lib/util/clock.h \
-	src/lib/util/error.c src/lib/util/error.h src/lib/util/hash.h src/lib/util/json.h \
-	src/lib/util/json_read.c src/lib/util/json_write.c src/lib/util/limits.h \
+	src/lib/util/bytes.h src/lib/util/c_locale.h src/lib/util/digits.h src/lib/util/error.c \
+	src/lib/util/error.h src/lib/util/hash.h src/lib/util/heartbeat.h src/lib/util/ints.c \
+	src/lib/util/ints.h src/lib/util/limits.h src/lib/util/memory.c src/lib/util/memory.h \
 	src/lib/util/nearest.c src/lib/util/nearest.h src/lib/util/number.c src/lib/util/number.h \
 	src/lib/util/option.c src/lib/util/option.h src/lib/util/path.c src/lib/util/path.h \
 	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
@@ -57,29 +34,113 @@ libframepick_a_SOURCES = \
 	src/lib/video/count.h src/lib/video/count_index.c src/lib/video/count_index.h \
 	src/lib/video/count_scan.c src/lib/video/count_scan.h src/lib/video/decoder.c \
 	src/lib/video/decoder.h src/lib/video/fetch.c src/lib/video/fetch.h src/lib/video/image.c \
-	src/lib/video/image.h src/lib/video/packet_checks.c src/lib/video/packet_checks.h \
-	src/lib/video/repair.c src/lib/video/repair.h src/lib/video/spot_checks.c \
-	src/lib/video/spot_checks.h src/lib/video/video.c src/lib/video/video.h \
+	src/lib/video/image.h src/lib/video/names.c src/lib/video/names.h \
+	src/lib/video/packet_checks.c src/lib/video/packet_checks.h src/lib/video/repair.c \
+	src/lib/video/repair.h src/lib/video/spot_checks.c src/lib/video/spot_checks.h \
+	src/lib/video/video.c src/lib/video/video.h src/lib/video/wanted.c src/lib/video/wanted.h \
+	$(samplers) $(containers) $(storages) $(archives)
+
+api_sources = \
+	src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c src/lib/api/open.c \
+	src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/version.c \
+	$(include_HEADERS)
+
+libcommand_a_SOURCES = \
+	src/cli/arguments.c src/cli/command.h src/cli/given_options.c src/cli/given_options.h \
+	src/cli/help.c src/cli/launch.c src/cli/launch.h src/cli/options.c src/cli/progress.c \
+	src/cli/progress.h src/cli/terminal.c src/cli/terminal.h src/cli/version.c \
+	src/cli/version.h \
+	src/cli/commands/extract.c src/cli/commands/extract_task.c src/cli/commands/extract_task.h \
+	src/cli/commands/match.c src/cli/commands/match.h src/cli/commands/merge.c \
+	src/cli/commands/report.c src/cli/commands/sample.c src/cli/commands/sample_columns.c \
+	src/cli/commands/sample_columns.h src/cli/commands/sample_settings.h \
+	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
+	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
+	src/cli/commands/verify.c \
+	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
+	src/cli/config/yaml_nodes.c src/cli/config/yaml_nodes.h \
+	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
+	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
+	src/cli/pictures/names.c src/cli/pictures/names.h src/cli/pictures/npy.c \
+	src/cli/pictures/npy.h src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
+	src/job/job.c src/job/job.h src/job/outputs.c src/job/outputs.h src/job/supervisor.c \
+	src/job/supervisor.h \
+	src/job/input/enumerator.c src/job/input/enumerator.h src/job/input/feeder.c \
+	src/job/input/feeder.h src/job/input/listing.c src/job/input/listing.h \
+	src/job/input/position.h src/job/input/preview.c src/job/input/preview.h \
+	src/job/input/shard.c src/job/input/shard.h src/job/input/walk.c src/job/input/walk.h \
+	src/job/input/wire.h \
+	src/job/journal/journal.c src/job/journal/journal.h src/job/journal/merge.c \
+	src/job/journal/merge.h src/job/journal/replaceable.c src/job/journal/replaceable.h \
+	src/job/journal/saver.c src/job/journal/saver.h src/job/journal/settings.c \
+	src/job/journal/settings.h src/job/journal/shards.c src/job/journal/shards.h \
+	src/job/journal/sink.c src/job/journal/sink.h src/job/journal/state.c \
+	src/job/journal/state.h \
+	src/job/pool/archive_lister.c src/job/pool/archive_lister.h src/job/pool/batch.c \
+	src/job/pool/batch.h src/job/pool/fork_server.c src/job/pool/fork_server.h \
+	src/job/pool/mount_check.c src/job/pool/mount_check.h src/job/pool/pace.h \
+	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/protocol.h src/job/pool/queue.c \
+	src/job/pool/queue.h src/job/pool/results.c src/job/pool/results.h src/job/pool/runner.c \
+	src/job/pool/runner.h src/job/pool/serve.c src/job/pool/serve.h src/job/pool/tally.h \
+	src/job/pool/task.c src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h \
+	src/job/system/clock.c src/job/system/clock.h src/job/system/cpus.c src/job/system/cpus.h \
+	src/job/system/files.c src/job/system/files.h src/job/system/host.c src/job/system/host.h \
+	src/job/system/signals.c src/job/system/signals.h src/job/system/thread.c \
+	src/job/system/thread.h \
 	src/table/cell.c src/table/cell.h src/table/clips.c src/table/clips.h src/table/columns.c \
-	src/table/columns.h src/table/detect.c src/table/guard.c src/table/guard.h \
-	src/table/inputs.c src/table/inputs.h src/table/layout.c src/table/list.c src/table/list.h \
-	src/table/names.c src/table/names.h src/table/parser.c src/table/parser.h \
-	src/table/record.c src/table/record.h src/table/repeats.c src/table/repeats.h \
-	src/table/retype.c src/table/retype.h src/table/row.h src/table/scenes.c \
-	src/table/scenes.h src/table/stream.c src/table/stream.h src/table/template.c \
-	src/table/template.h src/table/writer.c src/table/writer.h \
-	src/table/csv/reader.c src/table/csv/reader.h src/table/csv/tsv_style.c \
+	src/table/columns.h src/table/detect.c src/table/detect.h src/table/fields.c \
+	src/table/fields.h src/table/format.h src/table/guard.c src/table/guard.h \
+	src/table/inputs.c src/table/inputs.h src/table/item.c src/table/item.h \
+	src/table/json_row.c src/table/json_row.h src/table/layout.c src/table/layout.h \
+	src/table/lines.c src/table/lines.h src/table/list.c src/table/list.h src/table/names.c \
+	src/table/names.h src/table/parse.c src/table/parse.h src/table/parser.h \
+	src/table/record.c src/table/record.h src/table/registry.c src/table/registry.h \
+	src/table/reject.c src/table/reject.h src/table/repeats.c src/table/repeats.h \
+	src/table/retype.c src/table/retype.h src/table/row.h src/table/row_path.c \
+	src/table/row_path.h src/table/scenes.c src/table/scenes.h src/table/stream.c \
+	src/table/stream.h src/table/template.c src/table/template.h src/table/value.c \
+	src/table/value.h src/table/writer.c src/table/writer.h \
+	src/table/csv/as_list.c src/table/csv/as_list.h src/table/csv/output.c \
+	src/table/csv/output.h src/table/csv/reader.c src/table/csv/reader.h \
+	src/table/csv/splitter.c src/table/csv/splitter.h src/table/csv/tsv_style.c \
 	src/table/csv/tsv_style.h \
-	src/table/formats/json.c src/table/formats/json.h \
-	$(samplers)
+	src/text/buffer.c src/text/buffer.h src/text/json.h src/text/json_read.c \
+	src/text/json_write.c src/text/print.c src/text/print.h src/text/real.c src/text/real.h \
+	src/text/running_hash.h \
+	$(formats)
 
 bin_PROGRAMS = framepick
 framepick_SOURCES = src/cli/main.c
 
+## Only Linux is supported, so the shared library needs no libtool. The soname's number changes only
+## with a break of include/framepick.h.
+sharedexecdir = $(libdir)
+sharedexec_PROGRAMS = libframepick.so.1
+libframepick_so_1_SOURCES = $(api_sources)
+libframepick_so_1_LDADD = libcore.a $(FFMPEG_LIBS) $(ARCHIVE_LIBS)
+libframepick_so_1_LDFLAGS = -shared -Wl,-soname,libframepick.so.1
 
-samplers.inc: $(srcdir)/src/lib/sampler/registry.mk
-	$(AM_V_GEN)for file in $(samplers); do echo "FP_SAMPLER($$(basename $$file .c))"; done >$@
-src/lib/sampler/registry.$(OBJEXT): samplers.inc
+include_HEADERS = include/framepick.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = framepick.pc
+
+all-local:
+	$(AM_V_at)ln -sf libframepick.so.1 libframepick.so
+install-exec-hook:
+	ln -sf libframepick.so.1 "$(DESTDIR)$(libdir)/libframepick.so"
+	chmod 644 "$(DESTDIR)$(libdir)/libframepick.so.1"
+uninstall-local:
+	rm -f "$(DESTDIR)$(libdir)/libframepick.so"
+
+## Each list of registry.mk becomes a macro that calls X with every variant's name.
+registered.h: $(srcdir)/src/registry.mk
+	$(AM_V_GEN)list() { \
+	    printf '#define FP_EACH_%s(X)' "$$1"; shift; \
+	    for file; do printf ' X(%s)' "$$(basename "$$file" .c)"; done; echo; }; \
+	{ list SAMPLER $(samplers); list CONTAINER $(containers); list STORAGE $(storages); \
+	    list ARCHIVE $(archives); list FORMAT $(formats); } >$@
+src/lib/sampler/registry.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
+src/lib/io/registry.$(OBJEXT) src/table/registry.$(OBJEXT): registered.h
 
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c
@@ -89,4 +150,4 @@ completion_DATA = completion/framepick
 completion/framepick: print-completion$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completion && ./print-completion$(EXEEXT) >$@.tmp && mv $@.tmp $@
 
-CLEANFILES += samplers.inc completion/framepick
+CLEANFILES += registered.h completion/framepick libframepick.so

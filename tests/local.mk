@@ -17,7 +17,7 @@ AM_TESTS_ENVIRONMENT = FRAMEPICK_BUILD='$(abs_builddir)'; export FRAMEPICK_BUILD
 # Without the user's flags: a preloaded library must not need a sanitizer's runtime.
 tests/faults.so: tests/faults.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && \
-	    $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -O2 -shared -fPIC -o $@ $(srcdir)/tests/faults.c
+	    $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -fvisibility=default -O2 -shared -o $@ $(srcdir)/tests/faults.c
 
 EXTRA_PROGRAMS += tests/fuzz/media tests/fuzz/rows tests/fuzz/texts
 tests_fuzz_media_SOURCES = tests/fuzz/fuzz.h tests/fuzz/media.c

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "cli/given_options.h"
 #include "lib/util/nearest.h"
 
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
@@ -84,9 +85,11 @@ static bool take_option(fp_arguments *arguments, const grammar *g, const char *w
         snprintf(origin, sizeof origin, "--%s", g->spellings[found].name);
     else
         snprintf(origin, sizeof origin, "-%c (--%s)", option->letter, option->name);
+    char words[FP_LONGEST_ARGUMENT];
+    if (faulty && option->argument)
+        return fp_fatal(error, "%s needs a value: %s", origin, fp_option_argument(option, words));
     if (faulty)
-        return option->argument ? fp_fatal(error, "%s needs a value: %s", origin, option->argument)
-                                : fp_fatal(error, "%s takes no value", origin);
+        return fp_fatal(error, "%s takes no value", origin);
     const char *text = option->argument ? optarg : g->spellings[found].negated ? "false" : "true";
     const fp_choice *earlier = fp_choices_find(&arguments->choices, option->name);
     bool adds_inputs = !strcmp(option->name, "from") || !strcmp(option->name, "catalog") ||
@@ -133,6 +136,7 @@ bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int 
 
 void fp_arguments_free(fp_arguments *arguments) {
     fp_choices_free(&arguments->choices);
+    fp_plan_clear(&arguments->sampling.plan);
     free(arguments->operands.at);
     free(arguments->inputs.clips.at);
 }

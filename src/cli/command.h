@@ -2,10 +2,11 @@
 #ifndef FP_CLI_COMMAND_H
 #define FP_CLI_COMMAND_H
 
-#include "cli/commands/sample_task.h"
-#include "job/input/enumerator.h"
+#include "cli/commands/sample_settings.h"
+#include "job/input/shard.h"
 #include "lib/sampler/choices.h"
 #include "lib/video/image.h"
+#include "table/inputs.h"
 
 enum { FP_EXIT_OK, FP_EXIT_SOME_FAILED, FP_EXIT_TROUBLE, FP_EXIT_RUNNING, FP_EXIT_STUCK };
 
@@ -25,7 +26,7 @@ typedef struct {
 
     const char *sampler, *config, *dataset, *clips, *from, *catalog;
     int preset;
-    fp_sample_plan plan;
+    fp_sample_settings sampling;
     fp_inputs inputs;
 
     const char *output, *rejects, *folder;

@@ -10,9 +10,12 @@ static void print_name(void *context, const fp_option *option) {
 }
 
 static void print_choices(const fp_option *option) {
-    for (const char *at = option && option->type == FP_OPTION_CHOICE ? option->argument : ""; *at;
-         at++)
-        printf("%s%c", at == option->argument ? " " : "", *at == '|' ? ' ' : *at);
+    char memory[FP_LONGEST_ARGUMENT];
+    if (!option || option->type != FP_OPTION_CHOICE)
+        return;
+    fp_text words = fp_text_of(fp_option_argument(option, memory));
+    for (fp_text word; fp_text_split(&words, '|', &word);)
+        printf(" %.*s", FP_SHOW(word));
 }
 
 static void print_values(void *context, const fp_option *option) {

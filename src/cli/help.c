@@ -18,6 +18,7 @@ static void put_wrapped(fp_buffer *out, size_t column, fp_text text) {
 
 static void put_options(fp_buffer *out, const fp_option *table) {
     fp_buffer text = {0};
+    char words[FP_LONGEST_ARGUMENT];
     for (const fp_option *option = table; option && option->name; option++) {
         size_t start = out->size;
         fp_put_format(out, option->letter ? "  -%c, " : "      ", option->letter);
@@ -25,7 +26,7 @@ static void put_options(fp_buffer *out, const fp_option *table) {
         if (option->negatable)
             fp_put_format(out, ", --no-%s", option->name);
         if (option->argument)
-            fp_put_format(out, " %s", option->argument);
+            fp_put_format(out, " %s", fp_option_argument(option, words));
         if (out->size - start > HELP_COLUMN - 2) {
             fp_put_char(out, '\n');
             start = out->size;

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/given_options.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
+#include "cli/version.h"
 #include "job/journal/shards.h"
-#include "lib/util/clock.h"
+#include "job/system/clock.h"
 #include "table/template.h"
 
 bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
@@ -27,7 +29,10 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
     fp_names_start(&layout->names);
     for (const fp_sampler *const *sampler = fp_samplers; *sampler; sampler++)
         for (const fp_sampler_field *field = (*sampler)->fields; field && field->name; field++)
-            fp_names_reserve(&layout->names, field->name);
+            fp_names_reserve(&layout->names, fp_text_of(field->name), FP_SAMPLERS_OWN);
+    const fp_added_fields *added = &arguments->sampling.added;
+    for (size_t i = 0; i < added->count; i++)
+        fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
 
     if (inputs->path_template && !fp_template_check(inputs->path_template, error))
         return fp_fail_in(error, "--path-template");

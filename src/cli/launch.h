@@ -3,6 +3,7 @@
 #define FP_CLI_LAUNCH_H
 
 #include "cli/command.h"
+#include "job/pool/task.h"
 
 /* Takes the one operand as the manifest to read; with none, a standard input that is no terminal.
  */

@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "cli/version.h"
+#include "job/system/files.h"
 #include "lib/util/nearest.h"
 
 /* Otherwise the first file opened would take a closed one's number, and get our messages. */
@@ -59,6 +61,7 @@ int main(int argc, char **argv) {
     fp_buffer out = {0};
     fp_error error = {0};
     reserve_standard_descriptors();
+    fp_capture_ffmpeg_log();
     int status = run(argc, argv, &arguments, &out, &error);
     if (status == FP_EXIT_TROUBLE && error.message[0])
         fp_say("%s", error.message);

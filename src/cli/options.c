@@ -1,5 +1,6 @@
 /* The list of commands, and the options that several of them share. */
 #include "cli/command.h"
+#include "table/registry.h"
 
 const fp_command *const fp_commands[] = {
     &fp_sample_command, &fp_probe_command,   &fp_status_command, &fp_merge_command,
@@ -54,7 +55,8 @@ const fp_option fp_root_options[] = {
 
 const fp_option fp_column_options[] = {
     {.name = "from-format",
-     .argument = FP_LIST_FORMATS,
+     .argument = "FORMAT",
+     .choice = fp_input_format_name,
      .type = FP_OPTION_CHOICE,
      FP_AT(inputs.format),
      .fallback = "auto",
@@ -107,10 +109,10 @@ const fp_option fp_count_options[] = {
     {.name = "count",
      .argument = "auto|scan|decode",
      .type = FP_OPTION_CHOICE,
-     FP_AT(plan.least_tier),
+     FP_AT(sampling.least_tier),
      .fallback = "auto",
      .help = "how thoroughly to count frames"},
-    {.name = "strict", FP_AT(plan.strict), .help = "reject damaged files; scans at least"},
+    {.name = "strict", FP_AT(sampling.strict), .help = "reject damaged files; scans at least"},
     {0},
 };
 

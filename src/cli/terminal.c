@@ -6,7 +6,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "job/system/files.h"
 #include "lib/io/file.h"
+#include "text/print.h"
 
 void fp_say(const char *format, ...) {
     fp_buffer line = {0};

@@ -4,6 +4,7 @@
 
 #include "job/pool/tally.h"
 #include "lib/util/text.h"
+#include "text/buffer.h"
 
 /* One line on standard error, with control characters escaped. */
 void fp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));

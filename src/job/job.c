@@ -10,14 +10,18 @@
 #include "job/outputs.h"
 #include "job/supervisor.h"
 #include "job/system/cpus.h"
+#include "job/system/files.h"
 #include "job/system/signals.h"
+#include "lib/io/registry.h"
 #include "lib/util/limits.h"
 #include "lib/util/path.h"
 
 /* A mount that is missing from the start would otherwise reject every video. */
 static bool check_root(const char *root, fp_error *error) {
-    struct stat status;
-    int failure = stat(root, &status) ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    fp_path_status status;
+    int failure = fp_storage_of(root)->look_up(root, &status);
+    if (!failure && !status.is_folder)
+        failure = ENOTDIR;
     return !failure ||
            fp_fatal(error, "--root %s: %s", root,
                     fp_path_is_url(fp_text_of(root)) ? FP_URL_ADVICE : strerror(failure));
@@ -33,7 +37,7 @@ static bool open_inputs(fp_supervisor *s, fp_waiter waiter, fp_error *error) {
     if (feeder->list && (!fp_list_open(&s->list, layout->inputs, waiter, error) ||
                          !fp_layout_take(layout, &s->list, error)))
         return false;
-    fp_preview preview = {layout, feeder->list, &feeder->held};
+    fp_preview preview = {.layout = layout, .list = feeder->list, .held = &feeder->held};
     if (job->task->begin && !job->task->begin(job->task->state, &preview, &s->header, error))
         return false;
 
@@ -62,6 +66,21 @@ static bool is_not_stopped(void *context) {
     return !fp_stop_signal();
 }
 
+/* The fork server comes before any thread, and after the layout that its workers inherit. */
+static bool start_workers(fp_supervisor *s, fp_error *error) {
+    fp_pool *pool = &s->pool;
+    fp_pool_start(pool);
+    for (size_t i = 0; i < FP_COUNT(s->listers); i++)
+        s->listers[i] =
+            (fp_archive_lister){.timeout_seconds = pool->timeout_seconds,
+                                .worker = {.server = pool->server, .number = pool->size + i}};
+    s->feeder.feeding_lister = fp_archive_lister_calls(&s->listers[0]);
+    s->feeder.counting_lister = fp_archive_lister_calls(&s->listers[1]);
+    size_t workers = pool->size + FP_COUNT(s->listers);
+    return !pool->server ||
+           fp_fork_server_start(pool->server, workers * FP_VITALS_A_WORKER, &s->runner, error);
+}
+
 static bool run(fp_supervisor *s, fp_error *error) {
     const fp_job *job = s->job;
     fp_waiter waiter = {fp_supervisor_heed_signals, s};
@@ -74,7 +93,7 @@ static bool run(fp_supervisor *s, fp_error *error) {
         .runner = &s->runner,
         .queue = &s->queue,
         .size = FP_MIN(jobs, FP_MAX_JOBS),
-        .in_process = job->in_process,
+        .server = job->in_process ? NULL : &s->server,
         .timeout_seconds = job->timeout_seconds,
         .wake_descriptor = fp_signals_catch(),
     };
@@ -87,9 +106,9 @@ static bool run(fp_supervisor *s, fp_error *error) {
     if (!fp_journal_open(&s->journal, error))
         return false;
     s->resumed = s->journal.state.checkpoint.tally;
-    /* The workers are forked before any thread starts, and inherit the layout. */
-    return open_inputs(s, waiter, error) && fp_pool_start(&s->pool, error) &&
-           fp_feeder_start(&s->feeder, error) && fp_supervise(s, error);
+    if (!open_inputs(s, waiter, error) || !start_workers(s, error))
+        return false;
+    return fp_feeder_start(&s->feeder, error) && fp_supervise(s, error);
 }
 
 bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
@@ -112,9 +131,12 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
     fp_journal_close(journal);
     if (!fp_feeder_stop(&s->feeder))
         return ok; /* NOLINT(clang-analyzer-unix.Malloc): the stuck thread keeps its memory */
-    if (s->feeder.list && s->list.csv.doubt.message[0])
-        fp_supervisor_notify(s, "%s: %s", fp_list_name(job->layout->inputs),
-                             s->list.csv.doubt.message);
+    for (size_t i = 0; i < FP_COUNT(s->listers); i++)
+        fp_archive_lister_stop(&s->listers[i]);
+    fp_fork_server_stop(&s->server);
+    const fp_error *doubt = s->list.doubt;
+    if (doubt && doubt->message[0])
+        fp_supervisor_notify(s, "%s: %s", fp_list_name(job->layout->inputs), doubt->message);
     if (s->feeder.list)
         fp_list_close(&s->list);
     fp_runner_free(&s->runner);

@@ -3,6 +3,7 @@
 #define FP_JOB_JOB_H
 
 #include "job/journal/journal.h"
+#include "table/layout.h"
 
 typedef struct {
     fp_tally tally;         /* with the work of earlier runs */

@@ -3,43 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "job/journal/replaceable.h"
+#include "job/system/files.h"
 #include "lib/io/file_type.h"
 #include "lib/util/path.h"
-
-static bool starts_as_records(fp_text head) {
-    return fp_text_starts(head, "{\"") || fp_text_starts(head, "path,") ||
-           fp_text_starts(head, "path\t");
-}
-
-/* Any file that is not text counts: FFmpeg knows hundreds of formats. */
-static bool holds_media(const char *path) {
-    static const char zeros[512];
-    char bytes[sizeof zeros];
-    fp_source file;
-    fp_error ignored;
-    if (!fp_identity_of(path, -1).inode || !fp_open_regular(path, &file, &ignored))
-        return false;
-    fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
-    close(file.descriptor);
-    if (!head.size || starts_as_records(head))
-        return false;
-    if (fp_has_extension(fp_text_of(path), FP_VIDEO_EXTENSIONS ",tar,zip,iso"))
-        return true;
-    bool is_blank = !memcmp(bytes, zeros, head.size); /* as a power cut can leave records */
-    return fp_text_starts(head, "YUV4MPEG2") || (fp_is_binary(head) && !is_blank);
-}
-
-bool fp_check_replaceable(const fp_sink *sink, fp_error *error) {
-    const char *const names[] = {sink->name, sink->part};
-    for (size_t i = 0; i < FP_COUNT(names); i++)
-        if (names[i] && holds_media(names[i]))
-            return fp_fatal(error,
-                            "%s is a video, an archive or other binary data, and is not written "
-                            "over; it looks like both an input and an output: is the output's "
-                            "name missing?",
-                            names[i]);
-    return true;
-}
 
 static bool is_an_input(const fp_job *job, fp_identity output) {
     const fp_inputs *inputs = job->layout->inputs;
@@ -51,7 +18,7 @@ static bool is_an_input(const fp_job *job, fp_identity output) {
     for (size_t i = 0; output.inode && i < inputs->path_count; i++)
         found |= fp_same_file(
             output,
-            fp_identity_of(fp_path_resolve(inputs->root, fp_text_of(inputs->paths[i]), &path), -1));
+            fp_identity_of(fp_inputs_resolve(inputs, fp_text_of(inputs->paths[i]), &path), -1));
     fp_buffer_free(&path);
     return found;
 }

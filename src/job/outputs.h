@@ -4,11 +4,8 @@
 
 #include "job/job.h"
 
-/* Fails where the sink's file, or its part, is a video or an archive. */
-bool fp_check_replaceable(const fp_sink *sink, fp_error *error);
-
-/* Also fails where an output is an input, or two outputs are one file. Videos in folders and lists
- * are checked as they are opened. */
+/* Fails where an output is an input or cannot be replaced, or two outputs are one file. Videos in
+ * folders and lists are checked as they are opened. */
 bool fp_check_outputs(const fp_job *job, const fp_journal *journal, fp_error *error);
 
 #endif

@@ -5,8 +5,9 @@
 #include <math.h>
 #include <stdarg.h>
 
+#include "job/system/clock.h"
 #include "job/system/signals.h"
-#include "lib/util/clock.h"
+#include "text/print.h"
 
 enum { POLL_MILLISECONDS = 50 };
 
@@ -31,8 +32,11 @@ static void report(fp_supervisor *s, bool requested) {
     state->rate = s->pace.seconds > 0 ? s->pace.inputs / s->pace.seconds : 0;
     state->byte_rate = s->pace.seconds > 0 ? s->pace.bytes / s->pace.seconds : 0;
 
-    fp_progress progress = {s->resumed, state->total.own, state->rate, state->byte_rate,
-                            is_drained(s)};
+    fp_progress progress = {.tally = s->resumed,
+                            .total = state->total.own,
+                            .rate = state->rate,
+                            .byte_rate = state->byte_rate,
+                            .finished = is_drained(s)};
     fp_tally_add(&progress.tally, finished);
     s->job->observer.show_progress(s->job->observer.context, &progress, requested);
 }
@@ -74,10 +78,8 @@ static void tell_what_is_replaced(const fp_supervisor *s) {
 static void note_workers(fp_supervisor *s) {
     fp_state *state = &s->journal.state;
     state->workers.count = 0;
-    for (const fp_worker *worker = s->pool.workers; worker < s->pool.workers + s->pool.size;
-         worker++)
-        *(fp_worker_pace *)FP_APPEND(&state->workers) =
-            (fp_worker_pace){(int64_t)worker->batch_size, worker->item_seconds};
+    for (size_t i = 0; i < s->pool.size; i++)
+        *(fp_worker_pace *)FP_APPEND(&state->workers) = s->pool.paces[i];
 }
 
 static bool keep_time(fp_supervisor *s, fp_error *error) {
@@ -179,7 +181,9 @@ bool fp_supervise(fp_supervisor *s, fp_error *error) {
         }
         /* Idle workers get new work before the finished work is written. Either may make room for
          * more, so the loop sleeps only after a round in which nothing moved. */
-        bool moved = fp_pool_hand_out(&s->pool, s->feed.ended);
+        bool moved = false;
+        if (!fp_pool_hand_out(&s->pool, s->feed.ended, &moved, error))
+            return false;
         const fp_batch *first = s->queue.first;
         int64_t being_checked = s->being_checked;
         if (!commit_finished(s, error))

@@ -2,8 +2,14 @@
 #ifndef FP_JOB_SUPERVISOR_H
 #define FP_JOB_SUPERVISOR_H
 
+#include "job/input/feeder.h"
 #include "job/job.h"
+#include "job/pool/archive_lister.h"
+#include "job/pool/fork_server.h"
 #include "job/pool/pool.h"
+#include "job/pool/queue.h"
+#include "table/format.h"
+#include "text/buffer.h"
 
 typedef struct {
     const fp_job *job;
@@ -13,7 +19,9 @@ typedef struct {
     fp_feed feed;
     fp_runner runner;
     fp_queue queue;
+    fp_fork_server server;
     fp_pool pool;
+    fp_archive_lister listers[2]; /* for the feeder's threads */
     fp_buffer header;
 
     fp_tally resumed;

@@ -1,7 +1,8 @@
 #include "table/cell.h"
 
-#include "lib/util/json.h"
 #include "lib/util/limits.h"
+#include "text/json.h"
+#include "text/real.h"
 
 fp_text fp_cell_text(const fp_cell *cell, fp_buffer *memory) {
     if (!cell->is_json || !fp_json_is_string(cell->value))
@@ -53,7 +54,7 @@ static bool read_number(const fp_cell *cell, fp_text text, double least, double 
                 "%.*s is '%.*s', which may have a thousands separator: write plain digits",
                 FP_SHOW(cell->name), FP_SHOW(text));
     }
-    if ((fp_parse_real(text, value) || parse_decimal(text, value)) && *value >= least &&
+    if ((fp_parse_repeated_real(text, value) || parse_decimal(text, value)) && *value >= least &&
         *value <= most && (!whole || *value == (double)(int64_t)*value))
         return true;
     return fp_fail(error, FP_BAD_ROW,
@@ -68,47 +69,28 @@ bool fp_cell_number(const fp_cell *cell, bool whole, double *value) {
     return read_number(cell, text, -1e15, 1e15, whole, value, &ignored);
 }
 
-static bool read_whole(const fp_cell *cell, fp_text text, int64_t least, int64_t *value,
-                       fp_error *error) {
-    double real;
-    if (!read_number(cell, text, (double)least, FP_MAX_FRAMES, true, &real, error))
+static bool read_fact(const fp_field *field, const fp_cell *cell, fp_text text, fp_value *value,
+                      fp_error *error) {
+    if (field->type == FP_TYPE_TEXT) {
+        *value = fp_text_value(text);
+        return true;
+    }
+    bool whole = field->type == FP_TYPE_INT;
+    double number;
+    if (!read_number(cell, text, field->least, field->most, whole, &number, error))
         return false;
-    *value = (int64_t)real;
+    *value =
+        whole ? fp_int_value((int64_t)number) : (fp_value){.type = field->type, .real = number};
     return true;
 }
 
-static bool read_fact(fp_facts *facts, fp_fact fact, const fp_cell *cell, fp_text text,
-                      fp_error *error) {
-    switch (fact) {
-    case FP_FRAMES:
-        return read_whole(cell, text, 1, &facts->frames, error);
-    case FP_FPS:
-        return read_number(cell, text, 1e-9, 1e9, false, &facts->fps, error);
-    case FP_WIDTH:
-        return read_whole(cell, text, 0, &facts->width, error);
-    case FP_HEIGHT:
-        return read_whole(cell, text, 0, &facts->height, error);
-    case FP_ROTATION:
-        return read_whole(cell, text, -360, &facts->rotation, error);
-    case FP_DURATION:
-        return read_number(cell, text, 0, 1e18, false, &facts->duration, error);
-    case FP_STREAM:
-        return read_whole(cell, text, 0, &facts->stream, error);
-    default:
-        *(fact == FP_CODEC        ? &facts->codec
-          : fact == FP_COUNTED_BY ? &facts->counted_by
-                                  : &facts->warnings) = text;
-        return true;
-    }
-}
-
-bool fp_row_read_facts(fp_row *row, unsigned vital, fp_buffer *memory, fp_error *error) {
-    for (int fact = 0; fact < FP_FACT_COUNT; fact++) {
-        fp_cell *cell = (fp_cell *)row->by_role[fact];
+bool fp_row_read_facts(fp_row *row, fp_field_set vital, fp_buffer *memory, fp_error *error) {
+    for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++) {
+        fp_cell *cell = (fp_cell *)row->by_field[fact];
         if (!cell)
             continue;
         fp_text text = fp_cell_text(cell, memory);
-        bool is_text = fact == FP_CODEC || fact >= FP_COUNTED_BY;
+        bool is_text = fp_fields[fact].type == FP_TYPE_TEXT;
         bool is_string = !cell->is_json || fp_json_is_string(cell->value);
         bool gap = is_text && is_string ? !text.size : fp_is_gap(text);
         if (is_text && !is_string && !gap)
@@ -116,9 +98,10 @@ bool fp_row_read_facts(fp_row *row, unsigned vital, fp_buffer *memory, fp_error 
         cell->used = true;
         if (gap && fact != FP_WARNINGS)
             continue;
-        if (read_fact(&row->facts, (fp_fact)fact, cell, gap ? fp_text_of("") : text, error))
-            row->facts.known |= 1U << fact;
-        else if (vital >> fact & 1)
+        if (read_fact(&fp_fields[fact], cell, gap ? fp_text_of("") : text, &row->facts.of[fact],
+                      error))
+            row->facts.known |= fp_field_bit(fact);
+        else if (fp_field_is_in(vital, fact))
             return false;
         else
             cell->used = false;

@@ -3,7 +3,9 @@
 #define FP_TABLE_CELL_H
 
 #include "lib/util/error.h"
+#include "table/fields.h"
 #include "table/row.h"
+#include "text/buffer.h"
 
 /* Plain text: a JSON string is decoded. Where that takes memory it goes at the end of `memory`,
  * which must have room for the cell's value if earlier text in it is to stay in place. */
@@ -13,8 +15,8 @@ fp_text fp_cell_text(const fp_cell *cell, fp_buffer *memory);
 bool fp_is_gap(fp_text text);
 
 /* Fills row->facts from the row's own cells. A gap leaves its fact unknown. So does a value that
- * makes no sense, unless its fact is among the bits of `vital`. */
-bool fp_row_read_facts(fp_row *row, unsigned vital, fp_buffer *memory, fp_error *error);
+ * makes no sense, unless its fact is in `vital`. */
+bool fp_row_read_facts(fp_row *row, fp_field_set vital, fp_buffer *memory, fp_error *error);
 
 /* A number in any spelling that a catalog may have for it. */
 bool fp_cell_number(const fp_cell *cell, bool whole, double *value);

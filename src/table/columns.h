@@ -4,14 +4,13 @@
 
 #include "table/inputs.h"
 
-/* Fills row->by_role from classified cells. The path and clips get the column that the options
+/* Fills row->by_field from classified cells. The path and clips get the column that the options
  * choose. Fails where a column that matters is missing or has a rival. */
 bool fp_columns_assign(const fp_inputs *inputs, fp_row *row, fp_error *error);
 
 /* Whether framepick wrote the row. */
 static inline bool fp_row_is_ours(const fp_row *row) {
-    return row->by_role[FP_COUNTED_BY] || row->by_role[FP_ROLE_SAMPLER] ||
-           row->by_role[FP_ROLE_INDICES];
+    return row->by_field[FP_COUNTED_BY] || row->by_field[FP_SAMPLER] || row->by_field[FP_INDICES];
 }
 
 /* The cell with a name: as written if there is one, else in any letter case. */

@@ -1,24 +1,9 @@
 #include "table/inputs.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
+#include "lib/io/registry.h"
 #include "lib/util/path.h"
-
-/* Enough to recognise a row that could not be read. */
-enum { MOST_ROW_BYTES_KEPT = 4096 };
-
-fp_item fp_problem_item(fp_buffer *memory, fp_text path, int64_t line, const fp_error *problem,
-                        fp_text row) {
-    fp_buffer_set(memory, path);
-    fp_put_char(memory, '\0');
-    fp_put(memory, problem->message, strlen(problem->message) + 1);
-    fp_put(memory, row.data, FP_MIN(row.size, MOST_ROW_BYTES_KEPT));
-    return (fp_item){.text = fp_buffer_text(memory),
-                     .line = line,
-                     .kind = FP_ITEM_PROBLEM,
-                     .cause = problem->cause};
-}
 
 bool fp_has_extension(fp_text path, const char *extensions) {
     fp_text extension = fp_path_extension(path),
@@ -39,12 +24,34 @@ const char *fp_advice_for_videos(const fp_inputs *inputs) {
     return "videos go on the command line, without --from";
 }
 
+const char *fp_list_name(const fp_inputs *inputs) {
+    return strcmp(inputs->list, "-") ? inputs->list : "standard input";
+}
+
+char *fp_inputs_resolve(const fp_inputs *inputs, fp_text path, fp_buffer *out) {
+    out->size = 0;
+    if (inputs->root && !fp_text_starts(path, "/")) {
+        fp_put_string(out, inputs->root);
+        fp_put_char(out, '/');
+    }
+    fp_put_text(out, path);
+    return fp_buffer_string(out);
+}
+
+static bool leads_through_archive(const char *path) {
+    for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/'))
+        if (fp_archive_format_of(fp_text_between(path, end)))
+            return true;
+    return false;
+}
+
 bool fp_input_exists(const fp_inputs *inputs, fp_text path) {
-    fp_buffer resolved = {0};
-    struct stat status;
-    bool exists =
-        !stat(fp_path_resolve(inputs->root, path, &resolved), &status) ||
-        (errno == ENOTDIR && strcasestr(resolved.data, ".tar/") && fp_has_extension(path, NULL));
-    fp_buffer_free(&resolved);
-    return exists;
+    fp_buffer memory = {0};
+    fp_path_status status;
+    const char *resolved = fp_inputs_resolve(inputs, path, &memory);
+    int failure = fp_storage_of(resolved)->look_up(resolved, &status);
+    bool may_be_member =
+        failure == ENOTDIR && leads_through_archive(resolved) && fp_has_extension(path, NULL);
+    fp_buffer_free(&memory);
+    return !failure || may_be_member;
 }

@@ -1,10 +1,12 @@
 /* A table's header, checked once so that a fault in it is one message and not one for each row. */
+#include "table/layout.h"
+
 #include <stdlib.h>
 
 #include "lib/util/limits.h"
 #include "table/columns.h"
+#include "table/csv/splitter.h"
 #include "table/guard.h"
-#include "table/parser.h"
 
 static bool check_header(fp_layout *layout, fp_error *error) {
     const fp_cells *header = &layout->header;
@@ -21,10 +23,10 @@ static bool check_header(fp_layout *layout, fp_error *error) {
     layout->is_ours = fp_row_is_ours(&row);
     for (size_t i = 0; layout->is_ours && i < header->count; i++)
         header->at[i].name = fp_without_guard(header->at[i].name, false);
-    layout->has_samplers = row.by_role[FP_ROLE_SAMPLER];
+    layout->has_samplers = row.by_field[FP_SAMPLER];
     layout->expands_extra = layout->inputs->rows != FP_ROWS_NAME_VIDEOS && layout->is_ours &&
-                            header->at[header->count - 1].role == FP_ROLE_EXTRA;
-    if (layout->inputs->rows != FP_ROWS_HOLD_FACTS || row.by_role[FP_FRAMES])
+                            header->at[header->count - 1].field == FP_EXTRA;
+    if (layout->inputs->rows != FP_ROWS_HOLD_FACTS || row.by_field[FP_FRAMES])
         return true;
     fp_error_set(error, FP_FATAL,
                  "a catalog needs a column called 'frames': make one with probe, or use --from");
@@ -32,13 +34,14 @@ static bool check_header(fp_layout *layout, fp_error *error) {
 }
 
 bool fp_layout_take(fp_layout *layout, const fp_list *list, fp_error *error) {
+    layout->format = list->format;
     layout->labels_are_lists = list->labels_are_lists;
-    if (list->format != FP_LIST_CSV)
+    if (!list->column_count)
         return true;
-    if (list->csv.header.count > FP_MAX_COLUMNS)
+    if (list->column_count > FP_MAX_COLUMNS)
         return fp_fatal(error, "%s: the header is past the limit of %d columns",
                         fp_list_name(layout->inputs), FP_MAX_COLUMNS);
-    fp_text rest = fp_buffer_text(&list->csv.header.text), name;
+    fp_text rest = list->columns, name;
     size_t named = 0;
     for (size_t number = 1; fp_csv_cell(&rest, &name); number++) {
         if (name.size)

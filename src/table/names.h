@@ -9,7 +9,7 @@
 
 typedef struct {
     fp_text text;
-    int role;
+    fp_field_id field;
     bool reserved;
 } fp_name;
 
@@ -17,13 +17,13 @@ typedef struct {
     fp_name slots[256];
 } fp_names;
 
-/* Fills a zeroed table with every name but the samplers' fields. */
+/* Fills a zeroed table with every name but the samplers' fields and the optional ones. */
 void fp_names_start(fp_names *names);
 
-/* Adds the name of a sampler's field. The string must outlive the table. */
-void fp_names_reserve(fp_names *names, const char *name);
+/* Adds one of those. The name must outlive the table. */
+void fp_names_reserve(fp_names *names, fp_text name, fp_field_id field);
 
-/* Sets the cell's `role` and `reserved` from its name. */
+/* Sets the cell's `field` and `reserved` from its name. */
 void fp_names_classify(const fp_names *names, fp_cell *cell);
 
 #endif

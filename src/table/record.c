@@ -1,87 +1,72 @@
 #include "table/record.h"
 
-/* For literal names, whose length the compiler knows. */
-#define PUT_KEY(out, name) fp_put(out, ",\"" name "\":", sizeof(name) + 3)
+#include <stdlib.h>
 
-void fp_put_record_start(fp_buffer *out, fp_text path, const fp_facts *facts) {
-#define PUT_FACT(fact, name, put, member) \
-    if (fp_facts_have(facts, fact)) {     \
-        PUT_KEY(out, name);               \
-        put(out, facts->member);          \
-    }
-    fp_put_string(out, "{\"path\":");
-    fp_put_json_string(out, path);
-    PUT_FACT(FP_FRAMES, "frames", fp_put_int, frames)
-    PUT_FACT(FP_FPS, "fps", fp_put_real, fps)
-    PUT_FACT(FP_WIDTH, "width", fp_put_int, width)
-    PUT_FACT(FP_HEIGHT, "height", fp_put_int, height)
-    PUT_FACT(FP_ROTATION, "rotation", fp_put_int, rotation)
-    PUT_FACT(FP_DURATION, "duration", fp_put_seconds, duration)
-    PUT_FACT(FP_CODEC, "codec", fp_put_json_string, codec)
-    PUT_FACT(FP_STREAM, "stream", fp_put_int, stream)
-    PUT_FACT(FP_COUNTED_BY, "counted_by", fp_put_json_string, counted_by)
-    PUT_FACT(FP_WARNINGS, "warnings", fp_put_json_string, warnings)
-#undef PUT_FACT
+#include "text/json.h"
+
+void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts) {
+    fp_record_add(record, FP_PATH, fp_text_value(path));
+    for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++)
+        if (fp_facts_have(facts, fact))
+            fp_record_add(record, fact, facts->of[fact]);
 }
 
-void fp_put_int_field(fp_buffer *out, const char *name, int64_t value) {
-    fp_put_json_key(out, name);
-    fp_put_int(out, value);
+void fp_put_output_name(fp_buffer *out, const fp_cell *cell) {
+    for (int i = 0; i < cell->prefixes; i++)
+        fp_put_string(out, FP_INPUT_PREFIX);
+    fp_put_text(out, cell->name);
 }
 
-void fp_put_list_field(fp_buffer *out, const char *name, const int64_t *values, size_t count) {
-    fp_put_json_key(out, name);
-    fp_put_char(out, '[');
-    fp_put_ints(out, values, count);
-    fp_put_char(out, ']');
-}
-
-void fp_put_clips_field(fp_buffer *out, const fp_range *clips, size_t count) {
-    PUT_KEY(out, "clips");
-    fp_put_char(out, '[');
-    for (size_t i = 0; i < count; i++) {
-        fp_put_string(out, i ? ",[" : "[");
-        fp_put_ints(out, (const int64_t[]){clips[i].start, clips[i].end}, 2);
-        fp_put_char(out, ']');
-    }
-    fp_put_char(out, ']');
-}
-
-void fp_put_timestamps_field(fp_buffer *out, const fp_timeline *timeline, const fp_ints *indices) {
-    PUT_KEY(out, "timestamps");
-    fp_put_char(out, '[');
-    for (size_t i = 0; i < indices->count; i++) {
-        if (i)
-            fp_put_char(out, ',');
-        fp_put_seconds(out, fp_timeline_seconds(timeline, indices->at[i]));
-    }
-    fp_put_char(out, ']');
-}
-
-void fp_put_cell(fp_buffer *out, const fp_cell *cell) {
-    if (out->data[out->size - 1] != '{')
-        fp_put_char(out, ',');
-    if (cell->prefixes) {
-        fp_put_char(out, '"');
-        for (int i = 0; i < cell->prefixes; i++)
-            fp_put_string(out, "input_");
-        fp_put_text(out, cell->name); /* a reserved name needs no escapes */
-        fp_put_char(out, '"');
-    } else {
-        fp_put_json_string(out, cell->name);
-    }
-    fp_put_char(out, ':');
-    if (!cell->is_json)
-        fp_put_json_string(out, cell->value);
-    else if (cell->loose)
-        fp_put_json_compact(out, cell->value);
-    else
-        fp_put_text(out, cell->value);
-}
-
-void fp_put_record_end(fp_buffer *out, const fp_cells *cells) {
+void fp_record_reserve_names(fp_record *record, const fp_cells *cells) {
+    size_t size = 0;
     for (size_t i = 0; i < cells->count; i++)
-        if (!cells->at[i].used)
-            fp_put_cell(out, &cells->at[i]);
-    fp_put_string(out, "}\n");
+        size +=
+            cells->at[i].name.size + (size_t)(cells->at[i].prefixes + 1) * strlen(FP_INPUT_PREFIX);
+    fp_buffer_room(&record->names, size);
+}
+
+fp_value fp_cell_value(const fp_cell *cell) {
+    if (!cell->is_json)
+        return fp_text_value(cell->value);
+    return (fp_value){.type = cell->loose ? FP_TYPE_LOOSE_JSON : FP_TYPE_JSON, .text = cell->value};
+}
+
+static fp_text output_name(fp_record *record, const fp_cells *cells, const fp_cell *cell) {
+    if (!cell->prefixes)
+        return cell->name;
+    size_t start = record->names.size;
+    if (!start)
+        fp_record_reserve_names(record, cells);
+    fp_put_output_name(&record->names, cell);
+    return fp_text_after(fp_buffer_text(&record->names), start);
+}
+
+void fp_record_add_cells(fp_record *record, const fp_cells *cells) {
+    for (size_t i = 0; i < cells->count; i++) {
+        const fp_cell *cell = &cells->at[i];
+        if (!cell->used)
+            fp_record_append(record, output_name(record, cells, cell), false, fp_cell_value(cell));
+    }
+}
+
+void fp_put_json_record(fp_buffer *out, const fp_record *record) {
+    fp_put_char(out, '{');
+    for (size_t i = 0; i < record->count; i++) {
+        const fp_named_value *each = &record->at[i];
+        if (each->is_ours) {
+            fp_put_json_name(out, each->name);
+        } else {
+            if (i)
+                fp_put_char(out, ',');
+            fp_put_json_string(out, each->name);
+            fp_put_char(out, ':');
+        }
+        fp_put_json_value(out, &each->value);
+    }
+    fp_put_char(out, '}');
+}
+
+void fp_record_free(fp_record *record) {
+    free(record->at);
+    fp_buffer_free(&record->names);
 }

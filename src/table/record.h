@@ -1,22 +1,55 @@
-/* The parts of a record, as JSON. Every other format is made from that. */
+/* One line of output, as typed values under names. Every format is written from it. */
 #ifndef FP_TABLE_RECORD_H
 #define FP_TABLE_RECORD_H
 
-#include "lib/util/json.h"
 #include "table/row.h"
 
-/* Opens the object: the path and each known fact. */
-void fp_put_record_start(fp_buffer *out, fp_text path, const fp_facts *facts);
+typedef struct {
+    fp_text name;
+    fp_value value;
+    bool is_ours; /* so the name needs no escapes */
+} fp_named_value;
 
-void fp_put_int_field(fp_buffer *out, const char *name, int64_t value);
-void fp_put_list_field(fp_buffer *out, const char *name, const int64_t *values, size_t count);
-void fp_put_clips_field(fp_buffer *out, const fp_range *clips, size_t count);
-void fp_put_timestamps_field(fp_buffer *out, const fp_timeline *timeline, const fp_ints *indices);
+/* Start with a zeroed one. It keeps its memory from record to record. */
+typedef struct {
+    fp_named_value *at;
+    size_t count, capacity;
+    fp_buffer names; /* those that differ from their cell's */
+} fp_record;
 
-/* A cell as a member of the open object. */
-void fp_put_cell(fp_buffer *out, const fp_cell *cell);
+static inline void fp_record_clear(fp_record *record) {
+    record->count = record->names.size = 0;
+}
 
-/* Adds the cells that pass through, and closes the object and the line. */
-void fp_put_record_end(fp_buffer *out, const fp_cells *cells);
+static inline void fp_record_append(fp_record *record, fp_text name, bool is_ours, fp_value value) {
+    record->at = fp_reserve(record->at, &record->capacity, record->count + 1, sizeof *record->at);
+    fp_named_value *added = &record->at[record->count++];
+    added->name = name;
+    added->value = value;
+    added->is_ours = is_ours;
+}
+
+static inline void fp_record_add(fp_record *record, fp_field_id field, fp_value value) {
+    fp_record_append(record, fp_fields[field].name, true, value);
+}
+
+/* The path, and each fact that is known. */
+void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts);
+
+/* What a cell is called in a record: its name, behind its prefixes. */
+void fp_put_output_name(fp_buffer *out, const fp_cell *cell);
+
+/* Room in `names` for every cell, so that those kept there do not move. */
+void fp_record_reserve_names(fp_record *record, const fp_cells *cells);
+
+fp_value fp_cell_value(const fp_cell *cell);
+
+/* The cells that pass through. */
+void fp_record_add_cells(fp_record *record, const fp_cells *cells);
+
+/* Appends it as one JSON object. */
+void fp_put_json_record(fp_buffer *out, const fp_record *record);
+
+void fp_record_free(fp_record *record);
 
 #endif

@@ -1,6 +1,7 @@
 #include "table/repeats.h"
 
 #include "lib/util/hash.h"
+#include "table/parse.h"
 
 /* This runs on the one thread that feeds all workers, so it parses only what it has to. */
 static bool may_be_record(const fp_layout *layout, const fp_item *item) {
@@ -30,11 +31,11 @@ static bool have_other_paths(const fp_layout *layout, const fp_item *a, const fp
 static uint64_t hash_video(fp_parser *parser, const fp_item *item) {
     const fp_row *row = &parser->row;
     fp_error ignored;
-    if (!fp_parse_item(parser, item, &ignored) || !row->by_role[FP_ROLE_SAMPLER])
+    if (!fp_parse_item(parser, item, &ignored) || !row->by_field[FP_SAMPLER])
         return 0;
     uint64_t hash = 0;
     for (const fp_cell *cell = row->cells.at; cell < row->cells.at + row->cells.count; cell++) {
-        if (cell->role >= FP_ROLE_SAMPLER && cell->role <= FP_ROLE_SAMPLED)
+        if (fp_field_is_in(FP_SAMPLED_FIELDS, cell->field))
             continue;
         hash = XXH3_64bits_withSeed(cell->name.data, cell->name.size, hash);
         hash = XXH3_64bits_withSeed(cell->value.data, cell->value.size, hash);

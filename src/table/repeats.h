@@ -2,6 +2,7 @@
 #ifndef FP_TABLE_REPEATS_H
 #define FP_TABLE_REPEATS_H
 
+#include "table/item.h"
 #include "table/parser.h"
 
 /* Start with a zeroed one. */

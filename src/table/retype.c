@@ -1,7 +1,7 @@
 #include "table/retype.h"
 
 #include "table/cell.h"
-#include "table/record.h"
+#include "text/json.h"
 
 static bool is_json(fp_text text) {
     fp_json json = fp_json_of(text);
@@ -9,72 +9,59 @@ static bool is_json(fp_text text) {
     return fp_json_value(&json, &value) && json.at == json.end;
 }
 
-static bool is_text_field(const fp_cell *cell) {
-    return cell->role == FP_ROLE_PATH || cell->role == FP_ROLE_SAMPLER || cell->role == FP_CODEC ||
-           cell->role == FP_COUNTED_BY || cell->role == FP_WARNINGS;
+static bool is_json_float(fp_text text) {
+    return is_json(text) && !fp_json_is_string(text) && memchr(text.data, '.', text.size);
 }
 
-/* Leaves the value of one of framepick's fields in `json`, unless it is fine as it is. */
-static void spell_value(const fp_cell *cell, const fp_ints *indices, fp_buffer *json) {
-    bool is_real = cell->role == FP_FPS || cell->role == FP_DURATION;
+/* In a table, lists are JSON already. */
+static fp_value value_of_own(const fp_cell *cell, const fp_ints *indices) {
+    fp_type type = fp_fields[cell->field].type;
+    if (cell->field == FP_INDICES)
+        return fp_list_value(FP_TYPE_INT_LIST, indices->at, indices->count);
+    if (type == FP_TYPE_TEXT)
+        return fp_cell_value(cell);
+
+    bool is_real = type == FP_TYPE_REAL || type == FP_TYPE_SECONDS;
     double number;
-    if (cell->role == FP_ROLE_INDICES) {
-        fp_put_char(json, '[');
-        fp_put_ints(json, indices->at, indices->count);
-        fp_put_char(json, ']');
-        return;
+    if (fp_cell_number(cell, !is_real, &number)) {
+        if (!is_real)
+            return fp_int_value((int64_t)number);
+        if (!is_json_float(cell->value))
+            return (fp_value){.type = FP_TYPE_REAL, .real = number};
+    } else if (!cell->is_json && fp_is_gap(cell->value)) {
+        return (fp_value){.type = FP_TYPE_NONE};
     }
-    if (is_text_field(cell))
-        return;
-    if (!fp_cell_number(cell, !is_real, &number)) {
-        if (!cell->is_json && fp_is_gap(cell->value))
-            fp_put_string(json, "null");
-        return;
-    }
-    if (!is_real)
-        fp_put_int(json, (int64_t)number);
-    else if (!is_json(cell->value) || fp_json_is_string(cell->value) ||
-             !memchr(cell->value.data, '.', cell->value.size))
-        fp_put_real(json, number);
+    if (!cell->is_json && is_json(cell->value))
+        return (fp_value){.type = FP_TYPE_LOOSE_JSON, .text = cell->value};
+    return fp_cell_value(cell);
 }
 
-/* In a table, lists are JSON already, and the header may be in another letter case. */
-static void put_own_field(fp_buffer *out, fp_cell cell, const fp_ints *indices,
-                          fp_buffer *scratch) {
-    char name[32];
-    if (!cell.is_json && cell.name.size <= sizeof name) {
-        for (size_t i = 0; i < cell.name.size; i++)
-            name[i] = (char)(fp_is_letter(cell.name.data[i]) ? cell.name.data[i] | 0x20
-                                                             : cell.name.data[i]);
-        cell.name.data = name;
+/* A table's header may be in another letter case. */
+static fp_text name_of_own(fp_record *record, const fp_row *row, const fp_cell *cell) {
+    fp_buffer *names = &record->names;
+    size_t start = names->size;
+    if (cell->field == FP_PATH && !row->by_field[FP_PATH])
+        fp_put_string(names, FP_INPUT_PREFIX);
+    for (size_t i = 0; i < cell->name.size; i++) {
+        char letter = cell->name.data[i];
+        fp_put_char(names, (char)(cell->is_json ? letter : fp_lower_case(letter)));
     }
-    scratch->size = 0;
-    spell_value(&cell, indices, scratch);
-    if (scratch->size) {
-        cell.value = fp_buffer_text(scratch);
-        cell.is_json = true;
-    } else if (!cell.is_json && !is_text_field(&cell) && is_json(cell.value)) {
-        cell.is_json = cell.loose = true;
-    }
-    fp_put_cell(out, &cell);
+    return fp_text_after(fp_buffer_text(names), start);
 }
 
-void fp_put_retyped_row(fp_buffer *out, const fp_row *row, const fp_ints *indices,
-                        fp_buffer *scratch) {
-    fp_put_char(out, '{');
-    if (!row->by_role[FP_ROLE_PATH]) {
-        fp_put_json_key(out, "path");
-        fp_put_json_string(out, row->path);
-    }
+void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indices) {
+    fp_record_reserve_names(record, &row->cells);
+    if (!row->by_field[FP_PATH])
+        fp_record_add(record, FP_PATH, fp_text_value(row->path));
     for (size_t i = 0; i < row->cells.count; i++) {
-        fp_cell cell = row->cells.at[i];
-        bool is_gap = !cell.value.size && cell.role != FP_WARNINGS;
-        cell.prefixes = cell.reserved && cell.role == FP_ROLE_PATH && !row->by_role[FP_ROLE_PATH];
-        if (!cell.reserved && is_gap && cell.used)
+        const fp_cell *cell = &row->cells.at[i];
+        bool is_gap = !cell->value.size && cell->field != FP_WARNINGS;
+        if (!cell->reserved && is_gap && cell->used)
             continue; /* an unnamed column that a spreadsheet left at the end */
-        if (!cell.reserved)
-            fp_put_cell(out, &cell);
-        else if (!is_gap && !fp_text_is(cell.name, "files"))
-            put_own_field(out, cell, indices, scratch);
+        if (!cell->reserved)
+            fp_record_append(record, cell->name, false, fp_cell_value(cell));
+        else if (!is_gap && !fp_text_equal(cell->name, fp_fields[FP_FILES].name))
+            fp_record_append(record, name_of_own(record, row, cell), true,
+                             value_of_own(cell, indices));
     }
 }

@@ -2,11 +2,11 @@
 #ifndef FP_TABLE_RETYPE_H
 #define FP_TABLE_RETYPE_H
 
+#include "table/record.h"
 #include "table/row.h"
 
-/* Opens an object with all of the row's fields but `files`. framepick's own get their types back,
- * and `indices` are the row's, as they were read. */
-void fp_put_retyped_row(fp_buffer *out, const fp_row *row, const fp_ints *indices,
-                        fp_buffer *scratch);
+/* Fills an empty record with all of the row's fields but `files`. framepick's own get their types
+ * back, and `indices` are the row's, as they were read. */
+void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indices);
 
 #endif

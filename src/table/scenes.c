@@ -5,6 +5,8 @@
 
 #include "lib/util/limits.h"
 #include "lib/util/path.h"
+#include "table/csv/reader.h"
+#include "table/row_path.h"
 #include "table/template.h"
 
 static bool is_header(const void *context, const fp_csv_row *names) {
@@ -82,23 +84,29 @@ static bool look_up(void *parser, fp_text name, fp_text *value, fp_error *error)
     return true;
 }
 
-bool fp_scenes_attach(fp_parser *parser, fp_error *error) {
+/* Under --root, and failing that as it is, though never as standard input. */
+static bool read_named(fp_parser *parser, fp_buffer *name, fp_error *error) {
     const fp_inputs *inputs = parser->layout->inputs;
-    fp_buffer name = {0}, resolved = {0};
-    bool ok = fp_template_expand(inputs->scenes, look_up, parser, &name, error) ||
-              fp_fail_in(error, "--scenes");
-    if (ok) {
-        if (access(fp_path_resolve(inputs->root, fp_buffer_text(&name), &resolved), F_OK) ||
-            !inputs->root)
-            fp_path_resolve(".", fp_buffer_text(&name), &resolved);
-        fp_stream stream;
-        fp_stream_open(&stream, resolved.data, (fp_waiter){0});
-        ok = fp_scenes_read(&stream, &parser->clips, error) ||
-             fp_fail_in(error, "scene list %s", fp_buffer_string(&name));
-        fp_stream_close(&stream);
-        parser->row.clips = &parser->clips;
-    }
-    fp_buffer_free(&name);
+    fp_buffer resolved = {0};
+    fp_inputs_resolve(inputs, fp_buffer_text(name), &resolved);
+    if (!inputs->root || access(resolved.data, F_OK))
+        fp_inputs_resolve(&(fp_inputs){.root = "."}, fp_buffer_text(name), &resolved);
+    fp_stream stream;
+    fp_stream_open(&stream, resolved.data, (fp_waiter){0});
+    bool ok = fp_scenes_read(&stream, &parser->clips, error);
+    fp_stream_close(&stream);
     fp_buffer_free(&resolved);
+    parser->row.clips = &parser->clips;
+    return ok || fp_fail_in(error, "scene list %s", fp_buffer_string(name));
+}
+
+bool fp_scenes_attach(fp_parser *parser, fp_error *error) {
+    fp_buffer name = {0};
+    bool ok = fp_template_expand(parser->layout->inputs->scenes, look_up, parser, &name, error);
+    if (ok)
+        ok = read_named(parser, &name, error);
+    else
+        fp_error_prefix(error, "--scenes");
+    fp_buffer_free(&name);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define FP_TABLE_SCENES_H
 
 #include "table/parser.h"
+#include "table/stream.h"
 
 /* Gives the row just parsed the clips of the file that --scenes names for it. */
 bool fp_scenes_attach(fp_parser *parser, fp_error *error);

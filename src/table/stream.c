@@ -8,12 +8,13 @@
 
 #include "lib/io/file.h"
 #include "lib/util/limits.h"
+#include "text/running_hash.h"
 
 enum { READ_SIZE = 128 << 10, LONGEST_BOM = 4 };
 
 static bool still_holds_what_was_read(const fp_stream *stream) {
     char block[1 << 16];
-    fp_source file = {.descriptor = stream->descriptor, .size = stream->offset};
+    fp_source file = fp_source_of_descriptor(stream->descriptor, stream->offset);
     XXH3_state_t *hash = fp_hash_start();
     int64_t at = stream->watch.start;
     for (size_t got; (got = fp_source_read(&file, at, block, sizeof block)); at += (int64_t)got)

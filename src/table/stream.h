@@ -7,6 +7,7 @@
 
 #include "lib/util/hash.h"
 #include "lib/util/text.h"
+#include "text/buffer.h"
 
 /* Called before each read that may block, and after a signal. False gives up reading. */
 typedef struct {

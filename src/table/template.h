@@ -4,6 +4,7 @@
 
 #include "lib/util/error.h"
 #include "lib/util/text.h"
+#include "text/buffer.h"
 
 /* Gives the value of a name, valid until the next call. */
 typedef bool fp_template_lookup(void *context, fp_text name, fp_text *value, fp_error *error);

@@ -1,41 +1,49 @@
-/* Records with chosen columns: CSV, TSV, text, and JSON Lines under --fields. */
+/* Records on their way into a format, and the columns that are chosen for them. */
 #ifndef FP_TABLE_WRITER_H
 #define FP_TABLE_WRITER_H
 
-#include "lib/util/json.h"
-
-#define FP_OUTPUT_FORMATS "jsonl|csv|tsv|text"
-typedef enum { FP_JSONL, FP_CSV, FP_TSV, FP_TEXT } fp_output_format;
+#include "table/format.h"
+#include "table/value.h"
 
 typedef struct {
-    char *key;     /* as a JSON string */
-    fp_text value; /* in the record being written */
+    fp_text name;
+    const fp_value *value; /* in the record being written; NULL where it has none */
 } fp_column;
 
-/* Start with the first two set and the rest zeroed. */
+/* A zeroed one is empty. It owns its names. */
 typedef struct {
-    fp_output_format format;
-    bool raw_cells;
-    bool has_extra; /* a last column takes the fields that have none */
-    struct {
-        fp_column *at;
-        size_t count, capacity;
-    } columns;
-    fp_buffer extra, cell;
-} fp_table;
+    fp_column *at;
+    size_t count, capacity;
+} fp_column_list;
 
-/* `key` is a JSON string. */
-void fp_table_add_column(fp_table *table, fp_text key);
+void fp_column_list_add(fp_column_list *columns, fp_text name);
 
 /* The column's place, or -1. `likely` is tried first. */
-int fp_table_find(const fp_table *table, fp_text key, size_t likely);
+int fp_column_list_find(const fp_column_list *columns, fp_text name, size_t likely);
 
-/* Appends nothing for a format that has no header. */
-void fp_table_put_header(fp_table *table, fp_buffer *out);
+void fp_column_list_free(fp_column_list *columns);
 
-/* Appends a record, given as JSON, in the table's format. */
-void fp_table_put_record(fp_table *table, fp_text record, fp_buffer *out);
+/* Start with the first two set and the rest zeroed. */
+struct fp_writer {
+    const fp_format *format;
+    bool raw_cells;
 
-void fp_table_free(fp_table *table);
+    fp_column_list columns; /* none: each record has its own */
+    bool has_extra;         /* a last column takes the fields that have none */
+    fp_record picked;
+    fp_buffer scratch;
+};
+
+static inline void fp_writer_put(fp_writer *writer, const fp_record *record, fp_buffer *out) {
+    writer->format->put_record(writer, record, out);
+}
+
+/* For the formats: sets each column's value, and returns the fields for the extra column. */
+const fp_record *fp_writer_arrange(fp_writer *writer, const fp_record *record);
+
+/* For the formats: the fields that have a column, in the columns' order. */
+const fp_record *fp_writer_select(fp_writer *writer, const fp_record *record);
+
+void fp_writer_free(fp_writer *writer);
 
 #endif

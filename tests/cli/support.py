@@ -105,9 +105,14 @@ def state_of(output):
         return {}
 
 
-def workers_of(process):
+def children_of(process):
+    """The fork server, which is the first, and the workers."""
     children = pathlib.Path(f"/proc/{process.pid}/task/{process.pid}/children")
     return [int(pid) for pid in children.read_text().split()]
+
+
+def workers_of(process):
+    return children_of(process)[1:]
 
 
 def ffmpeg(tool, *args):

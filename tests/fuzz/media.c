@@ -2,14 +2,18 @@
  */
 #include "fuzz.h"
 #include "lib/container/container.h"
+#include "lib/io/in_memory.h"
 #include "lib/video/count_index.h"
 #include "lib/video/repair.h"
+#include "text/buffer.h"
 
-static void count_by_index(fp_reader *reader) {
+static void count_by_index(fp_reader *reader, const fp_container *container) {
     fp_count count = {0};
-    fp_index_entries samples = {0};
-    if (fp_count_by_index(reader, reader->file->size % 2 ? FP_NEEDS_KEYFRAMES : 0, &samples,
-                          &count)) {
+    fp_index index = {0};
+    fp_needs needs = reader->source->size % 2 ? FP_NEEDS_KEYFRAMES : FP_NEEDS_COUNT;
+    if (!fp_count_by_index(reader, container, needs, &index, &count)) {
+        require(index.declined && *index.declined);
+    } else {
         const fp_ints *times = &count.timeline.times, *keyframes = &count.timeline.keyframes;
         require(times->count && count.rate.num > 0 && count.rate.den > 0 && count.width > 0);
         for (size_t i = 1; i < times->count; i++)
@@ -18,7 +22,7 @@ static void count_by_index(fp_reader *reader) {
             require(keyframes->at[i] < (int64_t)times->count);
     }
     fp_count_free(&count);
-    free(samples.at);
+    free(index.entries.at);
 }
 
 /* The last bytes, as extradata and three packets. */
@@ -50,12 +54,18 @@ static void repair_times(const uint8_t *data, size_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    fp_source file = file_of(data, size);
+    fp_source file = fp_source_of_memory(data, size);
     fp_reader reader = {0};
     fp_reader_start(&reader, &file);
-    fp_container_ending(fp_container_of(&reader), &reader);
-    fp_container_is_encrypted(fp_container_of(&reader), &reader);
-    count_by_index(&reader);
+    const fp_container *container = fp_container_of(fp_reader_head(&reader));
+    fp_container_ending(container, &reader);
+    if (container->is_encrypted)
+        container->is_encrypted(&reader);
+    if (container->check_structure)
+        container->check_structure(&reader);
+    if (container->find_codec_name)
+        container->find_codec_name(fp_reader_head(&reader));
+    count_by_index(&reader, container);
     inspect_packets(data, size);
     repair_times(data, size);
     fp_reader_free(&reader);

@@ -1,12 +1,15 @@
 /* Lists and tables in every format, through to records. Whatever comes in, JSON must come out. */
-#include <stdio.h>
-
 #include "fuzz.h"
 #include "table/cell.h"
+#include "table/list.h"
+#include "table/parse.h"
 #include "table/record.h"
+#include "table/registry.h"
+#include "table/reject.h"
 #include "table/repeats.h"
 #include "table/retype.h"
 #include "table/writer.h"
+#include "text/json.h"
 
 static void require_json(const fp_buffer *text) {
     fp_json json = fp_json_of(fp_buffer_text(text));
@@ -15,56 +18,69 @@ static void require_json(const fp_buffer *text) {
     require(fp_json_value(&json, &value) && fp_json_finish(&json, &error));
 }
 
-static void write_row(fp_parser *parser, const fp_item *item, fp_table *table) {
+static void write_record(const fp_record *record, fp_writer *writer, fp_buffer *out) {
+    out->size = 0;
+    fp_put_json_record(out, record);
+    require_json(out);
+    fp_writer_put(writer, record, out);
+}
+
+static void write_row(fp_parser *parser, const fp_item *item, fp_writer *writer) {
     const fp_row *row = &parser->row;
-    fp_buffer record = {0}, other = {0};
+    fp_record record = {0};
+    fp_buffer out = {0};
     fp_ints indices = {0};
     fp_error error;
     if (fp_parse_item(parser, item, &error)) {
-        fp_put_record_start(&record, row->path, &row->facts);
-        fp_put_record_end(&record, &row->cells);
-        require_json(&record);
-        fp_table_put_record(table, fp_buffer_text(&record), &other);
-        if (row->by_role[FP_ROLE_INDICES])
-            fp_cell_ints(row->by_role[FP_ROLE_INDICES], &other, &indices, &error);
-        record.size = 0;
-        fp_put_retyped_row(&record, row, &indices, &other);
-        fp_put_char(&record, '}');
-        require_json(&record);
+        fp_record_add_facts(&record, row->path, &row->facts);
+        fp_record_add_cells(&record, &row->cells);
+        write_record(&record, writer, &out);
+        if (row->by_field[FP_INDICES])
+            fp_cell_ints(row->by_field[FP_INDICES], &out, &indices, &error);
+        fp_record_clear(&record);
+        fp_record_of_row(&record, row, &indices);
+        write_record(&record, writer, &out);
+        fp_error_set(&error, FP_NOT_FOUND, "a good row is rejected too");
     }
-    other.size = 0;
-    fp_put_original_row(parser, item, &other);
-    require_json(&other);
-    fp_buffer_free(&record);
-    fp_buffer_free(&other);
+    out.size = 0;
+    error.cause = error.cause == FP_FATAL ? FP_BAD_ROW : error.cause;
+    fp_put_reject(&out, parser, item, &error);
+    require_json(&out);
+    fp_record_free(&record);
+    fp_buffer_free(&out);
     fp_ints_free(&indices);
 }
 
+static const fp_format *choose_output(size_t number) {
+    for (size_t place = 0;; place = fp_formats[place + 1] ? place + 1 : 0)
+        if (fp_formats[place]->put_record && !number--)
+            return fp_formats[place];
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file_of(data, size).descriptor);
+
     fp_inputs inputs = {
-        .list = path,
+        .list = file_of(data, size),
         .rows = (fp_rows_kind)(size % 3),
         .path_template = size % 7 ? NULL : "{label}/{time_start:06d}.mp4",
         .clips_column = size % 5 ? NULL : "timestamp",
     };
     fp_layout layout = {.inputs = &inputs};
     fp_parser parser = {.layout = &layout};
-    fp_table table = {.format = (fp_output_format)(size % 4), .has_extra = true};
+    fp_writer writer = {.format = choose_output(size % 16), .has_extra = true};
     fp_list list;
     fp_error error;
     fp_names_start(&layout.names);
-    fp_table_add_column(&table, fp_text_of("\"path\""));
+    fp_column_list_add(&writer.columns, fp_text_of("path"));
     bool ok = fp_list_open(&list, &inputs, (fp_waiter){0}, &error) &&
               fp_layout_take(&layout, &list, &error);
     fp_repeats repeats = {0};
     for (fp_item item; ok && fp_list_next(&list, &item);)
         if (!fp_repeats_video(&repeats, &parser, &item))
-            write_row(&parser, &item, &table);
+            write_row(&parser, &item, &writer);
     fp_repeats_free(&repeats);
     fp_list_close(&list);
-    fp_table_free(&table);
+    fp_writer_free(&writer);
     fp_parser_free(&parser);
     fp_layout_free(&layout);
     return 0;

@@ -1,28 +1,28 @@
 /* Configs, state files, scene lists, tar headers, clips and templates. */
-#include <stdio.h>
-
 #include "cli/config/config.h"
+#include "cli/given_options.h"
 #include "fuzz.h"
 #include "job/journal/state.h"
-#include "lib/io/tar.h"
+#include "lib/io/in_memory.h"
+#include "lib/io/registry.h"
 #include "table/clips.h"
 #include "table/scenes.h"
 #include "table/template.h"
 
-static void read_as_files(fp_source file, fp_clip_bounds *bounds) {
-    char path[32];
+static void read_as_files(const uint8_t *data, size_t size, fp_clip_bounds *bounds) {
     fp_error error;
     fp_stream stream;
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file.descriptor);
-    fp_stream_open(&stream, path, (fp_waiter){0});
+
+    fp_stream_open(&stream, file_of(data, size), (fp_waiter){0});
     fp_scenes_read(&stream, bounds, &error);
     fp_stream_close(&stream);
 
-    fp_tar tar = {0};
-    fp_tar_read(&tar, &file, NULL, &error);
+    fp_source file = fp_source_of_memory(data, size);
+    fp_members tar = {.keeps_names = true};
+    fp_archive_format_of(fp_text_of("a.tar"))->read_members(&file, &tar, &error);
     for (size_t i = 0; i < tar.count; i++)
         require(tar.at[i].size <= file.size - tar.at[i].offset || tar.at[i].size < 0);
-    fp_tar_free(&tar);
+    fp_members_free(&tar);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         for (size_t i = 0; i < clips.count; i++)
             require(clips.at[i].start >= 0 && clips.at[i].start < clips.at[i].end &&
                     clips.at[i].end <= 100);
-    read_as_files(file_of(data, size), &bounds);
+    read_as_files(data, size, &bounds);
     free(bounds.at);
     free(clips.at);
 

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "lib/sampler/rng.h"
-#include "lib/util/json.h"
 #include "suites.h"
+#include "text/json.h"
+#include "text/print.h"
+#include "text/real.h"
 
 static fp_buffer out;
 

@@ -1,9 +1,11 @@
 /* Seeded properties of every sampler in the registry, under random settings. */
 #include <stdlib.h>
 
+#include "cli/given_options.h"
 #include "lib/sampler/choices.h"
 #include "lib/sampler/sampler.h"
 #include "suites.h"
+#include "text/print.h"
 
 static void put_random_value(const fp_option *option, fp_rng *rng, fp_buffer *text) {
     fp_text words = fp_text_of(option->argument ? option->argument : "true|false"), word = words;
@@ -81,13 +83,15 @@ START_TEST(picks_stay_in_their_clips_and_have_the_promised_count) {
                               0};
         if (settings && sampler->count_parts)
             subject.part = sampler->count_parts(settings, &subject) - 1;
-        fp_error error = {0};
+        fp_error error = {.cause = FP_OK};
         pick.indices.count = pick.values.count = 0;
         if (settings && sampler->sample(settings, &subject, &rng, &pick, &error)) {
             check_pick(sampler, &subject, &choices, &pick);
             picks++;
+        } else if (settings) {
+            ck_assert_int_eq(error.cause, FP_TOO_SHORT);
+            ck_assert_str_ne(error.message, "");
         }
-        ck_assert_int_eq(error.cause, FP_TOO_SHORT);
         free(settings);
         fp_choices_free(&choices);
     }

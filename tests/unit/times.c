@@ -1,6 +1,7 @@
 #include "lib/sampler/rng.h"
 #include "lib/video/repair.h"
 #include "suites.h"
+#include "text/buffer.h"
 
 enum { PERIOD = 40, MOST_TIMES = 12 };
 #define NONE INT64_MIN

@@ -31,7 +31,7 @@ static const fp_option options[] = {
      .required = true,
      .help = "the folder to write to"},
     {.name = "as",
-     .argument = FP_EXTRACT_KINDS,
+     .argument = FP_PICTURE_KINDS,
      .type = FP_OPTION_CHOICE,
      FP_AT(picture_kind),
      .fallback = "png",
@@ -50,9 +50,10 @@ static int run(fp_arguments *arguments, fp_error *error) {
         return FP_EXIT_TROUBLE;
     fp_extraction extraction = {
         .folder = arguments->folder,
-        .kind = arguments->picture_kind,
-        .shape = arguments->shape,
-        .match = {.least_tier = arguments->plan.least_tier, .strict = arguments->plan.strict},
+        .files.names = {.kind = (fp_picture_kind)arguments->picture_kind,
+                        .shape = arguments->shape},
+        .match = {.least_tier = arguments->sampling.least_tier,
+                  .strict = arguments->sampling.strict},
     };
     fp_task task = fp_extraction_task(&extraction);
     int status = fp_launch(arguments, &task, (fp_text){0}, error);

@@ -1,30 +1,21 @@
-/* The task of `extract`: a record's frames as files. */
+/* The task of `extract`: a record's frames as files, and the record again with their names. */
 #ifndef FP_CLI_COMMANDS_EXTRACT_TASK_H
 #define FP_CLI_COMMANDS_EXTRACT_TASK_H
 
 #include "cli/commands/match.h"
-#include "cli/pictures/folder.h"
-#include "cli/pictures/sheet.h"
+#include "cli/pictures/files.h"
+#include "job/pool/task.h"
+#include "table/record.h"
 
-#define FP_EXTRACT_KINDS "png|jpg|npy|sheet"
-enum { FP_AS_PNG, FP_AS_JPG, FP_AS_NPY, FP_AS_SHEET };
-
-/* Start with the first group set and the rest zeroed. */
+/* Start with `folder`, and what `files` and `match` start with, set and the rest zeroed. */
 typedef struct {
     const char *folder;
-    int kind;
-    fp_shape shape;
+    fp_picture_files files;
     fp_match match;
 
-    int root;
     bool has_root;
-    uint64_t stamp; /* the version of the row's video */
-    fp_buffer stem, name, encoded;
-    fp_ints missing; /* an index and its position in each, sorted */
-    fp_ints frames;
-    fp_pending_file array;
-    bool has_array;
-    fp_sheet sheet;
+    fp_record record;
+    fp_buffer paths;
 } fp_extraction;
 
 fp_task fp_extraction_task(fp_extraction *extraction);

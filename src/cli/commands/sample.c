@@ -2,11 +2,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/commands/sample_task.h"
 #include "cli/config/config.h"
+#include "cli/given_options.h"
 #include "cli/launch.h"
 #include "lib/sampler/preset.h"
 #include "lib/util/path.h"
 #include "table/clips.h"
+#include "table/registry.h"
 
 /* The neutral ones count through the sampler and settings that they come to. */
 static const fp_option sampler_options[] = {
@@ -15,32 +18,33 @@ static const fp_option sampler_options[] = {
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      FP_AT(sampler),
-     .fallback = "fixed",
+     .fallback = FP_DEFAULT_SAMPLER,
      .help = "one of the samplers below"},
     {.name = "seed",
      .argument = "N",
      .type = FP_OPTION_INT,
-     FP_AT(plan.seed),
+     FP_AT(sampling.seed),
      .max = UINT32_MAX,
      .fallback = "0",
      .help = "seeds each video's random draws"},
     {.name = "epoch",
      .argument = "N",
      .type = FP_OPTION_INT,
-     FP_AT(plan.epoch),
+     FP_AT(sampling.epoch),
      .max = UINT32_MAX,
      .fallback = "0",
      .help = "gives other draws from the same seed"},
     {.name = "draws",
      .argument = "N",
      .type = FP_OPTION_INT,
-     FP_AT(plan.draws),
+     FP_AT(sampling.draws),
      .min = 1,
      .max = FP_MAX_DRAWS,
      .fallback = "1",
      .help = "records to draw from each video or clip"},
     {.name = "preset",
-     .argument = FP_PRESET_NAMES,
+     .argument = "NAME",
+     .choice = fp_preset_name,
      .type = FP_OPTION_CHOICE,
      FP_AT(preset),
      .neutral = true,
@@ -60,9 +64,31 @@ static const fp_option sampler_options[] = {
     {0},
 };
 
+static const char *optional_field_name(size_t place) {
+    return place < FP_NO_FIELD - FP_FIRST_OPTIONAL ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
+                                                   : NULL;
+}
+
+static bool add_fields(void *field, const char *string, fp_error *error) {
+    static const fp_option one_field = {.type = FP_OPTION_CHOICE, .choice = optional_field_name};
+    fp_added_fields *added = field;
+    fp_text rest = fp_text_of(string);
+    for (fp_text name; fp_text_split(&rest, ',', &name);) {
+        int place;
+        if (!fp_parse_choice(&one_field, fp_text_trim(name), &place, error))
+            return false;
+        fp_field_id id = FP_FIRST_OPTIONAL + (fp_field_id)place;
+        if (!fp_field_is_in(added->set, id))
+            added->at[added->count++] = id;
+        added->set |= fp_field_bit(id);
+    }
+    return true;
+}
+
 static const fp_option format_options[] = {
     {.name = "format",
-     .argument = FP_OUTPUT_FORMATS,
+     .argument = "FORMAT",
+     .choice = fp_output_format_name,
      .type = FP_OPTION_CHOICE,
      FP_AT(format),
      .neutral = true,
@@ -70,8 +96,15 @@ static const fp_option format_options[] = {
     {.name = "fields",
      .argument = "LIST",
      .type = FP_OPTION_STRING,
-     FP_AT(plan.fields),
+     FP_AT(sampling.fields),
      .help = "write only these fields, in this order"},
+    {.name = "add",
+     .argument = "LIST",
+     .type = FP_OPTION_CUSTOM,
+     FP_AT(sampling.added),
+     .parse = add_fields,
+     .repeats = true,
+     .help = "append optional fields: slow_reason, bytes, start_time"},
     {.name = "raw-cells",
      FP_AT(raw_cells),
      .help = "do not guard cells that a spreadsheet would run"},
@@ -79,7 +112,7 @@ static const fp_option format_options[] = {
 };
 
 static const fp_option timestamp_options[] = {
-    {.name = "timestamps", FP_AT(plan.timestamps), .help = "add each picked frame's real time"},
+    {.name = "timestamps", FP_AT(sampling.timestamps), .help = "add each picked frame's real time"},
     {0},
 };
 
@@ -91,56 +124,55 @@ static bool check_foreign_flags(const fp_arguments *arguments, const fp_sampler 
                                 fp_error *error) {
     for (size_t i = 0; i < arguments->choices.count; i++) {
         const fp_choice *choice = &arguments->choices.at[i];
-        if (choice->layer != FP_FROM_FLAG || fp_command_option(arguments->command, choice->name) ||
-            fp_option_find(sampler->options, choice->name))
-            continue;
-        fp_buffer takers = {0};
-        for (const fp_sampler *const *other = fp_samplers; *other; other++)
-            if (fp_option_find((*other)->options, choice->name))
-                fp_put_format(&takers, "%s%s", takers.size ? ", " : "", (*other)->name);
-        fp_error_set(error, FP_FATAL, "the %s sampler does not take %s; it is for -s %s",
-                     sampler->name, choice->origin, fp_buffer_string(&takers));
-        fp_buffer_free(&takers);
-        return false;
+        bool is_for_sampler =
+            choice->layer == FP_FROM_FLAG && !fp_command_option(arguments->command, choice->name);
+        if (is_for_sampler &&
+            !fp_sampler_check_option(sampler, choice->name, choice->origin, error))
+            return false;
     }
     return true;
 }
 
-/* *settings is for free(), even after a failure. */
-static bool choose_sampler(fp_arguments *arguments, void **settings, fp_error *error) {
+static void add_preset(int preset, fp_choices *choices) {
+    for (const fp_setting *each = fp_preset_settings(preset); each->name; each++)
+        fp_choices_add(choices, each->name, fp_text_of(each->value), "--preset", FP_FROM_PRESET);
+}
+
+static bool choose_sampler(fp_arguments *arguments, fp_error *error) {
     fp_choices *choices = &arguments->choices;
     if (arguments->dataset && !arguments->config)
         return fp_fatal(error, "--dataset needs --config");
     if (arguments->config && !fp_config_load(arguments->config, arguments->dataset, choices, error))
         return false;
     if (is_given(arguments, "preset"))
-        fp_preset_add(arguments->preset, choices);
+        add_preset(arguments->preset, choices);
     const fp_choice *named = fp_choices_find(choices, "sampler");
     const fp_sampler *sampler = fp_sampler_find(named ? named->text : arguments->sampler, error);
     if (!sampler || !check_foreign_flags(arguments, sampler, error))
         return false;
-    arguments->plan.sampler = sampler;
-    arguments->plan.settings = *settings = fp_allocate(1, sampler->settings_size);
-    return (fp_choices_apply(choices, sampler->options, *settings, error) &&
-            (!sampler->prepare || sampler->prepare(*settings, error))) ||
+    return fp_plan_fill(&arguments->sampling.plan, sampler, choices, error) ||
            fp_fail_in(error, "-s %s", sampler->name);
 }
 
 static bool check_catalog_use(const fp_arguments *arguments, fp_error *error) {
-    const fp_sample_plan *plan = &arguments->plan;
+    const fp_sample_settings *settings = &arguments->sampling;
+    const fp_sampler *sampler = settings->plan.sampler;
     const fp_inputs *inputs = &arguments->inputs;
     if (arguments->from || inputs->path_count || inputs->null_separated || inputs->extensions)
         return fp_fatal(
             error, "--catalog is the only input: it does not go with paths, --from, -0 or --ext");
-    if (plan->strict || plan->least_tier)
+    if (settings->strict || settings->least_tier)
         return fp_fatal(
             error,
             "--catalog opens no video, so --count and --strict cannot apply: give them to probe");
-    if (plan->sampler && plan->sampler->needs)
+    if (settings->added.count)
+        return fp_fatal(error, "--catalog opens no video, so --add cannot apply: give it to probe, "
+                               "and its fields pass through");
+    if (sampler && sampler->needs)
         return fp_fatal(
             error, "the %s sampler needs each frame's real time, which --catalog lacks: use --from",
-            plan->sampler->name);
-    if (plan->timestamps)
+            sampler->name);
+    if (settings->timestamps)
         return fp_fatal(
             error, "--timestamps needs each frame's real time, which --catalog lacks: use --from");
     if (inputs->clip_unit == FP_CLIPS_IN_SECONDS || fp_clips_need_times(&inputs->clips))
@@ -183,46 +215,52 @@ static bool choose_inputs(fp_arguments *arguments, fp_error *error) {
     if (!inputs->list &&
         (inputs->format || inputs->path_column || inputs->path_template || inputs->clips_column))
         return fp_fatal(error, "--from-format and the column options need --from or --catalog");
-    if (inputs->null_separated && inputs->format > FP_LIST_PATHS)
+    if (inputs->null_separated && fp_named_format(inputs) != &fp_plain_list_format)
         return fp_fatal(error, "-0 is for a plain list, not for this --from-format");
     if (arguments->clips && !read_clips(arguments, error))
         return fp_fail_in(error, "--clips");
     return !arguments->catalog || check_catalog_use(arguments, error);
 }
 
-static bool choose_format(fp_arguments *arguments, fp_error *error) {
-    fp_text extension = fp_path_extension(fp_text_of(arguments->output ? arguments->output : ""));
+static const fp_format *choose_format(const fp_arguments *arguments, fp_error *error) {
     if (is_given(arguments, "format"))
-        return true;
-    arguments->format = FP_MAX(fp_text_find_word("jsonl|csv|tsv", '|', extension), FP_JSONL);
-    return fp_text_find_word("parquet|xlsx|gz|zst", '|', extension) < 0 ||
-           fp_fatal(error,
-                    "-o %s: framepick writes plain JSON Lines, CSV, TSV or text; convert or "
-                    "compress that afterwards",
-                    arguments->output);
+        return fp_formats[arguments->format];
+    fp_text extension = fp_path_extension(fp_text_of(arguments->output ? arguments->output : ""));
+    for (const fp_format *const *format = fp_formats; *format; format++)
+        if ((*format)->extension && fp_text_alike(extension, fp_text_of((*format)->extension)))
+            return *format;
+    if (fp_text_find_word("parquet|xlsx|gz|zst", '|', extension) < 0)
+        return &fp_jsonl_format;
+    fp_error_set(error, FP_FATAL,
+                 "-o %s: framepick writes plain JSON Lines, CSV, TSV or text; convert or "
+                 "compress that afterwards",
+                 arguments->output);
+    return NULL;
 }
 
 static int run(fp_arguments *arguments, fp_error *error) {
-    static const char *const formats[] = {"jsonl", "csv", "tsv", "text"};
-    void *settings = NULL;
-    int status = FP_EXIT_TROUBLE;
-    if ((!arguments->command->takes_sampler || choose_sampler(arguments, &settings, error)) &&
-        choose_inputs(arguments, error) && choose_format(arguments, error)) {
-        fp_sampling sampling = {.plan = &arguments->plan,
-                                .inputs = &arguments->inputs,
-                                .table = {.format = (fp_output_format)arguments->format,
-                                          .raw_cells = arguments->raw_cells}};
-        fp_task task = fp_sampling_task(&sampling);
-        fp_buffer described = {0};
-        fp_put_format(&described, ",\"input\":\"%s\",\"--format\":\"%s\"",
-                      arguments->catalog ? "a catalog" : "videos", formats[arguments->format]);
-        if (arguments->plan.sampler)
-            fp_choices_describe(&arguments->choices, arguments->plan.sampler->options, &described);
-        status = fp_launch(arguments, &task, fp_buffer_text(&described), error);
-        fp_buffer_free(&described);
-        fp_sampling_free(&sampling);
-    }
-    free(settings);
+    if (arguments->command->takes_sampler && !choose_sampler(arguments, error))
+        return FP_EXIT_TROUBLE;
+    if (!choose_inputs(arguments, error))
+        return FP_EXIT_TROUBLE;
+    const fp_format *format = choose_format(arguments, error);
+    if (!format)
+        return FP_EXIT_TROUBLE;
+
+    const fp_sampler *sampler = arguments->sampling.plan.sampler;
+    fp_buffer described = {0};
+    fp_put_format(&described, ",\"input\":\"%s\",\"--format\":\"%s\"",
+                  arguments->catalog ? "a catalog" : "videos", format->name);
+    if (sampler)
+        fp_choices_describe(&arguments->choices, sampler->options, &described);
+
+    fp_sampling sampling = {.settings = &arguments->sampling,
+                            .inputs = &arguments->inputs,
+                            .writer = {.format = format, .raw_cells = arguments->raw_cells}};
+    fp_task task = fp_sampling_task(&sampling);
+    int status = fp_launch(arguments, &task, fp_buffer_text(&described), error);
+    fp_buffer_free(&described);
+    fp_sampling_free(&sampling);
     return status;
 }
 

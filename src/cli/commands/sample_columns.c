@@ -1,118 +1,166 @@
-/* The columns of a table. They follow from the first good row of the whole list, whether or not
- * its video opens, so that every shard and every resumed run has the same header. */
-#include "cli/commands/sample_task.h"
+#include "cli/commands/sample_columns.h"
+
 #include "lib/util/hash.h"
+#include "table/writer.h"
+#include "text/json.h"
+
+/* Enough for the widest row and all of framepick's own fields. */
+enum { MOST_FIELDS = FP_MAX_COLUMNS + 64 };
 
 typedef struct {
-    fp_sampling *sampling;
-    fp_table seen; /* the fields of the rows so far; without --fields, of the first row */
+    const fp_sample_settings *settings;
+    const fp_inputs *inputs;
+    const fp_column_list *named; /* by --fields */
+    fp_column_list seen;         /* the fields of the rows so far; without --fields, of the first */
+    size_t likely;               /* the place of the next one */
+    fp_buffer name;
     uint64_t last_shape;
-    bool varies, has_row;
-} columns_seen;
+    bool varies, has_row, has_new;
+} search;
 
-/* Leaves a record with the row's fields, and no real values, in the sampling's `record`. */
-static void sketch_record(fp_sampling *s, const fp_row *row) {
-    static int64_t zeros[64];
-    fp_facts facts = {
-        .known = FP_ALL_FACTS, .codec = {"", 0}, .counted_by = {"", 0}, .warnings = {"", 0}};
-    for (int fact = 0;
-         s->inputs->rows == FP_ROWS_HOLD_FACTS && row->path.size && fact < FP_FACT_COUNT; fact++)
-        if (!row->by_role[fact] || !row->by_role[fact]->used)
-            facts.known &= ~(1U << fact);
-    bool has_clips = row->by_role[FP_ROLE_CLIPS] || s->inputs->clips.count || s->inputs->scenes;
-    fp_drawn drawn = {.facts = &facts,
-                      .clips = has_clips ? &(fp_range){0} : NULL,
-                      .pick = &(fp_pick){.values.at = zeros}};
-    s->record.size = 0;
-    fp_put_sample(&s->record, s->plan, row, &drawn);
+static void note_name(search *s, fp_text name) {
+    if (fp_column_list_find(&s->seen, name, s->likely++) >= 0)
+        return;
+    s->has_new = true;
+    if ((!s->has_row || s->settings->fields) && s->seen.count < MOST_FIELDS)
+        fp_column_list_add(&s->seen, name);
 }
 
-/* Returns whether the sketched record has a field that was not seen before. */
-static bool note_fields(columns_seen *v, bool add) {
-    bool found = false;
-    fp_json json = fp_json_of(fp_buffer_text(&v->sampling->record));
-    fp_json_enter(&json, '{');
-    size_t place = 0;
-    for (fp_text key, value; fp_json_member(&json, &key, &value); place++) {
-        if (fp_table_find(&v->seen, key, place) >= 0)
+static void note_own_fields(search *s, fp_field_set fields) {
+    for (fp_field_id field = FP_PATH; field < FP_NO_FIELD; field++) {
+        if (!fp_field_is_in(fields, field))
             continue;
-        found = true;
-        if (add && v->seen.columns.count < FP_MAX_COLUMNS + 64)
-            fp_table_add_column(&v->seen, key);
+        if (field != FP_SAMPLERS_OWN) {
+            note_name(s, fp_fields[field].name);
+            continue;
+        }
+        const fp_sampler_field *own = s->settings->plan.sampler->fields;
+        for (; own && own->name; own++)
+            note_name(s, fp_text_of(own->name));
     }
-    return found;
 }
 
-static const char *first_unseen(const columns_seen *v) {
-    const fp_table *table = &v->sampling->table;
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (fp_table_find(&v->seen, fp_text_of(table->columns.at[i].key), 0) < 0)
-            return table->columns.at[i].key;
+/* A catalog's row has the facts that it has columns for, even where they are empty. */
+static fp_field_set facts_of(const search *s, const fp_row *row) {
+    if (s->inputs->rows != FP_ROWS_HOLD_FACTS || !row->path.size)
+        return FP_ALL_FACTS;
+    fp_field_set facts = 0;
+    for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++)
+        if (row->by_field[fact] && row->by_field[fact]->used)
+            facts |= fp_field_bit(fact);
+    return facts;
+}
+
+/* Notes the fields that the row's records would have, in their order. */
+static void note_row(search *s, const fp_row *row) {
+    const fp_added_fields *added = &s->settings->added;
+    bool has_clips = row->by_field[FP_CLIPS] || s->inputs->clips.count || s->inputs->scenes;
+    s->likely = 0;
+    s->has_new = false;
+    note_own_fields(s, fp_field_bit(FP_PATH) | facts_of(s, row) |
+                           fp_sampled_fields(s->settings, has_clips));
+    for (size_t i = 0; i < row->cells.count; i++) {
+        if (row->cells.at[i].used)
+            continue;
+        s->name.size = 0;
+        fp_put_output_name(&s->name, &row->cells.at[i]);
+        note_name(s, fp_buffer_text(&s->name));
+    }
+    for (size_t i = 0; i < added->count; i++)
+        note_name(s, fp_fields[added->at[i]].name);
+}
+
+static const fp_column *first_unseen(const search *s) {
+    for (size_t i = 0; i < s->named->count; i++)
+        if (fp_column_list_find(&s->seen, s->named->at[i].name, 0) < 0)
+            return &s->named->at[i];
     return NULL;
 }
 
-static bool visit(void *context, const fp_row *row) {
-    columns_seen *v = context;
-    fp_sampling *s = v->sampling;
+static uint64_t shape_of(const fp_cells *cells) {
     uint64_t shape = 1;
-    for (size_t i = 0; i < row->cells.count; i++)
-        shape = XXH3_64bits_withSeed(row->cells.at[i].name.data, row->cells.at[i].name.size,
-                                     shape + row->cells.at[i].used);
-    if (shape == v->last_shape)
-        return true;
-    v->last_shape = shape;
-    sketch_record(s, row);
-    bool first = !v->has_row, has_new = note_fields(v, first || s->plan->fields);
-    v->has_row = true;
-    return v->varies && (s->plan->fields ? first_unseen(v) != NULL : first || !has_new);
+    for (size_t i = 0; i < cells->count; i++)
+        shape = XXH3_64bits_withSeed(cells->at[i].name.data, cells->at[i].name.size,
+                                     shape + cells->at[i].used);
+    return shape;
 }
 
-static bool add_named_columns(fp_sampling *s, const char *names, fp_error *error) {
+/* Returns whether later rows could still change the answer. */
+static bool visit(void *context, const fp_row *row) {
+    search *s = context;
+    uint64_t shape = shape_of(&row->cells);
+    if (shape == s->last_shape)
+        return true;
+    s->last_shape = shape;
+    bool is_first = !s->has_row;
+    note_row(s, row);
+    s->has_row = true;
+    if (!s->varies)
+        return false;
+    return s->settings->fields ? first_unseen(s) != NULL : is_first || !s->has_new;
+}
+
+/* Says "BEFORE"name"AFTER", and returns false. */
+static bool fail_on_name(const char *before, fp_text name, const char *after, fp_error *error) {
+    fp_buffer quoted = {0};
+    fp_put_json_string(&quoted, name);
+    fp_error_set(error, FP_FATAL, "%s%s%s", before, fp_buffer_string(&quoted), after);
+    fp_buffer_free(&quoted);
+    return false;
+}
+
+static bool add_named_columns(fp_column_list *columns, const char *names, fp_error *error) {
     fp_text rest = fp_text_of(names);
     for (fp_text name; fp_text_split(&rest, ',', &name);) {
-        s->record.size = 0;
-        fp_put_json_string(&s->record, fp_text_trim(name));
-        if (fp_table_find(&s->table, fp_buffer_text(&s->record), 0) >= 0)
-            return fp_fatal(error, "--fields names %s twice", fp_buffer_string(&s->record));
-        fp_table_add_column(&s->table, fp_buffer_text(&s->record));
+        name = fp_text_trim(name);
+        if (fp_column_list_find(columns, name, 0) >= 0)
+            return fail_on_name("--fields names ", name, " twice", error);
+        fp_column_list_add(columns, name);
     }
     return true;
 }
 
-static bool fail_on_field(const columns_seen *v, const char *key, fp_error *error) {
-    fp_buffer names = {0};
-    for (size_t i = 0; i < v->seen.columns.count; i++)
-        fp_put_format(&names, "%s%.*s", i ? ", " : "",
-                      FP_SHOW(fp_json_inside(fp_text_of(v->seen.columns.at[i].key))));
-    fp_error_set(error, FP_FATAL, "--fields: no record has %s; there are: %s", key,
-                 fp_buffer_string(&names));
-    fp_buffer_free(&names);
+static bool check_named_columns(const search *s, fp_error *error) {
+    const fp_column *unseen = first_unseen(s);
+    if (!unseen)
+        return true;
+    fail_on_name("--fields: no record has ", unseen->name, "; there are: ", error);
+    for (size_t i = 0; i < s->seen.count; i++)
+        fp_error_append(error, "%s%.*s", i ? ", " : "", FP_SHOW(s->seen.at[i].name));
     return false;
 }
 
-bool fp_sampling_choose_columns(void *sampling, fp_preview *preview, fp_buffer *header,
-                                fp_error *error) {
-    fp_sampling *s = sampling;
-    const char *fields = s->plan->fields;
-    if (!fields && s->table.format == FP_JSONL)
+static void add_main_columns(const fp_sample_settings *settings, fp_column_list *columns) {
+    fp_column_list_add(columns, fp_fields[FP_PATH].name);
+    fp_column_list_add(columns, fp_fields[settings->plan.sampler ? FP_INDICES : FP_FRAMES].name);
+    for (size_t i = 0; i < settings->added.count; i++)
+        fp_column_list_add(columns, fp_fields[settings->added.at[i]].name);
+}
+
+bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, fp_writer *writer,
+                       fp_error *error) {
+    if (!settings->fields && writer->format->is_brief)
+        add_main_columns(settings, &writer->columns);
+    if (!settings->fields && !writer->format->put_header)
         return true;
-    if (!fields && s->table.format == FP_TEXT)
-        return add_named_columns(s, s->plan->sampler ? "path,indices" : "path,frames", error);
-    if (fields && !add_named_columns(s, fields, error))
+    if (settings->fields && !add_named_columns(&writer->columns, settings->fields, error))
         return false;
 
-    columns_seen v = {.sampling = s, .varies = fp_preview_varies(preview)};
-    bool certain = fp_preview_rows(preview, visit, &v) || !v.varies;
-    if (!v.has_row) {
-        sketch_record(s, &(fp_row){.path = {"", 0}});
-        note_fields(&v, true);
+    search s = {.settings = settings,
+                .inputs = preview->layout->inputs,
+                .named = &writer->columns,
+                .varies = fp_preview_varies(preview)};
+    bool is_certain = fp_preview_rows(preview, visit, &s) || !s.varies;
+    if (!s.has_row)
+        note_row(&s, &(fp_row){0});
+    fp_buffer_free(&s.name);
+    if (!settings->fields) {
+        writer->columns = s.seen;
+        writer->has_extra = !is_certain;
+        return true;
     }
-    const char *unseen = certain && (v.has_row || !s->inputs->list) ? first_unseen(&v) : NULL;
-    bool ok = !unseen || fail_on_field(&v, unseen, error);
-    for (size_t i = 0; !fields && i < v.seen.columns.count; i++)
-        fp_table_add_column(&s->table, fp_text_of(v.seen.columns.at[i].key));
-    s->table.has_extra = !fields && !certain;
-    fp_table_put_header(&s->table, header);
-    fp_table_free(&v.seen);
+    bool can_check = is_certain && (s.has_row || !s.inputs->list);
+    bool ok = !can_check || check_named_columns(&s, error);
+    fp_column_list_free(&s.seen);
     return ok;
 }

@@ -40,7 +40,7 @@ static void count_numbers(fp_statistics *stats, fp_histogram_kind kind, double a
 static void count_name(fp_statistics *stats, fp_histogram_kind kind, fp_text name) {
     fp_bin bin = {0};
     size_t size = FP_MIN(name.size, sizeof bin.label - 1);
-    while (size && size < name.size && (name.data[size] & 0xc0) == 0x80)
+    while (size && size < name.size && fp_continues_character(name.data[size]))
         size--;
     memcpy(bin.label, name.data, size);
     if (size)
@@ -57,24 +57,32 @@ static void count_range(fp_statistics *stats, fp_histogram_kind kind, const doub
 
 static void add_facts(fp_statistics *stats, const fp_facts *facts, bool new_video) {
     static const double edges[] = {0, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600, INFINITY};
-    bool has_rate = fp_facts_have(facts, FP_FPS),
-         derived = has_rate && fp_facts_have(facts, FP_FRAMES);
-    double seconds = fp_facts_have(facts, FP_DURATION) ? facts->duration
-                     : derived                         ? (double)facts->frames / facts->fps
-                                                       : -1;
-    stats->videos += new_video;
-    stats->frames += new_video ? facts->frames : 0;
-    stats->seconds += new_video ? fmax(seconds, 0) : 0;
+    bool has_rate = fp_facts_have(facts, FP_FPS), has_frames = fp_facts_have(facts, FP_FRAMES);
+    int64_t frames = has_frames ? facts->of[FP_FRAMES].number : 0;
+    double seconds = -1;
+    if (fp_facts_have(facts, FP_DURATION))
+        seconds = facts->of[FP_DURATION].real;
+    else if (has_rate && has_frames)
+        seconds = (double)frames / facts->of[FP_FPS].real;
+    if (new_video) {
+        stats->videos++;
+        stats->frames += frames;
+        stats->seconds += fmax(seconds, 0);
+    }
     if (seconds >= 0)
         count_range(stats, FP_OF_DURATION, edges, seconds);
     if (has_rate)
-        count_numbers(stats, FP_OF_RATE, round(facts->fps * 100) / 100, 0, 0);
+        count_numbers(stats, FP_OF_RATE, round(facts->of[FP_FPS].real * 100) / 100, 0, 0);
     if (fp_facts_have(facts, FP_WIDTH) && fp_facts_have(facts, FP_HEIGHT))
-        count_numbers(stats, FP_OF_RESOLUTION, (double)facts->width, (double)facts->height, 0);
+        count_numbers(stats, FP_OF_RESOLUTION, (double)facts->of[FP_WIDTH].number,
+                      (double)facts->of[FP_HEIGHT].number, 0);
     if (fp_facts_have(facts, FP_CODEC))
-        count_name(stats, FP_OF_CODEC, facts->codec);
-    fp_text rest = !fp_facts_have(facts, FP_WARNINGS) || facts->warnings.size ? facts->warnings
-                                                                              : fp_text_of("none");
+        count_name(stats, FP_OF_CODEC, facts->of[FP_CODEC].text);
+    if (!fp_facts_have(facts, FP_WARNINGS))
+        return;
+    fp_text rest = facts->of[FP_WARNINGS].text;
+    if (!rest.size)
+        rest = fp_text_of("none");
     for (fp_text name; fp_text_split(&rest, ',', &name);)
         count_name(stats, FP_OF_WARNINGS, name);
 }
@@ -99,11 +107,11 @@ static void add_indices(fp_statistics *stats, const fp_row *row) {
     count_numbers(stats, FP_OF_STRIDE,
                   cell && fp_parse_real(cell->value, &stride) ? stride : round(step), 0, 0);
     if (fp_facts_have(&row->facts, FP_FPS) && step > 0)
-        count_range(stats, FP_OF_SAMPLED_RATE, edges, row->facts.fps / step);
+        count_range(stats, FP_OF_SAMPLED_RATE, edges, row->facts.of[FP_FPS].real / step);
 }
 
 bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error) {
-    const fp_cell *indices = row->by_role[FP_ROLE_INDICES];
+    const fp_cell *indices = row->by_field[FP_INDICES];
     const fp_facts *facts = &row->facts;
     stats->scratch.size = 0;
     if (indices && !fp_cell_ints(indices, &stats->scratch, &stats->picked, error))
@@ -117,8 +125,8 @@ bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error)
         add_indices(stats, row);
     if (fp_facts_have(facts, FP_WIDTH) && fp_facts_have(facts, FP_HEIGHT))
         count_numbers(stats, FP_OF_BUCKETS,
-                      indices ? (double)stats->picked.count : (double)facts->frames,
-                      (double)facts->width, (double)facts->height);
+                      indices ? (double)stats->picked.count : (double)facts->of[FP_FRAMES].number,
+                      (double)facts->of[FP_WIDTH].number, (double)facts->of[FP_HEIGHT].number);
     return true;
 }
 

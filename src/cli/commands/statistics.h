@@ -4,6 +4,7 @@
 
 #include "lib/util/error.h"
 #include "table/row.h"
+#include "text/buffer.h"
 
 typedef struct {
     char label[40];

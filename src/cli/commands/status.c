@@ -7,6 +7,8 @@
 #include "job/job.h"
 #include "job/journal/shards.h"
 #include "table/record.h"
+#include "text/json.h"
+#include "text/print.h"
 
 /* A shard, or all of them. Only a running shard has a rate. */
 typedef struct {

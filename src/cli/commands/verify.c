@@ -4,12 +4,26 @@
 #include "cli/commands/match.h"
 #include "cli/launch.h"
 
+static bool verify(void *match, fp_work *work, fp_error *error) {
+    const fp_row *row = &work->parser->row;
+    if (!fp_match_read_indices(match, row, error))
+        return false;
+    fp_source *source = fp_work_open(work, error);
+    if (!source || !fp_match_video(match, row, source, error))
+        return false;
+    work->tally->records++;
+    return true;
+}
+
 static int run(fp_arguments *arguments, fp_error *error) {
     if (!fp_take_manifest(arguments, error))
         return FP_EXIT_TROUBLE;
-    fp_match match = {.least_tier = arguments->plan.least_tier, .strict = arguments->plan.strict};
+    fp_match match = {.least_tier = arguments->sampling.least_tier,
+                      .strict = arguments->sampling.strict};
     /* A terminal shows each failure already, through standard error. */
-    fp_task task = fp_verify_task(&match, arguments->output || !isatty(STDOUT_FILENO));
+    bool lists_rejects = arguments->output || !isatty(STDOUT_FILENO);
+    fp_task task = {
+        .state = &match, .opens_videos = true, .rejects_are_records = lists_rejects, .run = verify};
     int status = fp_launch(arguments, &task, (fp_text){0}, error);
     fp_match_free(&match);
     return status;

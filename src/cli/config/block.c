@@ -4,6 +4,7 @@
 
 #include "cli/config/config.h"
 #include "cli/config/yaml_nodes.h"
+#include "cli/given_options.h"
 #include "lib/sampler/sampler.h"
 
 typedef struct {

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "cli/config/yaml_nodes.h"
+#include "cli/given_options.h"
+#include "job/system/files.h"
 #include "lib/io/file.h"
 
 #define BLOCK_KEY "video_frame_sampler_args"

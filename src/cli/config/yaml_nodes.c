@@ -1,6 +1,7 @@
 #include "cli/config/yaml_nodes.h"
 
 #include "lib/util/limits.h"
+#include "text/buffer.h"
 
 enum { MOST_ANCHORS = 10000, MOST_MERGES = 256, MOST_KEYS = 256 };
 

@@ -9,8 +9,9 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "job/system/clock.h"
+#include "job/system/files.h"
 #include "lib/io/file.h"
-#include "lib/util/clock.h"
 
 enum { LONGEST_LAST_PART = 160 };
 
@@ -28,7 +29,7 @@ void fp_put_mirror_path(fp_buffer *out, fp_text path) {
         if (!part.size || fp_text_is(part, "."))
             continue;
         size_t size = FP_MIN(part.size, path.data ? NAME_MAX : LONGEST_LAST_PART);
-        while (size > 1 && size < part.size && (part.data[size] & 0xc0) == 0x80)
+        while (size > 1 && size < part.size && fp_continues_character(part.data[size]))
             size--;
         if (out->size > start)
             fp_put_char(out, '/');
@@ -127,7 +128,7 @@ bool fp_pending_file_open(fp_pending_file *file, int root, const char *name, fp_
 
 bool fp_pending_file_write(fp_pending_file *file, int64_t offset, const void *data, size_t size,
                            fp_error *error) {
-    fp_heartbeat();
+
     return (lseek(file->descriptor, offset, SEEK_SET) >= 0 &&
             fp_write_all(file->descriptor, data, size)) ||
            fail(file, error);

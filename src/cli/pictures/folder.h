@@ -4,6 +4,7 @@
 
 #include "lib/util/error.h"
 #include "lib/util/text.h"
+#include "text/buffer.h"
 
 /* Appends a relative path that mirrors `path`: it is not absolute, has no . or .. and no control
  * characters, and its last part leaves room for a suffix. Different paths may give the same one. */

@@ -2,7 +2,7 @@
 #ifndef FP_CLI_PICTURES_NPY_H
 #define FP_CLI_PICTURES_NPY_H
 
-#include "lib/util/buffer.h"
+#include "text/buffer.h"
 
 enum { FP_NPY_HEADER_SIZE = 128 };
 

@@ -2,9 +2,9 @@
 #ifndef FP_CLI_PICTURES_SHEET_H
 #define FP_CLI_PICTURES_SHEET_H
 
-#include "lib/util/buffer.h"
 #include "lib/util/error.h"
 #include "lib/video/image.h"
+#include "text/buffer.h"
 
 /* Start with a zeroed one. */
 typedef struct {

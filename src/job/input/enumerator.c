@@ -2,11 +2,7 @@
 
 #include "lib/util/hash.h"
 #include "lib/util/path.h"
-
-int64_t fp_shard_of(fp_text path, int64_t count) {
-    fp_text key = fp_path_key(path);
-    return path.size ? (int64_t)(XXH3_64bits(key.data, key.size) % (uint64_t)count) : 0;
-}
+#include "table/parse.h"
 
 static bool take_item(void *context, const fp_item *item) {
     fp_enumerator *enumerator = context;
@@ -36,6 +32,8 @@ bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer
     *walk = (fp_walk){.inputs = enumerator->parser.layout->inputs,
                       .take = take_item,
                       .waiter = {wait_for_input, enumerator},
+                      .lister = enumerator->lister,
+                      .error = error,
                       .needs_existing_path = enumerator->needs_existing_path};
     bool ok = fp_walk_give_paths(walk);
     fp_item item;

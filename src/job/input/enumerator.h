@@ -1,19 +1,15 @@
-/* One pass over all inputs: numbers them, hashes them, and tells which are this shard's work. */
+/* Goes through all inputs once: numbers them, hashes them, and tells which are this shard's work.
+ */
 #ifndef FP_JOB_INPUT_ENUMERATOR_H
 #define FP_JOB_INPUT_ENUMERATOR_H
 
+#include "job/input/listing.h"
+#include "job/input/shard.h"
 #include "job/input/walk.h"
 #include "job/input/wire.h"
+#include "table/format.h"
 #include "table/parser.h"
 #include "table/repeats.h"
-
-/* A count of 0: the job is not sharded. */
-typedef struct {
-    int64_t number, count;
-} fp_shard;
-
-/* XXH3-64 of the path without a leading "./", modulo the count. This never changes. */
-int64_t fp_shard_of(fp_text path, int64_t count);
 
 /* Start with `parser.layout`, `shard`, `position.hash` and the callbacks set, and the rest zeroed.
  */
@@ -22,14 +18,15 @@ typedef struct {
     fp_shard shard;
     fp_position position;                                       /* after the latest item */
     int64_t own;                                                /* items of this shard so far */
-    bool (*take)(void *context, const fp_item *item, bool own); /* optional; false stops the pass */
+    bool (*take)(void *context, const fp_item *item, bool own); /* optional; false stops it */
     fp_waiter waiter;                                           /* its context is also take's */
-    bool needs_existing_path;                                   /* see fp_walk */
+    fp_lister lister;
+    bool needs_existing_path; /* see fp_walk */
     fp_walk walk;
     fp_repeats repeats;
 } fp_enumerator;
 
-/* `list` is open or NULL, and `held` has the items already taken off it. False where the pass was
+/* `list` is open or NULL, and `held` has the items already taken off it. False where it was
  * stopped, or else with the error set. */
 bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held,
                        fp_error *error);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "job/system/signals.h"
+#include "job/system/thread.h"
 
 enum { HANDOVER_BYTES = 128 << 10, QUEUE_BYTES = 512 << 10, COUNTER_NICENESS = 10 };
 
@@ -32,11 +33,12 @@ static void publish_total(fp_feeder *feeder, const fp_enumerator *enumerator) {
     pthread_mutex_unlock(&feeder->lock);
 }
 
-static bool count_inputs(fp_feeder *feeder, fp_position *end, fp_error *error) {
+static bool count_inputs(fp_feeder *feeder, fp_lister lister, fp_position *end, fp_error *error) {
     fp_enumerator enumerator = {.parser.layout = feeder->layout,
                                 .shard = feeder->shard,
                                 .position.hash = feeder->first_hash,
-                                .waiter = {keeps_going, feeder}};
+                                .waiter = {keeps_going, feeder},
+                                .lister = lister};
     fp_list list;
     bool ok =
         !feeder->list || fp_list_open(&list, feeder->layout->inputs, enumerator.waiter, error);
@@ -49,11 +51,12 @@ static bool count_inputs(fp_feeder *feeder, fp_position *end, fp_error *error) {
     return ok;
 }
 
-static void *count(void *feeder) {
+static void *count(void *context) {
+    fp_feeder *feeder = context;
     fp_position end;
     fp_error ignored;
     setpriority(PRIO_PROCESS, (id_t)syscall(SYS_gettid), COUNTER_NICENESS); /* Linux: this thread */
-    count_inputs(feeder, &end, &ignored);
+    count_inputs(feeder, feeder->counting_lister, &end, &ignored);
     return NULL;
 }
 
@@ -115,11 +118,13 @@ static bool check_list(fp_feeder *feeder) {
     fp_position end, expected = feeder->expected_list;
     if (!expected.count)
         return true;
-    return count_inputs(feeder, &end, &feeder->error) &&
-           (same_position(end, expected) ||
-            fp_fatal(&feeder->error, CHANGED "%s had %" PRId64 " rows, and now has %" PRId64 "%s",
-                     fp_list_name(feeder->layout->inputs), expected.count, end.count,
-                     end.count == expected.count ? " that differ" : ""));
+    if (!count_inputs(feeder, feeder->feeding_lister, &end, &feeder->error))
+        return false;
+    if (same_position(end, expected))
+        return true;
+    return fp_fatal(&feeder->error, CHANGED "%s had %" PRId64 " rows, and now has %" PRId64 "%s",
+                    fp_list_name(feeder->layout->inputs), expected.count, end.count,
+                    end.count == expected.count ? " that differ" : "");
 }
 
 static bool feed_all(fp_feeder *feeder) {
@@ -168,7 +173,8 @@ bool fp_feeder_start(fp_feeder *feeder, fp_error *error) {
                                          .position.hash = feeder->first_hash,
                                          .needs_existing_path = feeder->needs_existing_path,
                                          .take = take_item,
-                                         .waiter = {hand_over, feeder}};
+                                         .waiter = {hand_over, feeder},
+                                         .lister = feeder->feeding_lister};
     pthread_mutex_init(&feeder->lock, NULL);
     pthread_cond_init(&feeder->has_room, NULL);
     int failure = fp_thread_start(&feeder->feeding, feed, feeder);

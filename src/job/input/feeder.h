@@ -7,11 +7,10 @@
 #include <stdatomic.h>
 
 #include "job/input/enumerator.h"
-
-typedef struct {
-    int64_t own;      /* the inputs of this shard; -1 until they are counted */
-    fp_position list; /* the end of the inputs, where a list file alone decides them; else zero */
-} fp_total;
+#include "job/input/listing.h"
+#include "job/input/shard.h"
+#include "table/format.h"
+#include "table/layout.h"
 
 /* What the supervisor learns from the threads. */
 typedef struct {
@@ -27,6 +26,7 @@ typedef struct {
     const fp_layout *layout;
     fp_list *list; /* open, or NULL */
     fp_buffer held;
+    fp_lister feeding_lister, counting_lister; /* one for each thread */
     fp_shard shard;
     uint64_t first_hash;
     fp_position resume_after;  /* zero for a fresh run */

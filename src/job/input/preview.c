@@ -1,11 +1,13 @@
 #include "job/input/preview.h"
 
 #include "job/input/wire.h"
+#include "table/list.h"
+#include "table/parse.h"
 
 enum { MOST_HELD_BYTES = 4 << 20 };
 
 bool fp_preview_varies(const fp_preview *preview) {
-    return preview->list && (fp_list_is_json(preview->list) || preview->layout->expands_extra ||
+    return preview->list && (preview->list->format->rows_vary || preview->layout->expands_extra ||
                              preview->layout->has_spare_columns);
 }
 

@@ -1,19 +1,16 @@
 #include "job/input/walk.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "lib/io/opener.h"
+#include "lib/io/registry.h"
 #include "lib/util/path.h"
 
 /* The folders above the one being walked. */
 typedef struct ancestor {
     const struct ancestor *parent;
-    dev_t device;
-    ino_t inode;
+    fp_identity identity;
 } ancestor;
 
 static bool give(fp_walk *walk, const fp_item *item, int64_t *given) {
@@ -37,57 +34,68 @@ static bool give_path(fp_walk *walk, int64_t *given) {
 }
 
 static const char *resolve(fp_walk *walk) {
-    return fp_path_resolve(walk->inputs->root, fp_buffer_text(&walk->path), &walk->resolved);
+    return fp_inputs_resolve(walk->inputs, fp_buffer_text(&walk->path), &walk->resolved);
+}
+
+/* Returns an errno, or 0. */
+static int look_up(fp_walk *walk, fp_path_status *status) {
+    const char *path = resolve(walk);
+    return fp_storage_of(path)->look_up(path, status);
 }
 
 static bool may_go_on(const fp_walk *walk) {
     return !walk->waiter.call || walk->waiter.call(walk->waiter.context);
 }
 
-static bool is_wanted_member(const fp_inputs *inputs, fp_text name) {
+/* An --ext that names only the archive's own extension leaves its members the usual ones. */
+static const char *member_extensions(const fp_inputs *inputs, fp_text archive) {
+    const char *given = inputs->extensions;
+    return given && !strchr(given, ',') && fp_has_extension(archive, given) ? NULL : given;
+}
+
+static bool is_wanted_member(fp_text name, const char *extensions) {
     bool hidden = fp_text_starts(name, ".") || memmem(name.data, name.size, "/.", 2);
-    bool names_only_tar = inputs->extensions && !strchr(inputs->extensions, ',') &&
-                          fp_has_extension(fp_text_of(".tar"), inputs->extensions);
-    return !hidden && fp_has_extension(name, names_only_tar ? NULL : inputs->extensions) &&
-           !fp_has_extension(name, "tar");
+    return !hidden && fp_has_extension(name, extensions) && !fp_archive_format_of(name);
 }
 
 static bool give_members(fp_walk *walk, int64_t line, int64_t *given) {
-    fp_source file;
-    fp_error problem;
+    fp_text listing, name;
+    fp_listing_head head;
     walk->expanded = true;
     if (!may_go_on(walk))
         return false;
-    if (!fp_open_regular(resolve(walk), &file, &problem)) {
-        if (fp_path_is_url(fp_buffer_text(&walk->path)))
-            fp_error_set(&problem, FP_UNSUPPORTED, FP_URL_ADVICE);
-        return give_problem(walk, line, &problem, given);
-    }
-    fp_tar tar = {0};
-    fp_buffer names = {0};
-    bool whole = fp_tar_read(&tar, &file, &names, &problem), ok = true;
-    close(file.descriptor);
+    if (!walk->lister.call(walk->lister.context, resolve(walk), walk->waiter, &listing,
+                           walk->error))
+        return false;
+    fp_listing_take_head(&listing, &head);
+    if (!head.was_opened && fp_path_is_url(fp_buffer_text(&walk->path)))
+        fp_error_set(&head.fault, FP_UNSUPPORTED, FP_URL_ADVICE);
+
+    const char *extensions = member_extensions(walk->inputs, fp_buffer_text(&walk->path));
     size_t length = walk->path.size;
-    fp_text rest = fp_buffer_text(&names), name;
-    for (size_t i = 0; ok && i < tar.count && fp_text_split(&rest, '\0', &name); i++) {
-        if (!is_wanted_member(walk->inputs, name) || fp_tar_find(&tar, name) != &tar.at[i])
+    for (fp_member member; fp_listing_take_member(&listing, &name, &member);) {
+        if (!is_wanted_member(name, extensions))
             continue;
         fp_put_char(&walk->path, '/');
         fp_put_text(&walk->path, name);
-        ok = give(walk,
-                  &(fp_item){.text = fp_buffer_text(&walk->path),
-                             .line = line,
-                             .member_offset = tar.at[i].offset,
-                             .member_size = tar.at[i].size},
-                  given);
+        fp_item item = {.text = fp_buffer_text(&walk->path),
+                        .line = line,
+                        .member_offset = member.offset,
+                        .member_size = member.size};
+        if (!give(walk, &item, given))
+            return false;
         walk->path.size = length;
     }
-    fp_tar_free(&tar);
-    fp_buffer_free(&names);
-    return ok && (whole || give_problem(walk, line, &problem, given));
+    return head.fault.cause == FP_OK || give_problem(walk, line, &head.fault, given);
 }
 
-/* Each entry is its d_type, its name and a NUL. */
+/* What a folder holds. */
+typedef struct {
+    const fp_inputs *inputs;
+    fp_buffer entries; /* each is its fp_entry_type, its name and a NUL */
+    fp_ints starts;
+} folder;
+
 static int compare_entries(const void *a, const void *b, void *entries) {
     return strcmp((char *)entries + *(const int64_t *)a + 1,
                   (char *)entries + *(const int64_t *)b + 1);
@@ -95,75 +103,75 @@ static int compare_entries(const void *a, const void *b, void *entries) {
 
 static bool is_wanted_file(const fp_inputs *inputs, fp_text name) {
     return fp_has_extension(name, inputs->extensions) ||
-           (!inputs->extensions && fp_has_extension(name, "tar"));
+           (!inputs->extensions && fp_archive_format_of(name));
 }
 
 /* Returns an errno, or 0. */
-static int read_entries(fp_walk *walk, fp_buffer *entries, fp_ints *starts) {
-    DIR *folder = opendir(resolve(walk));
-    if (!folder)
-        return errno;
-    errno = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (entry->d_name[0] == '.' ||
-            (entry->d_type == DT_REG && !is_wanted_file(walk->inputs, fp_text_of(entry->d_name))))
-            continue;
-        fp_ints_add(starts, (int64_t)entries->size);
-        fp_put_char(entries, (char)entry->d_type);
-        fp_put(entries, entry->d_name, strlen(entry->d_name) + 1);
-        errno = 0;
-    }
-    int failure = errno;
-    closedir(folder);
+static void keep_entry(void *context, const char *name, fp_entry_type type) {
+    folder *found = context;
+    if (name[0] == '.' ||
+        (type == FP_ENTRY_FILE && !is_wanted_file(found->inputs, fp_text_of(name))))
+        return;
+    fp_ints_add(&found->starts, (int64_t)found->entries.size);
+    fp_put_char(&found->entries, (char)type);
+    fp_put(&found->entries, name, strlen(name) + 1);
+}
+
+/* Returns an errno, or 0. */
+static int read_folder(fp_walk *walk, folder *found) {
+    const char *path = resolve(walk);
+    int failure = fp_storage_of(path)->list(path, keep_entry, found);
+    fp_ints *starts = &found->starts;
     if (starts->count)
-        qsort_r(starts->at, starts->count, sizeof *starts->at, compare_entries, entries->data);
+        qsort_r(starts->at, starts->count, sizeof *starts->at, compare_entries,
+                found->entries.data);
     return failure;
 }
 
-static bool walk_folder(fp_walk *walk, const ancestor *above, const struct stat *status,
-                        int64_t *given);
+static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identity, int64_t *given);
 
-static bool visit(fp_walk *walk, const ancestor *above, int type, int64_t *given) {
-    struct stat status;
-    if (type == DT_DIR || type == DT_LNK || type == DT_UNKNOWN) {
-        if (!stat(resolve(walk), &status)) {
-            if (S_ISDIR(status.st_mode))
-                return walk_folder(walk, above, &status, given);
-        } else if (type == DT_DIR || (errno != ENOENT && errno != ELOOP)) {
+static bool visit(fp_walk *walk, const ancestor *above, fp_entry_type type, int64_t *given) {
+    if (type != FP_ENTRY_FILE) {
+        fp_path_status status;
+        int failure = look_up(walk, &status);
+        if (!failure && status.is_folder)
+            return walk_folder(walk, above, status.identity, given);
+        bool is_broken_link = type != FP_ENTRY_FOLDER && (failure == ENOENT || failure == ELOOP);
+        if (failure && !is_broken_link) {
             fp_error problem;
-            fp_error_set(&problem, fp_cause_of_errno(errno), "%s", strerror(errno));
+            fp_error_set(&problem, fp_cause_of_errno(failure), "%s", strerror(failure));
             return give_problem(walk, 0, &problem, given);
         }
     }
     fp_text path = fp_buffer_text(&walk->path);
     if (!is_wanted_file(walk->inputs, path))
         return true;
-    return fp_has_extension(path, "tar") ? give_members(walk, 0, given) : give_path(walk, given);
+    return fp_archive_format_of(path) ? give_members(walk, 0, given) : give_path(walk, given);
 }
 
-static bool walk_folder(fp_walk *walk, const ancestor *above, const struct stat *status,
+static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identity,
                         int64_t *given) {
-    const ancestor here = {above, status->st_dev, status->st_ino};
+    const ancestor here = {.parent = above, .identity = identity};
     for (; above; above = above->parent)
-        if (above->device == here.device && above->inode == here.inode)
+        if (fp_same_file(above->identity, identity))
             return true;
     walk->expanded = true;
     if (!may_go_on(walk))
         return false;
-    fp_buffer entries = {0};
-    fp_ints starts = {0};
-    int failure = read_entries(walk, &entries, &starts);
+    folder found = {.inputs = walk->inputs};
+    int failure = read_folder(walk, &found);
     size_t length = walk->path.size;
     bool ok = true;
-    for (size_t i = 0; ok && !failure && i < starts.count; i++) {
+    for (size_t i = 0; ok && !failure && i < found.starts.count; i++) {
+        const char *entry = found.entries.data + found.starts.at[i];
         if (length && walk->path.data[length - 1] != '/')
             fp_put_char(&walk->path, '/');
-        fp_put_string(&walk->path, entries.data + starts.at[i] + 1);
-        ok = visit(walk, &here, entries.data[starts.at[i]], given);
+        fp_put_string(&walk->path, entry + 1);
+        ok = visit(walk, &here, (fp_entry_type)*entry, given);
         walk->path.size = length;
     }
-    fp_buffer_free(&entries);
-    fp_ints_free(&starts);
+    fp_buffer_free(&found.entries);
+    fp_ints_free(&found.starts);
     if (!failure)
         return ok;
     fp_error problem;
@@ -172,7 +180,7 @@ static bool walk_folder(fp_walk *walk, const ancestor *above, const struct stat 
     return give_problem(walk, 0, &problem, given);
 }
 
-/* A folder or tar that was named is expected to hold something. */
+/* A folder or archive that was named is expected to hold something. */
 static bool give_unless_empty(fp_walk *walk, int64_t line, int64_t given) {
     fp_error problem;
     if (given)
@@ -186,7 +194,7 @@ static bool give_unless_empty(fp_walk *walk, int64_t line, int64_t given) {
 
 static bool give_file(fp_walk *walk) {
     int64_t given = 0;
-    if (!fp_has_extension(fp_buffer_text(&walk->path), "tar"))
+    if (!fp_archive_format_of(fp_buffer_text(&walk->path)))
         return give_path(walk, &given);
     return give_members(walk, 0, &given) && give_unless_empty(walk, 0, given);
 }
@@ -198,14 +206,15 @@ static void note_missing(fp_walk *walk, const char *path, int failure) {
 }
 
 static bool give_argument(fp_walk *walk, const char *path) {
-    struct stat status;
+    fp_path_status status;
     int64_t given = 0;
     fp_buffer_set(&walk->path, fp_text_of(path));
     if (!may_go_on(walk))
         return false;
-    int failure = stat(resolve(walk), &status) ? errno : 0;
-    if (!failure && S_ISDIR(status.st_mode))
-        return walk_folder(walk, NULL, &status, &given) && give_unless_empty(walk, 0, given);
+    int failure = look_up(walk, &status);
+    if (!failure && status.is_folder)
+        return walk_folder(walk, NULL, status.identity, &given) &&
+               give_unless_empty(walk, 0, given);
     walk->at_missing_path =
         failure && walk->needs_existing_path && !fp_input_exists(walk->inputs, fp_text_of(path));
     if (walk->at_missing_path)
@@ -228,10 +237,8 @@ bool fp_walk_give_paths(fp_walk *walk) {
 bool fp_walk_give(fp_walk *walk, const fp_item *item) {
     int64_t given = 0;
     fp_text text = item->text;
-    bool names_tar = item->kind <= FP_ITEM_LINE && text.size > 4 &&
-                     fp_text_alike(fp_text_after(text, text.size - 4), fp_text_of(".tar")) &&
-                     !memchr(text.data, '\0', text.size);
-    if (!names_tar)
+    bool is_path = item->kind == FP_ITEM_PATH || item->kind == FP_ITEM_LINE;
+    if (!is_path || !fp_archive_format_of(text) || memchr(text.data, '\0', text.size))
         return give(walk, item, &given);
     fp_buffer_set(&walk->path, text);
     return give_members(walk, item->line, &given) && give_unless_empty(walk, item->line, given);

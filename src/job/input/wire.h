@@ -2,13 +2,10 @@
 #ifndef FP_JOB_INPUT_WIRE_H
 #define FP_JOB_INPUT_WIRE_H
 
+#include "job/input/position.h"
 #include "table/inputs.h"
-
-/* How far through the inputs of all shards, and a rolling hash of those passed. */
-typedef struct {
-    int64_t count;
-    uint64_t hash;
-} fp_position;
+#include "table/item.h"
+#include "text/buffer.h"
 
 typedef struct {
     fp_position position; /* just after this item */
@@ -18,13 +15,13 @@ typedef struct {
 } fp_wire_header;
 
 static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position position) {
-    fp_wire_header header = {position,
-                             item->line,
-                             item->member_offset,
-                             item->member_size,
-                             (uint32_t)item->text.size,
-                             (uint16_t)item->kind,
-                             (uint16_t)item->cause};
+    fp_wire_header header = {.position = position,
+                             .line = item->line,
+                             .member_offset = item->member_offset,
+                             .member_size = item->member_size,
+                             .text_size = (uint32_t)item->text.size,
+                             .kind = (uint16_t)item->kind,
+                             .cause = (uint16_t)item->cause};
     fp_put(wire, &header, sizeof header);
     fp_put_text(wire, item->text);
 }
@@ -35,12 +32,12 @@ static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *
     fp_wire_header header;
     memcpy(&header, wire->data + offset, sizeof header);
     offset += sizeof header;
-    *item = (fp_item){{wire->data + offset, header.text_size},
-                      header.line,
-                      header.member_offset,
-                      header.member_size,
-                      (fp_item_kind)header.kind,
-                      (fp_cause)header.cause};
+    *item = (fp_item){.text = {wire->data + offset, header.text_size},
+                      .line = header.line,
+                      .member_offset = header.member_offset,
+                      .member_size = header.member_size,
+                      .kind = (fp_item_kind)header.kind,
+                      .cause = (fp_cause)header.cause};
     *position = header.position;
     return offset + header.text_size;
 }

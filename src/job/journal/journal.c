@@ -6,7 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/util/clock.h"
+#include "job/journal/settings.h"
+#include "job/system/clock.h"
+#include "job/system/files.h"
+#include "job/system/host.h"
 
 void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_waiter waiter) {
     *journal = (fp_journal){.destination = destination,

@@ -2,8 +2,12 @@
 #ifndef FP_JOB_JOURNAL_JOURNAL_H
 #define FP_JOB_JOURNAL_JOURNAL_H
 
+#include "job/input/position.h"
+#include "job/input/shard.h"
 #include "job/journal/saver.h"
+#include "job/pool/results.h"
 #include "job/pool/runner.h"
+#include "text/buffer.h"
 
 typedef struct {
     const char *output, *rejects; /* NULL where not given */

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/outputs.h"
+#include "job/journal/replaceable.h"
+#include "job/journal/settings.h"
+#include "job/system/files.h"
 
 static bool check_finished(const fp_shard_status *shard, fp_error *error) {
     fp_text reason = fp_buffer_text(&shard->state.error);
@@ -83,8 +85,8 @@ static bool check(const fp_shards *shards, const char *output, fp_error *error) 
 
 static bool copy(const fp_shard_status *shard, int64_t from, fp_sink *sink, fp_error *error) {
     char block[1 << 16];
-    fp_source file = {.descriptor = open(shard->name, O_RDONLY | O_CLOEXEC),
-                      .size = shard->state.checkpoint.records.bytes};
+    fp_source file = fp_source_of_descriptor(open(shard->name, O_RDONLY | O_CLOEXEC),
+                                             shard->state.checkpoint.records.bytes);
     bool ok = true;
     for (size_t got; ok && (got = fp_source_read(&file, from, block, sizeof block));
          from += (int64_t)got)

@@ -6,29 +6,49 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "job/system/files.h"
 #include "job/system/signals.h"
+#include "job/system/thread.h"
 
-static bool replace_file(const fp_saver *saver) {
+/* Each returns an errno, or 0. */
+
+static int write_temporary(const fp_saver *saver) {
     int descriptor = open(saver->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (descriptor < 0)
-        return false;
-    bool written = fp_write_all(descriptor, saver->text.data, saver->text.size) &&
-                   (!fdatasync(descriptor) || errno == EINVAL);
-    if (!close(descriptor) && written && !rename(saver->temporary, saver->path))
-        return fp_sync_folder_of(saver->path);
-    int failure = errno;
-    unlink(saver->temporary);
-    errno = failure;
-    return false;
+        return errno;
+    int failure = fp_write_all(descriptor, saver->text.data, saver->text.size) ? 0 : errno;
+    if (!failure && fdatasync(descriptor) && errno != EINVAL)
+        failure = errno;
+    if (close(descriptor) && !failure)
+        failure = errno;
+    return failure;
+}
+
+static int replace_file(const fp_saver *saver) {
+    int failure = write_temporary(saver);
+    if (!failure && rename(saver->temporary, saver->path))
+        failure = errno;
+    if (failure) {
+        unlink(saver->temporary);
+        return failure;
+    }
+    return fp_sync_folder_of(saver->path) ? 0 : errno;
+}
+
+/* The outputs first, so that no state counts bytes that a power cut could lose. */
+static bool make_durable(const fp_saver *saver, fp_error *error) {
+    for (size_t i = 0; i < FP_COUNT(saver->sinks); i++)
+        if (!fp_sink_sync(saver->sinks[i], error))
+            return false;
+    int failure = replace_file(saver);
+    if (failure)
+        return fp_fatal(error, "cannot write %s: %s", saver->path, strerror(failure));
+    return true;
 }
 
 static void *save(void *context) {
     fp_saver *saver = context;
-    fp_error *error = &saver->error;
-    saver->failed = !fp_sink_sync(saver->sinks[0], error) ||
-                    !fp_sink_sync(saver->sinks[1], error) ||
-                    !(replace_file(saver) ||
-                      fp_fatal(error, "cannot write %s: %s", saver->path, strerror(errno)));
+    saver->failed = !make_durable(saver, &saver->error);
     saver->busy = false;
     return NULL;
 }

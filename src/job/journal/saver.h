@@ -2,6 +2,9 @@
 #ifndef FP_JOB_JOURNAL_SAVER_H
 #define FP_JOB_JOURNAL_SAVER_H
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "job/journal/state.h"
 
 /* Start with the first group set and the rest zeroed. */

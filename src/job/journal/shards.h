@@ -3,6 +3,7 @@
 #define FP_JOB_JOURNAL_SHARDS_H
 
 #include "job/journal/state.h"
+#include "text/buffer.h"
 
 /* From best to worst. A missing one has no state file yet. */
 typedef enum { FP_DONE, FP_MISSING, FP_RUNNING, FP_STALLED, FP_FAILED } fp_condition;

@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "job/system/files.h"
+#include "text/running_hash.h"
+
 char *fp_name_beside(const char *path, const char *suffix) {
     struct stat status;
     char *target = !lstat(path, &status) && S_ISLNK(status.st_mode) ? realpath(path, NULL) : NULL;
@@ -98,7 +101,7 @@ bool fp_part_may_be_locked(const char *path) {
 
 bool fp_sink_verify(fp_sink *sink, int descriptor, fp_extent extent, bool whole) {
     char block[1 << 16];
-    fp_source file = {.descriptor = descriptor, .size = extent.bytes};
+    fp_source file = fp_source_of_descriptor(descriptor, extent.bytes);
     XXH3_64bits_reset(sink->hash);
     sink->bytes = 0;
     for (size_t got; (got = fp_source_read(&file, sink->bytes, block, sizeof block));) {

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/util/json.h"
+#include "job/system/files.h"
 #include "lib/util/limits.h"
 #include "table/record.h"
+#include "text/json.h"
+#include "text/print.h"
 
 enum { LARGEST_STATE = 16 << 20 };
 
@@ -87,6 +89,8 @@ void fp_put_state(fp_buffer *out, const fp_state *state) {
     fp_put_int_field(out, "total", state->total.own);
     fp_put_rejects_field(out, &state->checkpoint.tally);
     fp_put_workers_field(out, state);
+    fp_put_json_key(out, "framepick");
+    fp_put_json_string(out, fp_text_of(PACKAGE_VERSION));
     fp_put_string(out, "}\n");
 }
 
@@ -120,7 +124,7 @@ static bool parse_field(fp_text text, field_kind kind, void *value) {
 
 static bool parse_rejects(fp_text object, fp_tally *tally) {
     fp_text value;
-    for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
+    for (int cause = FP_FIRST_REJECT; cause < FP_CAUSE_COUNT; cause++)
         if (fp_json_find(object, fp_cause_name((fp_cause)cause), &value) &&
             !parse_count(value, &tally->rejects[cause]))
             return false;
@@ -154,6 +158,35 @@ static bool adds_up(const fp_state *state) {
            (point->complete || state->phase != FP_PHASE_DONE);
 }
 
+/* Release 1.0.0 does not say that it wrote a state. */
+static bool fail_on_version(fp_text text, int64_t version, fp_error *error) {
+    fp_text writer;
+    fp_error_set(error, FP_FATAL,
+                 "the state file has version %" PRId64 ", and this framepick reads version %d",
+                 version, FP_STATE_VERSION);
+    if (fp_json_find(text, "framepick", &writer) && fp_json_is_string(writer))
+        fp_error_append(error, "; framepick %.*s wrote it", FP_SHOW(fp_json_inside(writer)));
+    return false;
+}
+
+static bool parse_phase(fp_text text, fp_state *state) {
+    fp_text value;
+    if (!fp_json_find(text, "state", &value) || !fp_json_is_string(value))
+        return false;
+    int phase = fp_text_find_word(FP_PHASE_NAMES, '|', fp_json_inside(value));
+    state->phase = (fp_phase)FP_MAX(phase, 0);
+    return phase >= 0;
+}
+
+static bool parse_counts(fp_text text, fp_state *state) {
+    fp_text value;
+    if (!fp_json_find(text, "total", &value) || !fp_parse_int(value, &state->total.own))
+        return false;
+    if (!fp_json_find(text, "rejects", &value) || !parse_rejects(value, &state->checkpoint.tally))
+        return false;
+    return fp_json_find(text, "workers", &value) && parse_workers(value, state);
+}
+
 bool fp_state_parse(fp_state *state, fp_text text, fp_error *error) {
     fp_json json = fp_json_of(text);
     fp_text value;
@@ -163,25 +196,15 @@ bool fp_state_parse(fp_state *state, fp_text text, fp_error *error) {
         !fp_parse_int(value, &version))
         return fp_fatal(error, "the state file is damaged: it is not a JSON object with a version");
     if (version != FP_STATE_VERSION)
-        return fp_fatal(
-            error, "the state file has version %" PRId64 ", and this framepick reads version %d",
-            version, FP_STATE_VERSION);
+        return fail_on_version(text, version, error);
     for (size_t i = 0; i < FP_COUNT(fields); i++)
         if (!fp_json_find(text, fields[i].name, &value) ||
             !parse_field(value, fields[i].kind, (char *)state + fields[i].offset))
             return fp_fatal(error, "the state file is damaged: %s is missing or wrong",
                             fields[i].name);
-    int phase = fp_json_find(text, "state", &value) && fp_json_is_string(value)
-                    ? fp_text_find_word(FP_PHASE_NAMES, '|', fp_json_inside(value))
-                    : -1;
-    state->phase = (fp_phase)FP_MAX(phase, 0);
-    bool ok = phase >= 0 && fp_json_find(text, "total", &value) &&
-              fp_parse_int(value, &state->total.own) && fp_json_find(text, "rejects", &value) &&
-              parse_rejects(value, &state->checkpoint.tally) &&
-              fp_json_find(text, "workers", &value) && parse_workers(value, state) &&
-              adds_up(state);
-    return ok ||
-           fp_fatal(error, "the state file is damaged: its counts are missing or do not add up");
+    if (parse_phase(text, state) && parse_counts(text, state) && adds_up(state))
+        return true;
+    return fp_fatal(error, "the state file is damaged: its counts are missing or do not add up");
 }
 
 bool fp_state_load(fp_state *state, const char *path, fp_error *error) {
@@ -192,36 +215,6 @@ bool fp_state_load(fp_state *state, const char *path, fp_error *error) {
             : fp_fail(error, errno == ENOENT ? FP_NOT_FOUND : FP_FATAL, "%s", strerror(errno));
     fp_buffer_free(&text);
     return ok || fp_fail_in(error, "%s", path);
-}
-
-/* Finds a member of `a` that `b` lacks or has otherwise. */
-static bool find_difference(fp_text a, fp_text b, fp_text *name, fp_text *in_a, fp_text *in_b) {
-    fp_json json = fp_json_of(a);
-    fp_json_enter(&json, '{');
-    while (fp_json_member(&json, name, in_a)) {
-        char *key = fp_duplicate(*name = fp_json_inside(*name));
-        if (!fp_json_find(b, key, in_b))
-            *in_b = fp_text_of("not given");
-        free(key);
-        if (!fp_text_equal(*in_a, *in_b))
-            return true;
-    }
-    return false;
-}
-
-bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error) {
-    fp_text name, was, is;
-    if (!find_difference(fp_buffer_text(before), fp_buffer_text(now), &name, &was, &is) &&
-        !find_difference(fp_buffer_text(now), fp_buffer_text(before), &name, &is, &was))
-        return true;
-    return fp_fatal(error, "the settings differ: %.*s was %.*s, and is %.*s", FP_SHOW(name),
-                    FP_SHOW(was), FP_SHOW(is));
-}
-
-void fp_put_host_name(fp_buffer *out) {
-    char name[256] = "";
-    gethostname(name, sizeof name - 1);
-    fp_put_string(out, name);
 }
 
 void fp_state_free(fp_state *state) {

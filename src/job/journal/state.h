@@ -2,9 +2,12 @@
 #ifndef FP_JOB_JOURNAL_STATE_H
 #define FP_JOB_JOURNAL_STATE_H
 
-#include "job/input/feeder.h"
+#include "job/input/position.h"
+#include "job/input/shard.h"
 #include "job/journal/sink.h"
+#include "job/pool/pace.h"
 #include "job/pool/tally.h"
+#include "text/buffer.h"
 
 enum { FP_STATE_VERSION = 1 };
 
@@ -22,11 +25,6 @@ typedef struct {
     fp_tally tally;
     bool complete; /* every input is done, and only renaming is left */
 } fp_checkpoint;
-
-typedef struct {
-    int64_t batch_size;
-    double item_seconds;
-} fp_worker_pace;
 
 typedef struct {
     fp_phase phase;
@@ -57,10 +55,6 @@ void fp_put_workers_field(fp_buffer *out, const fp_state *state);
 bool fp_state_parse(fp_state *state, fp_text text, fp_error *error);
 bool fp_state_load(fp_state *state, const char *path, fp_error *error);
 
-/* The error names the first setting that differs. */
-bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error);
-
-void fp_put_host_name(fp_buffer *out);
 void fp_state_free(fp_state *state);
 
 #endif

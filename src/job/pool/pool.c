@@ -2,20 +2,17 @@
 
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "lib/util/clock.h"
+#include "job/system/clock.h"
+#include "job/system/files.h"
 
 /* A catalog row takes about a microsecond, so it needs larger batches to outweigh a round trip. */
 enum { MOST_VIDEOS = 256, MOST_ROWS = 2048, MOST_BATCH_BYTES = 192 << 10, MOST_DEATHS = 3 };
-static const double batch_seconds = 0.01, longest_watch_step = 0.5;
+static const double batch_seconds = 0.01;
 
-bool fp_pool_start(fp_pool *pool, fp_error *error) {
+void fp_pool_start(fp_pool *pool) {
     struct rlimit files;
     if (!getrlimit(RLIMIT_NOFILE, &files) && files.rlim_cur < pool->size + 64) {
         files.rlim_cur = FP_MIN(pool->size + 64, files.rlim_max);
@@ -23,18 +20,18 @@ bool fp_pool_start(fp_pool *pool, fp_error *error) {
     }
     pool->workers = fp_allocate(pool->size, sizeof *pool->workers);
     pool->polls = fp_allocate(pool->size + 1, sizeof *pool->polls);
-    pool->check.stage = FP_FINISHED;
-    pool->watched_at = fp_now();
-    pool->workers[0].batch_size = 1;
-    for (size_t i = 0; !pool->in_process && i < pool->size; i++)
-        if (!fp_worker_start(&pool->workers[i], pool->runner, error))
-            return false;
-    return true;
+    pool->paces = fp_allocate(pool->size, sizeof *pool->paces);
+    for (size_t i = 0; i < pool->size; i++) {
+        pool->workers[i] = (fp_worker){.server = pool->server, .number = i};
+        pool->paces[i].batch_size = 1;
+    }
+    pool->check = (fp_batch){.kind = FP_CHECK_MOUNT, .stage = FP_FINISHED};
 }
 
 void fp_pool_check(fp_pool *pool, fp_text path) {
     fp_buffer_set(&pool->check.items, path);
     pool->check.stage = FP_WAITING;
+    pool->check.deaths = 0;
 }
 
 static void finish(fp_pool *pool, fp_batch *batch) {
@@ -46,40 +43,37 @@ static void finish(fp_pool *pool, fp_batch *batch) {
     fp_queue_finish(pool->queue, batch);
 }
 
+static fp_worker_pace *pace_of(const fp_pool *pool, const fp_worker *worker) {
+    return &pool->paces[worker->number];
+}
+
 static void take_results(fp_pool *pool, fp_worker *worker) {
     const fp_summary *summary = &worker->batch->results.summary;
+    fp_worker_pace *pace = pace_of(pool, worker);
     if (summary->tally.inputs) {
         double seconds = summary->seconds / (double)summary->tally.inputs;
         double most = pool->runner->task->opens_videos ? MOST_VIDEOS : MOST_ROWS;
-        worker->item_seconds =
-            worker->item_seconds > 0 ? (worker->item_seconds + seconds) / 2 : seconds;
-        most = fmin(most, 4 * (double)worker->batch_size);
-        worker->batch_size = (size_t)fmax(1, fmin(batch_seconds / worker->item_seconds, most));
+        pace->item_seconds = pace->item_seconds > 0 ? (pace->item_seconds + seconds) / 2 : seconds;
+        most = fmin(most, 4 * (double)pace->batch_size);
+        pace->batch_size = (int64_t)fmax(1, fmin(batch_seconds / pace->item_seconds, most));
     }
     finish(pool, worker->batch);
     worker->batch = NULL;
 }
 
-static void reap(fp_pool *pool) {
-    fp_ints *pids = &pool->unreaped;
-    for (size_t i = pids->count; i--;)
-        if (waitpid((pid_t)pids->at[i], NULL, WNOHANG))
-            pids->at[i] = pids->at[--pids->count];
-}
-
-static void dismiss(fp_pool *pool, fp_worker *worker) {
-    fp_worker_dismiss(worker);
-    if (worker->pid)
-        fp_ints_add(&pool->unreaped, worker->pid);
-    worker->pid = 0;
+/* A check that hangs, or that keeps killing its worker, has its answer: the file cannot be read. */
+static void blame_check(fp_batch *check, int item, const fp_error *why) {
+    bool hung = why->cause == FP_TIMEOUT && item >= 0;
+    check->deaths++;
+    check->stage = hung || check->deaths >= MOST_DEATHS ? FP_FINISHED : FP_WAITING;
+    fp_buffer_set(&check->results.parts[FP_PART_FATAL], fp_text_of(why->message));
 }
 
 /* A crash may be the fault of an earlier file or of a signal, so its suspect gets a second try. */
 static void blame(fp_pool *pool, fp_batch *batch, int item, const fp_error *why) {
     fp_cause cause = why->cause;
     if (batch == &pool->check) {
-        fp_buffer_set(&batch->results.parts[FP_PART_FATAL], fp_text_of(why->message));
-        batch->stage = cause == FP_TIMEOUT && item >= 0 ? FP_FINISHED : FP_WAITING;
+        blame_check(batch, item, why);
         return;
     }
     if ((item < 0 || (size_t)item >= batch->count) && ++batch->deaths < MOST_DEATHS) {
@@ -96,47 +90,37 @@ static void blame(fp_pool *pool, fp_batch *batch, int item, const fp_error *why)
     finish(pool, batch);
 }
 
-static bool replace(fp_pool *pool, fp_worker *worker, const fp_error *why, fp_error *error) {
+static void dismiss(fp_pool *pool, fp_worker *worker, const fp_error *why) {
+    fp_batch *batch = worker->batch;
     int item = worker->vitals->item;
-    dismiss(pool, worker);
-    if (worker->batch)
-        blame(pool, worker->batch, item, why);
-    worker->batch = NULL;
-    return fp_worker_start(worker, pool->runner, error);
+    fp_worker_dismiss(worker);
+    *pace_of(pool, worker) = (fp_worker_pace){.batch_size = 1};
+    if (batch)
+        blame(pool, batch, item, why);
 }
 
-static bool transfer(fp_pool *pool, fp_worker *worker, fp_error *error) {
+static void transfer(fp_pool *pool, fp_worker *worker) {
     fp_worker_news news = fp_worker_transfer(worker);
     if (news == FP_WORKER_DONE)
         take_results(pool, worker);
     if (news != FP_WORKER_DEAD)
-        return true;
+        return;
     fp_error why;
     fp_worker_explain_death(worker, &why);
-    return replace(pool, worker, &why, error);
+    dismiss(pool, worker, &why);
 }
 
-/* Silence is counted in short steps, so that a suspended job does not wake up to timeouts. */
-static bool watch(fp_pool *pool, fp_error *error) {
-    double now = fp_now(), step = fmin(now - pool->watched_at, longest_watch_step);
-    if (step < batch_seconds)
-        return true;
+/* Not after every batch, since it looks at every worker. */
+static void watch(fp_pool *pool) {
+    double now = fp_now();
+    if (now - pool->watched_at < batch_seconds)
+        return;
     pool->watched_at = now;
-    reap(pool);
     for (fp_worker *worker = pool->workers; worker < pool->workers + pool->size; worker++) {
-        if (!worker->batch)
-            continue;
-        unsigned beats = worker->vitals->beats;
-        worker->silent_seconds = beats == worker->beats_seen ? worker->silent_seconds + step : 0;
-        worker->beats_seen = beats;
-        if (pool->timeout_seconds <= 0 || worker->silent_seconds <= pool->timeout_seconds)
-            continue;
         fp_error why;
-        fp_error_set(&why, FP_TIMEOUT, "no progress for %g seconds", pool->timeout_seconds);
-        if (!replace(pool, worker, &why, error))
-            return false;
+        if (worker->batch && fp_worker_timed_out(worker, pool->timeout_seconds, &why))
+            dismiss(pool, worker, &why);
     }
-    return true;
 }
 
 static fp_batch *next_batch(fp_pool *pool, const fp_worker *worker, bool input_ended) {
@@ -145,39 +129,36 @@ static fp_batch *next_batch(fp_pool *pool, const fp_worker *worker, bool input_e
         return &pool->check;
     }
     size_t share = input_ended ? fp_queue_unbatched_bytes(pool->queue) / pool->size : SIZE_MAX;
-    return fp_queue_next(pool->queue, worker->batch_size, FP_MIN(share, MOST_BATCH_BYTES));
+    return fp_queue_next(pool->queue, (size_t)pace_of(pool, worker)->batch_size,
+                         FP_MIN(share, MOST_BATCH_BYTES));
 }
 
-bool fp_pool_hand_out(fp_pool *pool, bool input_ended) {
-    bool handed = false;
+bool fp_pool_hand_out(fp_pool *pool, bool input_ended, bool *handed, fp_error *error) {
     for (fp_worker *worker = pool->workers; worker < pool->workers + pool->size; worker++) {
         if (worker->batch)
             continue;
         fp_batch *batch = next_batch(pool, worker, input_ended);
         if (!batch)
             break;
-        handed = true;
-        if (pool->in_process) {
+        *handed = true;
+        if (!pool->server) {
             atomic_int item;
             worker->batch = batch;
-            fp_worker_run_batch(pool->runner, batch, &item);
+            fp_batch_run(batch, pool->runner, &item);
             take_results(pool, worker);
         } else {
-            fp_worker_assign(worker, batch);
+            if (!fp_worker_assign(worker, batch, error))
+                return false;
             fp_worker_transfer(worker); /* the next wait hears of a death */
         }
     }
-    return handed;
+    return true;
 }
 
 bool fp_pool_wait(fp_pool *pool, int milliseconds, fp_error *error) {
-    size_t count = pool->in_process ? 0 : pool->size;
-    for (size_t i = 0; i < count; i++) {
-        const fp_worker *worker = &pool->workers[i];
-        pool->polls[i] = (struct pollfd){
-            .fd = worker->socket,
-            .events = worker->batch && worker->stage == FP_SENDING ? POLLOUT : POLLIN};
-    }
+    size_t count = pool->size;
+    for (size_t i = 0; i < count; i++)
+        pool->polls[i] = fp_worker_poll(&pool->workers[i]);
     pool->polls[count] = (struct pollfd){.fd = pool->wake_descriptor, .events = POLLIN};
     if (poll(pool->polls, count + 1, milliseconds) < 0 && errno != EINTR)
         return fp_fatal(error, "cannot wait for the workers: %s", strerror(errno));
@@ -185,24 +166,17 @@ bool fp_pool_wait(fp_pool *pool, int milliseconds, fp_error *error) {
     if (pool->polls[count].revents)
         fp_read_all(pool->wake_descriptor, &wakes, sizeof wakes);
     for (size_t i = 0; i < count; i++)
-        if (pool->polls[i].revents && !transfer(pool, &pool->workers[i], error))
-            return false;
-    return watch(pool, error);
+        if (pool->polls[i].revents)
+            transfer(pool, &pool->workers[i]);
+    watch(pool);
+    return true;
 }
 
 void fp_pool_stop(fp_pool *pool) {
-    for (size_t i = 0; pool->workers && i < pool->size; i++)
-        dismiss(pool, &pool->workers[i]);
-    double start = fp_now();
-    for (reap(pool); pool->unreaped.count && fp_now() < start + 2; reap(pool)) {
-        /* One that was stopped does not see its socket close. */
-        for (size_t i = 0; fp_now() > start + 0.5 && i < pool->unreaped.count; i++)
-            kill((pid_t)pool->unreaped.at[i], SIGKILL);
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-    }
+    if (pool->workers)
+        fp_workers_stop(pool->workers, pool->size);
     free(pool->workers);
+    free(pool->paces);
     free(pool->polls);
-    fp_ints_free(&pool->unreaped);
-    fp_buffer_free(&pool->check.items);
-    fp_results_free(&pool->check.results);
+    fp_batch_free(&pool->check);
 }

@@ -4,6 +4,8 @@
 
 #include <poll.h>
 
+#include "job/pool/pace.h"
+#include "job/pool/queue.h"
 #include "job/pool/worker.h"
 
 /* Start with the first group set and the rest zeroed. */
@@ -11,24 +13,24 @@ typedef struct {
     fp_runner *runner;
     fp_queue *queue;
     size_t size;
-    bool in_process; /* one worker, which is the caller */
+    fp_fork_server *server; /* NULL for one worker, which is the caller */
     double timeout_seconds;
     int wake_descriptor;
 
     fp_worker *workers;
+    fp_worker_pace *paces;
     struct pollfd *polls;
-    fp_ints unreaped;
     double watched_at;
     fp_batch check; /* reads a file that was good, to tell a lost mount from missing videos */
     fp_tally finished;
 } fp_pool;
 
-/* Needs fp_pool_stop even after a failure. */
-bool fp_pool_start(fp_pool *pool, fp_error *error);
+/* A worker's process starts with its first batch. */
+void fp_pool_start(fp_pool *pool);
 
-/* Gives work to idle workers, and returns whether any got some. Once the input has ended, what is
+/* Gives work to idle workers, and sets *handed if any got some. Once the input has ended, what is
  * left is shared out evenly. */
-bool fp_pool_hand_out(fp_pool *pool, bool input_ended);
+bool fp_pool_hand_out(fp_pool *pool, bool input_ended, bool *handed, fp_error *error);
 
 /* Waits at most `milliseconds` for news from a worker or a wake, and takes it. */
 bool fp_pool_wait(fp_pool *pool, int milliseconds, fp_error *error);

@@ -70,15 +70,15 @@ fp_batch *fp_queue_next(fp_queue *queue, size_t most, size_t most_bytes) {
         }
     }
     size_t from = queue->inbox_start, count = 0;
-    for (; !full && queue->inbox_start < queue->inbox.size && count < most &&
-           queue->inbox_start - from <= most_bytes;
-         count++)
+    while (!full && count < most && fp_queue_unbatched_bytes(queue) &&
+           queue->inbox_start - from <= most_bytes) {
         queue->inbox_start = fp_wire_skip(&queue->inbox, queue->inbox_start);
-    return count
-               ? start(queue, insert(queue, queue->last,
-                                     (fp_text){queue->inbox.data + from, queue->inbox_start - from},
-                                     count))
-               : NULL;
+        count++;
+    }
+    if (!count)
+        return NULL;
+    fp_text items = {queue->inbox.data + from, queue->inbox_start - from};
+    return start(queue, insert(queue, queue->last, items, count));
 }
 
 void fp_queue_finish(fp_queue *queue, fp_batch *batch) {
@@ -104,8 +104,7 @@ fp_batch *fp_queue_isolate(fp_queue *queue, fp_batch *batch, size_t place) {
 static void free_batches(fp_batch *batch) {
     for (fp_batch *next; batch; batch = next) {
         next = batch->next;
-        fp_buffer_free(&batch->items);
-        fp_results_free(&batch->results);
+        fp_batch_free(batch);
         free(batch);
     }
 }

@@ -2,21 +2,8 @@
 #ifndef FP_JOB_POOL_QUEUE_H
 #define FP_JOB_POOL_QUEUE_H
 
-#include "job/pool/runner.h"
-
-typedef enum { FP_WAITING, FP_RUNNING, FP_FINISHED } fp_batch_stage;
-
-typedef struct fp_batch {
-    struct fp_batch *next;
-    fp_buffer items; /* for a check: the path to read */
-    size_t count;    /* of items; 0 for a check */
-    fp_batch_stage stage;
-    int deaths;       /* of workers that held it, but were at none of its items */
-    bool is_suspect;  /* a single item that has killed a worker once */
-    int64_t finished; /* its place in the order of finishing */
-    size_t weight;    /* the memory that the queue counts for it */
-    fp_results results;
-} fp_batch;
+#include "job/pool/batch.h"
+#include "text/buffer.h"
 
 /* Start with a zeroed one. */
 typedef struct {

@@ -2,9 +2,13 @@
 #ifndef FP_JOB_POOL_TASK_H
 #define FP_JOB_POOL_TASK_H
 
+#include "job/input/preview.h"
 #include "job/pool/tally.h"
 #include "lib/io/opener.h"
+#include "lib/io/source.h"
+#include "table/item.h"
 #include "table/parser.h"
+#include "text/buffer.h"
 
 /* One input, in a worker. */
 typedef struct {
@@ -18,16 +22,12 @@ typedef struct {
 } fp_work;
 
 /* Opens the row's video, which the runner closes. */
-bool fp_work_open(fp_work *work, fp_source *file, fp_error *error);
+fp_source *fp_work_open(fp_work *work, fp_error *error);
 
-/* Shows rows to `visit` until it returns false. A pipe shows only its first good row, since it
- * cannot be read twice. Returns whether no rows are left unseen. */
-typedef struct fp_preview fp_preview;
-bool fp_preview_rows(fp_preview *preview, bool (*visit)(void *context, const fp_row *row),
-                     void *context);
-
-/* Whether rows may differ in their columns. */
-bool fp_preview_varies(const fp_preview *preview);
+/* Says that a long task is moving. Reading and decoding do so by themselves. */
+static inline void fp_work_beat(const fp_work *work) {
+    fp_beat(work->opener->heartbeat);
+}
 
 typedef struct {
     void *state; /* each worker has its own copy */

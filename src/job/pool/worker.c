@@ -1,109 +1,41 @@
 #include "job/pool/worker.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <math.h>
 #include <signal.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "job/system/clock.h"
+#include "job/system/files.h"
 #include "job/system/signals.h"
-#include "lib/util/clock.h"
 
 enum { SOCKET_BYTES = 2 << 20 };
-static const double longest_exit_seconds = 2;
+static const double longest_exit_seconds = 2, usual_exit_seconds = 0.5, longest_watch_step = 0.5;
 
-void fp_worker_run_batch(fp_runner *runner, fp_batch *batch, atomic_int *item) {
-    if (batch->count) {
-        fp_runner_run(runner, &batch->items, item, &batch->results);
-        return;
-    }
-    *item = 0;
-    fp_check_mount(&batch->items, &batch->results);
+static void pause_briefly(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
 }
 
-/* Returns whether nothing is left. */
-static bool advance(struct iovec *pieces, size_t count, size_t moved) {
-    size_t left = 0;
-    for (size_t i = 0; i < count; i++) {
-        size_t taken = FP_MIN(moved, pieces[i].iov_len);
-        if (taken)
-            pieces[i] =
-                (struct iovec){(char *)pieces[i].iov_base + taken, pieces[i].iov_len - taken};
-        moved -= taken;
-        left += pieces[i].iov_len;
-    }
-    return !left;
-}
-
-static bool send_results(int socket, fp_results *results) {
-    struct iovec pieces[1 + FP_PART_COUNT] = {{&results->summary, sizeof results->summary}};
-    for (int part = 0; part < FP_PART_COUNT; part++) {
-        results->summary.sizes[part] = results->parts[part].size;
-        pieces[1 + part] = (struct iovec){results->parts[part].data, results->parts[part].size};
-    }
-    for (ssize_t sent = 0; !advance(pieces, FP_COUNT(pieces), (size_t)FP_MAX(sent, 0));)
-        if ((sent = writev(socket, pieces, FP_COUNT(pieces))) < 0 && errno != EINTR)
-            return false;
-    return true;
-}
-
-/* Holding the supervisor's descriptors would keep its pipes, and other workers' sockets, open.
- * Some decoders also print past libav's log. */
-static void drop_descriptors(int kept, int highest) {
-    for (int descriptor = STDERR_FILENO + 1; descriptor <= highest; descriptor++)
-        if (descriptor != kept)
-            close(descriptor);
-    int null = open("/dev/null", O_RDWR);
-    for (int descriptor = 0; null >= 0 && descriptor <= STDERR_FILENO; descriptor++)
-        dup2(null, descriptor);
-}
-
-static _Noreturn void serve(int socket, fp_vitals *vitals, fp_runner *runner) {
-    fp_batch batch = {0};
-    fp_heartbeat_into(&vitals->beats);
-    for (fp_order_header header; fp_read_all(socket, &header, sizeof header);) {
-        batch.items.size = 0;
-        if (!fp_read_all(socket, fp_buffer_room(&batch.items, header.size), header.size))
-            break;
-        batch.items.size = header.size;
-        batch.count = header.count;
-        fp_worker_run_batch(runner, &batch, &vitals->item);
-        if (!send_results(socket, &batch.results))
-            break;
-    }
-    _exit(0);
-}
-
-bool fp_worker_start(fp_worker *worker, fp_runner *runner, fp_error *error) {
-    static int highest_descriptor;
+static bool start(fp_worker *worker, fp_error *error) {
     int ends[2], size = SOCKET_BYTES;
-    /* Fresh memory each time: the worker before this one may still be stuck, and alive. */
-    fp_vitals *vitals =
-        mmap(NULL, sizeof *vitals, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (vitals == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return fp_fatal(error, "cannot start a worker: %s; try fewer --jobs", strerror(errno));
-    for (int end = 0; end < 2; end++) {
+    for (int end = 0; end < 2; end++)
         setsockopt(ends[end], SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
-        highest_descriptor = FP_MAX(highest_descriptor, ends[end]);
-    }
-    pid_t supervisor = getpid(), pid = fork();
-    if (!pid) {
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != supervisor)
-            _exit(1);
-        fp_signals_ignore();
-        drop_descriptors(ends[1], highest_descriptor);
-        serve(ends[1], vitals, runner);
-    }
-    int failure = errno;
+
+    size_t place = worker->number * FP_VITALS_A_WORKER + worker->starts++ % FP_VITALS_A_WORKER;
+    worker->pid = fp_fork_server_fork(worker->server, place, ends[1], error);
     close(ends[1]);
-    *worker =
-        (fp_worker){.pid = FP_MAX(pid, 0), .socket = ends[0], .vitals = vitals, .batch_size = 1};
-    return pid > 0 ||
-           fp_fatal(error, "cannot start a worker: %s; try fewer --jobs", strerror(failure));
+    if (!worker->pid) {
+        close(ends[0]);
+        return false;
+    }
+    worker->socket = ends[0];
+    worker->vitals = &worker->server->vitals[place];
+    return true;
 }
 
 static void expect(fp_worker *worker, int stage, struct iovec first, struct iovec second) {
@@ -113,13 +45,24 @@ static void expect(fp_worker *worker, int stage, struct iovec first, struct iove
     worker->left[1] = second;
 }
 
-void fp_worker_assign(fp_worker *worker, fp_batch *batch) {
+bool fp_worker_assign(fp_worker *worker, fp_batch *batch, fp_error *error) {
+    if (!worker->vitals && !start(worker, error))
+        return false;
     worker->batch = batch;
     worker->vitals->item = -1;
     worker->silent_seconds = 0;
-    worker->header = (fp_order_header){batch->items.size, batch->count};
+    worker->watched_at = fp_now();
+    worker->header =
+        (fp_batch_header){.kind = batch->kind, .size = batch->items.size, .count = batch->count};
     expect(worker, FP_SENDING, (struct iovec){&worker->header, sizeof worker->header},
            (struct iovec){batch->items.data, batch->items.size});
+    return true;
+}
+
+struct pollfd fp_worker_poll(const fp_worker *worker) {
+    bool is_sending = worker->batch && worker->stage == FP_SENDING;
+    return (struct pollfd){.fd = worker->vitals ? worker->socket : -1,
+                           .events = is_sending ? POLLOUT : POLLIN};
 }
 
 static void expect_parts(fp_worker *worker) {
@@ -145,7 +88,7 @@ fp_worker_news fp_worker_transfer(fp_worker *worker) {
         if (moved <= 0)
             return moved && (errno == EAGAIN || errno == EINTR) ? FP_WORKER_BUSY : FP_WORKER_DEAD;
         worker->silent_seconds = 0;
-        if (!advance(worker->left, FP_PART_COUNT, (size_t)moved))
+        if (!fp_advance(worker->left, FP_PART_COUNT, (size_t)moved))
             return FP_WORKER_BUSY;
         if (worker->stage == FP_SENDING) {
             fp_summary *summary = &worker->batch->results.summary;
@@ -155,18 +98,34 @@ fp_worker_news fp_worker_transfer(fp_worker *worker) {
         }
         if (worker->stage == FP_AWAITING_SUMMARY)
             expect_parts(worker);
-        if (advance(worker->left, FP_PART_COUNT, 0))
+        if (fp_advance(worker->left, FP_PART_COUNT, 0))
             return FP_WORKER_DONE;
     }
 }
 
+/* Silence is counted in short steps, so that a suspended job does not wake up to timeouts. */
+bool fp_worker_timed_out(fp_worker *worker, double timeout_seconds, fp_error *why) {
+    double now = fp_now();
+    unsigned beats = worker->vitals->beats;
+    if (beats == worker->beats_seen)
+        worker->silent_seconds += fmin(now - worker->watched_at, longest_watch_step);
+    else
+        worker->silent_seconds = 0;
+    worker->beats_seen = beats;
+    worker->watched_at = now;
+    if (worker->silent_seconds <= timeout_seconds)
+        return false;
+    fp_error_set(why, FP_TIMEOUT, "no progress for %g seconds", timeout_seconds);
+    return true;
+}
+
 void fp_worker_explain_death(fp_worker *worker, fp_error *why) {
-    double start = fp_now();
+    double since = fp_now();
     int status = 0;
     pid_t ended;
     while (!(ended = waitpid(worker->pid, &status, WNOHANG)) &&
-           fp_now() < start + longest_exit_seconds)
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+           fp_now() < since + longest_exit_seconds)
+        pause_briefly();
     fp_error_set(why, FP_CRASHED, "it killed its worker twice");
     if (ended <= 0)
         return;
@@ -181,12 +140,40 @@ void fp_worker_explain_death(fp_worker *worker, fp_error *why) {
         fp_error_append(why, ", with %s", fp_signal_name(WTERMSIG(status)));
 }
 
+static void reap(fp_worker *worker) {
+    fp_ints *pids = &worker->unreaped;
+    for (size_t i = pids->count; i--;)
+        if (waitpid((pid_t)pids->at[i], NULL, WNOHANG))
+            pids->at[i] = pids->at[--pids->count];
+}
+
 void fp_worker_dismiss(fp_worker *worker) {
     if (!worker->vitals)
         return;
     if (worker->pid && worker->batch)
         kill(worker->pid, SIGKILL);
     close(worker->socket);
-    munmap(worker->vitals, sizeof *worker->vitals);
+    if (worker->pid)
+        fp_ints_add(&worker->unreaped, worker->pid);
     worker->vitals = NULL;
+    worker->batch = NULL;
+    reap(worker);
+}
+
+void fp_workers_stop(fp_worker *workers, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        fp_worker_dismiss(&workers[i]);
+    double since = fp_now();
+    for (fp_worker *worker = workers; worker < workers + count; worker++) {
+        for (reap(worker); worker->unreaped.count; reap(worker)) {
+            /* One that was stopped does not see its socket close. */
+            double waited = fp_now() - since;
+            for (size_t i = 0; waited > usual_exit_seconds && i < worker->unreaped.count; i++)
+                kill((pid_t)worker->unreaped.at[i], SIGKILL);
+            if (waited > longest_exit_seconds)
+                break;
+            pause_briefly();
+        }
+        fp_ints_free(&worker->unreaped);
+    }
 }

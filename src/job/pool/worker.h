@@ -1,53 +1,58 @@
-/* One worker process, from both ends of its socket. Demuxers and decoders do crash and hang on
- * real datasets, and a thread would take the run down with it. */
+/* One worker process, from its caller's end. Demuxers and decoders do crash and hang on real
+ * datasets, and a thread would take the run down with it. */
 #ifndef FP_JOB_POOL_WORKER_H
 #define FP_JOB_POOL_WORKER_H
 
-#include <sys/uio.h>
+#include <poll.h>
 
-#include "job/pool/queue.h"
+#include "job/pool/batch.h"
+#include "job/pool/fork_server.h"
+#include "job/pool/results.h"
 
-/* Memory that both processes share. */
+/* A killed worker may run on for a moment, so the one after it gets other vitals. */
+enum { FP_VITALS_A_WORKER = 2 };
+
+/* Start with the first group set and the rest zeroed. One process after another fills it. */
 typedef struct {
-    atomic_int item; /* of the batch; -1 while it is at none */
-    atomic_uint beats;
-} fp_vitals;
+    fp_fork_server *server;
+    size_t number; /* among the server's workers */
 
-typedef struct {
-    size_t size, count;
-} fp_order_header;
-
-typedef struct {
-    pid_t pid; /* 0 while there is no process */
+    fp_vitals *vitals; /* NULL while there is no process */
+    pid_t pid;
     int socket;
-    fp_vitals *vitals;
+    size_t starts;
+    fp_ints unreaped; /* earlier processes that have not been seen to end */
+
     fp_batch *batch; /* NULL while it is idle */
     enum { FP_SENDING, FP_AWAITING_SUMMARY, FP_RECEIVING } stage;
-    fp_order_header header;
+    fp_batch_header header;
     struct iovec left[FP_PART_COUNT]; /* of the transfer under way */
     unsigned beats_seen;
-    double silent_seconds, item_seconds; /* the latter is a moving average */
-    size_t batch_size;
+    double silent_seconds, watched_at;
 } fp_worker;
 
-bool fp_worker_start(fp_worker *worker, fp_runner *runner, fp_error *error);
+/* Starts sending a batch to an idle worker, whose process is started if it has none. */
+bool fp_worker_assign(fp_worker *worker, fp_batch *batch, fp_error *error);
 
-/* Starts sending a batch to an idle worker. */
-void fp_worker_assign(fp_worker *worker, fp_batch *batch);
+/* What to wait for before fp_worker_transfer. */
+struct pollfd fp_worker_poll(const fp_worker *worker);
 
 typedef enum { FP_WORKER_BUSY, FP_WORKER_DONE, FP_WORKER_DEAD } fp_worker_news;
 
 /* Moves what bytes it can without blocking. Once it is done, the batch has its results. */
 fp_worker_news fp_worker_transfer(fp_worker *worker);
 
-/* Closes the socket, which ends an idle worker, and kills a busy one. It does not wait: a process
- * that is stuck on a dead mount cannot be killed. */
-void fp_worker_dismiss(fp_worker *worker);
+/* For a busy worker, several times a second: whether it has shown no progress for so long. */
+bool fp_worker_timed_out(fp_worker *worker, double timeout_seconds, fp_error *why);
 
 /* After its socket has closed: waits a moment for its end, and says why that came. */
 void fp_worker_explain_death(fp_worker *worker, fp_error *why);
 
-/* What a worker does with a batch. */
-void fp_worker_run_batch(fp_runner *runner, fp_batch *batch, atomic_int *item);
+/* Closes the socket, which ends an idle process, and kills a busy one. It does not wait: a process
+ * that is stuck on a dead mount cannot be killed. */
+void fp_worker_dismiss(fp_worker *worker);
+
+/* Dismisses them all, waits a moment for their ends, and frees them. */
+void fp_workers_stop(fp_worker *workers, size_t count);
 
 #endif

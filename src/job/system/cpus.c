@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "job/system/files.h"
 #include "lib/io/file.h"
 #include "lib/util/number.h"
 #include "lib/util/text.h"

@@ -7,11 +7,12 @@ enum { KEY_FRAME = 0, SWITCH_FRAME = 3 };
 
 /* Moves *at past a LEB128 number; SIZE_MAX where the bytes end inside it. */
 static size_t read_size(fp_bytes bytes, size_t *at) {
+    enum { DIGITS = 0x7f, GOES_ON = 0x80 };
     uint64_t size = 0;
     for (int shift = 0; shift < 56 && *at < bytes.size; shift += 7) {
         uint8_t byte = bytes.data[(*at)++];
-        size |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
+        size |= (uint64_t)(byte & DIGITS) << shift;
+        if (!(byte & GOES_ON))
             return (size_t)size;
     }
     return SIZE_MAX;
@@ -152,7 +153,7 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_
         }
         fp_bytes body = fp_bytes_after(bytes, at);
         body.size = size < body.size ? size : body.size;
-        int type = header >> 3;
+        int type = (int)fp_bit_field(header, 3, 4);
         if (type == SEQUENCE_HEADER)
             read_sequence(inspector, body);
         else if (type == FRAME_HEADER || type == FRAME)

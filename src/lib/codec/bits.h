@@ -1,4 +1,4 @@
-/* Reading numbers out of untrusted bytes. */
+/* Start codes and bit fields, in untrusted bytes. */
 #ifndef FP_CODEC_BITS_H
 #define FP_CODEC_BITS_H
 
@@ -8,24 +8,7 @@
 #endif
 
 #include "lib/codec/codec.h"
-
-static inline uint32_t fp_be16(const uint8_t *at) {
-    return (uint32_t)at[0] << 8 | at[1];
-}
-
-static inline uint32_t fp_be32(const uint8_t *at) {
-    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
-}
-
-static inline uint64_t fp_be64(const uint8_t *at) {
-    return (uint64_t)fp_be32(at) << 32 | fp_be32(at + 4);
-}
-
-/* Empty where there are not that many. */
-static inline fp_bytes fp_bytes_after(fp_bytes bytes, size_t skipped) {
-    return skipped < bytes.size ? (fp_bytes){bytes.data + skipped, bytes.size - skipped}
-                                : (fp_bytes){bytes.data, 0};
-}
+#include "lib/util/bytes.h"
 
 /* What follows the next 00 00 01; empty where there is none. */
 static inline fp_bytes fp_after_start_code(fp_bytes bytes) {

@@ -6,10 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct {
-    const uint8_t *data;
-    size_t size;
-} fp_bytes;
+#include "lib/util/bytes.h"
 
 typedef struct {
     fp_bytes bytes;

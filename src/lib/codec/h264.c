@@ -50,12 +50,16 @@ static void read_vui(fp_inspector *inspector, fp_sps *sps, fp_bits bits) {
 static bool read_sps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     static const uint8_t high_profiles[] = {100, 110, 122, 244, 44, 83, 86, 118, 128, 138, 144};
     fp_sps sps = {0};
-    uint32_t profile = fp_bits_read(bits, 24) >> 16, id = fp_bits_golomb(bits, 31), chroma = 1;
+    uint32_t profile = fp_bits_read(bits, 8);
+    fp_bits_skip(bits, 16); /* constraints and level */
+    uint32_t id = fp_bits_golomb(bits, 31);
+    uint32_t chroma = 1;
     if (memchr(high_profiles, (int)profile, sizeof high_profiles)) {
         chroma = fp_bits_golomb(bits, 3);
         sps.separate_planes = chroma == 3 && fp_bits_read(bits, 1);
         fp_bits_skip_golombs(bits, 2);
-        if (fp_bits_read(bits, 2) & 1)
+        fp_bits_skip(bits, 1);
+        if (fp_bits_read(bits, 1))
             skip_scaling_lists(bits, chroma == 3 ? 12 : 8);
     }
     sps.frame_number_bits = (uint8_t)(fp_bits_golomb(bits, 12) + 4);
@@ -143,15 +147,16 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool re
 }
 
 static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info) {
-    int type = unit.data[0] & 31;
+    enum { FORBIDDEN = 0x80, REFERENCE = 0x60, TYPE = 0x1f };
+    int type = unit.data[0] & TYPE;
     fp_bits bits = fp_nal_bits(unit, 1);
-    info->needs_decode |= unit.data[0] >> 7;
+    info->needs_decode |= (unit.data[0] & FORBIDDEN) != 0;
     if (type >= SEI && type <= FILLER)
         info->has_markers = true;
     else
         info->has_slices = true;
     if (type == SLICE || type == IDR) {
-        read_slice(inspector, &bits, type == IDR, unit.data[0] >> 5, info);
+        read_slice(inspector, &bits, type == IDR, unit.data[0] & REFERENCE, info);
     } else if (type == SPS) {
         info->needs_decode |= !read_sps(inspector, &bits, unit);
     } else if (type == PPS) {
@@ -166,11 +171,12 @@ static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *in
 }
 
 static void configure(fp_inspector *inspector, fp_bytes avcc) {
+    enum { LENGTH_SIZE = 0x03, SPS_COUNT = 0x1f };
     if (fp_nal_configure_raw(inspector, avcc, read_unit) || avcc.size < 7)
         return;
-    inspector->nal_length_size = (avcc.data[4] & 3) + 1;
+    inspector->nal_length_size = (avcc.data[4] & LENGTH_SIZE) + 1;
     fp_bytes rest =
-        fp_nal_read_array(inspector, fp_bytes_after(avcc, 6), avcc.data[5] & 31, read_unit);
+        fp_nal_read_array(inspector, fp_bytes_after(avcc, 6), avcc.data[5] & SPS_COUNT, read_unit);
     if (rest.size)
         fp_nal_read_array(inspector, fp_bytes_after(rest, 1), rest.data[0], read_unit);
 }

@@ -5,10 +5,16 @@ enum { RADL_N = 6, RASL_R = 9, BLA_FIRST = 16, IDR_FIRST = 19, IDR_LAST = 20, CR
 enum { VPS = 32, SPS, PPS, DELIMITER, END_OF_SEQUENCE, END_OF_STREAM, FILLER, SEI, LATE_SEI };
 
 static void skip_profiles(fp_bits *bits, unsigned sub_layers) {
-    fp_bits_skip(bits, 96);
-    uint32_t flags = sub_layers ? fp_bits_read(bits, 16) : 0;
-    for (unsigned i = 0; i < sub_layers; i++)
-        fp_bits_skip(bits, (flags >> (15 - 2 * i) & 1) * 88 + (flags >> (14 - 2 * i) & 1) * 8);
+    enum { PROFILE_BITS = 88, LEVEL_BITS = 8, MOST_SUB_LAYERS = 8 };
+    fp_bits_skip(bits, PROFILE_BITS + LEVEL_BITS);
+    if (!sub_layers)
+        return;
+    unsigned following = 0;
+    for (unsigned i = 0; i < sub_layers; i++) {
+        following += fp_bits_read(bits, 1) ? PROFILE_BITS : 0;
+        following += fp_bits_read(bits, 1) ? LEVEL_BITS : 0;
+    }
+    fp_bits_skip(bits, 2 * (MOST_SUB_LAYERS - sub_layers) + following);
 }
 
 static void skip_scaling_lists(fp_bits *bits) {
@@ -71,7 +77,9 @@ static void find_colours(fp_inspector *inspector, fp_bits bits, unsigned order_b
 }
 
 static bool read_sps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
-    fp_sps sps = {.highest_layer = fp_bits_read(bits, 8) >> 1 & 7};
+    fp_bits_skip(bits, 4);
+    fp_sps sps = {.highest_layer = (uint8_t)fp_bits_read(bits, 3)};
+    fp_bits_skip(bits, 1);
     skip_profiles(bits, sps.highest_layer);
     uint32_t id = fp_bits_golomb(bits, 15), chroma = fp_bits_golomb(bits, 3);
     sps.separate_planes = chroma == 3 && fp_bits_read(bits, 1);
@@ -92,10 +100,12 @@ static bool read_sps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
 
 static bool read_pps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     uint32_t id = fp_bits_golomb(bits, 63), sps = fp_bits_golomb(bits, 15);
-    uint32_t flags = fp_bits_read(bits, 5);
+    fp_pps pps = {.sps = (uint8_t)sps};
+    fp_bits_skip(bits, 1);
+    pps.has_output_flag = fp_bits_read(bits, 1);
+    pps.extra_bits = (uint8_t)fp_bits_read(bits, 3);
     if (bits->failed)
         return false;
-    fp_pps pps = {.has_output_flag = flags >> 3 & 1, .sps = (uint8_t)sps, .extra_bits = flags & 7};
     fp_nal_keep_pps(inspector, id, pps, unit);
     inspector->needs_scan |= pps.has_output_flag;
     return true;
@@ -143,14 +153,17 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, int type, int lay
 }
 
 static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info) {
-    if (unit.size < 2 || unit.data[0] >> 7) {
+    enum { FORBIDDEN = 0x80 };
+    if (unit.size < 2 || unit.data[0] & FORBIDDEN) {
         info->needs_decode = true;
         return;
     }
     uint32_t header = fp_be16(unit.data);
-    int type = (int)(header >> 9);
+    int type = (int)fp_bit_field(header, 9, 6);
+    bool other_layer = fp_bit_field(header, 3, 6); /* another view, or alpha */
+    int temporal_layer = (int)fp_bit_field(header, 0, 3) - 1;
     fp_bits bits = fp_nal_bits(unit, 2);
-    bool other_layer = header >> 3 & 63; /* another view, or alpha */
+
     if (type >= VPS && type <= LATE_SEI)
         info->has_markers = true;
     else
@@ -158,7 +171,7 @@ static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *in
     if (other_layer)
         return;
     if (type <= RASL_R || (type >= BLA_FIRST && type <= CRA))
-        read_slice(inspector, &bits, type, (int)(header & 7) - 1, info);
+        read_slice(inspector, &bits, type, temporal_layer, info);
     else if (type == VPS)
         read_vps(inspector, &bits, unit);
     else if (type == SPS)
@@ -172,9 +185,10 @@ static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *in
 }
 
 static void configure(fp_inspector *inspector, fp_bytes hvcc) {
+    enum { LENGTH_SIZE = 0x03 };
     if (fp_nal_configure_raw(inspector, hvcc, read_unit) || hvcc.size < 23)
         return;
-    inspector->nal_length_size = (hvcc.data[21] & 3) + 1;
+    inspector->nal_length_size = (hvcc.data[21] & LENGTH_SIZE) + 1;
     fp_bytes rest = fp_bytes_after(hvcc, 23);
     for (int arrays = hvcc.data[22]; arrays && rest.size > 3; arrays--)
         rest = fp_nal_read_array(inspector, fp_bytes_after(rest, 3), fp_be16(rest.data + 1),

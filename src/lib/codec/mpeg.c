@@ -27,8 +27,9 @@ static void read_mpeg2_sequence(fp_inspector *inspector, fp_bytes header) {
     if (header.size < SHAPE_SIZE)
         return;
     inspector->has_sequence = true;
-    inspector->sequence_width = (int)(fp_be16(header.data + 1) >> 4);
-    inspector->sequence_height = (int)(fp_be16(header.data + 2) & 0xfff);
+    fp_bits bits = {.rest = fp_bytes_after(header, 1)};
+    inspector->sequence_width = (int)fp_bits_read(&bits, 12);
+    inspector->sequence_height = (int)fp_bits_read(&bits, 12);
     note_shape(inspector, SHAPE, (fp_bytes){header.data, SHAPE_SIZE});
     fp_note_header(inspector, &inspector->hashes[MATRICES], header);
 }
@@ -37,32 +38,36 @@ static void read_mpeg2_sequence(fp_inspector *inspector, fp_bytes header) {
 static bool read_mpeg2_extension(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
     enum { OF_SEQUENCE = 1, OF_DISPLAY = 2, OF_MATRICES = 3, OF_PICTURE = 8, WHOLE_FRAME = 3 };
     const uint8_t *at = bytes.data;
-    int kind = at[1] >> 4;
+    uint32_t kind = fp_bit_field(at[1], 4, 4);
     if (kind == OF_SEQUENCE) {
-        inspector->sequence_width |= (int)(fp_be16(at + 2) >> 7 & 3) << 12;
-        inspector->sequence_height |= (at[3] >> 5 & 3) << 12;
+        uint32_t width_high_bits = fp_bit_field(fp_be16(at + 2), 7, 2);
+        uint32_t height_high_bits = fp_bit_field(at[3], 5, 2);
+        inspector->sequence_width |= (int)width_high_bits << 12;
+        inspector->sequence_height |= (int)height_high_bits << 12;
         note_shape(inspector, SHAPE_EXTENSION, (fp_bytes){at + 2, 1});
     } else if (kind == OF_DISPLAY) {
-        bool describes_colour = at[1] & 1;
+        bool describes_colour = fp_bit_field(at[1], 0, 1);
         inspector->hdr |= describes_colour && fp_transfer_is_hdr(at[3]);
         note_shape(inspector, DISPLAY, fp_before_start_code(bytes));
     } else if (kind == OF_MATRICES) {
         fp_note_header(inspector, &inspector->hashes[MATRICES], fp_before_start_code(bytes));
     } else if (kind == OF_PICTURE) {
-        info->needs_decode |= (at[3] & 3) != WHOLE_FRAME;
+        uint32_t structure = fp_bit_field(at[3], 0, 2);
+        info->needs_decode |= structure != WHOLE_FRAME;
     }
     return kind == OF_PICTURE;
 }
 
 static void read_mpeg2_headers(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
     enum { PICTURE = 0, SEQUENCE = 0xb3, EXTENSION = 0xb5 };
+    enum { I_PICTURE = 1, B_PICTURE = 3 };
     bool extended = false;
     while ((bytes = fp_after_start_code(bytes)).size >= 4) {
         const uint8_t *at = bytes.data;
         if (at[0] == PICTURE) {
-            int type = at[2] >> 3 & 7;
-            note_picture(inspector, type == 1, type == 3, info);
-            info->needs_decode |= type < 1 || type > 3 || !inspector->has_sequence;
+            uint32_t type = fp_bit_field(at[2], 3, 3);
+            note_picture(inspector, type == I_PICTURE, type == B_PICTURE, info);
+            info->needs_decode |= type < I_PICTURE || type > B_PICTURE || !inspector->has_sequence;
         } else if (at[0] == SEQUENCE) {
             read_mpeg2_sequence(inspector, fp_before_start_code(bytes));
         } else if (at[0] == EXTENSION) {
@@ -104,14 +109,16 @@ static void read_mpeg4_layer(fp_inspector *inspector, fp_bytes header) {
     inspector->has_sequence = true;
     note_shape(inspector, LAYER, header);
     fp_bits bits = {.rest = fp_bytes_after(header, 1)};
-    uint32_t type = fp_bits_read(&bits, 9) & 0xff;
+    fp_bits_skip(&bits, 1);
+    uint32_t type = fp_bits_read(&bits, 8);
     if (fp_bits_read(&bits, 1)) /* version and priority */
         fp_bits_skip(&bits, 7);
     if (fp_bits_read(&bits, 4) == CUSTOM_ASPECT)
         fp_bits_skip(&bits, 16);
     bool low_delay = type == SIMPLE || type == ADVANCED_SIMPLE; /* FFmpeg's default */
     if (fp_bits_read(&bits, 1)) {
-        low_delay = fp_bits_read(&bits, 3) & 1;
+        fp_bits_skip(&bits, 2); /* chroma format */
+        low_delay = fp_bits_read(&bits, 1);
         if (fp_bits_read(&bits, 1))
             fp_bits_skip(&bits, BUFFER_MODEL_BITS);
     }
@@ -121,13 +128,15 @@ static void read_mpeg4_layer(fp_inspector *inspector, fp_bytes header) {
 }
 
 static void read_mpeg4_headers(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
-    enum { VOP = 0xb6, LAYERS = 0x20, USER_DATA = 0xb2 };
+    enum { VOP = 0xb6, FIRST_LAYER = 0x20, LAST_LAYER = 0x2f, USER_DATA = 0xb2 };
+    enum { I_VOP = 0, B_VOP = 2 };
     while ((bytes = fp_after_start_code(bytes)).size >= 2) {
         if (bytes.data[0] == VOP) {
-            note_picture(inspector, bytes.data[1] >> 6 == 0, bytes.data[1] >> 6 == 2, info);
+            uint32_t type = fp_bit_field(bytes.data[1], 6, 2);
+            note_picture(inspector, type == I_VOP, type == B_VOP, info);
             if (info->disposable || !inspector->has_sequence)
                 inspector->reordering = FP_REORDERS;
-        } else if ((bytes.data[0] & 0xf0) == LAYERS) {
+        } else if (bytes.data[0] >= FIRST_LAYER && bytes.data[0] <= LAST_LAYER) {
             read_mpeg4_layer(inspector, fp_before_start_code(bytes));
         } else if (bytes.data[0] == USER_DATA) {
             /* The encoder's version switches on workarounds for its bugs. Xvid gives two. */

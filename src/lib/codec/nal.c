@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "lib/util/buffer.h"
-
 static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_reader *read,
                              fp_packet_info *info) {
     for (fp_bytes unit = fp_after_start_code(bytes), next; unit.size; unit = next) {

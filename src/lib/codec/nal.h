@@ -3,6 +3,7 @@
 #define FP_CODEC_NAL_H
 
 #include "lib/codec/bits.h"
+#include "lib/util/bytes.h"
 
 enum { FP_MAX_CODED_SIDE = 1 << 16 };
 

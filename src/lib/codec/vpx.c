@@ -2,27 +2,30 @@
 #include "lib/codec/bits.h"
 
 static void inspect_vp8(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    enum { PREDICTED = 0x01, SHOWN = 0x10, SIDE = 0x3fff };
     const uint8_t *at = packet->bytes.data;
-    bool key = !(at[0] & 1);
+    bool key = !(at[0] & PREDICTED);
     size_t header_size = key ? 10 : 3;
     if (packet->bytes.size < header_size || (key && memcmp(at + 3, "\x9d\x01\x2a", 3) != 0))
         return;
-    size_t first_partition = (size_t)(at[0] | at[1] << 8 | at[2] << 16) >> 5;
+    uint32_t frame_tag = fp_le16(at) | (uint32_t)at[2] << 16;
+    size_t first_partition = fp_bit_field(frame_tag, 5, 19);
     info->count = 1;
     info->needs_decode = first_partition > packet->full_size - header_size;
     info->key = info->closed = key;
-    info->hidden = !(at[0] & 0x10);
+    info->hidden = !(at[0] & SHOWN);
     if (key)
-        fp_note_size(inspector, (at[6] | at[7] << 8) & 0x3fff, (at[8] | at[9] << 8) & 0x3fff);
+        fp_note_size(inspector, (int)(fp_le16(at + 6) & SIDE), (int)(fp_le16(at + 8) & SIDE));
 }
 
 static void skip_vp9_colour(fp_bits *bits, uint32_t profile) {
     enum { RGB = 7 };
+    bool states_subsampling = profile % 2;
     fp_bits_skip(bits, profile >= 2);
     if (fp_bits_read(bits, 3) == RGB)
-        fp_bits_skip(bits, profile & 1);
+        fp_bits_skip(bits, states_subsampling);
     else
-        fp_bits_skip(bits, profile & 1 ? 4 : 1);
+        fp_bits_skip(bits, states_subsampling ? 4 : 1);
 }
 
 /* Reads a frame's header up to its size. False where it has the size of an earlier frame. */
@@ -49,9 +52,11 @@ static bool find_vp9_size(fp_bits *bits, uint32_t profile, bool key, bool shown,
 /* Returns whether the frame is shown. */
 static bool read_vp9_frame(fp_inspector *inspector, fp_bytes frame, bool first,
                            fp_packet_info *info) {
+    enum { FRAME_MARKER = 2 };
     fp_bits bits = {.rest = frame};
-    uint32_t start = fp_bits_read(&bits, 4), profile = (start >> 1 & 1) | (start & 1) << 1;
-    info->needs_decode |= start >> 2 != 2;
+    info->needs_decode |= fp_bits_read(&bits, 2) != FRAME_MARKER;
+    uint32_t profile = fp_bits_read(&bits, 1);
+    profile += 2 * fp_bits_read(&bits, 1);
     fp_bits_skip(&bits, profile == 3);
     if (fp_bits_read(&bits, 1))
         return true; /* shows an earlier frame */
@@ -70,11 +75,15 @@ static bool read_vp9_frame(fp_inspector *inspector, fp_bytes frame, bool first,
 }
 
 static void inspect_vp9(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    enum { SUPERFRAME = 6 };
     fp_bytes rest = packet->bytes;
     uint8_t marker = rest.data[rest.size - 1];
-    size_t frames = (marker & 7U) + 1, width = (marker >> 3 & 3U) + 1, table = 2 + frames * width;
+    size_t frames = fp_bit_field(marker, 0, 3) + 1;
+    size_t width = fp_bit_field(marker, 3, 2) + 1;
+    size_t table = 2 + frames * width;
+    bool has_marker = fp_bit_field(marker, 5, 3) == SUPERFRAME;
     int shown = 0;
-    if (marker >> 5 == 6 && rest.size >= table && rest.data[rest.size - table] == marker) {
+    if (has_marker && rest.size >= table && rest.data[rest.size - table] == marker) {
         rest.size -= table;
         const uint8_t *sizes = rest.data + rest.size + 1;
         for (size_t frame = 0; frame < frames; frame++) {

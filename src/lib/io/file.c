@@ -1,94 +1,108 @@
 #include "lib/io/file.h"
+#include <string.h>
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/util/clock.h"
+#include "lib/util/error.h"
+#include "lib/util/memory.h"
 
-fp_identity fp_identity_of(const char *path, int descriptor) {
+static int64_t read_at(const fp_source *source, int64_t position, void *data, size_t size) {
+    ssize_t got = pread(source->descriptor, data, size, position);
+    return got < 0 ? -errno : got;
+}
+
+static void close_file(fp_source *source) {
+    close(source->descriptor);
+}
+
+/* Without the device's number, which differs between the machines that mount it. The time of the
+ * last change of status shows a file that was overwritten with its old size and time. */
+static uint64_t version_of(const struct stat *status) {
+    const int64_t numbers[] = {(int64_t)status->st_ino, status->st_size,
+                               status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
+                               status->st_ctim.tv_sec,  status->st_ctim.tv_nsec};
+    return fp_version_from(numbers, FP_COUNT(numbers));
+}
+
+static const char *kind_of(const struct stat *status) {
+    if (S_ISDIR(status->st_mode))
+        return "a folder";
+    return S_ISFIFO(status->st_mode) ? "a FIFO" : "a device";
+}
+
+static bool fail_with_errno(fp_source *source, fp_error *error) {
+    source->failure = errno;
+    return fp_fail(error, fp_cause_of_errno(source->failure), "%s", strerror(source->failure));
+}
+
+static bool describe(fp_source *source, fp_error *error) {
     struct stat status;
-    if ((path ? stat(path, &status) : fstat(descriptor, &status)) || !S_ISREG(status.st_mode))
-        return (fp_identity){0};
-    return (fp_identity){status.st_dev, status.st_ino};
-}
-
-size_t fp_source_read(fp_source *file, int64_t position, void *data, size_t size) {
-    if (position < 0 || position >= file->size)
-        return 0;
-    size = FP_MIN(size, (size_t)(file->size - position));
-    size_t done = 0;
-    while (done < size && !file->failure) {
-        ssize_t got = pread(file->descriptor, (char *)data + done, size - done,
-                            file->offset + position + (int64_t)done);
-        if (!got)
-            break;
-        if (got > 0)
-            done += (size_t)got;
-        else if (errno != EINTR)
-            file->failure = errno;
-    }
-    fp_heartbeat();
-    return done;
-}
-
-bool fp_fail_to_read(const fp_source *file, fp_error *error) {
-    return fp_fail(error, FP_UNREADABLE, "%s",
-                   file->failure == ENOMEM ? FP_OUT_OF_MEMORY : strerror(file->failure));
-}
-
-bool fp_write_all(int descriptor, const void *data, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t put = write(descriptor, (const char *)data + done, size - done);
-        if (put >= 0)
-            done += (size_t)put;
-        else if (errno != EINTR)
-            return false;
-    }
+    if (fstat(source->descriptor, &status))
+        return fail_with_errno(source, error);
+    if (!S_ISREG(status.st_mode))
+        return fp_fail(error, FP_NOT_VIDEO, "%s, not a file", kind_of(&status));
+    source->size = status.st_size;
+    source->identity = (fp_identity){.device = status.st_dev, .inode = status.st_ino};
+    source->version = version_of(&status);
     return true;
 }
 
-bool fp_read_all(int descriptor, void *data, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t got = read(descriptor, (char *)data + done, size - done);
-        if (!got)
-            errno = EIO;
-        if (got > 0)
-            done += (size_t)got;
-        else if (errno != EINTR)
-            return false;
-    }
+bool fp_file_open(fp_source *source, const char *path, fp_error *error) {
+    *source = (fp_source){0};
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_with_errno(source, error);
+    *source = fp_source_of_descriptor(descriptor, 0);
+    if (describe(source, error))
+        return true;
+    fp_source_close(source);
+    return false;
+}
+
+static bool claims_any_path(const char *path) {
     return true;
 }
 
-bool fp_load_file(const char *path, size_t limit, fp_buffer *out) {
-    enum { STEP = 1 << 16 };
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    ssize_t got = 0;
-    out->size = 0;
-    while (out->size <= limit && (got = read(descriptor, fp_buffer_room(out, STEP), STEP)) > 0)
-        out->size += (size_t)got;
-    int failure = got < 0 ? errno : out->size > limit ? EFBIG : 0;
-    close(descriptor);
-    errno = failure;
-    return !failure;
+static int look_up(const char *path, fp_path_status *found) {
+    struct stat status;
+    if (stat(path, &status))
+        return errno;
+    found->is_folder = S_ISDIR(status.st_mode);
+    found->identity = (fp_identity){.device = status.st_dev, .inode = status.st_ino};
+    return 0;
 }
 
-bool fp_sync_folder_of(const char *path) {
-    char folder[PATH_MAX] = ".";
-    const char *slash = strrchr(path, '/');
-    if (slash)
-        snprintf(folder, sizeof folder, "%.*s/", (int)(slash - path), path);
-    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno == EACCES; /* a folder may be writable but not readable */
-    int failure = fsync(descriptor) && errno != EINVAL && errno != ENOTSUP ? errno : 0;
-    close(descriptor);
-    errno = failure;
-    return !failure;
+static fp_entry_type type_of(const struct dirent *entry) {
+    if (entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN)
+        return FP_ENTRY_LINK_OR_UNKNOWN;
+    return entry->d_type == DT_DIR ? FP_ENTRY_FOLDER : FP_ENTRY_FILE;
+}
+
+static int list(const char *path, fp_entry_visitor *visit, void *context) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno;
+    errno = 0;
+    for (const struct dirent *entry; (entry = readdir(folder)); errno = 0)
+        visit(context, entry->d_name, type_of(entry));
+    int failure = errno;
+    closedir(folder);
+    return failure;
+}
+
+const fp_storage fp_file_storage = {
+    .read_at = read_at,
+    .close = close_file,
+    .claims = claims_any_path,
+    .open = fp_file_open,
+    .look_up = look_up,
+    .list = list,
+};
+
+fp_source fp_source_of_descriptor(int descriptor, int64_t size) {
+    return (fp_source){.storage = &fp_file_storage, .descriptor = descriptor, .size = size};
 }

@@ -1,168 +1,191 @@
 #include "lib/io/opener.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "lib/util/hash.h"
+#include "lib/io/registry.h"
+#include "lib/io/slice.h"
+#include "lib/util/error.h"
 #include "lib/util/path.h"
 
-/* About 25 MiB, so that a shuffled list still reads each tar's headers only once. */
+/* About 25 MiB, so that a shuffled list still reads each archive's headers only once. */
 enum { MOST_CACHED_MEMBERS = 500000, MEMBERS_FOR_OVERHEAD = 64 };
 
-struct fp_cached_tar {
-    fp_cached_tar *next;
-    char *path;
-    fp_tar tar;
-    bool whole;
+struct fp_cached_archive {
+    fp_cached_archive *next;
+    fp_members members;
+    bool is_whole;
     fp_error fault; /* unless it is whole */
+    char path[];
 };
 
-static uint64_t version_from(const int64_t *facts, size_t count) {
-    return XXH3_64bits(facts, count * sizeof *facts) | 1;
-}
-
-/* Without the device's number, which differs between the machines that mount it. The time of the
- * last change of status shows a file that was overwritten with its old size and time. */
-static uint64_t version_of(const struct stat *status) {
-    const int64_t facts[] = {(int64_t)status->st_ino, status->st_size,
-                             status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
-                             status->st_ctim.tv_sec,  status->st_ctim.tv_nsec};
-    return version_from(facts, FP_COUNT(facts));
-}
-
-bool fp_open_regular(const char *path, fp_source *file, fp_error *error) {
-    struct stat status;
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    int failure = descriptor < 0 || fstat(descriptor, &status) ? errno : 0;
-    if (descriptor >= 0 && !failure && S_ISREG(status.st_mode)) {
-        *file = (fp_source){.descriptor = descriptor,
-                            .identity = {status.st_dev, status.st_ino},
-                            .size = status.st_size,
-                            .version = version_of(&status)};
-        return true;
-    }
-    if (descriptor >= 0)
-        close(descriptor);
-    if (failure || descriptor < 0)
-        fp_error_set(error, fp_cause_of_errno(failure), "%s", strerror(failure));
-    else
-        fp_error_set(error, FP_NOT_VIDEO, "%s, not a file",
-                     S_ISDIR(status.st_mode)    ? "a folder"
-                     : S_ISFIFO(status.st_mode) ? "a FIFO"
-                                                : "a device");
-    errno = failure;
-    return false;
-}
-
-static void close_file(fp_opener *opener) {
-    if (opener->is_open)
-        close(opener->whole.descriptor);
-    opener->is_open = false;
-}
-
-static bool open_file(fp_opener *opener, fp_text path, fp_error *error) {
-    close_file(opener);
-    fp_buffer_set(&opener->path, path);
-    return opener->is_open =
-               fp_open_regular(fp_buffer_string(&opener->path), &opener->whole, error);
-}
-
-static void free_cached(fp_cached_tar *cached) {
-    for (fp_cached_tar *next; cached; cached = next) {
-        next = cached->next;
-        fp_tar_free(&cached->tar);
-        free(cached->path);
+static void free_cached(fp_cached_archive *cached) {
+    while (cached) {
+        fp_cached_archive *next = cached->next;
+        fp_members_free(&cached->members);
         free(cached);
+        cached = next;
     }
 }
 
-/* The headers of the open file, which go to the front of the cache. */
-static const fp_cached_tar *headers_of(fp_opener *opener) {
-    fp_cached_tar **link = &opener->cache;
-    while (*link && strcmp((*link)->path, opener->path.data) != 0)
-        link = &(*link)->next;
-    fp_cached_tar *cached = *link;
-    bool was_cached = cached;
-    if (was_cached) {
-        *link = cached->next;
-    } else {
-        cached = fp_allocate(1, sizeof *cached);
-        cached->path = fp_duplicate(fp_buffer_text(&opener->path));
+static void trim_cache(fp_cached_archive *first) {
+    fp_cached_archive *last = first;
+    for (size_t members = 0; last->next; last = last->next) {
+        members += last->members.count + MEMBERS_FOR_OVERHEAD;
+        if (members >= MOST_CACHED_MEMBERS)
+            break;
     }
-    cached->next = opener->cache;
-    opener->cache = cached;
-    if (was_cached && (cached->whole || cached->fault.cause != FP_UNREADABLE))
-        return cached;
-
-    fp_source file = opener->whole;
-    fp_tar_free(&cached->tar);
-    cached->whole = fp_tar_read(&cached->tar, &file, NULL, &cached->fault);
-    fp_cached_tar *last = cached;
-    for (size_t members = 0;
-         last->next && (members += last->tar.count + MEMBERS_FOR_OVERHEAD) < MOST_CACHED_MEMBERS;)
-        last = last->next;
     free_cached(last->next);
     last->next = NULL;
+}
+
+/* Takes the open file's entry out of the cache; NULL where it has none. */
+static fp_cached_archive *take_cached(fp_opener *opener) {
+    fp_cached_archive **link = &opener->cache;
+    while (*link && strcmp((*link)->path, opener->path) != 0)
+        link = &(*link)->next;
+    fp_cached_archive *cached = *link;
+    if (cached)
+        *link = cached->next;
     return cached;
 }
 
-static bool open_member(fp_opener *opener, fp_text name, const fp_item *item, fp_source *file,
-                        fp_error *error) {
-    fp_member member = {.offset = item->member_offset, .size = item->member_size};
-    if (!member.offset) {
-        const fp_cached_tar *cached = headers_of(opener);
-        const fp_member *found = fp_tar_find(&cached->tar, name);
-        if (!found && !cached->whole)
-            return fp_fail(error, cached->fault.cause, "%s", cached->fault.message);
-        if (!found)
-            return fp_fail(error, FP_NOT_FOUND, "the tar has no such member");
-        member = *found;
+/* The members of the open file, which go to the front of the cache. NULL where memory has run out.
+ */
+static const fp_cached_archive *read_archive(fp_opener *opener, const fp_archive_format *format) {
+    fp_cached_archive *cached = take_cached(opener);
+    bool is_known = cached && (cached->is_whole || cached->fault.cause != FP_UNREADABLE);
+    if (!cached) {
+        size_t path_size = strlen(opener->path) + 1;
+        cached = calloc(1, sizeof *cached + path_size);
+        if (!cached)
+            return NULL;
+        memcpy(cached->path, opener->path, path_size);
     }
-    const int64_t facts[] = {(int64_t)opener->whole.version, member.offset};
-    *file = (fp_source){.descriptor = opener->whole.descriptor,
-                        .offset = member.offset,
-                        .size = member.size,
-                        .version = version_from(facts, FP_COUNT(facts))};
-    return member.size >= 0 ||
-           fp_fail(error, FP_UNSUPPORTED,
-                   "a sparse member, or a link to no member, cannot be read in place");
+    cached->next = opener->cache;
+    opener->cache = cached;
+    if (is_known)
+        return cached;
+
+    fp_members_free(&cached->members);
+    opener->file.failure = 0;
+    cached->is_whole = format->read_members(&opener->file, &cached->members, &cached->fault);
+    trim_cache(cached);
+    return cached;
 }
 
-/* The end of the next part of the path whose name ends in .tar or goes on from there (.tar.gz). */
-static const char *next_tar_end(const char *from) {
-    const char *found = strcasestr(from, ".tar");
-    return found ? strchr(found, '/') : NULL;
+static const fp_member *find_member(fp_opener *opener, const fp_archive_format *format,
+                                    const char *name, fp_error *error) {
+    const fp_cached_archive *archive = read_archive(opener, format);
+    if (!archive) {
+        fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+        return NULL;
+    }
+    const fp_member *member = fp_members_find(&archive->members, fp_member_hash(fp_text_of(name)));
+    if (member && archive->fault.cause != FP_CANCELLED)
+        return member;
+    if (archive->is_whole)
+        fp_error_set(error, FP_NOT_FOUND, "the %s has no such member", format->extension);
+    else
+        *error = archive->fault;
+    return NULL;
 }
 
-bool fp_opener_open(fp_opener *opener, fp_text path, const fp_item *item, fp_source *file,
-                    fp_error *error) {
-    const char *resolved = fp_path_resolve(opener->root, path, &opener->resolved);
-    size_t held = opener->path.size;
-    if (opener->is_open && !strncmp(resolved, opener->path.data, held) && resolved[held] == '/' &&
-        fp_has_extension(fp_buffer_text(&opener->path), "tar"))
-        return open_member(opener, fp_text_of(resolved + held + 1), item, file, error);
-    if (open_file(opener, fp_buffer_text(&opener->resolved), error)) {
-        *file = opener->whole;
-        return !fp_has_extension(path, "tar") || fp_fail(error, FP_NOT_VIDEO,
-                                                         "a row cannot stand for a whole tar: name "
-                                                         "its members, as in shard.tar/member.mp4");
+static fp_source *open_member(fp_opener *opener, const fp_archive_format *format, const char *name,
+                              const fp_member *place, fp_error *error) {
+    const fp_member *member = place ? place : find_member(opener, format, name, error);
+    if (!member)
+        return NULL;
+    if (member->size < 0) {
+        fp_error_set(error, FP_UNSUPPORTED,
+                     "a sparse member, or a link to no member, cannot be read in place");
+        return NULL;
     }
-    if (errno == ENOENT && fp_path_is_url(path))
-        return fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE);
-    fp_error ignored;
-    for (const char *end = errno == ENOTDIR ? next_tar_end(resolved) : NULL; end;
-         end = next_tar_end(end))
-        if (open_file(opener, fp_text_between(resolved, end), &ignored))
-            return open_member(opener, fp_text_of(end + 1), item, file, error);
-    return false;
+    opener->member = fp_source_slice(&opener->file, member->offset, member->size);
+    return &opener->member;
+}
+
+/* Opens the first `size` bytes of `path`. */
+static bool open_file(fp_opener *opener, const char *path, size_t size, fp_error *error) {
+    fp_source_close(&opener->file);
+    memcpy(opener->path, path, size);
+    opener->path[size] = '\0';
+    bool ok = fp_storage_of(opener->path)->open(&opener->file, opener->path, error);
+    opener->file.heartbeat = opener->heartbeat;
+    return ok;
+}
+
+/* Also for a name that goes on, as in .tar.gz, so that its error says what the file is. */
+static const fp_archive_format *format_in_name(fp_text name) {
+    const fp_archive_format *format = NULL;
+    for (size_t size = name.size; !format && size; size--)
+        format = fp_archive_format_of((fp_text){name.data, size});
+    return format;
+}
+
+/* Leaves the error as it is where no part of the path is an archive that opens. */
+static fp_source *open_through_archive(fp_opener *opener, const char *path, const fp_member *place,
+                                       fp_error *error) {
+    for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
+        const fp_archive_format *format = format_in_name(fp_path_name(fp_text_between(path, end)));
+        fp_error ignored;
+        if (format && open_file(opener, path, (size_t)(end - path), &ignored))
+            return open_member(opener, format, end + 1, place, error);
+    }
+    return NULL;
+}
+
+/* The part of `path` that follows the open file's path, where that is an archive; else NULL. */
+static const char *name_in_open_archive(const fp_opener *opener, const char *path) {
+    size_t size = strlen(opener->path);
+    bool is_below = opener->file.storage && !strncmp(path, opener->path, size) && path[size] == '/';
+    return is_below && fp_archive_format_of(fp_text_of(opener->path)) ? path + size + 1 : NULL;
+}
+
+static bool resolve(const char *root, fp_text path, char *out, size_t size) {
+    size_t start = root && !fp_text_starts(path, "/") ? strlen(root) + 1 : 0;
+    if (start + path.size >= size)
+        return false;
+    if (start) {
+        memcpy(out, root, start - 1);
+        out[start - 1] = '/';
+    }
+    memcpy(out + start, path.data, path.size);
+    out[start + path.size] = '\0';
+    return true;
+}
+
+static bool check_not_archive(fp_text path, fp_error *error) {
+    const fp_archive_format *format = fp_archive_format_of(path);
+    if (!format)
+        return true;
+    return fp_fail(error, FP_NOT_VIDEO,
+                   "a row cannot stand for a whole %s: name its members, as in shard.%s/member.mp4",
+                   format->extension, format->extension);
+}
+
+fp_source *fp_opener_open(fp_opener *opener, fp_text path, const fp_member *place,
+                          fp_error *error) {
+    char resolved[sizeof opener->path];
+    if (!resolve(opener->root, path, resolved, sizeof resolved)) {
+        fp_error_set(error, FP_NOT_FOUND, "%s", strerror(ENAMETOOLONG));
+        return NULL;
+    }
+    const char *name = name_in_open_archive(opener, resolved);
+    if (name)
+        return open_member(opener, fp_archive_format_of(fp_text_of(opener->path)), name, place,
+                           error);
+    if (open_file(opener, resolved, strlen(resolved), error))
+        return check_not_archive(path, error) ? &opener->file : NULL;
+
+    if (opener->file.failure == ENOTDIR)
+        return open_through_archive(opener, resolved, place, error);
+    if (opener->file.failure == ENOENT && fp_path_is_url(path))
+        fp_error_set(error, FP_UNSUPPORTED, FP_URL_ADVICE);
+    return NULL;
 }
 
 void fp_opener_free(fp_opener *opener) {
-    close_file(opener);
+    fp_source_close(&opener->file);
     free_cached(opener->cache);
-    fp_buffer_free(&opener->path);
-    fp_buffer_free(&opener->resolved);
 }

@@ -1,29 +1,29 @@
-/* A row's path into bytes to read: a file, or a member of a tar. */
+/* A path into bytes to read: a file, or a member of an archive. */
 #ifndef FP_IO_OPENER_H
 #define FP_IO_OPENER_H
 
-#include "lib/io/tar.h"
-#include "table/inputs.h"
+#include <limits.h>
 
-typedef struct fp_cached_tar fp_cached_tar;
+#include "lib/io/archive.h"
+#include "lib/io/source.h"
+#include "lib/util/text.h"
 
-/* Start with `root` set and the rest zeroed. */
+typedef struct fp_cached_archive fp_cached_archive;
+
+/* Start with the first group set and the rest zeroed. It must not move while a source is open. */
 typedef struct {
-    const char *root;
-    fp_buffer path; /* of the file that is open, which for a member is its tar */
-    fp_source whole;
-    bool is_open;
-    fp_buffer resolved;
-    fp_cached_tar *cache; /* the headers of the tars used last */
+    const char *root; /* what relative paths start from, or NULL */
+    fp_heartbeat heartbeat;
+
+    char path[2 * PATH_MAX]; /* of `file` */
+    fp_source file;          /* the video, or its archive, which stays open for the next member */
+    fp_source member;
+    fp_cached_archive *cache; /* the members of the archives used last */
 } fp_opener;
 
-/* The file stays open until the next call. `item` may say where a member lies. */
-bool fp_opener_open(fp_opener *opener, fp_text path, const fp_item *item, fp_source *file,
-                    fp_error *error);
+/* The source stays open until the next call. `place` is NULL, or says where the member lies. */
+fp_source *fp_opener_open(fp_opener *opener, fp_text path, const fp_member *place, fp_error *error);
 
 void fp_opener_free(fp_opener *opener);
-
-/* Opens a regular file, and never waits on a FIFO or a device. Leaves errno as open set it. */
-bool fp_open_regular(const char *path, fp_source *file, fp_error *error);
 
 #endif

@@ -4,19 +4,24 @@
 #define FP_IO_READER_H
 
 #include "lib/codec/codec.h"
-#include "lib/io/file.h"
+#include "lib/io/source.h"
 
+/* Start with a zeroed one. It keeps its memory from source to source. */
 typedef struct {
-    fp_source *file;
-    fp_buffer head, recent;
+    fp_source *source;
+    fp_byte_array head, recent;
     int64_t recent_start;
 } fp_reader;
 
-/* Reads the file's first bytes, which then stay in `head`. */
-void fp_reader_start(fp_reader *reader, fp_source *file);
+/* Reads the source's first bytes, which then stay at hand. */
+void fp_reader_start(fp_reader *reader, fp_source *source);
 
-/* The bytes from `position` on: at least `size`, unless the file ends first. Where it has to read,
- * it takes `ahead` more. They are valid until the next call. */
+static inline fp_bytes fp_reader_head(const fp_reader *reader) {
+    return (fp_bytes){reader->head.at, reader->head.count};
+}
+
+/* The bytes from `position` on: at least `size`, unless the source ends or fails first. Where it
+ * has to read, it takes `ahead` more. They are valid until the next call. */
 fp_bytes fp_reader_get(fp_reader *reader, int64_t position, size_t size, size_t ahead);
 
 void fp_reader_free(fp_reader *reader);

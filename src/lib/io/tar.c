@@ -1,13 +1,15 @@
-#include "lib/io/tar.h"
-
+/* Where the members of a plain tar lie, from its headers. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 
+#include "lib/io/archive.h"
 #include "lib/io/file_type.h"
-#include "lib/util/hash.h"
+#include "lib/util/c_locale.h"
+#include "lib/util/error.h"
 #include "lib/util/path.h"
 
 enum { BLOCK = 512, MOST_HOPS = 40 };
@@ -35,56 +37,26 @@ static la_int64_t skip_bytes(struct archive *archive, void *context, la_int64_t 
     return size;
 }
 
-static fp_text plain_name(fp_text name) {
-    while (fp_text_starts(name, "/") || fp_text_starts(name, "./"))
-        name = fp_text_after(name, 1);
-    return name;
-}
-
-static uint32_t *slot_of(const fp_tar *tar, uint64_t hash) {
-    size_t slot = hash % tar->slot_count;
-    while (tar->slots[slot] && tar->at[tar->slots[slot] - 1].hash != hash)
-        slot = (slot + 1) % tar->slot_count;
-    return &tar->slots[slot];
-}
-
-static uint64_t hash_of(fp_text name) {
-    name = plain_name(name);
-    return XXH3_64bits(name.data, name.size);
-}
-
-static const fp_member *find_hash(const fp_tar *tar, uint64_t hash) {
-    uint32_t place = tar->count ? *slot_of(tar, hash) : 0;
-    return place ? &tar->at[place - 1] : NULL;
-}
-
-const fp_member *fp_tar_find(const fp_tar *tar, fp_text name) {
-    return find_hash(tar, hash_of(name));
-}
-
-static void add(fp_tar *tar, fp_member member) {
-    *(fp_member *)FP_APPEND(tar) = member;
-    size_t from = tar->count - 1;
-    if (tar->count * 2 > tar->slot_count) {
-        free(tar->slots);
-        tar->slots = fp_allocate(tar->slot_count = tar->count * 4, sizeof *tar->slots);
-        from = 0;
-    }
-    for (size_t i = from; i < tar->count; i++)
-        *slot_of(tar, tar->at[i].hash) = (uint32_t)i + 1;
-}
+typedef struct {
+    char data[PATH_MAX];
+    size_t size;
+} link_path;
 
 /* Appends a path's parts, following . and .. by their text. False where that leaves the tar. */
-static bool follow_parts(fp_buffer *path, fp_text parts) {
+static bool follow_parts(link_path *path, fp_text parts) {
     for (fp_text part; fp_text_split(&parts, '/', &part);) {
         if (fp_text_is(part, "..")) {
             if (!path->size)
                 return false;
-            size_t name_size = fp_path_name(fp_buffer_text(path)).size;
+            size_t name_size = fp_path_name((fp_text){path->data, path->size}).size;
             path->size -= FP_MIN(name_size + 1, path->size);
         } else if (part.size && !fp_text_is(part, ".")) {
-            fp_put_string(path, path->size ? "/" : "");
-            fp_put_text(path, part);
+            if (part.size >= sizeof path->data - path->size)
+                return false; /* no path could name it */
+            if (path->size)
+                path->data[path->size++] = '/';
+            memcpy(path->data + path->size, part.data, part.size);
+            path->size += part.size;
         }
     }
     return true;
@@ -92,52 +64,50 @@ static bool follow_parts(fp_buffer *path, fp_text parts) {
 
 /* The hash of the name that a symbolic link leads to; 0 where that is outside the tar. */
 static uint64_t hash_of_target(fp_text name, fp_text target) {
-    fp_buffer path = {0};
+    link_path path = {0};
     fp_text folder = {name.data, name.size - fp_path_name(name).size};
-    bool inside =
-        !fp_text_starts(target, "/") && follow_parts(&path, folder) && follow_parts(&path, target);
-    uint64_t hash = inside ? hash_of(fp_buffer_text(&path)) : 0;
-    fp_buffer_free(&path);
-    return hash;
+    if (fp_text_starts(target, "/") || !follow_parts(&path, folder) || !follow_parts(&path, target))
+        return 0;
+    return fp_member_hash((fp_text){path.data, path.size});
 }
 
 /* A hard link takes the place of an earlier member. A symbolic one may name a later one, and waits.
  */
-static void note_link(const fp_tar *tar, struct archive_entry *entry, fp_text name,
+static void note_link(const fp_members *tar, struct archive_entry *entry, fp_text name,
                       fp_member *link) {
     link->size = -1;
     if (!archive_entry_hardlink(entry)) {
         link->target = hash_of_target(name, fp_text_of(archive_entry_symlink(entry)));
         return;
     }
-    const fp_member *earlier = fp_tar_find(tar, fp_text_of(archive_entry_hardlink(entry)));
+    const fp_member *earlier =
+        fp_members_find(tar, fp_member_hash(fp_text_of(archive_entry_hardlink(entry))));
     if (earlier)
-        *link = (fp_member){link->hash, earlier->offset, earlier->size, earlier->target};
+        *link = *earlier;
 }
 
-static void follow_links(fp_tar *tar) {
+static void follow_links(fp_members *tar) {
     for (size_t i = 0; i < tar->count; i++) {
         const fp_member *member = &tar->at[i];
         for (int hops = 0; member && member->target && hops < MOST_HOPS; hops++)
-            member = find_hash(tar, member->target);
+            member = fp_members_find(tar, member->target);
         if (member && !member->target)
             tar->at[i] = (fp_member){
                 .hash = tar->at[i].hash, .offset = member->offset, .size = member->size};
     }
 }
 
-static bool read_members(fp_tar *tar, struct archive *archive, const fp_source *file,
-                         fp_buffer *names, fp_error *error) {
+static bool read_headers(fp_members *tar, struct archive *archive, fp_source *file,
+                         fp_error *error) {
     struct archive_entry *entry;
     int64_t end = 0;
     int status;
     /* A name that the C locale cannot spell is only a warning, and arrives as it is stored. */
     while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
            status == ARCHIVE_WARN) {
-        fp_text name = plain_name(
-            fp_text_of(archive_entry_pathname(entry) ? archive_entry_pathname(entry) : ""));
-        fp_member member = {.hash = hash_of(name),
-                            .offset = archive_filter_bytes(archive, 0),
+        const char *stored_name = archive_entry_pathname(entry);
+        fp_text name = fp_member_name(fp_text_of(stored_name ? stored_name : ""));
+        fp_member member = {.offset = archive_filter_bytes(archive, 0),
                             .size = archive_entry_size(entry)};
         end = member.offset;
         if (archive_entry_hardlink(entry) || archive_entry_symlink(entry)) {
@@ -152,9 +122,10 @@ static bool read_members(fp_tar *tar, struct archive *archive, const fp_source *
         } else {
             end += (member.size + BLOCK - 1) / BLOCK * BLOCK;
         }
-        add(tar, member);
-        if (names)
-            fp_put(names, name.data, name.size + 1);
+        if (!fp_members_add(tar, name, member)) {
+            file->failure = ENOMEM;
+            return false;
+        }
     }
     if (status == ARCHIVE_EOF && end + BLOCK <= file->size)
         return true;
@@ -163,29 +134,33 @@ static bool read_members(fp_tar *tar, struct archive *archive, const fp_source *
                    tar->count, FP_MIN(end, file->size));
 }
 
-bool fp_tar_read(fp_tar *tar, fp_source *file, fp_buffer *names, fp_error *error) {
-    cursor c = {.file = file};
-    struct archive *archive = archive_read_new();
-    bool opened =
-        archive && archive_read_support_format_tar(archive) == ARCHIVE_OK &&
-        archive_read_open2(archive, &c, NULL, read_blocks, skip_bytes, NULL) == ARCHIVE_OK;
-    bool ok = opened && read_members(tar, archive, file, names, error);
-    if (!archive || (!ok && archive_errno(archive) == ENOMEM))
-        file->failure = ENOMEM;
-    archive_read_free(archive);
-    follow_links(tar);
-    if (file->failure)
-        return fp_fail_to_read(file, error);
-    if (opened)
-        return ok;
-    const char *advice =
-        fp_advice_for_file_type((fp_text){c.bytes, fp_source_read(file, 0, c.bytes, BLOCK)});
+static bool open_archive(struct archive *archive, cursor *c) {
+    return archive_read_support_format_tar(archive) == ARCHIVE_OK &&
+           archive_read_open2(archive, c, NULL, read_blocks, skip_bytes, NULL) == ARCHIVE_OK;
+}
+
+static bool fail_as_no_tar(fp_source *file, fp_error *error) {
+    char head[BLOCK];
+    size_t size = fp_source_read(file, 0, head, sizeof head);
+    const char *advice = fp_advice_for_file_type((fp_text){head, size});
     return fp_fail(error, FP_NOT_VIDEO, "%s",
                    advice ? advice : "not a tar, or cut inside its first header");
 }
 
-void fp_tar_free(fp_tar *tar) {
-    free(tar->at);
-    free(tar->slots);
-    *tar = (fp_tar){0};
+static bool read_members(fp_source *file, fp_members *tar, fp_error *error) {
+    cursor c = {.file = file};
+    locale_t callers = fp_enter_c_locale();
+    struct archive *archive = archive_read_new();
+    bool opened = archive && open_archive(archive, &c);
+    bool ok = opened && read_headers(tar, archive, file, error);
+    if (!archive || (!ok && archive_errno(archive) == ENOMEM))
+        file->failure = ENOMEM;
+    archive_read_free(archive);
+    fp_leave_c_locale(callers);
+    follow_links(tar);
+    if (file->failure)
+        return fp_fail_to_read(file, error);
+    return opened ? ok : fail_as_no_tar(file, error);
 }
+
+const fp_archive_format fp_tar_archive = {.extension = "tar", .read_members = read_members};

@@ -20,7 +20,7 @@ typedef struct {
 
 static bool parse_weight(fp_text text, double *weight, fp_error *error) {
     return (fp_parse_real(fp_text_trim(text), weight) && *weight >= 0 && *weight <= 1e100) ||
-           fp_fatal(error, "'%.*s' is not a probability of 0 or more", FP_SHOW(text));
+           fp_bad_argument(error, "'%.*s' is not a probability of 0 or more", FP_SHOW(text));
 }
 
 static bool normalize(double *weights, size_t count, fp_error *error) {
@@ -28,7 +28,7 @@ static bool normalize(double *weights, size_t count, fp_error *error) {
     for (size_t i = 0; i < count; i++)
         total += weights[i];
     if (total <= 0)
-        return fp_fatal(error, "the probabilities are all zero");
+        return fp_bad_argument(error, "the probabilities are all zero");
     for (size_t i = 0; i < count; i++)
         weights[i] /= total;
     return true;
@@ -54,7 +54,7 @@ static bool parse_length_weights(strategy *s, fp_text text, fp_error *error) {
     bool harmonic = fp_text_is(text, "harmonic");
     bool named = harmonic || fp_text_is(text, "uniform");
     if (!named && fp_text_count(text, ',') + 1 != count)
-        return fp_fatal(
+        return fp_bad_argument(
             error, "'%.*s' is not uniform, harmonic or a probability for each of the %zu lengths",
             FP_SHOW(text), count);
     fp_text piece;
@@ -74,21 +74,22 @@ static bool add_strategy(void *field, const char *string, fp_error *error) {
     double weight;
     if (!fp_text_split(&rest, ':', &stride) || !fp_text_split(&rest, ':', &weight_text) ||
         !fp_text_split(&rest, ':', &lengths))
-        return fp_fatal(error, "'%s' is not STRIDE:PROB:LENGTHS[:uniform|harmonic|PROBS]", string);
+        return fp_bad_argument(error, "'%s' is not STRIDE:PROB:LENGTHS[:uniform|harmonic|PROBS]",
+                               string);
     if (!fp_parse_int(stride, &added.stride) || added.stride < 1 || added.stride > FP_MAX_FRAMES)
-        return fp_fatal(error, "'%.*s' is not a stride from 1 to %d", FP_SHOW(stride),
-                        FP_MAX_FRAMES);
+        return fp_bad_argument(error, "'%.*s' is not a stride from 1 to %d", FP_SHOW(stride),
+                               FP_MAX_FRAMES);
     if (!parse_weight(weight_text, &weight, error) ||
         !fp_parse_int_list(lengths, 1, FP_MAX_INDICES, &added.lengths, error) ||
         !parse_length_weights(&added, rest.data ? rest : fp_text_of("uniform"), error))
         return false;
     if (list->count == FP_MAX_STRATEGIES)
-        return fp_fatal(error, "past the limit of %d strategies", FP_MAX_STRATEGIES);
+        return fp_bad_argument(error, "past the limit of %d strategies", FP_MAX_STRATEGIES);
 
     size_t place = list->count++;
     for (; place && list->at[place - 1].stride >= added.stride; place--) {
         if (list->at[place - 1].stride == added.stride)
-            return fp_fatal(error, "two strategies have stride %" PRId64, added.stride);
+            return fp_bad_argument(error, "two strategies have stride %" PRId64, added.stride);
         list->at[place] = list->at[place - 1];
         list->weights[place] = list->weights[place - 1];
     }

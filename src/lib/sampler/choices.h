@@ -9,30 +9,27 @@ typedef enum { FP_FROM_CONFIG, FP_FROM_PRESET, FP_FROM_FLAG } fp_layer;
 
 typedef struct {
     const char *name; /* an option's own string */
-    char *text;
-    char *origin; /* for messages: "--jobs", or "a.yaml: line 3: temporal" */
+    const char *text;
+    const char *origin; /* for messages: "--jobs", or "a.yaml: line 3: temporal" */
     fp_layer layer;
 } fp_choice;
 
+/* Whoever fills it owns the strings. */
 typedef struct {
     fp_choice *at;
     size_t count, capacity;
 } fp_choices;
 
-void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
-                    fp_layer layer);
-
 /* The last choice for an option, or NULL. */
 const fp_choice *fp_choices_find(const fp_choices *choices, const char *name);
+
+/* Whether the choice is one of those that an option of the table takes. */
+bool fp_choice_wins(const fp_choices *choices, const fp_option *table, const fp_option *option,
+                    const fp_choice *choice);
 
 /* Sets each option of a table to its winning choice or its default. Strings point into `choices`.
  */
 bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *settings,
                       fp_error *error);
-
-/* Adds to an open JSON object what each option of a table comes to, unless it is neutral. */
-void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out);
-
-void fp_choices_free(fp_choices *choices);
 
 #endif

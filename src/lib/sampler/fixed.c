@@ -41,8 +41,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
                                           : fp_grid_torch(i, count, last);
         indices[i] = clip.start + (int64_t)(s->rounding == NEAREST ? nearbyint(point) : point);
     }
-    fp_pick_describe_range(pick, clip);
-    return true;
+    return fp_pick_describe_range(pick, clip, error);
 }
 
 const fp_sampler fp_fixed_sampler = {

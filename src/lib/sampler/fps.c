@@ -50,8 +50,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
             frame++;
         indices[j] = frame;
     }
-    fp_pick_describe_range(pick, clip);
-    return true;
+    return fp_pick_describe_range(pick, clip, error);
 }
 
 const fp_sampler fp_fps_sampler = {

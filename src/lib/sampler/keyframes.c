@@ -28,8 +28,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
         return false;
     for (int64_t i = 0; i < count; i++)
         indices[i] = keyframes->at[first + llrint(fp_grid_lance(i, count, available - 1))];
-    fp_pick_describe_range(pick, clip);
-    return true;
+    return fp_pick_describe_range(pick, clip, error);
 }
 
 const fp_sampler fp_keyframes_sampler = {

@@ -173,7 +173,9 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
         truncate_reel(&r, fps, s->max_seconds);
 
     if (fp_range_length(r.kept)) {
-        int64_t *counts = fp_ints_extend(&pick->values, 2 * r.count);
+        int64_t *counts = fp_ints_try_extend(&pick->values, 2 * r.count);
+        if (!counts)
+            return fp_out_of_memory(error);
         share_out(s, &r, latent_total(s, seconds_of(&r, fps)), counts);
         for (size_t i = 0; i < r.count; i++)
             counts[r.count + i] = (counts[i] + s->temporal - 1) / s->temporal;

@@ -22,10 +22,8 @@ bool fp_place_run(const fp_placement *placement, fp_range clip, int64_t origin, 
         start = origin + llrint((double)(earliest + latest - 2 * origin) / 2) + llrint(shift);
         start = FP_MAX(earliest, FP_MIN(start, latest));
     }
-    int64_t *values = fp_ints_extend(&pick->values, 4);
-    values[0] = stride;
-    values[1] = start;
-    values[2] = start + length * stride;
-    values[3] = fp_range_length(clip);
+    const int64_t values[] = {stride, start, start + length * stride, fp_range_length(clip)};
+    if (!fp_pick_add_values(pick, values, FP_COUNT(values), error))
+        return false;
     return fp_pick_run(pick, start, length, stride, error);
 }

@@ -1,17 +1,29 @@
 #include "lib/sampler/preset.h"
 
-/* In the order of FP_PRESET_NAMES: option names and values, in turn. */
-static const char *const presets[][16] = {
-    {"sampler", "fixed", "round", "floor", "grid", "numpy"},
-    {"sampler", "fixed", "round", "floor", "grid", "torch"},
-    {"sampler", "fixed", "rate", "2", "min-frames", "4", "max-frames", "768", "multiple-of", "2",
-     "grid", "torch"},
-    {"sampler", "segments", "pick", "first", "short", "skip"},
-    {"sampler", "segments", "pick", "middle", "short", "repeat-last"},
-    {"sampler", "segments", "pick", "center"},
+#include "lib/util/memory.h"
+
+static const struct {
+    const char *name;
+    fp_setting settings[FP_MOST_PRESET_SETTINGS];
+} presets[] = {
+    {"llava", {{"sampler", "fixed"}, {"round", "floor"}, {"grid", "numpy"}}},
+    {"pytorchvideo", {{"sampler", "fixed"}, {"round", "floor"}, {"grid", "torch"}}},
+    {"qwen-vl",
+     {{"sampler", "fixed"},
+      {"rate", "2"},
+      {"min-frames", "4"},
+      {"max-frames", "768"},
+      {"multiple-of", "2"},
+      {"grid", "torch"}}},
+    {"hf", {{"sampler", "segments"}, {"pick", "first"}, {"short", "skip"}}},
+    {"videochat", {{"sampler", "segments"}, {"pick", "middle"}, {"short", "repeat-last"}}},
+    {"tsn", {{"sampler", "segments"}, {"pick", "center"}}},
 };
 
-void fp_preset_add(int preset, fp_choices *choices) {
-    for (const char *const *word = presets[preset]; *word; word += 2)
-        fp_choices_add(choices, word[0], fp_text_of(word[1]), "--preset", FP_FROM_PRESET);
+const char *fp_preset_name(size_t place) {
+    return place < FP_COUNT(presets) ? presets[place].name : NULL;
+}
+
+const fp_setting *fp_preset_settings(int place) {
+    return presets[place].settings;
 }

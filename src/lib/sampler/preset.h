@@ -2,11 +2,14 @@
 #ifndef FP_SAMPLER_PRESET_H
 #define FP_SAMPLER_PRESET_H
 
-#include "lib/sampler/choices.h"
+#include "framepick.h"
 
-#define FP_PRESET_NAMES "llava|pytorchvideo|qwen-vl|hf|videochat|tsn"
+/* The name of the preset at a place, or NULL past the last: an fp_option's `choice`. */
+const char *fp_preset_name(size_t place);
 
-/* Adds the choices of the preset at that place among the names, "sampler" included. */
-void fp_preset_add(int preset, fp_choices *choices);
+enum { FP_MOST_PRESET_SETTINGS = 8 };
+
+/* Its options, "sampler" included. They end with one that has no name. */
+const fp_setting *fp_preset_settings(int place);
 
 #endif

@@ -5,11 +5,12 @@
 bool fp_quota_prepare(void *settings, fp_error *error) {
     fp_quota *quota = settings;
     if (!quota->rate.num && (quota->min_frames || quota->max_frames || quota->multiple_of))
-        return fp_fatal(error, "--min-frames, --max-frames and --multiple-of need --rate");
+        return fp_bad_argument(error, "--min-frames, --max-frames and --multiple-of need --rate");
     quota->max_frames = quota->max_frames ? quota->max_frames : FP_MAX_FRAMES;
     quota->multiple_of = quota->multiple_of ? quota->multiple_of : 1;
     if (quota->min_frames > quota->max_frames || quota->multiple_of > quota->max_frames)
-        return fp_fatal(error, "--min-frames and --multiple-of must not be above --max-frames");
+        return fp_bad_argument(error,
+                               "--min-frames and --multiple-of must not be above --max-frames");
     return true;
 }
 

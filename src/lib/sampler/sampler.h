@@ -35,7 +35,7 @@ typedef struct {
     const fp_option *options;
     size_t settings_size;
     const fp_sampler_field *fields; /* ends with one that has no name */
-    unsigned needs; /* FP_NEEDS_ flags; a catalog cannot serve a sampler that has any */
+    fp_needs needs;                 /* a catalog serves only FP_NEEDS_COUNT */
     bool joins_clips;
     /* Optional: checks the settings as a whole and completes them, before any video is opened. */
     bool (*prepare)(void *settings, fp_error *error);
@@ -49,22 +49,31 @@ typedef struct {
 /* Every sampler of registry.mk, then NULL. */
 extern const fp_sampler *const fp_samplers[];
 
+#define FP_DEFAULT_SAMPLER "fixed"
+
 /* The error lists the valid names. */
 const fp_sampler *fp_sampler_find(const char *name, fp_error *error);
+
+/* Fails where it has no such option, and says which samplers do. `origin` is how that was given. */
+bool fp_sampler_check_option(const fp_sampler *sampler, const char *name, const char *origin,
+                             fp_error *error);
 
 static inline int64_t fp_range_length(fp_range range) {
     return range.end - range.start;
 }
 
-/* Room for `count` more indices, or NULL past the limit. */
+/* Room for `count` more indices, or NULL past the limit or the memory. */
 int64_t *fp_pick_extend(fp_pick *pick, int64_t count, fp_error *error);
 
 /* Adds `count` indices, `stride` apart. */
 bool fp_pick_run(fp_pick *pick, int64_t start, int64_t count, int64_t stride, fp_error *error);
 
+/* Adds values of the sampler's fields. */
+bool fp_pick_add_values(fp_pick *pick, const int64_t *values, size_t count, fp_error *error);
+
 /* The fields start_frame, end_frame and total_frames, and their values for a whole clip. */
 extern const fp_sampler_field fp_range_fields[];
-void fp_pick_describe_range(fp_pick *pick, fp_range clip);
+bool fp_pick_describe_range(fp_pick *pick, fp_range clip, fp_error *error);
 
 /* These fill the error and return false. */
 bool fp_too_short(fp_error *error, int64_t frames, int64_t needed);

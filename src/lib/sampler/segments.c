@@ -55,8 +55,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
     for (int64_t i = 0; i < count; i++)
         indices[i] = clip.start + (padded ? fp_shortfall_index(s->shortfall, i, 1, frames)
                                           : pick_in_segment(s->pick, i, count, frames, rng));
-    fp_pick_describe_range(pick, clip);
-    return true;
+    return fp_pick_describe_range(pick, clip, error);
 }
 
 const fp_sampler fp_segments_sampler = {

@@ -84,8 +84,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
         indices[i] = start + fp_shortfall_index(s->shortfall, i, s->stride, frames);
     const int64_t values[] = {subject->part, s->stride, start, start + s->length * s->stride,
                               frames};
-    memcpy(fp_ints_extend(&pick->values, FP_COUNT(values)), values, sizeof values);
-    return true;
+    return fp_pick_add_values(pick, values, FP_COUNT(values), error);
 }
 
 const fp_sampler fp_windows_sampler = {

@@ -5,17 +5,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/util/c_locale.h"
+
 const char *fp_cause_name(fp_cause cause) {
     static const char *const names[] = {
-        [FP_TOO_SHORT] = "too_short",   [FP_NOT_FOUND] = "not_found",
-        [FP_UNREADABLE] = "unreadable", [FP_NOT_VIDEO] = "not_video",
-        [FP_CORRUPT] = "corrupt",       [FP_UNSUPPORTED] = "unsupported",
-        [FP_BAD_ROW] = "bad_row",       [FP_BAD_NAME] = "bad_name",
-        [FP_BAD_CLIP] = "bad_clip",     [FP_BAD_INDEX] = "bad_index",
-        [FP_MISMATCH] = "mismatch",     [FP_TIMEOUT] = "timeout",
-        [FP_CRASHED] = "crashed",       [FP_FATAL] = "fatal",
+        [FP_TOO_SHORT] = "too_short",       [FP_NOT_FOUND] = "not_found",
+        [FP_UNREADABLE] = "unreadable",     [FP_NOT_VIDEO] = "not_video",
+        [FP_CORRUPT] = "corrupt",           [FP_UNSUPPORTED] = "unsupported",
+        [FP_BAD_ROW] = "bad_row",           [FP_BAD_NAME] = "bad_name",
+        [FP_BAD_CLIP] = "bad_clip",         [FP_BAD_INDEX] = "bad_index",
+        [FP_MISMATCH] = "mismatch",         [FP_TIMEOUT] = "timeout",
+        [FP_CRASHED] = "crashed",           [FP_OK] = "ok",
+        [FP_BAD_ARGUMENT] = "bad_argument", [FP_CANCELLED] = "cancelled",
     };
-    return names[cause];
+    return (unsigned)cause < FP_CAUSE_COUNT ? names[cause] : NULL;
 }
 
 fp_cause fp_cause_of_errno(int number) {
@@ -27,10 +30,17 @@ bool fp_cause_may_be_storage(fp_cause cause) {
     return cause == FP_NOT_FOUND || cause == FP_UNREADABLE || cause == FP_TIMEOUT;
 }
 
+__attribute__((format(printf, 3, 0))) static void print(char *out, size_t size, const char *format,
+                                                        va_list arguments) {
+    locale_t callers = fp_enter_c_locale();
+    vsnprintf(out, size, format, arguments);
+    fp_leave_c_locale(callers);
+}
+
 void fp_error_set(fp_error *error, fp_cause cause, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    print(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->cause = cause;
 }
@@ -40,7 +50,7 @@ void fp_error_prefix(fp_error *error, const char *format, ...) {
     char message[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(context, sizeof context, format, arguments);
+    print(context, sizeof context, format, arguments);
     va_end(arguments);
     memcpy(message, error->message, strlen(error->message) + 1);
     fp_error_set(error, error->cause, "%s: %s", context, message);
@@ -50,6 +60,6 @@ void fp_error_append(fp_error *error, const char *format, ...) {
     size_t size = strlen(error->message);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message + size, sizeof error->message - size, format, arguments);
+    print(error->message + size, sizeof error->message - size, format, arguments);
     va_end(arguments);
 }

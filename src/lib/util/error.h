@@ -2,32 +2,12 @@
 #ifndef FP_UTIL_ERROR_H
 #define FP_UTIL_ERROR_H
 
-#include <stdbool.h>
+#include "framepick.h"
 
-typedef enum {
-    FP_TOO_SHORT,
-    FP_NOT_FOUND,
-    FP_UNREADABLE,
-    FP_NOT_VIDEO,
-    FP_CORRUPT,
-    FP_UNSUPPORTED,
-    FP_BAD_ROW,
-    FP_BAD_NAME,
-    FP_BAD_CLIP,
-    FP_BAD_INDEX,
-    FP_MISMATCH,
-    FP_TIMEOUT,
-    FP_CRASHED,
-    FP_CAUSE_COUNT,
-    FP_FATAL = FP_CAUSE_COUNT, /* ends the run instead of rejecting one input */
-} fp_cause;
+enum { FP_FIRST_REJECT = FP_TOO_SHORT, FP_CAUSE_COUNT = FP_CRASHED + 1 };
 
-typedef struct {
-    fp_cause cause;
-    char message[1024];
-} fp_error;
-
-const char *fp_cause_name(fp_cause cause);
+/* The command's own cause, which ends the run instead of rejecting one input. */
+#define FP_FATAL ((fp_cause)FP_CAUSE_COUNT)
 
 /* The cause that an errno from opening or reading an input stands for. */
 fp_cause fp_cause_of_errno(int number);
@@ -51,6 +31,8 @@ void fp_error_append(fp_error *error, const char *format, ...)
 
 /* Each fills the error and yields false, for `return fp_fail(...)`. */
 #define fp_fail(error, cause, ...) (fp_error_set(error, cause, __VA_ARGS__), false)
+#define fp_bad_argument(error, ...) fp_fail(error, FP_BAD_ARGUMENT, __VA_ARGS__)
+#define fp_out_of_memory(error) fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY)
 #define fp_fatal(error, ...) fp_fail(error, FP_FATAL, __VA_ARGS__)
 #define fp_fail_in(error, ...) (fp_error_prefix(error, __VA_ARGS__), false)
 

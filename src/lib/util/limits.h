@@ -13,6 +13,7 @@ enum {
     FP_MAX_NESTING = 256,
     FP_MAX_LIST_VALUES = 1024, /* in an option such as --lengths */
     FP_MAX_STRATEGIES = 64,
+    FP_MAX_SETTINGS = 256, /* in one call of the library */
     FP_MAX_CONFIG_BYTES = 4 << 20,
     FP_MAX_JOBS = 1024,
     FP_MAX_SHARDS = 100000,
@@ -21,5 +22,9 @@ enum {
     FP_IMAGE_MARGIN = 128,
     FP_MAX_SHEET_FRAMES = 1024,
 };
+
+/* The rate that a catalog may state. */
+#define FP_MIN_FPS 1e-9
+#define FP_MAX_FPS 1e9
 
 #endif

@@ -1,10 +1,10 @@
-/* Numbers to and from text. */
+/* Ratios, and numbers from text. Nothing here depends on the locale. */
 #ifndef FP_UTIL_NUMBER_H
 #define FP_UTIL_NUMBER_H
 
 #include <stdbool.h>
 
-#include "lib/util/buffer.h"
+#include "lib/util/text.h"
 
 __extension__ typedef __int128 fp_int128;
 __extension__ typedef unsigned __int128 fp_uint128;
@@ -16,17 +16,6 @@ typedef struct {
 static inline double fp_ratio_value(fp_ratio ratio) {
     return (double)ratio.num / (double)ratio.den;
 }
-
-void fp_put_int(fp_buffer *out, int64_t value);
-
-/* The values with commas between them. */
-void fp_put_ints(fp_buffer *out, const int64_t *values, size_t count);
-
-/* The fewest digits that read back as `value`, always as a float: 25.0, 29.97002997002997. */
-void fp_put_real(fp_buffer *out, double value);
-
-/* Rounded to six decimals, without trailing zeros but the first: 4.0, 1.001. */
-void fp_put_seconds(fp_buffer *out, double seconds);
 
 /* A finite decimal number, with or without an exponent. */
 bool fp_parse_real(fp_text text, double *value);

@@ -29,6 +29,9 @@ typedef struct {
     const char *argument;
     const char *fallback; /* the default, as a user would write it */
     const char *help;
+    /* For a choice among a registry's entries: the name at a place, "" to leave it out, or NULL
+     * past the last. `argument` is then only a placeholder. */
+    const char *(*choice)(size_t place);
     bool (*parse)(void *field, const char *text, fp_error *error);
     size_t offset;
     double min, max;
@@ -44,7 +47,17 @@ typedef struct {
 /* Sets the option's field in `settings`. A flag takes "true" or "false". */
 bool fp_option_set(const fp_option *option, void *settings, const char *text, fp_error *error);
 
+/* Whether `given` is the name, with _ or - for each of its dashes. */
+bool fp_is_called(const char *name, const char *given);
+
 const fp_option *fp_option_find(const fp_option *table, const char *name);
+
+/* The option's `argument` as users see it. It may live in `memory`. */
+enum { FP_LONGEST_ARGUMENT = 256 };
+const char *fp_option_argument(const fp_option *option, char memory[FP_LONGEST_ARGUMENT]);
+
+/* Gives *place the place of a word among the option's choices. */
+bool fp_parse_choice(const fp_option *option, fp_text text, int *place, fp_error *error);
 
 bool fp_parse_int_list(fp_text text, double min, double max, fp_int_list *list, fp_error *error);
 

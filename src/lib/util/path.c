@@ -11,16 +11,6 @@ fp_text fp_path_extension(fp_text path) {
     return fp_text_between(dot ? dot + 1 : end, end);
 }
 
-char *fp_path_resolve(const char *root, fp_text path, fp_buffer *out) {
-    out->size = 0;
-    if (root && !fp_text_starts(path, "/")) {
-        fp_put_string(out, root);
-        fp_put_char(out, '/');
-    }
-    fp_put_text(out, path);
-    return fp_buffer_string(out);
-}
-
 bool fp_path_is_url(fp_text path) {
     size_t scheme = 0;
     while (scheme < path.size &&

@@ -15,9 +15,6 @@ static inline fp_text fp_path_key(fp_text path) {
     return fp_text_starts(path, "./") ? fp_text_after(path, 2) : path;
 }
 
-/* Where to open `path`, given a --root that may be NULL. The result lives in `out`. */
-char *fp_path_resolve(const char *root, fp_text path, fp_buffer *out);
-
 bool fp_path_is_url(fp_text path);
 
 #define FP_URL_ADVICE \

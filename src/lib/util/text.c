@@ -1,12 +1,10 @@
 #include "lib/util/text.h"
 
-#include <stdio.h>
-
 bool fp_text_alike(fp_text a, fp_text b) {
     if (a.size != b.size)
         return false;
     for (size_t i = 0; i < a.size; i++)
-        if (a.data[i] != b.data[i] && !(fp_is_letter(a.data[i]) && (a.data[i] ^ b.data[i]) == 0x20))
+        if (a.data[i] != b.data[i] && fp_lower_case(a.data[i]) != fp_lower_case(b.data[i]))
             return false;
     return true;
 }
@@ -61,7 +59,7 @@ size_t fp_utf8_length(const char *at, const char *end) {
     if (bytes[0] < 0xc2 || bytes[0] > 0xf4 || (size_t)(end - at) < length)
         return 0;
     for (size_t i = 1; i < length; i++)
-        if ((bytes[i] & 0xc0) != 0x80)
+        if (!fp_continues_character(at[i]))
             return 0;
     bool overlong = (bytes[0] == 0xe0 && bytes[1] < 0xa0) || (bytes[0] == 0xf0 && bytes[1] < 0x90);
     bool surrogate = bytes[0] == 0xed && bytes[1] >= 0xa0;
@@ -70,10 +68,11 @@ size_t fp_utf8_length(const char *at, const char *end) {
 }
 
 bool fp_is_utf8(fp_text text) {
+    const uint64_t high_bits = 0x8080808080808080;
     const char *at = text.data, *end = at + text.size;
     for (uint64_t word; end - at >= 8; at += 8) {
         memcpy(&word, at, 8);
-        if (word & 0x8080808080808080)
+        if (word & high_bits)
             break;
     }
     for (size_t length; at < end; at += length)
@@ -88,29 +87,4 @@ size_t fp_control_length(const char *at, const char *end) {
         return 1;
     bool is_c1 = byte == 0xc2 && fp_utf8_length(at, end) && (uint8_t)at[1] < 0xa0;
     return is_c1 ? 2 : 0;
-}
-
-void fp_put_printable(fp_buffer *out, fp_text text) {
-    for (const char *at = text.data, *end = at + text.size; at < end;) {
-        uint8_t byte = (uint8_t)*at;
-        size_t length = fp_utf8_length(at, end);
-        if (length && !fp_control_length(at, end)) {
-            fp_put(out, at, length);
-            at += length;
-            continue;
-        }
-        if (byte == '\n' || byte == '\t' || byte == '\r')
-            fp_put_string(out, byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : "\\r");
-        else
-            fp_put_format(out, "\\x%02x", byte);
-        at++;
-    }
-}
-
-void fp_put_note(fp_buffer *out, const char *format, va_list arguments) {
-    char text[2048];
-    vsnprintf(text, sizeof text, format, arguments);
-    fp_put_string(out, "framepick: ");
-    fp_put_printable(out, fp_text_of(text));
-    fp_put_char(out, '\n');
 }

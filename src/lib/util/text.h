@@ -1,11 +1,18 @@
-/* Comparing, cutting and escaping text. Nothing here depends on the locale. */
+/* Comparing and cutting text. Nothing here depends on the locale. */
 #ifndef FP_UTIL_TEXT_H
 #define FP_UTIL_TEXT_H
 
-#include <stdarg.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
-#include "lib/util/buffer.h"
+#include "lib/util/memory.h"
+
+/* Bytes that someone else owns. They need not end in a NUL. */
+typedef struct {
+    const char *data;
+    size_t size;
+} fp_text;
 
 /* The arguments for "%.*s", cut to a length that suits a message. */
 #define FP_SHOW(text) (int)FP_MIN((text).size, 120), (text).data
@@ -40,8 +47,17 @@ static inline bool fp_is_digit(char c) {
     return c >= '0' && c <= '9';
 }
 
+static inline char fp_lower_case(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
 static inline bool fp_is_letter(char c) {
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+    return fp_lower_case(c) >= 'a' && fp_lower_case(c) <= 'z';
+}
+
+/* Whether a byte of UTF-8 is any but the first of its character. */
+static inline bool fp_continues_character(char c) {
+    return (uint8_t)c >= 0x80 && (uint8_t)c < 0xc0;
 }
 
 static inline bool fp_is_space(char c) {
@@ -74,13 +90,5 @@ bool fp_is_utf8(fp_text text);
 
 /* The length of the control character at `at`, C1 and DEL included, or 0. */
 size_t fp_control_length(const char *at, const char *end);
-
-/* Appends text with control characters and stray bytes as backslash escapes, so that it stays on
- * one line and cannot drive a terminal. */
-void fp_put_printable(fp_buffer *out, fp_text text);
-
-/* Appends one printable line for standard error, after the program's name. */
-void fp_put_note(fp_buffer *out, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
 
 #endif

@@ -1,10 +1,5 @@
 #include "lib/util/timeline.h"
 
-const char *const fp_fact_names[FP_FACT_COUNT] = {
-    "frames",   "fps",   "width",  "height",     "rotation",
-    "duration", "codec", "stream", "counted_by", "warnings",
-};
-
 /* To the nearest, from the first frame's time. */
 static fp_int128 microseconds_of(const fp_timeline *timeline, int64_t time) {
     fp_int128 twice = (fp_int128)(time - timeline->times.at[0]) * timeline->tick.num * 2000000;

@@ -25,18 +25,18 @@ static bool allocate(fp_converter *converter, const fp_demux *demux, AVFrame *fr
                      fp_error *error) {
     AVFrame *scaled = converter->scaled = av_frame_alloc();
     if (!scaled)
-        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+        return fp_out_of_memory(error);
     choose_size(converter, av_guess_sample_aspect_ratio(demux->format, demux->stream, frame),
                 scaled);
     scaled->format = AV_PIX_FMT_RGB24;
     if (!fp_check_image_size(scaled->width, scaled->height, error))
         return false;
-    return av_frame_get_buffer(scaled, 0) >= 0 || fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+    return av_frame_get_buffer(scaled, 0) >= 0 || fp_out_of_memory(error);
 }
 
 static bool fail_to_convert(fp_error *error) {
     if (errno == ENOMEM)
-        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+        return fp_out_of_memory(error);
     return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
 }
 
@@ -69,7 +69,7 @@ static bool prepare_scaler(fp_converter *converter, const AVFrame *frame, fp_err
     return true;
 }
 
-static fp_image turn(fp_image from, int rotation, bool mirrored, fp_buffer *memory) {
+static fp_image turn(fp_image from, int rotation, bool mirrored, uint8_t *memory) {
     /* How far through `from` one step right and one step down in the result go. */
     ptrdiff_t row = mirrored ? -(ptrdiff_t)from.stride : (ptrdiff_t)from.stride;
     const ptrdiff_t rights[] = {3, -row, -3, row}, downs[] = {row, 3, -row, -3};
@@ -77,7 +77,7 @@ static fp_image turn(fp_image from, int rotation, bool mirrored, fp_buffer *memo
     fp_image to = {.width = rotation % 180 ? from.height : from.width,
                    .height = rotation % 180 ? from.width : from.height};
     to.stride = (size_t)to.width * 3;
-    to.pixels = (uint8_t *)fp_buffer_room(memory, to.stride * (size_t)to.height);
+    to.pixels = memory;
     const uint8_t *corner =
         from.pixels - FP_MIN(right, 0) * (to.width - 1) - FP_MIN(down, 0) * (to.height - 1);
     uint8_t *pixel = to.pixels;
@@ -101,13 +101,16 @@ bool fp_convert(fp_converter *converter, const fp_demux *demux, AVFrame *frame, 
         (fp_image){scaled->data[0], scaled->width, scaled->height, (size_t)scaled->linesize[0]};
     const fp_count *count = converter->count;
     bool mirrored = count->warnings & FP_MIRRORED;
-    if (count->rotation || mirrored)
-        *image = turn(*image, count->rotation, mirrored, &converter->turned);
+    if (!count->rotation && !mirrored)
+        return true;
+    if (!FP_TRY_RESERVE(&converter->turned, (size_t)image->width * (size_t)image->height * 3))
+        return fp_out_of_memory(error);
+    *image = turn(*image, count->rotation, mirrored, converter->turned.at);
     return true;
 }
 
 void fp_converter_free(fp_converter *converter) {
     sws_freeContext(converter->scaler);
     av_frame_free(&converter->scaled);
-    fp_buffer_free(&converter->turned);
+    free(converter->turned.at);
 }

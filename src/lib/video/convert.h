@@ -13,7 +13,7 @@ typedef struct {
     struct SwsContext *scaler;
     int source[5]; /* the frame properties that the scaler was made for */
     AVFrame *scaled;
-    fp_buffer turned;
+    fp_byte_array turned;
 } fp_converter;
 
 /* Every picture gets the first one's size. It is valid until the next call. */

@@ -25,7 +25,8 @@ void fp_count_orient(fp_count *count, const int32_t matrix[9]) {
     double counterclockwise = av_display_rotation_get(matrix);
     if (isnan(counterclockwise))
         return;
-    count->rotation = (int)(lrint(-counterclockwise / 90) & 3) * 90;
+    long quarter_turns = lrint(-counterclockwise / 90);
+    count->rotation = (int)(quarter_turns + 4) % 4 * 90;
     if ((int64_t)matrix[0] * matrix[4] < (int64_t)matrix[1] * matrix[3])
         count->warnings |= FP_MIRRORED;
 }
@@ -96,25 +97,31 @@ static int64_t whole_period(const fp_count *count, fp_ratio rate) {
 
 /* The rate is measured before repeats are moved apart, so that it comes from the file's own times.
  */
-static void settle_unreliable_times(fp_count *count) {
+static bool settle_unreliable_times(fp_count *count) {
     fp_timeline *timeline = &count->timeline;
     fp_ratio rate = choose_rate(count->rate, count->packet_rate);
     int64_t step = count->stores_times ? fp_usual_step(&timeline->times) : 0;
+    if (step < 0)
+        return false;
     int64_t period = step ? FP_MIN(step, INT_MAX) : whole_period(count, rate);
     fp_repair_order(&timeline->times, period);
     count->rate = count->stores_times ? choose_rate(count->rate, measured_rate(count)) : rate;
     fp_repair_repeats(timeline, period);
+    return true;
 }
 
-void fp_count_settle(fp_count *count) {
+bool fp_count_settle(fp_count *count) {
     fp_timeline *timeline = &count->timeline;
     fp_ints_sort(&count->key_times);
+    int64_t *keyframes = fp_ints_try_extend(&timeline->keyframes, count->key_times.count);
+    if (!keyframes)
+        return false;
     for (size_t i = 0; i < count->key_times.count; i++)
-        fp_ints_add(&timeline->keyframes,
-                    (int64_t)fp_ints_rank(&timeline->times, count->key_times.at[i]));
+        keyframes[i] = (int64_t)fp_ints_rank(&timeline->times, count->key_times.at[i]);
 
     if (count->warnings & FP_UNRELIABLE_TIMESTAMPS) {
-        settle_unreliable_times(count);
+        if (!settle_unreliable_times(count))
+            return false;
     } else {
         count->rate = choose_rate(count->rate, measured_rate(count));
         double period = ticks_per_frame(count, count->rate);
@@ -123,4 +130,25 @@ void fp_count_settle(fp_count *count) {
     }
     int64_t last_time = timeline->times.at[timeline->times.count - 1];
     timeline->end = last_time + whole_period(count, count->rate);
+    return true;
+}
+
+void fp_count_describe(fp_count *count, int64_t bytes) {
+    bool sideways = count->rotation % 180;
+    int64_t frames = (int64_t)count->timeline.times.count;
+    double fps = fp_ratio_value(count->rate);
+    count->info = (fp_video_info){
+        .frames = frames,
+        .fps = fps,
+        .duration = (double)frames / fps,
+        .width = sideways ? count->height : count->width,
+        .height = sideways ? count->width : count->height,
+        .rotation = count->rotation,
+        .stream = count->stream,
+        .codec = count->codec,
+        .counted_by = count->tier,
+        .warnings = count->warnings,
+        .bytes = bytes,
+        .slow_reason = count->slow_reason,
+    };
 }

@@ -4,25 +4,6 @@
 
 #include "lib/util/timeline.h"
 
-/* The values of --count, and of counted_by with "index" for "auto". */
-typedef enum { FP_BY_INDEX, FP_BY_SCAN, FP_BY_DECODE } fp_tier;
-#define FP_TIER_NAMES "index|scan|decode"
-
-enum {
-    FP_TRUNCATED = 1 << 0,
-    FP_DECODE_ERRORS = 1 << 1,
-    FP_HIDDEN_FRAMES = 1 << 2,
-    FP_VARIABLE_RATE = 1 << 3,
-    FP_UNRELIABLE_TIMESTAMPS = 1 << 4,
-    FP_SEVERAL_STREAMS = 1 << 5,
-    FP_MIRRORED = 1 << 6,
-    FP_SIZE_CHANGES = 1 << 7,
-    FP_HDR = 1 << 8,
-};
-#define FP_WARNING_NAMES                                                                         \
-    "truncated,decode_errors,hidden_frames,variable_rate,unreliable_timestamps,several_streams," \
-    "mirrored,size_changes,hdr"
-
 typedef struct {
     fp_tier tier;
     const char *codec;         /* static */
@@ -38,6 +19,9 @@ typedef struct {
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
     fp_ints key_times;
+
+    fp_video_info info; /* all of it as callers see it, once the count is done */
+    char slow_reason[160];
 } fp_count;
 
 /* Empties it, and keeps its memory. */
@@ -57,7 +41,11 @@ fp_ratio fp_count_rate_of(const fp_count *count, int64_t steps, int64_t from, in
 /* The usual rate that gives exactly these ordered times, or zero. */
 fp_ratio fp_count_usual_rate(const fp_count *count);
 
-/* After fp_count_order: fixes the rate, the keyframes and the remaining warnings. */
-void fp_count_settle(fp_count *count);
+/* After fp_count_order: fixes the rate, the keyframes and the remaining warnings. False where
+ * memory has run out. */
+bool fp_count_settle(fp_count *count);
+
+/* Then: fills `info`. */
+void fp_count_describe(fp_count *count, int64_t bytes);
 
 #endif

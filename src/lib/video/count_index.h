@@ -1,12 +1,15 @@
-/* The index tier: counts an MP4 or MOV file's frames from its sample tables. */
+/* The index tier: counts frames from a container's own index, and a few reads of its packets. */
 #ifndef FP_VIDEO_COUNT_INDEX_H
 #define FP_VIDEO_COUNT_INDEX_H
 
-#include "lib/container/mp4/track.h"
+#include "lib/container/container.h"
+#include "lib/container/index.h"
+#include "lib/io/reader.h"
 #include "lib/video/count.h"
 
-/* Fills and settles an empty count, or declines. `scratch` keeps memory between calls. */
-bool fp_count_by_index(fp_reader *reader, unsigned needs, fp_index_entries *scratch,
-                       fp_count *count);
+/* Fills and settles an empty count. Otherwise `index` says why not, or the source has failed.
+ * `index` starts zeroed, and keeps its memory between calls. */
+bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_needs needs,
+                       fp_index *index, fp_count *count);
 
 #endif

@@ -3,6 +3,7 @@
 #include "lib/container/libav/unsupported.h"
 #include "lib/util/limits.h"
 #include "lib/video/decoder.h"
+#include "lib/video/packet_checks.h"
 
 typedef struct {
     fp_demux demux;
@@ -10,14 +11,24 @@ typedef struct {
     fp_packet_checks checks;
     fp_count *count;
     fp_effort effort, needed;
+    const char *reason; /* why a decode is needed */
     bool decoding;
     int64_t refused; /* damaged packets that the decoder turned down */
     bool ends_in_damage;
     fp_ints frame_pts; /* beside the decoder's best effort, which drops them after one repeat */
 } scan;
 
-static void need(scan *s, fp_effort effort) {
-    s->needed = FP_MAX(s->needed, effort);
+/* Only a decode has a reason. */
+static void need(scan *s, fp_effort effort, const char *reason) {
+    if (effort <= s->needed)
+        return;
+    s->needed = effort;
+    s->reason = effort >= FP_DECODE_HEAD ? reason : NULL;
+}
+
+static void add(scan *s, fp_ints *ints, int64_t value) {
+    if (!fp_ints_try_add(ints, value))
+        s->demux.source->failure = ENOMEM;
 }
 
 static void take_frame(scan *s) {
@@ -35,9 +46,9 @@ static void take_frame(scan *s) {
     if (fp_decoder_is_damaged(&s->decoder))
         count->warnings |= FP_DECODE_ERRORS;
     if (fp_decoder_is_key(&s->decoder))
-        fp_ints_add(&timeline->keyframes, (int64_t)timeline->times.count);
-    fp_ints_add(&timeline->times, frame->best_effort_timestamp);
-    fp_ints_add(&s->frame_pts, frame->pts);
+        add(s, &timeline->keyframes, (int64_t)timeline->times.count);
+    add(s, &timeline->times, frame->best_effort_timestamp);
+    add(s, &s->frame_pts, frame->pts);
 }
 
 /* The frames' own times, as a scan has them, unless some are missing or fall. */
@@ -69,9 +80,9 @@ static void count_packet(scan *s) {
     const AVPacket *packet = s->demux.packet;
     if (!s->checks.shown)
         return;
-    fp_ints_add(&s->count->timeline.times, packet->pts);
+    add(s, &s->count->timeline.times, packet->pts);
     if (s->checks.info.key)
-        fp_ints_add(&s->count->key_times, packet->pts);
+        add(s, &s->count->key_times, packet->pts);
 }
 
 static bool read_packets(scan *s, fp_error *error) {
@@ -83,25 +94,26 @@ static bool read_packets(scan *s, fp_error *error) {
         if (count->timeline.times.count >= FP_MAX_FRAMES)
             return fp_fail(error, FP_UNSUPPORTED, "it is past the limit of %d frames",
                            FP_MAX_FRAMES);
-        fp_effort effort = fp_packet_checks_read(&s->checks, &s->demux);
+        fp_demand demand = fp_packet_checks_read(&s->checks, &s->demux);
         s->ends_in_damage = packet->flags & AV_PKT_FLAG_CORRUPT;
         if (s->decoding && s->effort == FP_DECODE_HEAD && s->checks.keys == 2) {
             decode(s, NULL);
             s->decoding = false;
             if (!count->timeline.times.count || count->warnings & FP_DECODE_ERRORS)
-                need(s, FP_DECODE_ALL);
+                need(s, FP_DECODE_ALL, "its first GOP does not decode cleanly");
         }
         if (s->decoding) {
             decode(s, packet);
         } else {
-            need(s, effort);
+            need(s, demand.effort, demand.reason);
             count_packet(s);
         }
     }
     if (s->decoding)
         decode(s, NULL);
     count->tier = s->decoding ? FP_BY_DECODE : FP_BY_SCAN;
-    choose_decoded_times(s);
+    if (!s->demux.source->failure)
+        choose_decoded_times(s);
     return true;
 }
 
@@ -111,11 +123,20 @@ static bool lost_indexed_packets(const scan *s) {
     return codec != &fp_mpeg1 && codec != &fp_mpeg2 && s->checks.packets < s->demux.indexed_packets;
 }
 
+/* What the demuxer would have said in its log. */
+static void make_up_for_log(fp_demux *demux) {
+    if (demux->log_is_heard || !demux->container->check_structure)
+        return;
+    fp_ending found = demux->container->check_structure(demux->reader);
+    demux->met_damage |= found == FP_END_DAMAGED;
+    demux->ran_out |= found == FP_END_CUT;
+}
+
 static void judge_ending(scan *s, fp_reader *reader) {
     const fp_demux *demux = &s->demux;
     fp_ending ending = fp_container_ending(demux->container, reader);
-    bool is_ts = demux->container == FP_TS;
-    bool ran_out = demux->ran_out || (s->ends_in_damage && avio_feof(demux->io) && !is_ts);
+    bool has_sizes = !demux->container->is_broadcast;
+    bool ran_out = demux->ran_out || (s->ends_in_damage && avio_feof(demux->io) && has_sizes);
     bool damaged = demux->met_damage || ending == FP_END_DAMAGED;
     damaged |= ending == FP_END_WHOLE && lost_indexed_packets(s);
     if (ending == FP_END_CUT || (ran_out && ending == FP_END_UNKNOWN))
@@ -123,8 +144,9 @@ static void judge_ending(scan *s, fp_reader *reader) {
     if (damaged || (ran_out && ending == FP_END_WHOLE))
         s->count->warnings |= FP_DECODE_ERRORS;
     /* A demuxer drops or flags a partial last packet, unless it cannot know the packet's size. */
-    if (damaged || (ending == FP_END_CUT ? is_ts : demux->ran_out))
-        need(s, s->decoding ? s->effort : FP_DECODE_ALL);
+    bool may_end_in_part = ending == FP_END_CUT ? !has_sizes : demux->ran_out;
+    if (!s->decoding && (damaged || may_end_in_part))
+        need(s, FP_DECODE_ALL, "the container is damaged or truncated");
 }
 
 /* Decoders go by the pictures' headers, but some crop to the container's size, or take two fields
@@ -140,11 +162,11 @@ static void choose_size(scan *s) {
     count->width = inspector->width ? inspector->width : codec->width;
     count->height = inspector->width ? inspector->height : codec->height;
     if (!inspector->width && !s->demux.thorough)
-        need(s, FP_THOROUGH_SCAN);
+        need(s, FP_THOROUGH_SCAN, NULL);
     else if (count->width <= 0 || count->height <= 0)
-        need(s, FP_DECODE_HEAD);
+        need(s, FP_DECODE_HEAD, "no header gives the size");
     if (codec->width && (codec->width != count->width || codec->height != count->height))
-        need(s, FP_DECODE_HEAD);
+        need(s, FP_DECODE_HEAD, "pictures of another size than the container states");
 }
 
 static void choose_rate(scan *s) {
@@ -153,16 +175,17 @@ static void choose_rate(scan *s) {
     count->rate = (fp_ratio){stream->avg_frame_rate.num, stream->avg_frame_rate.den};
     const fp_packet_checks *checks = &s->checks;
     bool has_clock = !(s->demux.format->iformat->flags & (AVFMT_NOTIMESTAMPS | AVFMT_TS_DISCONT));
-    count->stores_times = has_clock && !checks->lacks_pts && s->demux.container != FP_AVI;
+    count->stores_times =
+        has_clock && !checks->lacks_pts && !s->demux.container->has_decode_times_only;
     if (has_clock && !checks->dts_fell)
         count->packet_rate =
             fp_count_rate_of(count, checks->dts_steps, checks->first_dts, checks->previous_dts);
     /* What FFmpeg's analysis would state, where the 90 kHz clock leaves no doubt. */
-    fp_ratio usual = s->demux.container == FP_TS ? fp_count_usual_rate(count) : (fp_ratio){0};
+    fp_ratio usual = s->demux.container->is_broadcast ? fp_count_usual_rate(count) : (fp_ratio){0};
     if (usual.num)
         count->rate = usual;
     else if (count->rate.num <= 0 && !s->demux.thorough)
-        need(s, FP_THOROUGH_SCAN);
+        need(s, FP_THOROUGH_SCAN, NULL);
     else if (count->rate.num <= 0 && count->warnings & FP_UNRELIABLE_TIMESTAMPS)
         count->rate = (fp_ratio){stream->r_frame_rate.num, stream->r_frame_rate.den};
 }
@@ -186,7 +209,7 @@ static void describe(scan *s) {
         fp_count_orient(count, matrix);
 
     /* The mov demuxer does not even deliver the packets that lie far outside an edit. */
-    bool listed = demux->container == FP_MP4 && !(count->warnings & FP_TRUNCATED);
+    bool listed = demux->container->has_edits && !(count->warnings & FP_TRUNCATED);
     int64_t packets = FP_MAX(s->checks.packets, listed ? stream->nb_frames : 0);
     if ((int64_t)count->timeline.times.count + s->refused < packets)
         count->warnings |= FP_HIDDEN_FRAMES;
@@ -198,7 +221,8 @@ static void describe(scan *s) {
         count->warnings |= FP_UNRELIABLE_TIMESTAMPS;
     if (fp_demux_count_videos(demux) > 1) {
         count->warnings |= FP_SEVERAL_STREAMS;
-        need(s, demux->thorough ? s->effort : FP_THOROUGH_SCAN); /* one appeared on the way */
+        if (!demux->thorough)
+            need(s, FP_THOROUGH_SCAN, NULL); /* one appeared on the way */
     }
     fp_count_order(count);
     choose_size(s);
@@ -215,9 +239,9 @@ static bool fail_without_frames(const scan *s, fp_error *error) {
     return fp_fail(error, FP_CORRUPT, "its video stream holds no packets");
 }
 
-static bool run(scan *s, fp_reader *reader, unsigned needs, fp_error *error) {
+static bool run(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
     fp_count *count = s->count;
-    if (!fp_check_stream(&s->demux, reader, error))
+    if (!fp_check_stream(&s->demux, error))
         return false;
     s->decoding = s->effort >= FP_DECODE_HEAD;
     if (s->decoding) {
@@ -228,29 +252,39 @@ static bool run(scan *s, fp_reader *reader, unsigned needs, fp_error *error) {
     fp_packet_checks_start(&s->checks, &s->demux);
     if (!read_packets(s, error))
         return false;
-    if (s->needed > s->effort || reader->file->failure)
+    if (s->needed > s->effort || reader->source->failure)
         return true;
+    make_up_for_log(&s->demux);
     judge_ending(s, reader);
     if (!count->timeline.times.count) {
-        need(s, FP_DECODE_ALL);
+        need(s, FP_DECODE_ALL, "no packet seems to give a frame");
         return s->needed > s->effort || fail_without_frames(s, error);
     }
     describe(s);
     if (needs && !s->decoding && count->warnings & FP_UNRELIABLE_TIMESTAMPS)
-        need(s, FP_DECODE_ALL);
-    if (s->needed == s->effort)
-        fp_count_settle(count);
+        need(s, FP_DECODE_ALL, "times are asked for, and its own are unreliable");
+    if (s->needed == s->effort && !fp_count_settle(count))
+        reader->source->failure = ENOMEM;
     return true;
 }
 
-bool fp_count_by_scan(fp_reader *reader, fp_container container, unsigned needs, fp_effort *effort,
-                      fp_count *count, fp_error *error) {
-    scan s = {.count = count, .effort = *effort, .needed = *effort};
-    bool ok = fp_demux_open(&s.demux, reader->file, container, *effort > FP_QUICK_SCAN, error) &&
-              run(&s, reader, needs, error);
-    fp_decoder_close(&s.decoder);
-    fp_demux_close(&s.demux);
-    fp_ints_free(&s.frame_pts);
-    *effort = s.needed;
-    return reader->file->failure ? fp_fail_to_read(reader->file, error) : ok;
+bool fp_count_by_scan(fp_reader *reader, const fp_container *container, fp_tier least,
+                      fp_needs needs, fp_count *count, const char **reason, fp_error *error) {
+    fp_effort effort = least == FP_BY_DECODE ? FP_DECODE_ALL : FP_QUICK_SCAN;
+    *reason = NULL;
+    for (;;) {
+        scan s = {.count = count, .effort = effort, .needed = effort};
+        bool ok = fp_demux_open(&s.demux, reader, container, effort > FP_QUICK_SCAN, error);
+        ok = ok && run(&s, reader, needs, error);
+        fp_decoder_close(&s.decoder);
+        fp_demux_close(&s.demux);
+        fp_ints_free(&s.frame_pts);
+        if (reader->source->failure)
+            return fp_fail_to_read(reader->source, error);
+        if (!ok || s.needed == effort)
+            return ok;
+        effort = s.needed;
+        *reason = s.reason;
+        fp_count_reset(count);
+    }
 }

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "lib/util/clock.h"
-
 /* A decoder that only ever fails must not hold the loop. */
 enum { MOST_ERRORS_A_PACKET = 64 };
 
@@ -42,14 +40,14 @@ void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet) {
     int code = avcodec_send_packet(decoder->context, packet);
     check_memory(decoder, code);
     decoder->errors = code < 0;
-    fp_heartbeat();
+    fp_source_beat(decoder->demux->source);
 }
 
 bool fp_decoder_receive(fp_decoder *decoder) {
     for (; decoder->errors < MOST_ERRORS_A_PACKET; decoder->errors++) {
         int code = avcodec_receive_frame(decoder->context, decoder->frame);
         check_memory(decoder, code);
-        if (decoder->demux->file->failure)
+        if (decoder->demux->source->failure)
             return false;
         if (code >= 0 || code == AVERROR(EAGAIN) || code == AVERROR_EOF)
             return code >= 0;

@@ -23,8 +23,11 @@ typedef struct {
 static bool take_frame(fetch *f) {
     const fp_request *request = f->request;
     fp_image image;
-    f->failed = !fp_convert(&f->converter, &f->demux, f->decoder.frame, &image, f->error) ||
-                !request->take(request->context, request->frames->at[f->taken++], &image, f->error);
+    f->failed = !fp_convert(&f->converter, &f->demux, f->decoder.frame, &image, f->error);
+    if (f->failed)
+        return false;
+    int64_t frame = request->frames->at[f->taken++];
+    f->failed = !request->take(request->context, frame, &image, f->error);
     return !f->failed;
 }
 
@@ -83,8 +86,9 @@ static bool send_packet(fetch *f, const AVPacket *packet) {
     fp_decoder_send(&f->decoder, packet);
     while (!is_done(f) && fp_decoder_receive(&f->decoder)) {
         int64_t time = f->decoder.frame->pts, wanted = time_of_request(f, f->taken);
-        if (time > wanted || fp_decoder_is_damaged(&f->decoder) ||
-            (time == wanted && !take_frame(f)))
+        if (time > wanted || fp_decoder_is_damaged(&f->decoder))
+            return false;
+        if (time == wanted && !take_frame(f))
             return false;
     }
     return !f->decoder.errors || (packet && f->info.empty);
@@ -137,29 +141,55 @@ static size_t requests_within_reach(const fetch *f, size_t known, int64_t key_ti
     return known;
 }
 
-/* Decodes from the demuxer's latest packet until every request that has come within reach is met:
- * those whose keyframe has been passed. */
+/* A run of packets that is decoded without skipping a GOP. */
+typedef struct {
+    int64_t start_time;  /* pictures shown before it lead its keyframe, and cannot be decoded */
+    int64_t key_time;    /* of the latest keyframe that it has passed */
+    size_t sent;         /* requests whose packets the decoder has had */
+    size_t within_reach; /* requests whose keyframes it has passed */
+} stretch;
+
+/* Sends the demuxer's latest packet if it is requested, or if others refer to it. */
+static bool send_if_needed(fetch *f, stretch *s) {
+    const AVPacket *packet = f->demux.packet;
+    bool leads_keyframe = packet->pts < s->start_time && !f->info.empty;
+    if (leads_keyframe)
+        return !f->info.new_headers;
+    if (is_requested(f))
+        s->sent++;
+    else if (f->info.disposable)
+        return true;
+    return send_packet(f, packet);
+}
+
+static void extend_reach(const fetch *f, stretch *s) {
+    if (f->info.key && is_shown(f))
+        s->key_time = FP_MAX(s->key_time, f->demux.packet->pts);
+    s->within_reach = requests_within_reach(f, s->within_reach, s->key_time);
+}
+
+/* Decodes from the demuxer's latest packet until every request that has come within reach is met.
+ */
 static bool decode_stretch(fetch *f) {
-    size_t sent = f->taken, within_reach = f->taken;
-    int64_t start_time = f->demux.packet->pts, key_time = start_time;
     bool from_start = keyframe_of(f, f->taken) < 0;
-    do {
-        const AVPacket *packet = f->demux.packet;
-        bool leads_keyframe = !from_start && packet->pts < start_time && !f->info.empty;
-        if (leads_keyframe && f->info.new_headers)
+    stretch s = {.start_time = from_start ? INT64_MIN : f->demux.packet->pts,
+                 .key_time = f->demux.packet->pts,
+                 .sent = f->taken,
+                 .within_reach = f->taken};
+    for (;;) {
+        if (!send_if_needed(f, &s))
             return false;
-        bool requested = !leads_keyframe && is_requested(f);
-        bool needed = requested || (!leads_keyframe && !f->info.disposable);
-        if (needed && !send_packet(f, packet))
+        extend_reach(f, &s);
+        if (s.sent >= s.within_reach)
+            break;
+        if (!next_packet(f))
             return false;
-        sent += requested;
-        if (f->info.key && is_shown(f))
-            key_time = FP_MAX(key_time, packet->pts);
-        within_reach = requests_within_reach(f, within_reach, key_time);
-        if (sent >= within_reach)
-            return is_done(f) || (drain(f) && f->taken == within_reach);
-    } while (next_packet(f));
-    return false;
+    }
+    if (is_done(f))
+        return true;
+    if (!drain(f))
+        return false;
+    return f->taken == s.within_reach;
 }
 
 static bool fetch_by_skipping(fetch *f) {
@@ -170,16 +200,17 @@ static bool fetch_by_skipping(fetch *f) {
         send_headers(f);
     while (!is_done(f)) {
         int64_t keyframe = keyframe_of(f, f->taken);
-        if ((keyframe >= 0 && !skip_to(f, keyframe)) || !decode_stretch(f))
+        if (keyframe >= 0 && !skip_to(f, keyframe))
+            return false;
+        if (!decode_stretch(f))
             return false;
     }
     return true;
 }
 
-static bool attempt(fetch *f, fp_source *file, fp_container container, bool thorough,
-                    bool (*method)(fetch *)) {
+static bool attempt(fetch *f, fp_video *video, bool thorough, bool (*method)(fetch *)) {
     f->taken = 0;
-    f->failed = !fp_demux_open(&f->demux, file, container, thorough, f->error) ||
+    f->failed = !fp_demux_open(&f->demux, &video->reader, video->container, thorough, f->error) ||
                 !fp_decoder_open(&f->decoder, &f->demux, f->error);
     bool ok = !f->failed && method(f);
     fp_decoder_close(&f->decoder);
@@ -187,8 +218,8 @@ static bool attempt(fetch *f, fp_source *file, fp_container container, bool thor
     return ok;
 }
 
-bool fp_fetch(fp_source *file, const fp_probe *probe, const fp_request *request, fp_error *error) {
-    const fp_count *count = &probe->count;
+bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error) {
+    const fp_source *source = video->source;
     fetch f = {
         .request = request,
         .timeline = &count->timeline,
@@ -196,14 +227,13 @@ bool fp_fetch(fp_source *file, const fp_probe *probe, const fp_request *request,
         .error = error,
     };
     /* A seek could jump over a header that the pictures behind it need. */
-    bool indexed = probe->container == FP_MP4 || probe->container == FP_MATROSKA;
-    f.may_seek = indexed && !count->headers_change;
+    f.may_seek = video->container->seeks_exactly && !count->headers_change;
     /* Where only a decode could count the frames, only a decode can find them. */
     bool may_skip = count->tier != FP_BY_DECODE && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
-    bool thorough = count->thorough || probe->container == FP_TS;
-    bool ok = may_skip && attempt(&f, file, probe->container, thorough, fetch_by_skipping);
-    if (!ok && !f.failed && !file->failure)
-        ok = attempt(&f, file, probe->container, true, fetch_by_counting);
+    bool thorough = count->thorough || video->container->is_broadcast;
+    bool ok = may_skip && attempt(&f, video, thorough, fetch_by_skipping);
+    if (!ok && !f.failed && !source->failure)
+        ok = attempt(&f, video, true, fetch_by_counting);
     fp_converter_free(&f.converter);
-    return file->failure ? fp_fail_to_read(file, error) : ok;
+    return source->failure ? fp_fail_to_read(source, error) : ok;
 }

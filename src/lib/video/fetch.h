@@ -15,7 +15,7 @@ typedef struct {
     void *context;
 } fp_request;
 
-/* `probe` is the same file's, by a scan at least: an index cannot see all that moves a frame. */
-bool fp_fetch(fp_source *file, const fp_probe *probe, const fp_request *request, fp_error *error);
+/* `count` is the video's, by a scan at least: an index cannot see all that moves a frame. */
+bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error);
 
 #endif

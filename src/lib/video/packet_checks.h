@@ -1,7 +1,8 @@
-/* Watches a stream's packets for the signs that counting them would miscount its frames. */
+/* Watches a stream's packets for anything that would make their count differ from the frames'. */
 #ifndef FP_VIDEO_PACKET_CHECKS_H
 #define FP_VIDEO_PACKET_CHECKS_H
 
+#include "lib/codec/codec.h"
 #include "lib/container/libav/demux.h"
 
 /* How much work a count takes, from least to most. */
@@ -11,6 +12,11 @@ typedef enum {
     FP_DECODE_HEAD,   /* and decode up to the second keyframe */
     FP_DECODE_ALL,
 } fp_effort;
+
+typedef struct {
+    fp_effort effort;
+    const char *reason; /* for a decode, as part of slow_reason; static */
+} fp_demand;
 
 typedef struct {
     fp_inspector inspector;
@@ -33,6 +39,6 @@ typedef struct {
 void fp_packet_checks_start(fp_packet_checks *checks, const fp_demux *demux);
 
 /* Looks at the demuxer's latest packet, and returns the least effort that can count it. */
-fp_effort fp_packet_checks_read(fp_packet_checks *checks, const fp_demux *demux);
+fp_demand fp_packet_checks_read(fp_packet_checks *checks, const fp_demux *demux);
 
 #endif

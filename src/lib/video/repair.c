@@ -10,18 +10,24 @@ enum {
 };
 
 int64_t fp_usual_step(const fp_ints *times) {
-    fp_ints sorted = {0}, steps = {0};
+    fp_ints sorted = {0};
+    if (!FP_TRY_RESERVE(&sorted, times->count))
+        return -1;
     for (size_t i = 0; i < times->count; i++)
         if (fp_time_is_usable(times->at[i]))
-            fp_ints_add(&sorted, times->at[i]);
+            sorted.at[sorted.count++] = times->at[i];
     fp_ints_sort(&sorted);
-    for (size_t i = 1; i < sorted.count; i++)
-        if (sorted.at[i] > sorted.at[i - 1])
-            fp_ints_add(&steps, sorted.at[i] - sorted.at[i - 1]);
+
+    /* Each step takes the place of a time that is no longer needed. */
+    fp_ints steps = {.at = sorted.at};
+    for (size_t i = 1; i < sorted.count; i++) {
+        int64_t step = sorted.at[i] - sorted.at[i - 1];
+        if (step)
+            steps.at[steps.count++] = step;
+    }
     fp_ints_sort(&steps);
     int64_t median = steps.count ? steps.at[(steps.count - 1) / 2] : 0;
     fp_ints_free(&sorted);
-    fp_ints_free(&steps);
     return median;
 }
 

@@ -12,7 +12,8 @@ static inline bool fp_time_is_usable(int64_t time) {
     return time > -FP_TIME_BOUND && time < FP_TIME_BOUND;
 }
 
-/* The median step between the distinct times, in whatever order they are; 0 where there is none. */
+/* The median step between the distinct times, in whatever order they are; 0 where there is none,
+ * and -1 where memory has run out. */
 int64_t fp_usual_step(const fp_ints *times);
 
 /* Replaces the times that are missing or out of order. Afterwards none falls. */

@@ -4,31 +4,31 @@
 
 /* The first slice usually follows a message of under 3 KiB from the encoder. */
 enum { USUAL_PEEK = 3 << 10, LONGEST_PEEK = 16 << 10 };
-enum { SAMPLES_THAT_SHOW_ORDER = 3, SAMPLES_THAT_SHOW_DELAY = 4 };
+enum { ENTRIES_THAT_SHOW_ORDER = 3, ENTRIES_THAT_SHOW_DELAY = 4 };
 
-static fp_packet_info peek(fp_reader *reader, fp_track *track, const fp_index_entry *sample) {
+static fp_packet_info peek(fp_reader *reader, fp_index *index, const fp_index_entry *entry) {
     fp_packet_info info = {0};
-    const size_t sizes[] = {FP_MIN(sample->size, USUAL_PEEK), FP_MIN(sample->size, LONGEST_PEEK)};
+    const size_t sizes[] = {FP_MIN(entry->size, USUAL_PEEK), FP_MIN(entry->size, LONGEST_PEEK)};
     for (size_t i = 0; i < FP_COUNT(sizes) && !info.count; i++) {
-        fp_bytes bytes = fp_reader_get(reader, sample->offset, sizes[i], 0);
+        fp_bytes bytes = fp_reader_get(reader, entry->offset, sizes[i], 0);
         if (bytes.size < sizes[i])
             return (fp_packet_info){.needs_decode = true};
         /* The same bytes whatever is cached, so that the answer never depends on it. */
         bytes.size = sizes[i];
-        info = fp_inspect(&track->inspector, &(fp_packet){bytes, sample->size, sample->key});
+        info = fp_inspect(&index->inspector, &(fp_packet){bytes, entry->size, entry->key});
     }
     return info;
 }
 
 /* A muxer that knows no presentation times writes no ctts, even for reordered pictures. */
-static bool times_follow_pictures(fp_reader *reader, fp_track *track, size_t first) {
-    fp_reordering reordering = track->inspector.reordering;
-    if (track->has_shifts || reordering == FP_NEVER_REORDERS ||
-        track->samples.count < SAMPLES_THAT_SHOW_ORDER)
+static bool times_follow_pictures(fp_reader *reader, fp_index *index) {
+    fp_reordering reordering = index->inspector.reordering;
+    if (index->has_shifts || reordering == FP_NEVER_REORDERS ||
+        index->entries.count < ENTRIES_THAT_SHOW_ORDER)
         return true;
-    for (size_t i = first + 1; i < first + SAMPLES_THAT_SHOW_ORDER && i < track->samples.count;
-         i++) {
-        fp_packet_info info = peek(reader, track, &track->samples.at[i]);
+    for (size_t i = index->first + 1;
+         i < index->first + ENTRIES_THAT_SHOW_ORDER && i < index->entries.count; i++) {
+        fp_packet_info info = peek(reader, index, &index->entries.at[i]);
         if (info.needs_decode || info.empty || info.direction < 0)
             return false;
     }
@@ -37,123 +37,141 @@ static bool times_follow_pictures(fp_reader *reader, fp_track *track, size_t fir
 
 /* FFmpeg learns from the moov box how many pictures to hold back, but not from fragments: there it
  * goes by the stream's own word or its first pictures, and drops what is reordered further. */
-static bool delay_is_foreseen(const fp_track *track) {
-    fp_reordering reordering = track->inspector.reordering;
-    bool is_guessed = reordering == FP_MAY_REORDER && track->samples.count > track->moov_samples;
-    if (!track->has_shifts || (!is_guessed && reordering != FP_NEVER_REORDERS))
+static bool delay_is_foreseen(const fp_index *index) {
+    fp_reordering reordering = index->inspector.reordering;
+    bool is_guessed = reordering == FP_MAY_REORDER && index->hides_reordering;
+    if (!index->has_shifts || (!is_guessed && reordering != FP_NEVER_REORDERS))
         return true;
     fp_reorder_window window = {0};
     int delay = 0;
-    for (size_t i = 0; i < track->samples.count; i++) {
-        const fp_index_entry *sample = &track->samples.at[i];
-        int depth = fp_reorder_window_add(&window, sample->decode_time + sample->shift);
-        if (depth > delay && (!is_guessed || i >= SAMPLES_THAT_SHOW_DELAY))
+    for (size_t i = 0; i < index->entries.count; i++) {
+        const fp_index_entry *entry = &index->entries.at[i];
+        int depth = fp_reorder_window_add(&window, fp_entry_time(entry));
+        if (depth > delay && (!is_guessed || i >= ENTRIES_THAT_SHOW_DELAY))
             return false;
         delay = FP_MAX(delay, depth);
     }
     return true;
 }
 
-/* The samples that are most likely to be other than they seem; NULL where there is none. */
+/* The entries that are most likely to be other than they seem; NULL where there is none. */
 typedef struct {
     const fp_index_entry *smallest, *like_parameter_sets, *smallest_key, *last_key;
 } suspects;
 
 /* Parameter sets that repeat the container's may stand anywhere, and others before a keyframe. */
-static suspects find_suspects(const fp_track *track, size_t first, int64_t set_bytes) {
+static suspects find_suspects(const fp_index *index, int64_t set_bytes) {
     enum { LARGEST_MARKERS = 12, SET_BYTES_VARY_BY = 8 };
     suspects found = {0};
     int64_t best_distance = SET_BYTES_VARY_BY + 1;
     uint32_t smallest_size = LARGEST_MARKERS + 1;
-    const fp_index_entry *end = track->samples.at + track->samples.count;
-    for (const fp_index_entry *sample = track->samples.at + first + 1; sample < end; sample++) {
-        if (sample->size <= set_bytes + SET_BYTES_VARY_BY) {
-            int64_t distance = llabs(sample->size - set_bytes);
-            if (sample + 1 == end || !sample[1].key)
+    const fp_index_entry *end = index->entries.at + index->entries.count;
+    for (const fp_index_entry *entry = index->entries.at + index->first + 1; entry < end; entry++) {
+        if (entry->size <= set_bytes + SET_BYTES_VARY_BY) {
+            int64_t distance = llabs(entry->size - set_bytes);
+            if (entry + 1 == end || !entry[1].key)
                 distance += SET_BYTES_VARY_BY;
             if (distance < best_distance) {
                 best_distance = distance;
-                found.like_parameter_sets = sample;
+                found.like_parameter_sets = entry;
             }
-            if (sample->size < smallest_size) {
-                smallest_size = sample->size;
-                found.smallest = sample;
+            if (entry->size < smallest_size) {
+                smallest_size = entry->size;
+                found.smallest = entry;
             }
         }
-        if (!sample->key)
+        if (!entry->key)
             continue;
-        found.last_key = sample;
-        if (!found.smallest_key || sample->size < found.smallest_key->size)
-            found.smallest_key = sample;
+        found.last_key = entry;
+        if (!found.smallest_key || entry->size < found.smallest_key->size)
+            found.smallest_key = entry;
     }
     return found;
 }
 
-static bool holds_picture(fp_reader *reader, fp_track *track, const fp_index_entry *sample) {
-    return !sample || peek(reader, track, sample).count == 1;
+static bool holds_picture(fp_reader *reader, fp_index *index, const fp_index_entry *entry) {
+    return !entry || peek(reader, index, entry).count == 1;
 }
 
-static bool every_key_is_real(fp_reader *reader, fp_track *track, size_t first) {
-    for (size_t i = first + 1; i < track->samples.count; i++)
-        if (track->samples.at[i].key && !peek(reader, track, &track->samples.at[i]).key)
+static bool every_key_is_real(fp_reader *reader, fp_index *index) {
+    for (size_t i = index->first + 1; i < index->entries.count; i++)
+        if (index->entries.at[i].key && !peek(reader, index, &index->entries.at[i]).key)
             return false;
     return true;
 }
 
 /* With intra refresh, the sync table lists pictures that only start a gradual recovery, and joined
  * cuts lose frames. Such a picture is no larger than the others, so a read is rarely needed. */
-static bool smallest_key_is_real(fp_reader *reader, fp_track *track,
+static bool smallest_key_is_real(fp_reader *reader, fp_index *index,
                                  const fp_index_entry *smallest) {
-    if (!smallest || track->keys_unsure)
+    if (!smallest || index->keys_unsure)
         return true;
-    bool stands_out = smallest->size > 3 * track->total_bytes / (int64_t)track->samples.count;
-    return stands_out || peek(reader, track, smallest).key;
+    bool stands_out = smallest->size > 3 * index->total_bytes / (int64_t)index->entries.count;
+    return stands_out || peek(reader, index, smallest).key;
 }
 
 /* A download that was given its full size and never finished ends in zeros, and a recorder may
  * end with a sample that only says so. */
-static bool ends_with_picture(fp_reader *reader, fp_track *track) {
+static bool ends_with_picture(fp_reader *reader, fp_index *index) {
     enum { BLANK_SIZE = 8 };
-    const fp_index_entry *last = &track->samples.at[track->samples.count - 1];
+    const fp_index_entry *last = &index->entries.at[index->entries.count - 1];
     size_t size = FP_MIN(last->size, (size_t)BLANK_SIZE);
     bool is_small = last->size <= USUAL_PEEK;
     fp_bytes bytes = fp_reader_get(reader, last->offset, is_small ? last->size : size, 0);
     if (bytes.size < size || !memcmp(bytes.data, (const uint8_t[BLANK_SIZE]){0}, size))
         return false;
-    return !is_small || holds_picture(reader, track, last);
+    return !is_small || holds_picture(reader, index, last);
 }
 
 /* `set_bytes` are those of the container's parameter sets, and 0 for a codec that has none. */
-static bool later_samples_agree(fp_reader *reader, fp_track *track, size_t first, size_t set_bytes,
+static bool later_entries_agree(fp_reader *reader, fp_index *index, size_t set_bytes,
                                 bool checks_every_key) {
-    suspects found = find_suspects(track, first, (int64_t)set_bytes);
-    if (!(checks_every_key ? every_key_is_real(reader, track, first)
-                           : smallest_key_is_real(reader, track, found.smallest_key)))
-        return false;
+    suspects found = find_suspects(index, (int64_t)set_bytes);
+    bool keys_are_real = checks_every_key ? every_key_is_real(reader, index)
+                                          : smallest_key_is_real(reader, index, found.smallest_key);
+    if (!keys_are_real)
+        return fp_decline(index, "a keyframe in the index that is none");
     /* In the other codecs each keyframe states its size, and the last may well differ. */
-    if (!track->inspector.nal_length_size)
-        return holds_picture(reader, track, found.last_key) && ends_with_picture(reader, track);
-    return holds_picture(reader, track, found.smallest) &&
-           holds_picture(reader, track, found.like_parameter_sets) &&
-           ends_with_picture(reader, track);
+    bool has_sets = index->inspector.nal_length_size;
+    const fp_index_entry *const read[] = {has_sets ? found.smallest : found.last_key,
+                                          has_sets ? found.like_parameter_sets : NULL};
+    for (size_t i = 0; i < FP_COUNT(read); i++)
+        if (!holds_picture(reader, index, read[i]))
+            return fp_decline(index, "a packet without a picture");
+    return ends_with_picture(reader, index) || fp_decline(index, "a last packet without a picture");
 }
 
-bool fp_spot_check_packets(fp_reader *reader, fp_track *track, size_t first, bool needs_keyframes) {
-    const fp_inspector *inspector = &track->inspector;
+static bool starts_soundly(fp_reader *reader, fp_index *index) {
+    const fp_inspector *inspector = &index->inspector;
+    fp_packet_info info = peek(reader, index, &index->entries.at[index->first]);
+    if (info.needs_decode)
+        return fp_decline(index, "a first packet that only a decoder can judge");
+    if (!info.closed)
+        return fp_decline(index, "it starts inside an open GOP");
+    if (inspector->needs_scan)
+        return fp_decline(index, "headers that allow fields or withheld pictures");
+    if (inspector->width != index->width || inspector->height != index->height)
+        return fp_decline(index, "pictures of another size than the container states");
+    return true;
+}
+
+bool fp_spot_check_packets(fp_reader *reader, fp_index *index, bool needs_keyframes) {
+    const fp_inspector *inspector = &index->inspector;
     size_t set_bytes = inspector->parameter_set_bytes;
-    fp_packet_info info = peek(reader, track, &track->samples.at[first]);
-    if (info.needs_decode || !info.closed || inspector->needs_scan)
+    if (!starts_soundly(reader, index))
         return false;
-    if (inspector->width != track->width || inspector->height != track->height)
-        return false;
-    /* Parameter sets in the first sample are a sign that others may follow. */
+    /* Parameter sets in the first packet suggest that others may follow. */
     bool has_sets_in_band = inspector->parameter_set_bytes > set_bytes;
     unsigned changes_before = inspector->headers_changed;
-    if (has_sets_in_band && track->keys_unsure)
+    if (has_sets_in_band && index->keys_unsure)
+        return fp_decline(index, "parameter sets in the packets, and unsure keyframes");
+    if (!times_follow_pictures(reader, index))
+        return fp_decline(index, "reordered pictures without presentation times");
+    if (!delay_is_foreseen(index))
+        return fp_decline(index, "more reordering than the decoder expects");
+    if (!later_entries_agree(reader, index, set_bytes, needs_keyframes || has_sets_in_band))
         return false;
-    if (!times_follow_pictures(reader, track, first) || !delay_is_foreseen(track))
-        return false;
-    if (!later_samples_agree(reader, track, first, set_bytes, needs_keyframes || has_sets_in_band))
-        return false;
-    return inspector->headers_changed == changes_before && !inspector->size_changes;
+    if (inspector->headers_changed != changes_before || inspector->size_changes)
+        return fp_decline(index, "headers that change");
+    return true;
 }

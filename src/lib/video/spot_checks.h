@@ -1,11 +1,12 @@
-/* The few reads of a track's media that show whether its index tells the truth. */
+/* The few reads of packets that show whether an index tells the truth, whatever its container. */
 #ifndef FP_VIDEO_SPOT_CHECKS_H
 #define FP_VIDEO_SPOT_CHECKS_H
 
-#include "lib/container/mp4/track.h"
+#include "lib/container/index.h"
+#include "lib/io/reader.h"
 
-/* Whether each sample from `first` on seems to give one frame, of the container's size.
- * `needs_keyframes` also makes sure of every sample in the sync table. */
-bool fp_spot_check_packets(fp_reader *reader, fp_track *track, size_t first, bool needs_keyframes);
+/* Declines unless each entry seems to give one frame, of the container's size. `needs_keyframes`
+ * also makes sure of every entry that is marked as one. */
+bool fp_spot_check_packets(fp_reader *reader, fp_index *index, bool needs_keyframes);
 
 #endif

@@ -1,42 +1,81 @@
 #include "lib/video/video.h"
 
-#include <libswscale/swscale.h>
-
 #include "lib/container/libav/unsupported.h"
 #include "lib/io/file_type.h"
-#include "lib/util/text.h"
 #include "lib/video/count_index.h"
 #include "lib/video/count_scan.h"
+#include "lib/video/names.h"
 
-/* The search costs a good part of what an index does, and a dataset has few codecs. */
-static bool check_indexed_codec(fp_probe *probe, fp_error *error) {
-    if (probe->count.codec != probe->decodable && !fp_check_codec(probe->count.codec, error))
-        return false;
-    probe->decodable = probe->count.codec;
+void fp_video_start(fp_video *video, fp_source *source) {
+    video->container = NULL;
+    for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
+        for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)
+            video->counts[tier][needs].is_done = false;
+    fp_video_continue(video, source);
+}
+
+void fp_video_continue(fp_video *video, fp_source *source) {
+    video->source = source;
+    video->reader.source = source;
+}
+
+static bool find_container(fp_video *video, fp_error *error) {
+    if (!video->source->size)
+        return fp_fail(error, FP_NOT_VIDEO, "the file is empty");
+    fp_reader_start(&video->reader, video->source);
+    if (video->source->failure)
+        return fp_fail_to_read(video->source, error);
+    fp_bytes head = fp_reader_head(&video->reader);
+    const fp_container *container = fp_container_of(head);
+    const char *advice =
+        container == &fp_other_container ? fp_advice_for_file_type(fp_bytes_text(head)) : NULL;
+    if (advice)
+        return fp_fail(error, FP_NOT_VIDEO, "%s", advice);
+    video->container = container;
     return true;
 }
 
-static bool count_frames(fp_probe *probe, fp_tier least, unsigned needs, fp_error *error) {
-    fp_count *count = &probe->count;
-    fp_count_reset(count);
-    if (least == FP_BY_INDEX && probe->container == FP_MP4 &&
-        fp_count_by_index(&probe->reader, needs, &probe->samples, count))
-        return check_indexed_codec(probe, error);
-    if (fp_container_is_encrypted(probe->container, &probe->reader))
-        return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
-    fp_effort effort = least == FP_BY_DECODE ? FP_DECODE_ALL : FP_QUICK_SCAN, tried;
-    do {
-        tried = effort;
+/* The search costs a good part of what an index does, and a dataset has few codecs. */
+static bool check_indexed_codec(fp_video *video, const char *codec, fp_error *error) {
+    if (codec != video->decodable && !fp_check_codec(codec, error))
+        return false;
+    video->decodable = codec;
+    return true;
+}
+
+static void note_slow_reason(fp_count *count, const char *not_indexed, const char *decoded) {
+    if (decoded)
+        snprintf(count->slow_reason, sizeof count->slow_reason, "%s; decoded: %s", not_indexed,
+                 decoded);
+    else
+        snprintf(count->slow_reason, sizeof count->slow_reason, "%s", not_indexed);
+}
+
+static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_count *count,
+                         fp_error *error) {
+    const fp_container *container = video->container;
+    const char *not_indexed =
+        least == FP_BY_DECODE ? "a decode was asked for" : "a scan was asked for";
+    if (least == FP_BY_INDEX) {
         fp_count_reset(count);
-        if (!fp_count_by_scan(&probe->reader, probe->container, needs, &effort, count, error))
-            return false;
-    } while (effort != tried);
+        if (fp_count_by_index(&video->reader, container, needs, &video->index, count))
+            return check_indexed_codec(video, count->codec, error);
+        not_indexed = video->index.declined;
+    }
+    if (container->is_encrypted && container->is_encrypted(&video->reader))
+        return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
+
+    const char *decoded;
+    fp_count_reset(count);
+    if (!fp_count_by_scan(&video->reader, container, least, needs, count, &decoded, error))
+        return false;
+    note_slow_reason(count, not_indexed, decoded);
     return true;
 }
 
 /* FFmpeg says "invalid data" of all of these. */
-static void explain(fp_probe *probe, fp_error *error) {
-    fp_text head = fp_text_trim(fp_buffer_text(&probe->reader.head));
+static void explain(fp_video *video, fp_error *error) {
+    fp_text head = fp_text_trim(fp_bytes_text(fp_reader_head(&video->reader)));
     if (fp_is_animated_webp(head))
         fp_error_set(error, FP_UNSUPPORTED, "an animated WebP, which this FFmpeg cannot decode");
     else if (error->cause == FP_NOT_VIDEO && fp_text_starts(head, "<"))
@@ -46,85 +85,76 @@ static void explain(fp_probe *probe, fp_error *error) {
     else if (error->cause == FP_NOT_VIDEO && !fp_is_binary(head))
         fp_error_append(error, "; a list or table of videos goes to --from");
     else if (error->cause == FP_CORRUPT &&
-             fp_container_ending(probe->container, &probe->reader) == FP_END_CUT)
+             fp_container_ending(video->container, &video->reader) == FP_END_CUT)
         fp_error_prefix(error, "the file is truncated");
 }
 
-static void state_facts(fp_probe *probe) {
-    static const fp_text tiers[] = {FP_LITERAL("index"), FP_LITERAL("scan"), FP_LITERAL("decode")};
-    const fp_count *count = &probe->count;
-    probe->warnings.size = 0;
-    fp_text names = fp_text_of(FP_WARNING_NAMES), name;
-    for (unsigned bits = count->warnings; bits && fp_text_split(&names, ',', &name); bits >>= 1) {
-        if (!(bits & 1))
-            continue;
-        if (probe->warnings.size)
-            fp_put_char(&probe->warnings, ',');
-        fp_put_text(&probe->warnings, name);
-    }
-    bool sideways = count->rotation % 180;
-    double fps = fp_ratio_value(count->rate);
-    probe->facts = (fp_facts){
-        .known = FP_ALL_FACTS,
-        .frames = (int64_t)count->timeline.times.count,
-        .fps = fps,
-        .width = sideways ? count->height : count->width,
-        .height = sideways ? count->width : count->height,
-        .rotation = count->rotation,
-        .duration = (double)count->timeline.times.count / fps,
-        .codec = fp_text_of(count->codec),
-        .stream = count->stream,
-        .counted_by = tiers[count->tier],
-        .warnings = fp_buffer_text(&probe->warnings),
-    };
+/* Whether counting again, for a higher tier or more needs, would go the same way as it did. */
+static bool would_repeat(const fp_count *count, fp_tier least, fp_needs needs) {
+    if (count->tier == FP_BY_INDEX)
+        return least == FP_BY_INDEX && needs < FP_NEEDS_KEYFRAMES;
+    if (needs == FP_NEEDS_COUNT || least == FP_BY_DECODE)
+        return true;
+    /* Any attempt that meets unreliable times ends in a decode, and a quick scan has only one. */
+    return !count->thorough && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
 }
 
-bool fp_probe_file(fp_probe *probe, fp_source *file, fp_tier least, unsigned needs,
-                   fp_error *error) {
-    if (!file->size)
-        return fp_fail(error, FP_NOT_VIDEO, "the file is empty");
-    fp_reader_start(&probe->reader, file);
-    probe->container = fp_container_of(&probe->reader);
-    const char *advice =
-        probe->container ? NULL : fp_advice_for_file_type(fp_buffer_text(&probe->reader.head));
-    if (advice)
-        return fp_fail(error, FP_NOT_VIDEO, "%s", advice);
-    bool ok = !file->failure && count_frames(probe, least, needs, error);
+/* A count that was made for this question, or for a simpler one with the same answer. */
+static const fp_count *find_count(const fp_video *video, fp_tier least, fp_needs needs) {
+    if (video->counts[least][needs].is_done)
+        return &video->counts[least][needs].count;
+    for (fp_tier tier = least == FP_BY_SCAN ? FP_BY_INDEX : least; tier <= least; tier++) {
+        const fp_count *count = &video->counts[tier][FP_NEEDS_COUNT].count;
+        if (video->counts[tier][FP_NEEDS_COUNT].is_done && would_repeat(count, least, needs))
+            return count;
+    }
+    return NULL;
+}
+
+const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, fp_error *error) {
+    const fp_count *known = find_count(video, least, needs);
+    if (known)
+        return known;
+    if (!video->container && !find_container(video, error))
+        return NULL;
+
+    fp_count *count = &video->counts[least][needs].count;
+    bool ok = count_frames(video, least, needs, count, error);
     /* Whatever was counted up to a failed read is not the count. */
-    if (file->failure)
-        return fp_fail_to_read(file, error);
-    if (ok)
-        state_facts(probe);
-    else
-        explain(probe, error);
-    return ok;
-}
-
-bool fp_probe_is_whole(const fp_probe *probe, fp_error *error) {
-    return !(probe->count.warnings & (FP_TRUNCATED | FP_DECODE_ERRORS)) ||
-           fp_fail(error, FP_CORRUPT, "it is damaged (%.*s), and --strict is set",
-                   FP_SHOW(probe->facts.warnings));
-}
-
-void fp_probe_free(fp_probe *probe) {
-    fp_count_free(&probe->count);
-    fp_reader_free(&probe->reader);
-    free(probe->samples.at);
-    fp_buffer_free(&probe->warnings);
-}
-
-void fp_put_ffmpeg_version(fp_buffer *out) {
-    const struct {
-        const char *name;
-        unsigned version;
-    } libraries[] = {{"libavformat", avformat_version()},
-                     {"libavcodec", avcodec_version()},
-                     {"libavutil", avutil_version()},
-                     {"libswscale", swscale_version()}};
-    for (size_t i = 0; i < FP_COUNT(libraries); i++) {
-        unsigned version = libraries[i].version;
-        fp_put_format(out, "%s%s %u.%u.%u", i ? ", " : "", libraries[i].name,
-                      AV_VERSION_MAJOR(version), AV_VERSION_MINOR(version),
-                      AV_VERSION_MICRO(version));
+    if (video->source->failure) {
+        fp_fail_to_read(video->source, error);
+        return NULL;
     }
+    if (!ok) {
+        explain(video, error);
+        return NULL;
+    }
+    fp_count_describe(count, video->source->size);
+    video->counts[least][needs].is_done = true;
+    return count;
+}
+
+bool fp_check_undamaged(const fp_count *count, fp_error *error) {
+    if (!(count->warnings & (FP_TRUNCATED | FP_DECODE_ERRORS)))
+        return true;
+    char names[FP_LONGEST_WARNINGS];
+    const char *end = fp_write_warnings(names, count->warnings);
+    return fp_fail(error, FP_CORRUPT, "it is damaged (%.*s), and --strict is set",
+                   FP_SHOW(fp_text_between(names, end)));
+}
+
+bool fp_check_index(const fp_count *count, int64_t index, fp_error *error) {
+    if (index >= 0 && index < count->info.frames)
+        return true;
+    return fp_fail(error, FP_BAD_INDEX,
+                   "index %" PRId64 " is out of range: the video has %" PRId64 " frames", index,
+                   count->info.frames);
+}
+
+void fp_video_free(fp_video *video) {
+    for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
+        for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)
+            fp_count_free(&video->counts[tier][needs].count);
+    fp_reader_free(&video->reader);
+    free(video->index.entries.at);
 }

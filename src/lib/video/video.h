@@ -1,34 +1,50 @@
-/* What a video holds, from the cheapest tier of counting that is sure. */
+/* The open video: what it holds, from the cheapest tier of counting that is sure. */
 #ifndef FP_VIDEO_VIDEO_H
 #define FP_VIDEO_VIDEO_H
 
 #include "lib/container/container.h"
-#include "lib/container/mp4/track.h"
-#include "lib/util/error.h"
+#include "lib/container/index.h"
+#include "lib/io/reader.h"
 #include "lib/video/count.h"
 
-/* Start with a zeroed one. It keeps its memory from file to file. */
-typedef struct {
-    fp_facts facts;
-    fp_count count;
-    fp_container container;
+/* Start with a zeroed one. It keeps its memory from video to video. */
+struct fp_video {
+    fp_source *source;
     fp_reader reader;
-    fp_index_entries samples;
-    fp_buffer warnings;
+    const fp_container *container; /* NULL until its first bytes are read */
+    fp_index index;
     const char *decodable; /* the codec whose decoder was last looked for, and found */
-} fp_probe;
 
-/* Fills `facts` and `count`, with no tier below `least`. The timeline can be trusted as far as
- * `needs` (FP_NEEDS_ flags) asks. */
-bool fp_probe_file(fp_probe *probe, fp_source *file, fp_tier least, unsigned needs,
-                   fp_error *error);
+    /* By what was asked. A count that was more thorough than a caller asks for must not answer it:
+     * the answer would depend on who asked before. */
+    struct {
+        fp_count count;
+        bool is_done;
+    } counts[FP_BY_DECODE + 1][FP_NEEDS_KEYFRAMES + 1];
+};
 
-/* What --strict adds: fails if the probed file is damaged. */
-bool fp_probe_is_whole(const fp_probe *probe, fp_error *error);
+/* Turns to another video, whose source must stay open and in its place. */
+void fp_video_start(fp_video *video, fp_source *source);
 
-void fp_probe_free(fp_probe *probe);
+/* Goes on with the same bytes, opened again, and keeps what was counted. */
+void fp_video_continue(fp_video *video, fp_source *source);
 
-/* Appends the versions of the FFmpeg libraries in use. */
-void fp_put_ffmpeg_version(fp_buffer *out);
+/* With no tier below `least`. The timeline can be trusted as far as `needs` asks. The count lasts
+ * until the next fp_video_start. */
+const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, fp_error *error);
+
+/* What --strict adds to a count by a scan at least: fails if the video is damaged. */
+bool fp_check_undamaged(const fp_count *count, fp_error *error);
+
+/* The tier that --count and --strict come to. */
+static inline fp_tier fp_least_tier(fp_tier asked, bool strict) {
+    return strict && asked < FP_BY_SCAN ? FP_BY_SCAN : asked;
+}
+
+/* Whether a frame number is one of the count's. */
+bool fp_check_index(const fp_count *count, int64_t index, fp_error *error);
+
+/* Leaves the source open. */
+void fp_video_free(fp_video *video);
 
 #endif

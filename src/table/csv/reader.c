@@ -6,90 +6,39 @@
 #include "lib/util/limits.h"
 #include "table/inputs.h"
 
-enum { MOST_TITLE_LINES = 30, CELL_GROWTH = 1 << 16, STRICT = CSV_STRICT | CSV_STRICT_FINI };
-
-static void take_cell(void *data, size_t size, void *context) {
-    fp_csv_row *row = &((fp_csv *)context)->row;
-    fp_put(&row->text, data, size);
-    fp_put_char(&row->text, '\0');
-    row->count++;
-}
-
-static void take_row_end(int terminator, void *context) {
-    ((fp_csv *)context)->row_ends++;
-}
-
-static int is_never_space(unsigned char c) {
-    return 0;
-}
-
-static int is_plain_space(unsigned char c) {
-    return c == ' ';
-}
-
-static void abandon_row(fp_csv *csv) {
-    csv_set_opts(&csv->parser, 0);
-    csv_fini(&csv->parser, NULL, NULL, NULL);
-    csv_set_opts(&csv->parser, STRICT);
-}
-
-/* Spaces around a cell are the user's, unless the header shows them to be padding. */
-static void start_parser(fp_csv *csv, char delimiter, bool padded) {
-    if (csv->open)
-        abandon_row(csv);
-    else
-        csv_init(&csv->parser, STRICT);
-    csv_set_delim(&csv->parser, (unsigned char)delimiter);
-    csv_set_space_func(&csv->parser, padded ? is_plain_space : is_never_space);
-    csv_set_blk_size(&csv->parser, CELL_GROWTH);
-    csv->open = true;
-    csv->has_tabs = delimiter == '\t';
-    csv->is_padded = padded;
-}
+enum { MOST_TITLE_LINES = 30 };
 
 static void start_row(fp_csv *csv) {
     csv->row.text.size = csv->row.count = 0;
-    csv->row_ends = 0;
+    csv->splitter.in_quotes = false;
 }
 
-/* Strict, since that is what exposes an unclosed quote, but for a quote inside an unquoted cell
- * (5" nail), which every other reader takes as it is. */
-static bool feed(fp_csv *csv, fp_text text) {
-    struct csv_parser *parser = &csv->parser;
-    for (;;) {
-        size_t parsed = csv_parse(parser, text.data, text.size, take_cell, take_row_end, csv);
-        if (parsed == text.size)
-            return true;
-        if (csv_error(parser) != CSV_EPARSE || parser->quoted)
-            return false;
-        csv_set_opts(parser, 0);
-        csv_parse(parser, text.data + parsed, 1, take_cell, take_row_end, csv);
-        csv_set_opts(parser, STRICT);
-        text = fp_text_after(text, parsed + 1);
-    }
-}
-
-/* Feeds the lines of the row that starts `from` bytes into the unread text, and sets *size to
+/* Splits the lines of the row that starts `from` bytes into the unread text, and sets *size to
  * theirs. Returns what is wrong with them, or NULL. */
 static const char *read_row(fp_csv *csv, fp_stream *stream, size_t from, size_t most_cells,
                             size_t *size) {
     static const char unclosed[] = "a quote is not closed, or text follows a closing quote";
     start_row(csv);
-    for (*size = 0; !csv->row_ends;) {
+    for (*size = 0;;) {
         fp_text line;
         fp_line_status status = fp_stream_peek_line(stream, from + *size, &line);
         if (status == FP_LINE_TOO_LONG)
             return *size ? "a quote is not closed within the limit of 32 MiB a row"
                          : "the row is past the limit of 32 MiB";
         if (status == FP_LINE_NONE)
-            return csv_fini(&csv->parser, take_cell, take_row_end, csv) ? unclosed : NULL;
+            return csv->splitter.in_quotes ? unclosed : NULL;
         if (memchr(line.data, '\0', line.size))
             return "the row holds a NUL byte";
-        if (!feed(csv, line) || (!csv->row_ends && *size && csv->row.count > most_cells))
+        fp_split_status split = fp_csv_split(&csv->splitter, line, &csv->row);
+        bool runs_away = split == FP_SPLIT_NEEDS_MORE && *size && csv->row.count > most_cells;
+        if (split == FP_SPLIT_BAD_QUOTE || runs_away)
             return unclosed;
         *size += line.size;
+        if (split == FP_SPLIT_STRAY_RETURN)
+            return "a return that is not quoted breaks the row";
+        if (split == FP_SPLIT_WHOLE)
+            return NULL;
     }
-    return csv->row_ends > 1 ? "a return that is not quoted breaks the row" : NULL;
 }
 
 static size_t count_filled(const fp_csv_row *row) {
@@ -131,7 +80,7 @@ static bool try_line(fp_csv *csv, fp_stream *stream, size_t from, fp_header_test
     bool data = false;
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
         size_t size;
-        start_parser(csv, *delimiter, true);
+        csv->splitter = (fp_csv_splitter){.delimiter = *delimiter, .is_padded = true};
         if (read_row(csv, stream, from, FP_MAX_COLUMNS, &size))
             continue;
         copy_trimmed(&names, &csv->row);
@@ -173,7 +122,8 @@ bool fp_csv_find_header(fp_csv *csv, fp_stream *stream, fp_header_test *test, co
             break;
     }
     if (best.passes) {
-        start_parser(csv, best.delimiter, best.padded);
+        /* Spaces around a cell are the user's, unless the header shows them to be padding. */
+        csv->splitter = (fp_csv_splitter){.delimiter = best.delimiter, .is_padded = best.padded};
         fp_stream_skip(stream, best.end);
         bool has_our_fields = has_column(csv, "counted_by") || has_column(csv, "sampler");
         if (!csv->tsv.is_certain && (best.quoted || has_our_fields))
@@ -200,13 +150,12 @@ static bool says_nothing(const fp_csv *csv) {
 }
 
 static void split_plainly(fp_csv *csv, fp_text line) {
-    abandon_row(csv);
     start_row(csv);
     while (line.size && (line.data[line.size - 1] == '\n' || line.data[line.size - 1] == '\r'))
         line.size--;
     for (fp_text cell; fp_text_split(&line, '\t', &cell);) {
-        cell = csv->is_padded ? fp_text_trim(cell) : cell;
-        take_cell((void *)cell.data, cell.size, csv);
+        fp_put_text(&csv->row.text, csv->splitter.is_padded ? fp_text_trim(cell) : cell);
+        fp_csv_end_cell(&csv->row);
     }
 }
 
@@ -250,7 +199,7 @@ static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_siz
 }
 
 static const char *read_next_row(fp_csv *csv, fp_stream *stream, fp_text first, size_t *size) {
-    bool may_be_plain = csv->has_tabs && memchr(first.data, '"', first.size) &&
+    bool may_be_plain = csv->splitter.delimiter == '\t' && memchr(first.data, '"', first.size) &&
                         first.size <= FP_MAX_ROW_BYTES && !memchr(first.data, '\0', first.size);
     return may_be_plain ? read_tsv_row(csv, stream, first.size, size)
                         : read_row(csv, stream, 0, csv->header.count, size);
@@ -259,7 +208,7 @@ static const char *read_next_row(fp_csv *csv, fp_stream *stream, fp_text first, 
 static void pad_row(fp_csv *csv) {
     size_t needed = count_needed_cells(csv);
     while (csv->row.count >= needed && csv->row.count < csv->header.count)
-        take_cell(NULL, 0, csv);
+        fp_csv_end_cell(&csv->row);
 }
 
 fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_error *problem) {
@@ -289,7 +238,7 @@ fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_erro
         else
             fp_error_set(problem, FP_BAD_ROW, "the row has %zu cell%s, and the header %zu",
                          csv->row.count, csv->row.count == 1 ? "" : "s", columns);
-        abandon_row(csv);
+
         fp_stream_peek_line(stream, 0, &first);
         fp_buffer_set(&csv->row.text, fp_text_trim(first));
         fp_stream_skip_line(stream, first);
@@ -307,8 +256,7 @@ int fp_csv_column(const fp_csv_row *names, fp_text name) {
 }
 
 void fp_csv_free(fp_csv *csv) {
-    if (csv->open)
-        csv_free(&csv->parser);
+
     fp_buffer_free(&csv->header.text);
     fp_buffer_free(&csv->row.text);
 }

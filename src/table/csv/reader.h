@@ -1,27 +1,18 @@
-/* CSV through libcsv: finding the header, then a row at a time. */
+/* CSV from a stream: finding the header, then a row at a time. */
 #ifndef FP_TABLE_CSV_READER_H
 #define FP_TABLE_CSV_READER_H
 
-#include <csv.h>
-
 #include "lib/util/error.h"
+#include "table/csv/splitter.h"
 #include "table/csv/tsv_style.h"
 #include "table/stream.h"
 
-/* Cells, each ended by a NUL. */
-typedef struct {
-    fp_buffer text;
-    size_t count;
-} fp_csv_row;
-
 /* Start with a zeroed one, and `tsv` set if the user has named the style. */
 typedef struct {
-    struct csv_parser parser;
-    bool open;
+    fp_csv_splitter splitter;
     fp_csv_row header; /* its names are trimmed */
     fp_csv_row row;
-    int row_ends; /* seen by libcsv in the text of one row */
-    bool has_tabs, is_padded;
+
     fp_tsv tsv;
     fp_error doubt; /* about the first row that another style would read otherwise */
 } fp_csv;
@@ -38,11 +29,6 @@ typedef enum { FP_CSV_END, FP_CSV_ROW, FP_CSV_BAD_ROW } fp_csv_status;
 /* Reads the next row that is not empty, which has a cell for each of the header's. A bad one costs
  * only its first line, which is then in `row`. */
 fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_error *problem);
-
-/* Takes the next cell off a row's text. */
-static inline bool fp_csv_cell(fp_text *rest, fp_text *cell) {
-    return rest->size && fp_text_split(rest, '\0', cell);
-}
 
 /* The place of the cell with this name, in any letter case, or -1. */
 int fp_csv_column(const fp_csv_row *names, fp_text name);

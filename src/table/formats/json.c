@@ -1,10 +1,19 @@
-#include "table/formats/json.h"
+/* One big JSON array, or objects written one after another over several lines. */
+#include <stdlib.h>
 
-#include "lib/util/json.h"
 #include "lib/util/limits.h"
+#include "table/json_row.h"
+#include "table/lines.h"
+#include "text/json.h"
 
 /* A word or a character that is cut off fails a few bytes before the end of the text. */
 enum { NEAR_THE_END = 16, LONGEST_LEAD = 256 };
+
+typedef struct {
+    bool inside;    /* the array's bracket is open */
+    bool lost;      /* a broken row's end is still to be found */
+    fp_buffer lead; /* how the latest row starts: its first key */
+} json_array;
 
 /* Reads on until the unread text is twice as long, so that rescanning a row stays linear. */
 static void read_as_much_again(fp_stream *stream) {
@@ -26,7 +35,7 @@ static fp_text lead_of(fp_text text) {
 
 /* Skips a broken row. Its brackets and quotes may not balance, so it also ends where an object
  * starts after a comma, with the key that rows start with. */
-static void skip_broken_row(const fp_json_array *array, fp_stream *stream) {
+static void skip_broken_row(const json_array *array, fp_stream *stream) {
     int64_t depth = 0;
     bool in_string = false, escaped = false;
     for (char previous = 0;;) {
@@ -55,7 +64,7 @@ static void skip_broken_row(const fp_json_array *array, fp_stream *stream) {
 }
 
 /* Skips what stands between rows. False at the end of the text. */
-static bool find_row(fp_json_array *array, fp_stream *stream) {
+static bool find_row(json_array *array, fp_stream *stream) {
     while (fp_stream_unread(stream).size || fp_stream_more(stream)) {
         char c = fp_stream_unread(stream).data[0];
         if (c == (array->inside ? ']' : '['))
@@ -79,36 +88,87 @@ static bool read_value(fp_stream *stream, fp_json *json, fp_text *value) {
     }
 }
 
-fp_array_status fp_json_array_next(fp_json_array *array, fp_stream *stream, fp_text *row,
-                                   int64_t *line, fp_error *problem) {
+static bool give_problem(fp_list *list, const fp_error *problem, fp_item *item) {
+    *item = fp_problem_item(&list->problem, (fp_text){0}, item->line, problem, item->text);
+    return true;
+}
+
+static bool next(fp_list *list, fp_item *item) {
+    json_array *array = list->state;
+    fp_stream *stream = &list->stream;
+    fp_error problem;
     bool was_lost = array->lost;
     if (was_lost)
         skip_broken_row(array, stream);
     array->lost = false;
     bool found = find_row(array, stream);
-    *line = stream->line;
-    *row = fp_stream_unread(stream);
+    *item = (fp_item){.text = fp_stream_unread(stream), .line = stream->line, .kind = FP_ITEM_JSON};
     if (!found) {
         bool cut = array->inside && !was_lost && !stream->failure;
         array->inside = false;
-        fp_error_set(problem, FP_BAD_ROW,
+        fp_error_set(&problem, FP_BAD_ROW,
                      "the array has no closing bracket: the file is cut short");
-        return cut ? FP_ARRAY_BAD_ROW : FP_ARRAY_END;
+        return cut && give_problem(list, &problem, item);
     }
+
     fp_json json;
-    bool whole = read_value(stream, &json, row);
+    bool whole = read_value(stream, &json, &item->text);
     fp_text lead = lead_of(fp_stream_unread(stream));
     if (lead.size && (whole || !array->lead.size))
         fp_buffer_set(&array->lead, lead);
-    if (whole && row->size <= FP_MAX_ROW_BYTES) {
-        fp_stream_skip(stream, row->size);
-        return FP_ARRAY_ROW;
+    if (whole && item->text.size <= FP_MAX_ROW_BYTES) {
+        fp_stream_skip(stream, item->text.size);
+        return true;
     }
     if (json.at - json.start >= FP_MAX_ROW_BYTES - NEAR_THE_END)
-        fp_error_set(problem, FP_BAD_ROW, "the row is past the limit of 32 MiB");
+        fp_error_set(&problem, FP_BAD_ROW, "the row is past the limit of 32 MiB");
     else
-        fp_json_finish(&json, problem);
-    *row = fp_text_between(json.start, json.at);
+        fp_json_finish(&json, &problem);
+    item->text = fp_text_between(json.start, json.at);
     array->lost = true;
-    return stream->failure ? FP_ARRAY_END : FP_ARRAY_BAD_ROW;
+    return !stream->failure && give_problem(list, &problem, item);
 }
+
+static bool has_spread_objects(fp_stream *stream) {
+    size_t from;
+    fp_text first, value, second;
+    if (!fp_starts_with_object(stream, &from, &first))
+        return false;
+    fp_json json = fp_json_of(first);
+    bool goes_on = !fp_json_value(&json, &value) && json.at == json.end;
+    return goes_on && fp_look_ahead(stream, &from, &second) && second.size && second.data[0] != '{';
+}
+
+static bool detect(fp_list *list) {
+    char marks[2];
+    fp_first_marks(&list->stream, marks);
+    bool is_array = marks[0] == '[' && marks[1] && strchr("{\"]", marks[1]);
+    return is_array || has_spread_objects(&list->stream);
+}
+
+static bool detect_line(const fp_list *list, fp_text line) {
+    return fp_text_is(line, "[") || fp_text_starts(line, "[{\"");
+}
+
+static bool start(fp_list *list, fp_error *error) {
+    list->state = fp_allocate(1, sizeof(json_array));
+    return true;
+}
+
+static void close_array(void *state) {
+    json_array *array = state;
+    fp_buffer_free(&array->lead);
+    free(array);
+}
+
+const fp_format fp_json_format = {
+    .name = "json",
+    .detect = detect,
+    .detect_line = detect_line,
+    .start = start,
+    .close = close_array,
+    .next = next,
+    .split = fp_split_json,
+    .has_columns = true,
+    .rows_vary = true,
+};

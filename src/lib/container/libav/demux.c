@@ -4,57 +4,69 @@
 
 #include "lib/util/text.h"
 
-enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_TS_PACKET = 4 << 20 };
-
-/* libav's log is global, and is a demuxer's only way to say that it skipped damage. */
-static fp_demux *listener;
+enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_BROADCAST_PACKET = 4 << 20 };
 
 static void note_trouble(fp_demux *demux) {
-    if (demux->io->eof_reached || avio_tell(demux->io) >= demux->file->size)
+    if (demux->io->eof_reached || avio_tell(demux->io) >= demux->source->size)
         demux->ran_out = true;
     else
         demux->met_damage = true;
 }
 
-static void hear_log(void *source, int level, const char *format, va_list arguments) {
-    if (listener && source && source == listener->format && level <= AV_LOG_ERROR)
-        note_trouble(listener);
+static int refuse_open(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
+                       AVDictionary **options) {
+    return AVERROR(EPERM);
+}
+
+/* NULL for a message from anything but one of our own demuxers. */
+static fp_demux *demux_of(void *logger) {
+    if (!logger || *(const AVClass **)logger != avformat_get_class())
+        return NULL;
+    const AVFormatContext *format = logger;
+    fp_demux *demux = format->io_open == refuse_open ? format->opaque : NULL;
+    return demux && demux->format == format ? demux : NULL;
+}
+
+/* The log is a demuxer's only way to say that it skipped damage. It comes on the demuxer's thread.
+ */
+static void hear_log(void *logger, int level, const char *format, va_list arguments) {
+    fp_demux *demux = demux_of(logger);
+    if (!demux)
+        return;
+    demux->log_is_heard = true;
+    if (demux->heeds_log && level <= AV_LOG_ERROR)
+        note_trouble(demux);
+}
+
+void fp_capture_ffmpeg_log(void) {
+    av_log_set_callback(hear_log);
 }
 
 void fp_demux_check_memory(const fp_demux *demux) {
     if (errno == ENOMEM)
-        demux->file->failure = ENOMEM;
-}
-
-/* The demuxer finds its way back without a word. */
-static void check_sync(fp_demux *demux, fp_bytes bytes) {
-    if (!demux->position)
-        demux->ts_packet_size = fp_ts_packet_size(bytes);
-    if (demux->ts_packet_size && !fp_ts_is_in_sync(demux->ts_packet_size, demux->position, bytes))
-        demux->met_damage = true;
+        demux->source->failure = ENOMEM;
 }
 
 static int read_bytes(void *opaque, uint8_t *data, int size) {
     fp_demux *demux = opaque;
-    size_t got = fp_source_read(demux->file, demux->position, data, (size_t)size);
-    if (demux->container == FP_TS)
-        check_sync(demux, (fp_bytes){data, got});
+    size_t got = fp_source_read(demux->source, demux->position, data, (size_t)size);
+    const fp_container *container = demux->container;
+    if (container->is_intact)
+        demux->met_damage |= !container->is_intact(fp_reader_head(demux->reader), demux->position,
+                                                   (fp_bytes){data, got});
     demux->position += (int64_t)got;
-    return got ? (int)got : demux->file->failure ? AVERROR(EIO) : AVERROR_EOF;
+    if (got)
+        return (int)got;
+    return demux->source->failure ? AVERROR(EIO) : AVERROR_EOF;
 }
 
 static int64_t seek_bytes(void *opaque, int64_t offset, int whence) {
     fp_demux *demux = opaque;
     if (whence & AVSEEK_SIZE)
-        return demux->file->size;
+        return demux->source->size;
     if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0)
         return AVERROR(EINVAL);
     return demux->position = offset;
-}
-
-static int refuse_open(AVFormatContext *format, AVIOContext **io, const char *url, int flags,
-                       AVDictionary **options) {
-    return AVERROR(EPERM);
 }
 
 /* By content alone: a file's name never reaches libav, which would take it for a URL. */
@@ -88,15 +100,13 @@ int fp_demux_count_videos(const fp_demux *demux) {
 }
 
 static bool fail_without_video(const fp_demux *demux, fp_error *error) {
-    /* Stream types of ITU-T H.222.0 that some versions of FFmpeg do not know to be video. */
-    static const struct {
-        unsigned type;
-        const char *name;
-    } codecs[] = {{0x32, "jpegxs"}, {0x33, "vvc"}, {0x35, "evc"}};
-    for (unsigned i = 0; demux->container == FP_TS && i < demux->format->nb_streams; i++)
-        for (size_t j = 0; j < FP_COUNT(codecs); j++)
-            if (demux->format->streams[i]->codecpar->codec_tag == codecs[j].type)
-                return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, codecs[j].name);
+    const fp_container *container = demux->container;
+    for (unsigned i = 0; container->name_video_tag && i < demux->format->nb_streams; i++) {
+        const char *codec =
+            container->name_video_tag(demux->format->streams[i]->codecpar->codec_tag);
+        if (codec)
+            return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, codec);
+    }
     return fp_fail(error, FP_NOT_VIDEO, "no video stream");
 }
 
@@ -124,23 +134,28 @@ static bool fail_to_open(const fp_demux *demux, int code, fp_error *error) {
 }
 
 static bool open_format(fp_demux *demux, fp_error *error) {
-    const char *name = fp_container_demuxer(demux->container);
+    const char *name = demux->container->demuxer;
     const AVInputFormat *input = name ? av_find_input_format(name) : NULL;
-    if (!input && !(input = probe_format(demux, error)))
+    if (!input)
+        input = probe_format(demux, error);
+    if (!input)
         return false;
-    if (!name && input == av_find_input_format(fp_container_demuxer(FP_MP4)))
-        demux->container = FP_MP4;
-    /* Matroska reads into its first cluster as it opens. Other demuxers read only headers then,
-     * and complain of things that cost no frame. */
-    listener = demux->container == FP_MATROSKA ? demux : NULL;
-    if (!(demux->format = avformat_alloc_context()))
+    if (demux->container == &fp_other_container)
+        demux->container = fp_container_of_demuxer(input->name);
+
+    demux->format = avformat_alloc_context();
+    if (!demux->format)
         return fail_to_open(demux, AVERROR(ENOMEM), error);
     demux->format->pb = demux->io;
+    demux->format->opaque = demux;
     demux->format->io_open = refuse_open;
     demux->format->protocol_whitelist = av_strdup("none");
+    demux->heeds_log = demux->container->reads_packets_on_open;
+    av_log(demux->format, AV_LOG_TRACE, "opened by framepick\n"); /* sets `log_is_heard` */
+
     AVDictionary *options = NULL;
-    if (demux->container == FP_TS) /* by default it cuts large pictures into several packets */
-        av_dict_set_int(&options, "max_packet_size", LARGEST_TS_PACKET, 0);
+    if (demux->container->is_broadcast) /* by default it cuts large pictures into several packets */
+        av_dict_set_int(&options, "max_packet_size", LARGEST_BROADCAST_PACKET, 0);
     int code = avformat_open_input(&demux->format, "", input, &options);
     av_dict_free(&options);
     return code >= 0 || fail_to_open(demux, code, error);
@@ -148,15 +163,16 @@ static bool open_format(fp_demux *demux, fp_error *error) {
 
 /* Whether the container's header, without analysis, gives the stream and its timing. */
 static bool says_enough(const fp_demux *demux) {
-    fp_container container = demux->container;
-    for (unsigned i = 0; container == FP_AVI && i < demux->format->nb_streams; i++) {
+    const fp_container *container = demux->container;
+    if (!container->describes_streams)
+        return false;
+    for (unsigned i = 0; container->has_decode_times_only && i < demux->format->nb_streams; i++) {
         enum AVCodecID codec = demux->format->streams[i]->codecpar->codec_id;
         if (codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO)
             return false; /* only their decoder knows how late it shows a picture */
     }
     int videos = fp_demux_count_videos(demux);
-    return container != FP_OTHER_CONTAINER && container != FP_FLV &&
-           (container == FP_TS ? videos == 1 : videos <= 1);
+    return container->is_broadcast ? videos == 1 : videos <= 1;
 }
 
 /* A bit for each of the first 64 streams. */
@@ -169,8 +185,10 @@ static uint64_t find_hdr_streams(const AVFormatContext *format) {
 
 static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     uint8_t *buffer = av_malloc(IO_BUFFER_SIZE);
-    if (buffer && !(demux->io = avio_alloc_context(buffer, IO_BUFFER_SIZE, 0, demux, read_bytes,
-                                                   NULL, seek_bytes)))
+    if (buffer)
+        demux->io =
+            avio_alloc_context(buffer, IO_BUFFER_SIZE, 0, demux, read_bytes, NULL, seek_bytes);
+    if (!demux->io)
         av_free(buffer);
     if (!demux->io || !demux->packet)
         return fail_to_open(demux, AVERROR(ENOMEM), error);
@@ -178,7 +196,7 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
         return false;
     fp_demux_check_memory(demux);
 
-    listener = demux;
+    demux->heeds_log = true;
     uint64_t hdr_streams = find_hdr_streams(demux->format);
     demux->thorough = thorough || !says_enough(demux);
     if (demux->thorough) {
@@ -189,23 +207,26 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     if (!choose_stream(demux, error))
         return false;
     demux->hdr = demux->stream->index < 64 && hdr_streams >> demux->stream->index & 1;
-    if (demux->container == FP_AVI)
+    if (demux->container->lists_packets)
         demux->indexed_packets = avformat_index_get_entries_count(demux->stream);
     return true;
 }
 
-bool fp_demux_open(fp_demux *demux, fp_source *file, fp_container container, bool thorough,
+bool fp_demux_open(fp_demux *demux, fp_reader *reader, const fp_container *container, bool thorough,
                    fp_error *error) {
-    av_log_set_callback(hear_log);
     errno = 0;
-    *demux = (fp_demux){.file = file, .container = container, .packet = av_packet_alloc()};
+    *demux = (fp_demux){.reader = reader,
+                        .source = reader->source,
+                        .container = container,
+                        .packet = av_packet_alloc()};
     bool ok = open_stream(demux, thorough, error);
     fp_demux_check_memory(demux);
     if (!ok)
         return false;
-    /* AVI stores no presentation times. For most codecs, FFmpeg's parser has to derive them. */
-    demux->unparsed = !demux->thorough && (container != FP_AVI ||
-                                           demux->stream->codecpar->codec_id == AV_CODEC_ID_MPEG4);
+    /* For most codecs, it takes FFmpeg's parser to derive presentation times. */
+    bool needs_parser =
+        container->has_decode_times_only && demux->stream->codecpar->codec_id != AV_CODEC_ID_MPEG4;
+    demux->unparsed = !demux->thorough && !needs_parser;
     if (demux->unparsed)
         demux->format->flags |= AVFMT_FLAG_NOPARSE | AVFMT_FLAG_NOFILLIN;
     return true;
@@ -218,9 +239,9 @@ bool fp_demux_next(fp_demux *demux) {
         fp_demux_check_memory(demux);
         if (code < 0 && code != AVERROR_EOF)
             note_trouble(demux);
-        if (code < 0 || demux->file->failure)
+        if (code < 0 || demux->source->failure)
             return false;
-        if (demux->unparsed && demux->container == FP_AVI)
+        if (fp_demux_guesses_times(demux))
             demux->packet->pts = demux->packet->dts;
         /* A decoder would take an empty packet for the end of the stream. */
         if (demux->packet->stream_index == demux->stream->index && demux->packet->size)
@@ -252,13 +273,13 @@ fp_packet_info fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) 
     size_t size = (size_t)packet->size;
     fp_packet_info info = fp_inspect(
         inspector, &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
-    if (demux->unparsed && demux->container == FP_AVI && inspector->reordering != FP_NEVER_REORDERS)
+    if (fp_demux_guesses_times(demux) && inspector->reordering != FP_NEVER_REORDERS)
         demux->packet->pts = AV_NOPTS_VALUE;
     return info;
 }
 
 void fp_demux_close(fp_demux *demux) {
-    listener = NULL;
+    demux->heeds_log = false;
     avformat_close_input(&demux->format);
     if (demux->io)
         av_freep(&demux->io->buffer);

@@ -11,22 +11,25 @@
 #define FP_NO_DECODER "this FFmpeg has no decoder for its codec (%s)"
 
 typedef struct {
-    fp_source *file;
-    fp_container container;
+    fp_reader *reader;
+    fp_source *source; /* the reader's */
+    const fp_container *container;
     int64_t position;
-    size_t ts_packet_size;
-    int64_t indexed_packets; /* that an AVI's index lists for the stream */
+
+    int64_t indexed_packets; /* that the container's index lists for the stream */
     AVIOContext *io;
     AVFormatContext *format;
     AVStream *stream;
     AVPacket *packet; /* the latest one read */
     /* avformat_find_stream_info has run. It decodes, so it costs more than the rest together. */
     bool thorough;
-    bool unparsed;   /* packets come as they are stored, with no times made up */
-    bool doubtful;   /* only a weak guess says that this is a media file */
-    bool hdr;        /* by the container's own word, which the analysis may overwrite */
-    bool met_damage; /* the demuxer skipped something, or gave up, before the end of the file */
-    bool ran_out;    /* it wanted more than the file has */
+    bool unparsed;     /* packets come as they are stored, with no times made up */
+    bool doubtful;     /* only a weak guess says that this is a media file */
+    bool hdr;          /* by the container's own word, which the analysis may overwrite */
+    bool met_damage;   /* the demuxer skipped something, or gave up, before the end of the file */
+    bool ran_out;      /* it wanted more than the file has */
+    bool heeds_log;    /* an error in libav's log now means one of those two */
+    bool log_is_heard; /* the application has called fp_capture_ffmpeg_log */
 } fp_demux;
 
 /* Call it after libav has worked on the file. A demuxer or decoder takes a failed allocation for
@@ -35,7 +38,7 @@ void fp_demux_check_memory(const fp_demux *demux);
 
 /* A quick open becomes a thorough one where the container does not say enough.
  * The fp_demux must not move, and needs fp_demux_close even after a failure. */
-bool fp_demux_open(fp_demux *demux, fp_source *file, fp_container container, bool thorough,
+bool fp_demux_open(fp_demux *demux, fp_reader *reader, const fp_container *container, bool thorough,
                    fp_error *error);
 
 /* Reads the stream's next packet that is not empty. */
@@ -51,6 +54,11 @@ void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
 
 /* Of the latest packet, which loses its presentation time if that proves to be a guess. */
 fp_packet_info fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
+
+/* Whether its packets are unparsed, and so have decoding times in place of presentation times. */
+static inline bool fp_demux_guesses_times(const fp_demux *demux) {
+    return demux->unparsed && demux->container->has_decode_times_only;
+}
 
 void fp_demux_close(fp_demux *demux);
 

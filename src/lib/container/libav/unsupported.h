@@ -11,7 +11,7 @@
 bool fp_check_codec(const char *name, fp_error *error);
 
 /* Fails where the demuxer's stream is encrypted or has no decoder. */
-bool fp_check_stream(const fp_demux *demux, const fp_reader *reader, fp_error *error);
+bool fp_check_stream(const fp_demux *demux, fp_error *error);
 
 bool fp_is_animated_webp(fp_text head);
 

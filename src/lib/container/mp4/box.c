@@ -40,7 +40,7 @@ bool fp_top_box_next(fp_reader *reader, fp_top_box *box) {
     /* Enough to hold a short clip's moov, or else a fragment's moof and the header after it. */
     box->past_moov |= box->type == fp_tag("moov");
     fp_bytes bytes = fp_reader_get(reader, box->end, 16, box->past_moov ? 4 << 10 : 16 << 10);
-    uint64_t size, rest = (uint64_t)(reader->file->size - box->end);
+    uint64_t size, rest = (uint64_t)(reader->source->size - box->end);
     size_t header = read_header(bytes, rest, &size);
     if (!header)
         return false;

@@ -2,12 +2,7 @@
 #ifndef FP_CONTAINER_MP4_BOX_H
 #define FP_CONTAINER_MP4_BOX_H
 
-#include "lib/codec/bits.h"
 #include "lib/io/reader.h"
-
-static inline uint32_t fp_tag(const char name[4]) {
-    return fp_be32((const uint8_t *)name);
-}
 
 typedef struct {
     uint32_t type;

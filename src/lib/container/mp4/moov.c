@@ -1,4 +1,5 @@
 /* Finds the video track in a moov box and reads its headers. */
+#include "lib/container/mp4/box.h"
 #include "lib/container/mp4/track.h"
 #include "lib/util/number.h"
 
@@ -44,48 +45,57 @@ static bool read_sample_entry(fp_track *track, fp_bytes stsd) {
     };
     fp_bytes entries = fp_bytes_after(stsd, 8);
     fp_box entry;
-    if (!fp_box_next(&entries, &entry) || fp_be32(stsd.data + 4) != 1 ||
-        entry.body.size < VISUAL_ENTRY_SIZE)
-        return false;
-    track->width = (int)fp_be16(entry.body.data + 24);
-    track->height = (int)fp_be16(entry.body.data + 26);
+    if (!fp_box_next(&entries, &entry) || entry.body.size < VISUAL_ENTRY_SIZE)
+        return fp_track_decline(track, "a broken sample description");
+    if (fp_be32(stsd.data + 4) != 1)
+        return fp_track_decline(track, "several sample descriptions");
+    track->index->width = (int)fp_be16(entry.body.data + 24);
+    track->index->height = (int)fp_be16(entry.body.data + 26);
     fp_bytes boxes = fp_bytes_after(entry.body, VISUAL_ENTRY_SIZE);
-    track->hdr = describes_hdr(boxes);
+    track->index->hdr = describes_hdr(boxes);
     for (size_t i = 0; i < FP_COUNT(kinds); i++) {
         if (entry.type != fp_tag(kinds[i].type))
             continue;
         fp_bytes extradata = {0};
         if (kinds[i].configuration)
             extradata = fp_box_find(boxes, kinds[i].configuration);
-        track->codec = kinds[i].codec;
-        fp_inspector_start(&track->inspector, track->codec, extradata);
-        return !kinds[i].configuration || extradata.size;
+        if (kinds[i].configuration && !extradata.size)
+            return fp_track_decline(track, "no codec configuration");
+        track->index->codec = kinds[i].codec;
+        fp_inspector_start(&track->index->inspector, kinds[i].codec, extradata);
+        return true;
     }
-    return false;
+    return fp_track_decline(track, "a codec that is not counted by the index");
 }
 
 /* Takes one edit at normal speed, perhaps after an empty one that delays it. */
 static bool read_edits(fp_track *track, fp_bytes elst, uint32_t movie_timescale) {
+    enum { NORMAL_SPEED = 0x10000 };
     if (!elst.data)
         return true;
     bool wide = elst.size && elst.data[0];
     size_t entry_size = wide ? 20 : 12;
     fp_entries edits;
-    if (!fp_box_table(elst, 4, entry_size, &edits) || edits.count > 2 ||
-        elst.size != 8 + edits.count * entry_size)
-        return false;
+    if (!fp_box_table(elst, 4, entry_size, &edits) || elst.size != 8 + edits.count * entry_size)
+        return fp_track_decline(track, "a broken edit list");
+    if (edits.count > 2)
+        return fp_track_decline(track, "several edits");
     for (size_t i = 0; i < edits.count; i++) {
         const uint8_t *at = edits.at + i * entry_size;
         fp_uint128 duration = wide ? fp_be64(at) : fp_be32(at);
         int64_t start = wide ? (int64_t)fp_be64(at + 8) : (int32_t)fp_be32(at + 4);
         duration = (duration * track->timescale + movie_timescale / 2) / movie_timescale;
         bool last = i + 1 == edits.count;
-        if (duration > FP_MP4_MAX_TIME || start > FP_MP4_MAX_TIME ||
-            (last ? start < 0 : start != -1))
-            return false;
-        if (last && fp_be32(at + entry_size - 4) != 0x10000)
-            return false;
-        *(last ? &track->edit_duration : &track->edit_delay) = (int64_t)duration;
+        if (!last && start != -1)
+            return fp_track_decline(track, "several edits");
+        if (duration > FP_MAX_INDEX_TIME || start > FP_MAX_INDEX_TIME || (last && start < 0))
+            return fp_track_decline(track, "an edit that is empty or out of range");
+        if (last && fp_be32(at + entry_size - 4) != NORMAL_SPEED)
+            return fp_track_decline(track, "an edit at another speed");
+        if (last)
+            track->edit_duration = (int64_t)duration;
+        else
+            track->edit_delay = (int64_t)duration;
         track->edit_start = start;
         track->has_edit = true;
     }
@@ -93,30 +103,34 @@ static bool read_edits(fp_track *track, fp_bytes elst, uint32_t movie_timescale)
 }
 
 static bool is_self_contained(fp_bytes minf) {
+    enum { IN_THIS_FILE = 1 };
     fp_bytes entries = fp_bytes_after(fp_box_find(fp_box_find(minf, "dinf"), "dref"), 8);
     for (fp_box entry; fp_box_next(&entries, &entry);)
-        if (entry.body.size > 4 && !(entry.body.data[3] & 1))
+        if (entry.body.size > 4 && !(entry.body.data[3] & IN_THIS_FILE))
             return false;
     return true;
 }
 
-static bool read_video_trak(fp_track *track, fp_bytes trak, uint32_t movie_timescale,
-                            int64_t file_size) {
+static bool read_video_trak(fp_track *track, fp_bytes trak, uint32_t movie_timescale) {
     fp_bytes tkhd = fp_box_find(trak, "tkhd"), mdia = fp_box_find(trak, "mdia");
     fp_bytes minf = fp_box_find(mdia, "minf"), stbl = fp_box_find(minf, "stbl");
     const uint8_t *id = field_at(tkhd, 12, 2, 4), *matrix = field_at(tkhd, 40, 3, 36);
     const uint8_t *timescale = field_at(fp_box_find(mdia, "mdhd"), 12, 2, 4);
-    if (!id || !matrix || !timescale || !is_whole(trak) || !is_whole(stbl) ||
-        !is_self_contained(minf))
-        return false;
+    if (!id || !matrix || !timescale || !is_whole(trak) || !is_whole(stbl))
+        return fp_track_decline(track, "a broken track header");
+    if (!is_self_contained(minf))
+        return fp_track_decline(track, "media in another file");
     track->id = fp_be32(id);
     track->timescale = fp_be32(timescale);
-    for (size_t i = 0; i < FP_COUNT(track->matrix); i++)
-        track->matrix[i] = (int32_t)fp_be32(matrix + 4 * i);
-    return track->timescale && track->timescale <= INT32_MAX &&
-           read_sample_entry(track, fp_box_find(stbl, "stsd")) &&
-           read_edits(track, fp_box_find(fp_box_find(trak, "edts"), "elst"), movie_timescale) &&
-           fp_mp4_read_tables(track, stbl, file_size);
+    for (size_t i = 0; i < FP_COUNT(track->index->matrix); i++)
+        track->index->matrix[i] = (int32_t)fp_be32(matrix + 4 * i);
+    if (!track->timescale || track->timescale > INT32_MAX)
+        return fp_track_decline(track, "a timescale out of range");
+    if (!read_sample_entry(track, fp_box_find(stbl, "stsd")))
+        return false;
+    if (!read_edits(track, fp_box_find(fp_box_find(trak, "edts"), "elst"), movie_timescale))
+        return false;
+    return fp_mp4_read_tables(track, stbl);
 }
 
 static uint32_t handler_of(fp_bytes trak) {
@@ -167,10 +181,10 @@ static bool read_fragment_defaults(fp_track *track, fp_bytes mvex) {
         if (box.type == fp_tag("trex") && box.body.size >= 24 && fp_be32(at + 4) == track->id) {
             track->defaults =
                 (fp_sample_defaults){fp_be32(at + 12), fp_be32(at + 16), fp_be32(at + 20)};
-            return fp_be32(at + 8) == 1;
+            return fp_be32(at + 8) == 1 || fp_track_decline(track, "several sample descriptions");
         }
     }
-    return !track->fragmented;
+    return !track->fragmented || fp_track_decline(track, "no defaults for the fragments");
 }
 
 /* Returns the movie's timescale, or 0 where its header is unusual. */
@@ -178,35 +192,47 @@ static uint32_t read_movie_header(fp_bytes mvhd) {
     static const uint8_t identity[36] = {[1] = 1, [17] = 1, [32] = 0x40};
     const uint8_t *timescale = field_at(mvhd, 12, 2, 4), *matrix = field_at(mvhd, 36, 3, 36);
     if (!timescale || !matrix || memcmp(matrix, identity, sizeof identity) != 0 ||
-        timescale[0] >> 7)
+        fp_be32(timescale) > INT32_MAX)
         return 0;
     return fp_be32(timescale);
 }
 
-bool fp_mp4_read_moov(fp_track *track, fp_bytes moov, int64_t file_size) {
+static bool read_trak(fp_track *track, fp_bytes trak, uint32_t movie_timescale) {
+    bool has_video = track->index->codec;
+    uint32_t handler = handler_of(trak);
+    if (holds_no_pictures(handler)) {
+        track->index->stream += !has_video;
+        return true;
+    }
+    if (handler != fp_tag("vide"))
+        return fp_track_decline(track, "a track of an unknown kind");
+    if (has_video)
+        return fp_track_decline(track, "several video tracks");
+    if (!movie_timescale)
+        return fp_track_decline(track, "an unusual movie header");
+    return read_video_trak(track, trak, movie_timescale);
+}
+
+bool fp_mp4_read_moov(fp_track *track, fp_bytes moov) {
     uint32_t movie_timescale = 0;
-    bool found = false, has_references = false;
+    bool has_references = false;
     fp_bytes rest = moov;
     for (fp_box box; fp_box_next(&rest, &box);) {
         if (box.type == fp_tag("mvhd")) {
             movie_timescale = read_movie_header(box.body);
         } else if (box.type == fp_tag("trak")) {
-            uint32_t handler = handler_of(box.body);
             has_references |= fp_box_find(box.body, "tref").data != NULL;
-            if (handler != fp_tag("vide")) {
-                if (!holds_no_pictures(handler))
-                    return false;
-                track->stream += !found;
-            } else if (found || !movie_timescale ||
-                       !read_video_trak(track, box.body, movie_timescale, file_size)) {
+            if (!read_trak(track, box.body, movie_timescale))
                 return false;
-            } else {
-                found = true;
-            }
-        } else if (!found && memmem(box.body.data, box.body.size, "covr", 4)) {
-            return false; /* cover art would take a stream number */
+        } else if (!track->index->codec && memmem(box.body.data, box.body.size, "covr", 4)) {
+            return fp_track_decline(track, "cover art, which takes a stream number");
         }
     }
-    return found && rest.size < 8 && !(has_references && is_chapter_track(moov, track->id)) &&
-           read_fragment_defaults(track, fp_box_find(moov, "mvex"));
+    if (rest.size >= 8)
+        return fp_track_decline(track, "a broken moov box");
+    if (!track->index->codec)
+        return fp_track_decline(track, "no video track");
+    if (has_references && is_chapter_track(moov, track->id))
+        return fp_track_decline(track, "a track of chapter images");
+    return read_fragment_defaults(track, fp_box_find(moov, "mvex"));
 }

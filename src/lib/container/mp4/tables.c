@@ -1,4 +1,5 @@
 /* The sample tables. Each must describe exactly the samples that stsz counts. */
+#include "lib/container/mp4/box.h"
 #include "lib/container/mp4/track.h"
 
 typedef struct {
@@ -9,8 +10,8 @@ static bool read_times(fp_track *track, fp_bytes stts) {
     fp_entries runs;
     if (!fp_box_table(stts, 4, 8, &runs))
         return false;
-    fp_index_entry *sample = track->samples.at;
-    size_t left = track->samples.count;
+    fp_index_entry *sample = track->index->entries.at;
+    size_t left = track->index->entries.count;
     int64_t time = 0;
     for (size_t i = 0; i < runs.count; i++) {
         uint32_t count = fp_be32(runs.at + 8 * i), duration = fp_be32(runs.at + 8 * i + 4);
@@ -27,26 +28,26 @@ static bool read_shifts(fp_track *track, fp_bytes ctts) {
     fp_entries runs = {0};
     if (ctts.data && !fp_box_table(ctts, 4, 8, &runs))
         return false;
-    fp_index_entry *sample = track->samples.at;
-    size_t left = track->samples.count;
+    fp_index_entry *sample = track->index->entries.at;
+    size_t left = track->index->entries.count;
     for (size_t i = 0; i < runs.count; i++) {
         uint32_t count = fp_be32(runs.at + 8 * i);
         int32_t shift = (int32_t)fp_be32(runs.at + 8 * i + 4);
-        if (count > left || shift >= FP_MP4_MAX_SHIFT || shift <= -FP_MP4_MAX_SHIFT)
+        if (count > left || !fp_shift_is_usable(shift))
             return false;
         for (left -= count; count--;)
             sample++->shift = shift;
     }
-    track->has_shifts = runs.count;
+    track->index->has_shifts = runs.count;
     return !runs.count || !left;
 }
 
 static bool read_keys(fp_track *track, fp_bytes stss) {
-    fp_index_entries *samples = &track->samples;
+    fp_index_entries *samples = &track->index->entries;
     if (!stss.data) {
         for (size_t i = 0; i < samples->count; i++)
             samples->at[i].key = true;
-        track->keys_unsure |= samples->count > 1;
+        track->index->keys_unsure |= samples->count > 1;
         return true;
     }
     fp_entries keys;
@@ -64,12 +65,13 @@ static bool read_keys(fp_track *track, fp_bytes stss) {
 
 /* `sizes` is NULL where every sample has `common_size`. */
 static bool read_places(fp_track *track, const boxes *found, const uint8_t *sizes,
-                        uint32_t common_size, int64_t file_size) {
+                        uint32_t common_size) {
+    static const char disagree[] = "chunk tables that do not fit the samples";
     bool wide = found->co64.data;
     fp_entries runs, chunks;
     if (!fp_box_table(found->stsc, 4, 12, &runs) ||
         !fp_box_table(wide ? found->co64 : found->stco, 4, wide ? 8 : 4, &chunks))
-        return false;
+        return fp_track_decline(track, disagree);
     size_t next = 0, chunk = 0;
     for (size_t run = 0; run < runs.count; run++) {
         const uint8_t *at = runs.at + 12 * run;
@@ -77,24 +79,24 @@ static bool read_places(fp_track *track, const boxes *found, const uint8_t *size
         size_t end = run + 1 < runs.count ? (size_t)fp_be32(at + 12) - 1 : chunks.count;
         if (fp_be32(at) != chunk + 1 || end <= chunk || end > chunks.count || !per_chunk ||
             fp_be32(at + 8) != 1)
-            return false;
+            return fp_track_decline(track, disagree);
         for (; chunk < end; chunk++) {
             int64_t offset =
                 wide ? (int64_t)fp_be64(chunks.at + 8 * chunk) : fp_be32(chunks.at + 4 * chunk);
-            if (per_chunk > track->samples.count - next)
-                return false;
+            if (per_chunk > track->index->entries.count - next)
+                return fp_track_decline(track, disagree);
             for (size_t stop = next + per_chunk; next < stop; next++) {
                 uint32_t size = sizes ? fp_be32(sizes + 4 * next) : common_size;
-                if (!fp_track_place(track, &track->samples.at[next], offset, size, file_size))
+                if (!fp_track_place(track, &track->index->entries.at[next], offset, size))
                     return false;
                 offset += size;
             }
         }
     }
-    return next == track->samples.count;
+    return next == track->index->entries.count || fp_track_decline(track, disagree);
 }
 
-bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size) {
+bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
     boxes found = {0};
     const struct {
         const char *type;
@@ -105,7 +107,7 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size) {
     for (fp_box box; fp_box_next(&stbl, &box);) {
         bool access_points = box.type == fp_tag("sbgp") && box.body.size >= 8 &&
                              fp_be32(box.body.data + 4) == fp_tag("rap ");
-        track->keys_unsure |= access_points || box.type == fp_tag("stps");
+        track->index->keys_unsure |= access_points || box.type == fp_tag("stps");
         for (size_t i = 0; i < FP_COUNT(wanted); i++)
             if (box.type == fp_tag(wanted[i].type))
                 *wanted[i].body = box.body;
@@ -113,15 +115,19 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size) {
 
     fp_entries sizes;
     uint32_t common_size = found.stsz.size >= 8 ? fp_be32(found.stsz.data + 4) : 0;
-    if (!fp_box_table(found.stsz, 8, common_size ? 0 : 4, &sizes) ||
-        sizes.count > FP_MP4_MAX_SAMPLES ||
-        (uint64_t)sizes.count * common_size > (uint64_t)file_size)
+    if (!fp_box_table(found.stsz, 8, common_size ? 0 : 4, &sizes))
+        return fp_track_decline(track, "a broken table of sizes");
+    if ((uint64_t)sizes.count * common_size > (uint64_t)track->source->size)
+        return fp_track_decline(track, "samples outside the file");
+    if (!fp_track_reserve(track, sizes.count))
         return false;
-    fp_index_entries *samples = &track->samples;
-    if (sizes.count > samples->capacity)
-        samples->at = fp_grow(samples->at, &samples->capacity, sizes.count, sizeof *samples->at);
-    track->moov_samples = samples->count = sizes.count;
-    return read_times(track, found.stts) && read_shifts(track, found.ctts) &&
-           read_keys(track, found.stss) &&
-           read_places(track, &found, common_size ? NULL : sizes.at, common_size, file_size);
+    track->moov_samples = track->index->entries.count = sizes.count;
+
+    if (!read_times(track, found.stts))
+        return fp_track_decline(track, "decoding times that do not fit the samples");
+    if (!read_shifts(track, found.ctts))
+        return fp_track_decline(track, "presentation times that do not fit the samples");
+    if (!read_keys(track, found.stss))
+        return fp_track_decline(track, "a keyframe table that does not fit the samples");
+    return read_places(track, &found, common_size ? NULL : sizes.at, common_size);
 }

@@ -1,45 +1,25 @@
-/* The one video track of an MP4 file, as its index describes it. Each function returns false for
- * anything that it does not fully understand, and FFmpeg then takes the file. */
+/* The one video track of an MP4 file, while its boxes are read into an index. A function that
+ * returns false has declined the file. */
 #ifndef FP_CONTAINER_MP4_TRACK_H
 #define FP_CONTAINER_MP4_TRACK_H
 
-#include "lib/container/mp4/box.h"
+#include <errno.h>
 
-/* Bounds that keep memory in proportion and every sum of times inside 64 bits. */
-enum { FP_MP4_MAX_SAMPLES = 1 << 24, FP_MP4_MAX_INDEX_BYTES = 1 << 29, FP_MP4_MAX_SHIFT = 1 << 28 };
-#define FP_MP4_MAX_TIME (INT64_C(1) << 56)
-
-typedef struct {
-    int64_t offset, decode_time;
-    int32_t shift; /* from its decoding to its presentation */
-    uint32_t size : 31;
-    uint32_t key : 1;
-} fp_index_entry;
-
-typedef struct {
-    fp_index_entry *at;
-    size_t count, capacity;
-} fp_index_entries;
+#include "lib/container/index.h"
+#include "lib/io/source.h"
 
 typedef struct {
     uint32_t duration, size, flags;
 } fp_sample_defaults;
 
 typedef struct {
-    int stream, width, height;
+    fp_index *index;
+    fp_source *source;
     uint32_t id, timescale;
-    int32_t matrix[9];
-    const char *codec;
-    bool hdr; /* by the container's colour description */
-    fp_inspector inspector;
 
     bool has_edit;
     int64_t edit_delay, edit_start, edit_duration; /* in the track's ticks */
-
-    fp_index_entries samples;
-    int64_t next_time, total_duration, total_bytes;
-    bool has_shifts;
-    bool keys_unsure; /* the index marks every sample, or more than its sync table does */
+    int64_t next_time, total_duration;
 
     bool fragmented, has_segment_index;
     fp_sample_defaults defaults;
@@ -47,26 +27,53 @@ typedef struct {
     int64_t first_fragment_duration;         /* up to first_fragment_end */
 } fp_track;
 
-/* Fills a zeroed track from the body of the moov box. */
-bool fp_mp4_read_moov(fp_track *track, fp_bytes moov, int64_t file_size);
+/* From the body of the moov box. */
+bool fp_mp4_read_moov(fp_track *track, fp_bytes moov);
 
 /* Whether a video track of the moov box has an encrypted sample entry. */
 bool fp_mp4_protects_video(fp_bytes moov);
 
 /* Reads the samples that an stbl box lists. */
-bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl, int64_t file_size);
+bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl);
 
 /* Adds the samples of a moof box that starts at `position`. */
-bool fp_mp4_read_fragment(fp_track *track, fp_bytes moof, int64_t position, int64_t file_size);
+bool fp_mp4_read_fragment(fp_track *track, fp_bytes moof, int64_t position);
 
-/* Notes a sample's place; false where it is empty or not all in the file. */
+/* Once all samples are read: says which are decoded and shown, and when. */
+bool fp_mp4_apply_edits(fp_track *track);
+
+static inline bool fp_track_decline(const fp_track *track, const char *reason) {
+    return fp_decline(track->index, reason);
+}
+
+/* Makes room for more samples. */
+static inline bool fp_track_reserve(fp_track *track, size_t count) {
+    fp_index_entries *entries = &track->index->entries;
+    if (count > FP_MAX_INDEX_ENTRIES - entries->count)
+        return fp_track_decline(track, "too many samples");
+    if (FP_TRY_RESERVE(entries, count))
+        return true;
+    track->source->failure = ENOMEM;
+    return fp_track_decline(track, "out of memory");
+}
+
+/* Notes where a sample lies. */
 static inline bool fp_track_place(fp_track *track, fp_index_entry *sample, int64_t offset,
-                                  uint32_t size, int64_t file_size) {
+                                  uint32_t size) {
+    int64_t file_size = track->source->size;
     sample->offset = offset;
-    sample->size = size & INT32_MAX;
-    track->total_bytes += size;
-    return size && size < 1U << 30 && offset >= 0 && offset <= file_size - size &&
-           track->total_bytes <= file_size;
+    sample->size = size & FP_MAX_ENTRY_SIZE;
+    track->index->total_bytes += size;
+    if (!size)
+        return fp_track_decline(track, "an empty sample");
+    if (size > FP_MAX_ENTRY_SIZE || offset < 0 || offset > file_size - size ||
+        track->index->total_bytes > file_size)
+        return fp_track_decline(track, "samples outside the file");
+    return true;
+}
+
+static inline bool fp_shift_is_usable(int32_t shift) {
+    return shift > -FP_MAX_ENTRY_SHIFT && shift < FP_MAX_ENTRY_SHIFT;
 }
 
 #endif

@@ -1,0 +1,13 @@
+/* The columns of a table. They follow from the first good row of the whole list, whether or not
+ * its video opens, so that every shard and every resumed run has the same header. */
+#ifndef FP_CLI_COMMANDS_SAMPLE_COLUMNS_H
+#define FP_CLI_COMMANDS_SAMPLE_COLUMNS_H
+
+#include "cli/commands/sample_settings.h"
+#include "job/input/preview.h"
+
+/* Gives the writer those that its format and --fields call for, which may be none. */
+bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, fp_writer *writer,
+                       fp_error *error);
+
+#endif

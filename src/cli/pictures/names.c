@@ -1,0 +1,53 @@
+#include "cli/pictures/names.h"
+
+#include <inttypes.h>
+
+#include "cli/pictures/folder.h"
+#include "lib/util/hash.h"
+#include "lib/util/limits.h"
+#include "table/columns.h"
+#include "text/print.h"
+
+/* The hash covers all of the row that the pictures depend on, so that names never collide: not
+ * after another seed or another --size. A file's stamp says which video it was made from. */
+void fp_picture_names_start(fp_picture_names *names, const fp_row *row, const fp_ints *indices) {
+    static const char *const labels[][2] = {
+        {"clip_number", "clip"}, {"draw", "draw"}, {"window", "window"}};
+    names->indices = indices;
+    fp_buffer *stem = &names->stem;
+    stem->size = 0;
+    fp_put_format(stem, "%d %d %d ", names->shape.width, names->shape.height,
+                  names->shape.short_side);
+    fp_put_ints(stem, names->indices->at, names->indices->count);
+    uint64_t hash =
+        XXH3_64bits_withSeed(row->path.data, row->path.size, XXH3_64bits(stem->data, stem->size));
+    stem->size = 0;
+    fp_put_mirror_path(stem, row->path);
+    for (size_t i = 0; i < FP_COUNT(labels); i++) {
+        const fp_cell *cell = fp_columns_find(&row->cells, fp_text_of(labels[i][0]));
+        int64_t number;
+        if (cell && fp_parse_int(cell->value, &number) && number >= 0 && number <= FP_MAX_FRAMES)
+            fp_put_format(stem, ".%s%" PRId64, labels[i][1], number);
+    }
+    fp_put_format(stem, ".%012" PRIx64, hash >> 16);
+}
+
+const char *fp_picture_name(fp_picture_names *names, size_t position) {
+    fp_buffer_set(&names->name, fp_buffer_text(&names->stem));
+    if (fp_has_file_per_frame(names)) {
+        int digits = 1;
+        for (size_t last = names->indices->count - 1; last >= 10; last /= 10)
+            digits++;
+        fp_put_format(&names->name, "/%0*zu-frame%06" PRId64, digits, position,
+                      names->indices->at[position]);
+    }
+    fp_put_string(&names->name, names->kind == FP_AS_NPY   ? ".npy"
+                                : names->kind == FP_AS_JPG ? ".jpg"
+                                                           : ".png");
+    return fp_buffer_string(&names->name);
+}
+
+void fp_picture_names_free(fp_picture_names *names) {
+    fp_buffer_free(&names->stem);
+    fp_buffer_free(&names->name);
+}

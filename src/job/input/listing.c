@@ -1,0 +1,51 @@
+#include "job/input/listing.h"
+
+#include "lib/io/registry.h"
+
+static void put_members(const fp_members *members, fp_buffer *listing) {
+    const char *name = (const char *)members->names.at;
+    for (size_t i = 0; i < members->count; i++, name += strlen(name) + 1) {
+        const fp_member *member = &members->at[i];
+        if (fp_members_find(members, member->hash) != member)
+            continue;
+        fp_put(listing, member, sizeof *member);
+        fp_put(listing, name, strlen(name) + 1);
+    }
+}
+
+void fp_list_archive(const char *path, fp_heartbeat heartbeat, fp_buffer *listing) {
+    fp_listing_head head = {0};
+    fp_members members = {.keeps_names = true};
+    fp_source archive;
+    head.was_opened = fp_storage_of(path)->open(&archive, path, &head.fault);
+    if (head.was_opened) {
+        archive.heartbeat = heartbeat;
+        if (fp_archive_format_of(fp_text_of(path))->read_members(&archive, &members, &head.fault))
+            head.fault.cause = FP_OK;
+        fp_source_close(&archive);
+    }
+    listing->size = 0;
+    fp_put(listing, &head, sizeof head);
+    put_members(&members, listing);
+    fp_members_free(&members);
+}
+
+void fp_fail_listing(const fp_error *why, fp_buffer *listing) {
+    fp_listing_head head = {.was_opened = true, .fault = *why};
+    listing->size = 0;
+    fp_put(listing, &head, sizeof head);
+}
+
+void fp_listing_take_head(fp_text *listing, fp_listing_head *head) {
+    memcpy(head, listing->data, sizeof *head);
+    *listing = fp_text_after(*listing, sizeof *head);
+}
+
+bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member) {
+    if (!listing->size)
+        return false;
+    memcpy(member, listing->data, sizeof *member);
+    *name = fp_text_of(listing->data + sizeof *member);
+    *listing = fp_text_after(*listing, sizeof *member + name->size + 1);
+    return true;
+}

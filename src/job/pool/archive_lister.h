@@ -1,0 +1,20 @@
+/* Lists archives for a thread of the feeder, in a worker of its own and under the timeout. */
+#ifndef FP_JOB_POOL_ARCHIVE_LISTER_H
+#define FP_JOB_POOL_ARCHIVE_LISTER_H
+
+#include "job/input/listing.h"
+#include "job/pool/worker.h"
+
+/* Start with `timeout_seconds`, and the worker's `server` and `number`, set and the rest zeroed.
+ * Without a server, it lists in the calling thread. */
+typedef struct {
+    double timeout_seconds;
+    fp_worker worker;
+    fp_batch batch;
+} fp_archive_lister;
+
+fp_lister fp_archive_lister_calls(fp_archive_lister *lister);
+
+void fp_archive_lister_stop(fp_archive_lister *lister);
+
+#endif

@@ -1,0 +1,23 @@
+#include "job/pool/batch.h"
+
+#include "job/input/listing.h"
+#include "job/pool/mount_check.h"
+
+void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *item) {
+    if (batch->kind == FP_RUN_ITEMS) {
+        fp_runner_run(runner, &batch->items, item, &batch->results);
+        return;
+    }
+    const char *path = fp_buffer_string(&batch->items);
+    *item = 0;
+    fp_results_clear(&batch->results);
+    if (batch->kind == FP_CHECK_MOUNT)
+        fp_check_mount(path, &batch->results);
+    else
+        fp_list_archive(path, runner->opener.heartbeat, &batch->results.parts[FP_PART_LISTING]);
+}
+
+void fp_batch_free(fp_batch *batch) {
+    fp_buffer_free(&batch->items);
+    fp_results_free(&batch->results);
+}

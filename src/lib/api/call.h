@@ -1,0 +1,31 @@
+/* What every exported function does with its arguments. */
+#ifndef FP_API_CALL_H
+#define FP_API_CALL_H
+
+#include "lib/util/error.h"
+
+/* The error to fill, cleared: the caller's, or `spare` where that is NULL. */
+static inline fp_error *fp_begin_call(fp_error *error, fp_error *spare) {
+    error = error ? error : spare;
+    error->cause = FP_OK;
+    error->message[0] = '\0';
+    return error;
+}
+
+/* Steps that are tried and given up on the way may have left a cause behind. */
+static inline bool fp_end_call(bool ok, fp_error *error) {
+    if (ok)
+        fp_begin_call(error, NULL);
+    return ok;
+}
+
+/* A struct that gains members will have to take its earlier sizes here too. */
+static inline bool fp_check_struct_size(size_t given, size_t ours, const char *type,
+                                        fp_error *error) {
+    if (given == ours)
+        return true;
+    return fp_bad_argument(error, "%s.struct_size is %zu, and libframepick %s knows only %zu", type,
+                           given, fp_version(), ours);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* What an application's fp_video is: the command's, with the source and the answers that it owns.
+ */
+#ifndef FP_API_HANDLE_H
+#define FP_API_HANDLE_H
+
+#include "lib/io/opener.h"
+#include "lib/io/source.h"
+#include "lib/video/count.h"
+#include "lib/video/video.h"
+
+typedef struct {
+    fp_video video; /* first, so that the two share an address */
+    fp_opener opener;
+    fp_source source; /* of memory or callbacks */
+    fp_read_callbacks callbacks;
+
+    fp_tier least_tier;
+    const fp_count *count; /* the one made as it was opened */
+    double *seconds;
+    fp_shape scaled; /* the latest short side that was asked for, and the size that it came to */
+} fp_handle;
+
+/* Also forgets the failure of an earlier call, which need not be this one's. NULL for no video. */
+fp_handle *fp_handle_of(fp_video *video, fp_error *error);
+
+#endif

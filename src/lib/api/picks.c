@@ -1,0 +1,177 @@
+/* Drawing for an application, which gets all of a video's records at once. */
+#include <stdlib.h>
+
+#include "lib/api/call.h"
+#include "lib/api/handle.h"
+#include "lib/sampler/clips.h"
+#include "lib/sampler/draw.h"
+
+struct fp_picks {
+    fp_pick_info **at; /* each in one block with its fields and numbers */
+    size_t count, capacity;
+    size_t bytes;
+    const fp_sampler *sampler;
+    fp_ranges clips;
+};
+
+static size_t count_fields(const fp_sampler *sampler) {
+    size_t count = 0;
+    while (sampler->fields && sampler->fields[count].name)
+        count++;
+    return count;
+}
+
+static void describe_fields(const fp_sampler *sampler, const fp_drawn *drawn, const int64_t *values,
+                            fp_pick_field *fields) {
+    for (const fp_sampler_field *field = sampler->fields; field && field->name; field++) {
+        size_t count = field->per_clip ? drawn->clip_count : 1;
+        *fields++ = (fp_pick_field){
+            .name = field->name, .values = values, .count = count, .is_list = field->per_clip};
+        values += count;
+    }
+}
+
+static bool keep(void *context, const fp_drawn *drawn, fp_error *error) {
+    fp_picks *picks = context;
+    const fp_pick *pick = drawn->pick;
+    size_t field_count = count_fields(picks->sampler);
+    size_t size = sizeof(fp_pick_info) + field_count * sizeof(fp_pick_field) +
+                  (pick->indices.count + pick->values.count) * sizeof(int64_t);
+    picks->bytes += size;
+    if (picks->bytes > FP_MAX_OUTPUT_BYTES)
+        return fp_fail_on_output_size(error);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements are pointers */
+    fp_pick_info *info = FP_TRY_RESERVE(picks, 1) ? malloc(size) : NULL;
+    if (!info)
+        return fp_out_of_memory(error);
+    picks->at[picks->count++] = info;
+
+    fp_pick_field *fields = (fp_pick_field *)(info + 1);
+    int64_t *indices = (int64_t *)(fields + field_count);
+    int64_t *values = mempcpy(indices, pick->indices.at, pick->indices.count * sizeof *indices);
+    if (pick->values.count)
+        memcpy(values, pick->values.at, pick->values.count * sizeof *values);
+    describe_fields(picks->sampler, drawn, values, fields);
+    *info = (fp_pick_info){
+        .indices = indices,
+        .count = pick->indices.count,
+        .sampler = picks->sampler->name,
+        .draw = drawn->draw,
+        .clips = drawn->clips,
+        .clip_count = drawn->clips ? drawn->clip_count : 0,
+        .clip_number = drawn->clip_number,
+        .fields = fields,
+        .field_count = field_count,
+    };
+    return true;
+}
+
+static bool check_draw(const fp_plan *plan, const fp_draw *draw, fp_error *error) {
+    if (!plan || !draw)
+        return fp_bad_argument(error, "the plan or the draw is NULL");
+    if (!fp_check_struct_size(draw->struct_size, sizeof *draw, "fp_draw", error))
+        return false;
+    if (!draw->key)
+        return fp_bad_argument(error, "the draw has no key");
+    if (draw->draws < 0 || draw->draws > FP_MAX_DRAWS)
+        return fp_bad_argument(error, "draws is not from 1 to the limit of %d", FP_MAX_DRAWS);
+    if (draw->clip_count > FP_MAX_CLIPS || (draw->clip_count && !draw->clips))
+        return fp_bad_argument(error, "the clips are NULL, or past the limit of %d", FP_MAX_CLIPS);
+    return true;
+}
+
+static bool take_numbers(const fp_draw *draw, fp_draw_request *request, fp_error *error) {
+    const fp_sampler *sampler = request->plan->sampler;
+    if (sampler->needs)
+        return fp_bad_argument(error, "the %s sampler needs each frame's real time, and so a video",
+                               sampler->name);
+    if (draw->frames < 1 || draw->frames > FP_MAX_FRAMES)
+        return fp_bad_argument(error, "without a video, frames must be from 1 to the limit of %d",
+                               FP_MAX_FRAMES);
+    if (draw->fps != 0 && !(draw->fps >= FP_MIN_FPS && draw->fps <= FP_MAX_FPS))
+        return fp_bad_argument(error, "fps is neither 0 nor from %g to %g", FP_MIN_FPS, FP_MAX_FPS);
+    request->frames = draw->frames;
+    request->fps = draw->fps;
+    return true;
+}
+
+static bool take_video(const fp_draw *draw, fp_draw_request *request, fp_error *error) {
+    const fp_handle *handle = fp_handle_of(draw->video, error);
+    fp_needs needs = request->plan->sampler->needs;
+    if (draw->clip_count && draw->clips_in_microseconds)
+        needs = FP_MAX(needs, FP_NEEDS_TIMES);
+    const fp_count *count = fp_video_count(draw->video, handle->least_tier, needs, error);
+    if (!count)
+        return false;
+    request->frames = count->info.frames;
+    request->fps = count->info.fps;
+    request->timeline = &count->timeline;
+    return true;
+}
+
+static bool resolve_clips(const fp_draw *draw, const fp_draw_request *request, fp_ranges *clips,
+                          fp_error *error) {
+    fp_clip_bounds bounds = {0};
+    if (!FP_TRY_RESERVE(&bounds, 2 * draw->clip_count))
+        return fp_out_of_memory(error);
+    bool is_time = draw->clips_in_microseconds;
+    for (size_t i = 0; i < draw->clip_count; i++) {
+        bounds.at[bounds.count++] =
+            (fp_clip_bound){.value = draw->clips[i].start, .is_time = is_time};
+        bounds.at[bounds.count++] =
+            (fp_clip_bound){.value = draw->clips[i].end, .is_time = is_time};
+    }
+    bool ok = fp_clips_resolve(&bounds, request->frames, request->timeline, clips, error);
+    free(bounds.at);
+    return ok;
+}
+
+static bool fill(fp_picks *picks, const fp_plan *plan, const fp_draw *draw, fp_error *error) {
+    fp_draw_request request = {.plan = plan,
+                               .path = fp_text_of(draw->key),
+                               .seed = draw->seed,
+                               .epoch = draw->epoch,
+                               .draws = FP_MAX(draw->draws, 1),
+                               .clips = &picks->clips,
+                               .take = keep,
+                               .context = picks};
+    picks->sampler = plan->sampler;
+    bool ok = draw->video ? take_video(draw, &request, error) : take_numbers(draw, &request, error);
+    if (!ok || !resolve_clips(draw, &request, &picks->clips, error))
+        return false;
+    fp_drawer drawer = {0};
+    ok = fp_drawer_run(&drawer, &request, error);
+    fp_drawer_free(&drawer);
+    return ok;
+}
+
+fp_picks *fp_plan_draw(const fp_plan *plan, const fp_draw *draw, fp_error *error) {
+    fp_error spare;
+    error = fp_begin_call(error, &spare);
+    if (!check_draw(plan, draw, error))
+        return NULL;
+    fp_picks *picks = calloc(1, sizeof *picks);
+    bool ok = picks ? fill(picks, plan, draw, error) : fp_out_of_memory(error);
+    if (fp_end_call(ok, error) || (error->cause == FP_TOO_SHORT && fp_picks_count(picks)))
+        return picks;
+    fp_picks_free(picks);
+    return NULL;
+}
+
+size_t fp_picks_count(const fp_picks *picks) {
+    return picks ? picks->count : 0;
+}
+
+const fp_pick_info *fp_picks_get(const fp_picks *picks, size_t number) {
+    return number < fp_picks_count(picks) ? picks->at[number] : NULL;
+}
+
+void fp_picks_free(fp_picks *picks) {
+    if (!picks)
+        return;
+    for (size_t i = 0; i < picks->count; i++)
+        free(picks->at[i]);
+    free(picks->at);
+    free(picks->clips.at);
+    free(picks);
+}

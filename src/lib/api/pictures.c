@@ -1,0 +1,142 @@
+/* A video's pictures, into the caller's memory. */
+#include "lib/api/call.h"
+#include "lib/api/handle.h"
+#include "lib/util/limits.h"
+#include "lib/video/fetch.h"
+#include "lib/video/wanted.h"
+
+/* As extract has it: an index cannot see all that moves a frame. */
+static const fp_count *count_for_pictures(fp_handle *handle, fp_error *error) {
+    fp_tier least = FP_MAX(handle->least_tier, FP_BY_SCAN);
+    if (handle->count->warnings & FP_DECODE_ERRORS && handle->count->tier != FP_BY_DECODE)
+        least = FP_BY_DECODE;
+    return fp_video_count(&handle->video, least, FP_NEEDS_COUNT, error);
+}
+
+static bool check_shape(const fp_shape *shape, fp_error *error) {
+    if (!fp_check_struct_size(shape->struct_size, sizeof *shape, "fp_shape", error))
+        return false;
+    if (shape->width < 0 || shape->height < 0 || shape->short_side < 0)
+        return fp_bad_argument(error, "the shape has a negative size");
+    if (!shape->width != !shape->height || (shape->width && shape->short_side))
+        return fp_bad_argument(error, "a shape has both width and height, or else short_side");
+    if (fp_check_image_size(FP_MAX(shape->width, shape->short_side),
+                            FP_MAX(shape->height, shape->short_side), error))
+        return true;
+    error->cause = FP_BAD_ARGUMENT;
+    return false;
+}
+
+static bool note_size(void *context, int64_t frame, const fp_image *image, fp_error *error) {
+    fp_shape *scaled = context;
+    scaled->width = image->width;
+    scaled->height = image->height;
+    return true;
+}
+
+/* The pixels' shape may be known only to a decoder, so this decodes the first frame. */
+static bool scale_to_short_side(fp_handle *handle, const fp_count *count, int short_side,
+                                fp_error *error) {
+    if (handle->scaled.short_side == short_side)
+        return true;
+    int64_t first_frame = 0;
+    fp_shape scaled = {.short_side = short_side};
+    fp_request request = {.frames = &(fp_ints){.at = &first_frame, .count = 1},
+                          .shape = scaled,
+                          .take = note_size,
+                          .context = &scaled};
+    if (!fp_fetch(&handle->video, count, &request, error))
+        return false;
+    handle->scaled = scaled;
+    return true;
+}
+
+/* Gives *exact the width and height that a shape comes to. */
+static const fp_count *find_size(fp_video *video, const fp_shape *shape, fp_shape *exact,
+                                 fp_error *error) {
+    fp_handle *handle = fp_handle_of(video, error);
+    if (!handle || (shape && !check_shape(shape, error)))
+        return NULL;
+    const fp_count *count = count_for_pictures(handle, error);
+    if (!count)
+        return NULL;
+    if (shape && shape->short_side) {
+        if (!scale_to_short_side(handle, count, shape->short_side, error))
+            return NULL;
+        shape = &handle->scaled;
+    }
+    bool is_scaled = shape && shape->width;
+    *exact = (fp_shape){.width = is_scaled ? shape->width : handle->count->info.width,
+                        .height = is_scaled ? shape->height : handle->count->info.height};
+    return count;
+}
+
+bool fp_video_get_picture_size(fp_video *video, const fp_shape *shape, int *width, int *height,
+                               fp_error *error) {
+    fp_error spare;
+    fp_shape exact;
+    error = fp_begin_call(error, &spare);
+    if (!width || !height)
+        return fp_bad_argument(error, "a place for the result is NULL");
+    if (!find_size(video, shape, &exact, error))
+        return false;
+    *width = exact.width;
+    *height = exact.height;
+    return fp_end_call(true, error);
+}
+
+typedef struct {
+    fp_wanted wanted;
+    uint8_t *rgb;
+} destination;
+
+static bool copy_picture(void *context, int64_t frame, const fp_image *image, fp_error *error) {
+    const destination *to = context;
+    size_t row = (size_t)image->width * 3, height = (size_t)image->height;
+    fp_range places = fp_wanted_places(&to->wanted, frame);
+    for (int64_t place = places.start; place < places.end; place++) {
+        uint8_t *picture = to->rgb + fp_wanted_position(&to->wanted, place) * height * row;
+        for (size_t y = 0; y < height; y++)
+            memcpy(picture + y * row, image->pixels + y * image->stride, row);
+    }
+    return true;
+}
+
+static bool want(fp_wanted *wanted, const fp_count *counted, const int64_t *indices, size_t count,
+                 fp_error *error) {
+    for (size_t position = 0; position < count; position++) {
+        if (!fp_check_index(counted, indices[position], error))
+            return false;
+        if (!fp_wanted_add(wanted, indices[position], position, error))
+            return false;
+    }
+    return fp_wanted_sort(wanted, error);
+}
+
+bool fp_video_read_frames(fp_video *video, const int64_t *indices, size_t count,
+                          const fp_shape *shape, uint8_t *rgb, size_t size, fp_error *error) {
+    fp_error spare;
+    fp_shape exact;
+    error = fp_begin_call(error, &spare);
+    if (count && (!indices || !rgb))
+        return fp_bad_argument(error, "the indices or the memory for the pictures are NULL");
+    if (count > FP_MAX_INDICES)
+        return fp_bad_argument(error, "the call is past the limit of %d indices", FP_MAX_INDICES);
+    const fp_count *counted = find_size(video, shape, &exact, error);
+    if (!counted)
+        return false;
+    uint64_t picture_size = (uint64_t)exact.width * (uint64_t)exact.height * 3;
+    if (count && picture_size > size / count)
+        return fp_bad_argument(error, "%zu pictures of %dx%d do not fit %zu bytes", count,
+                               exact.width, exact.height, size);
+    if (!count)
+        return fp_end_call(true, error);
+
+    destination to = {.rgb = rgb};
+    fp_request request = {
+        .frames = &to.wanted.frames, .shape = exact, .take = copy_picture, .context = &to};
+    bool ok = want(&to.wanted, counted, indices, count, error);
+    ok = ok && fp_fetch(video, counted, &request, error);
+    fp_wanted_free(&to.wanted);
+    return fp_end_call(ok, error);
+}

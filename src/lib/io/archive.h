@@ -1,0 +1,43 @@
+/* Files that hold other files, which a path names as if they were folders: shard.tar/clip.mp4. */
+#ifndef FP_IO_ARCHIVE_H
+#define FP_IO_ARCHIVE_H
+
+#include "lib/io/source.h"
+#include "lib/util/text.h"
+
+typedef struct {
+    uint64_t hash;        /* of its name */
+    int64_t offset, size; /* a size of -1: its bytes are not stored in one piece */
+    uint64_t target;      /* of a symbolic link that is not followed yet: the hash of that name */
+} fp_member;
+
+/* Start with a zeroed one, and `keeps_names` set if they are wanted. */
+typedef struct {
+    fp_member *at;
+    size_t count, capacity;
+    uint32_t *slots; /* a hash table of places in `at`, plus 1 */
+    size_t slot_count;
+    bool keeps_names;
+    fp_byte_array names; /* each with a NUL, in the order of `at` */
+} fp_members;
+
+typedef struct {
+    const char *extension;
+    /* Adds every member. After a failure, those before it are there all the same. */
+    bool (*read_members)(fp_source *archive, fp_members *members, fp_error *error);
+} fp_archive_format;
+
+/* Without any leading / and ./ */
+fp_text fp_member_name(fp_text name);
+
+uint64_t fp_member_hash(fp_text name);
+
+/* Sets the member's hash. False where memory has run out. */
+bool fp_members_add(fp_members *members, fp_text name, fp_member member);
+
+/* The last member of that name, which is the one that unpacking would leave; or NULL. */
+const fp_member *fp_members_find(const fp_members *members, uint64_t hash);
+
+void fp_members_free(fp_members *members);
+
+#endif

@@ -1,0 +1,55 @@
+#include "lib/io/source.h"
+
+#include <errno.h>
+
+#include "lib/util/error.h"
+#include "lib/util/hash.h"
+#include "lib/util/memory.h"
+
+/* Both keep errno as it was, since that is how a failed allocation in libav shows. */
+
+void fp_source_beat(fp_source *source) {
+    int before = errno;
+    if (!source->failure && !fp_beat(source->heartbeat))
+        source->failure = ECANCELED;
+    errno = before;
+}
+
+size_t fp_source_read(fp_source *source, int64_t position, void *data, size_t size) {
+    if (position < 0 || position >= source->size)
+        return 0;
+    size = FP_MIN(size, (size_t)(source->size - position));
+    int before = errno;
+    size_t done = 0;
+    while (done < size && !source->failure) {
+        int64_t got = source->storage->read_at(source, position + (int64_t)done,
+                                               (char *)data + done, size - done);
+        if (!got)
+            break;
+        if (got > 0)
+            done += (size_t)got;
+        else if (got != -EINTR)
+            source->failure = (int)-got;
+    }
+    errno = before;
+    fp_source_beat(source);
+    return done;
+}
+
+bool fp_fail_to_read(const fp_source *source, fp_error *error) {
+    if (source->failure == ENOMEM)
+        return fp_out_of_memory(error);
+    if (source->failure == ECANCELED && source->heartbeat.call)
+        return fp_fail(error, FP_CANCELLED, "the call was cancelled");
+    return fp_fail(error, FP_UNREADABLE, "%s", strerror(source->failure));
+}
+
+uint64_t fp_version_from(const int64_t *numbers, size_t count) {
+    return XXH3_64bits(numbers, count * sizeof *numbers) | 1;
+}
+
+void fp_source_close(fp_source *source) {
+    if (source->storage && source->storage->close)
+        source->storage->close(source);
+    source->storage = NULL;
+}

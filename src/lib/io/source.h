@@ -1,0 +1,75 @@
+/* The bytes seam: a run of bytes that can be read at any offset, wherever it is stored. */
+#ifndef FP_IO_SOURCE_H
+#define FP_IO_SOURCE_H
+
+#include <sys/types.h>
+
+#include "framepick.h"
+#include "lib/util/heartbeat.h"
+
+/* Which local file or folder it is, whatever its name. Zero is none. */
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} fp_identity;
+
+static inline bool fp_same_file(fp_identity a, fp_identity b) {
+    return a.inode && a.inode == b.inode && a.device == b.device;
+}
+
+typedef struct fp_storage fp_storage;
+
+/* A zeroed one is closed. */
+typedef struct {
+    const fp_storage *storage;
+    int64_t size;
+    uint64_t version; /* differs once the bytes are changed or replaced; 0 where that is unknown */
+    fp_identity identity;
+    /* The errno of the first open, read or allocation for it that failed, or 0. ECANCELED stands
+     * for a heartbeat that asked to stop. */
+    int failure;
+    fp_heartbeat heartbeat;
+
+    /* The rest is the storage's own. */
+    void *handle;
+    int descriptor;
+    int64_t offset;
+} fp_source;
+
+typedef struct {
+    bool is_folder;
+    fp_identity identity;
+} fp_path_status;
+
+typedef enum { FP_ENTRY_FILE, FP_ENTRY_FOLDER, FP_ENTRY_LINK_OR_UNKNOWN } fp_entry_type;
+typedef void fp_entry_visitor(void *context, const char *name, fp_entry_type type);
+
+struct fp_storage {
+    /* Within the source's size. Returns the bytes read, which may be fewer, or a negated errno. */
+    int64_t (*read_at)(const fp_source *source, int64_t position, void *data, size_t size);
+    void (*close)(fp_source *source); /* optional */
+
+    /* The rest is for a storage that paths can name, which has a line in registry.mk. */
+    bool (*claims)(const char *path);
+    /* Replaces *source. Where it fails, that is closed, with `failure` set if an errno says why. */
+    bool (*open)(fp_source *source, const char *path, fp_error *error);
+    /* Each returns an errno, or 0. A folder's entries may come in any order. */
+    int (*look_up)(const char *path, fp_path_status *status);
+    int (*list)(const char *path, fp_entry_visitor *visit, void *context);
+};
+
+/* Returns the bytes read: fewer than `size` at the end, or with `failure` set. */
+size_t fp_source_read(fp_source *source, int64_t position, void *data, size_t size);
+
+/* Says that work on the source is moving. Each read does so by itself. */
+void fp_source_beat(fp_source *source);
+
+/* Gives the source's `failure` as an error, and returns false. */
+bool fp_fail_to_read(const fp_source *source, fp_error *error);
+
+/* A `version`, from the numbers that change with the bytes. */
+uint64_t fp_version_from(const int64_t *numbers, size_t count);
+
+void fp_source_close(fp_source *source);
+
+#endif

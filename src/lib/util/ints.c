@@ -1,0 +1,42 @@
+#include "lib/util/ints.h"
+
+#include <stdlib.h>
+
+static int compare_ints(const void *a, const void *b) {
+    int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
+    return (x > y) - (x < y);
+}
+
+void fp_ints_sort(fp_ints *ints) {
+    enum { NEAR = 64 };
+    int64_t *at = ints->at;
+    size_t count = ints->count;
+    for (size_t i = 1; i < count; i++) {
+        int64_t value = at[i];
+        size_t place = i;
+        for (; place > 0 && at[place - 1] > value; place--)
+            at[place] = at[place - 1];
+        at[place] = value;
+        if (i - place > NEAR) {
+            qsort(at, count, sizeof *at, compare_ints);
+            return;
+        }
+    }
+}
+
+size_t fp_ints_rank(const fp_ints *ints, int64_t value) {
+    size_t low = 0, high = ints->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ints->at[middle] < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void fp_ints_free(fp_ints *ints) {
+    free(ints->at);
+    *ints = (fp_ints){0};
+}

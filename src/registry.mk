@@ -1,0 +1,44 @@
+## The registries. A variant is one file, with one line here. Within a list, the order counts.
+
+## NAME.c defines `const fp_sampler fp_NAME_sampler`. --help shows them in this order.
+samplers =
+samplers += src/lib/sampler/fixed.c
+samplers += src/lib/sampler/all.c
+samplers += src/lib/sampler/first.c
+samplers += src/lib/sampler/consecutive.c
+samplers += src/lib/sampler/adaptive.c
+samplers += src/lib/sampler/advanced_adaptive.c
+samplers += src/lib/sampler/multi_clip.c
+samplers += src/lib/sampler/segments.c
+samplers += src/lib/sampler/windows.c
+samplers += src/lib/sampler/fps.c
+samplers += src/lib/sampler/keyframes.c
+
+## `const fp_container fp_NAME_container`. The first that detects a file has it.
+containers =
+containers += src/lib/container/mp4/mp4.c
+containers += src/lib/container/matroska.c
+containers += src/lib/container/avi.c
+containers += src/lib/container/flv.c
+containers += src/lib/container/ts.c
+containers += src/lib/container/asf.c
+
+## `const fp_storage fp_NAME_storage`. The first that claims a path has it, so files come last.
+storages =
+storages += src/lib/io/file.c
+
+## `const fp_archive_format fp_NAME_archive`.
+archives =
+archives += src/lib/io/tar.c
+
+## `const fp_format fp_NAME_format`. The first that detects a list has it.
+formats =
+formats += src/table/formats/json.c
+formats += src/table/formats/jsonl.c
+formats += src/table/formats/plain_list.c
+formats += src/table/formats/labels.c
+formats += src/table/formats/csv.c
+formats += src/table/formats/tsv.c
+formats += src/table/formats/plain_tsv.c
+formats += src/table/formats/quoted_tsv.c
+formats += src/table/formats/text.c

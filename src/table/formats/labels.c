@@ -1,0 +1,91 @@
+/* A path and its integer labels on each line, as mmaction2 has them. */
+#include <stdlib.h>
+
+#include "table/lines.h"
+#include "table/parser.h"
+#include "text/json.h"
+#include "text/print.h"
+
+enum { LINES_FOR_LABELS = 1000 };
+
+/* Takes the integers off the end of a line, and returns them. */
+static fp_text split_labels(fp_text *line) {
+    *line = fp_text_trim(*line);
+    const char *start = line->data, *end = start + line->size;
+    for (;;) {
+        const char *word_end = start + line->size, *word = word_end;
+        while (word > start && fp_is_digit(word[-1]))
+            word--;
+        if (word == word_end || word_end - word > 18)
+            break;
+        word -= word > start && word[-1] == '-';
+        if (word == start || !fp_is_space(word[-1]))
+            break;
+        while (fp_is_space(word[-1]))
+            word--;
+        *line = fp_text_between(start, word);
+    }
+    return fp_text_trim(fp_text_between(start + line->size, end));
+}
+
+static bool detect_line(const fp_list *list, fp_text line) {
+    return split_labels(&line).size &&
+           (fp_has_extension(line, NULL) || fp_has_extension(line, list->inputs->extensions) ||
+            fp_input_exists(list->inputs, line));
+}
+
+static bool has_label_lists(fp_stream *stream) {
+    size_t from = 0;
+    fp_text line;
+    for (int i = 0; i < LINES_FOR_LABELS && fp_look_ahead(stream, &from, &line); i++) {
+        fp_text labels = split_labels(&line);
+        if (fp_text_count(labels, ' ') + fp_text_count(labels, '\t'))
+            return true;
+    }
+    return false;
+}
+
+static bool start(fp_list *list, fp_error *error) {
+    list->labels_are_lists = has_label_lists(&list->stream);
+    return true;
+}
+
+static bool next(fp_list *list, fp_item *item) {
+    return fp_next_line(list, FP_ITEM_LABELS, item);
+}
+
+static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
+    fp_text line = item->text;
+    fp_text labels = split_labels(&line);
+    fp_buffer *out = &parser->memory;
+    size_t count = 0;
+    fp_put_char(out, '[');
+    for (const char *at = labels.data, *end = at + labels.size; at < end;
+         at = fp_skip_space(at, end)) {
+        char *after;
+        char digits[24] = {0};
+        memcpy(digits, at, FP_MIN((size_t)(end - at), sizeof digits - 1));
+        if (count++)
+            fp_put_char(out, ',');
+        fp_put_int(out, strtoll(digits, &after, 10));
+        at += FP_MAX(after - digits, 1);
+    }
+    fp_put_char(out, ']');
+    fp_text value = fp_buffer_text(out);
+    if (!parser->layout->labels_are_lists && count <= 1)
+        value = count ? fp_json_inside(value) : fp_text_of("-1");
+    parser->row.path = line;
+    *(fp_cell *)FP_APPEND(&parser->row.cells) =
+        (fp_cell){.name = FP_LITERAL("path"), .value = line, .field = FP_PATH, .reserved = true};
+    *(fp_cell *)FP_APPEND(&parser->row.cells) = (fp_cell){
+        .name = FP_LITERAL("label"), .value = value, .field = FP_NO_FIELD, .is_json = true};
+    return true;
+}
+
+const fp_format fp_labels_format = {
+    .name = "labels",
+    .detect_line = detect_line,
+    .start = start,
+    .next = next,
+    .split = split,
+};

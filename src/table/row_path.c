@@ -1,0 +1,78 @@
+#include "table/row_path.h"
+
+#include <limits.h>
+
+#include "table/cell.h"
+#include "table/columns.h"
+#include "table/parser.h"
+#include "table/template.h"
+#include "text/json.h"
+
+fp_text fp_tidy_path(const fp_inputs *inputs, fp_text path) {
+    fp_text tidy = fp_text_trim(path);
+    if (tidy.size > 2 && tidy.data[0] == '"' && tidy.data[tidy.size - 1] == '"')
+        tidy = fp_json_inside(tidy);
+    return tidy.size == path.size || fp_input_exists(inputs, path) ? path : tidy;
+}
+
+bool fp_parser_lookup(void *context, fp_text name, fp_text *value, fp_error *error) {
+    fp_parser *parser = context;
+    const fp_cell *cell = fp_columns_find(&parser->row.cells, name);
+    if (!cell) {
+        fp_error_set(error, FP_BAD_ROW, "no column is called '%.*s'", FP_SHOW(name));
+        return fp_columns_list(&parser->row.cells, error);
+    }
+    parser->scratch.size = 0;
+    *value = fp_text_trim(fp_cell_text(cell, &parser->scratch));
+    bool plain = !cell->is_json || fp_json_is_string(cell->value) ||
+                 fp_is_digit(value->data[value->size - 1]);
+    return (value->size && plain) ||
+           fp_fail(error, FP_BAD_ROW, "%.*s is empty, or is not text or a number", FP_SHOW(name));
+}
+
+bool fp_find_path(fp_parser *parser, fp_error *error) {
+    const fp_inputs *inputs = parser->layout->inputs;
+    fp_row *row = &parser->row;
+    if (inputs->path_template) {
+        parser->built_path.size = 0;
+        if (!fp_template_expand(inputs->path_template, fp_parser_lookup, parser,
+                                &parser->built_path, error))
+            return false;
+        row->path = fp_buffer_text(&parser->built_path);
+        return true;
+    }
+    fp_cell *cell = (fp_cell *)row->by_field[FP_PATH];
+    if (!cell && row->path.size && !inputs->path_column)
+        return true; /* a reject's own path */
+    if (!cell) {
+        fp_error_set(error, FP_BAD_ROW, "no column is called %s",
+                     inputs->path_column ? inputs->path_column
+                                         : FP_PATH_COLUMNS
+                         ": give --path-column or --path-template");
+        return fp_columns_list(&row->cells, error);
+    }
+    if (cell->is_json && !fp_json_is_string(cell->value))
+        return fp_fail(error, FP_BAD_ROW, "%.*s is %.*s, not a path in quotes", FP_SHOW(cell->name),
+                       FP_SHOW(cell->value));
+    fp_text path = fp_cell_text(cell, &parser->memory);
+    if (row->path.size && !inputs->path_column &&
+        !fp_text_equal(fp_text_trim(path), fp_text_trim(row->path)))
+        return true; /* a reject's, which a template or another column gave */
+    cell->used = true;
+    if (!row->path.size || inputs->path_column)
+        row->path = cell->is_json || fp_row_is_ours(row) ? path : fp_tidy_path(inputs, path);
+    return true;
+}
+
+bool fp_check_path(const fp_inputs *inputs, fp_row *row, fp_error *error) {
+    if (row->path.size >= PATH_MAX) {
+        row->path.size = 256;
+        return fp_fail(error, FP_BAD_ROW, "the path is past the limit of %d bytes", PATH_MAX - 1);
+    }
+    if (!row->path.size || memchr(row->path.data, '\0', row->path.size))
+        return fp_fail(error, FP_BAD_ROW,
+                       row->path.size ? "the path holds a NUL byte" : "the path is empty");
+    return inputs->raw_names || fp_is_utf8(row->path) ||
+           fp_fail(error, FP_BAD_NAME,
+                   "the path is not UTF-8: rename the file, or give --raw-names");
+}

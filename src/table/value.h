@@ -1,0 +1,54 @@
+/* A typed value. Its text and lists belong to someone else. */
+#ifndef FP_TABLE_VALUE_H
+#define FP_TABLE_VALUE_H
+
+#include "text/buffer.h"
+
+typedef enum {
+    FP_TYPE_NONE, /* no value */
+    FP_TYPE_INT,
+    FP_TYPE_REAL,
+    FP_TYPE_SECONDS, /* a real, to six decimals */
+    FP_TYPE_TEXT,
+    FP_TYPE_WARNINGS, /* bits, in `number` */
+    FP_TYPE_INT_LIST,
+    FP_TYPE_RANGE_LIST,
+    FP_TYPE_SECONDS_LIST,
+    FP_TYPE_TEXT_LIST,  /* in `text`, each ended by a NUL */
+    FP_TYPE_JSON,       /* checked, and passed through with its own spelling */
+    FP_TYPE_LOOSE_JSON, /* the same, but it may hold white space, NaN or Infinity */
+} fp_type;
+
+typedef struct {
+    fp_type type;
+    union {
+        int64_t number;
+        double real;
+        fp_text text;
+        struct {
+            const void *at; /* int64_t, fp_range or double */
+            size_t count;
+        } list;
+    };
+} fp_value;
+
+static inline fp_value fp_int_value(int64_t number) {
+    return (fp_value){.type = FP_TYPE_INT, .number = number};
+}
+
+static inline fp_value fp_text_value(fp_text text) {
+    return (fp_value){.type = FP_TYPE_TEXT, .text = text};
+}
+
+static inline fp_value fp_list_value(fp_type type, const void *at, size_t count) {
+    return (fp_value){.type = type, .list = {.at = at, .count = count}};
+}
+
+/* Appends it as JSON, without white space. */
+void fp_put_json_value(fp_buffer *out, const fp_value *value);
+
+/* What a cell of a table shows: text as it is, nothing for null, and anything else as JSON, which
+ * *is_json then says. The result may live in `memory`. */
+fp_text fp_value_text(const fp_value *value, fp_buffer *memory, bool *is_json);
+
+#endif

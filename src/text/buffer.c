@@ -1,0 +1,58 @@
+#include "text/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+_Noreturn void fp_exit_out_of_memory(void) {
+    fputs("framepick: out of memory\n", stderr);
+    _exit(FP_EXIT_OUT_OF_MEMORY);
+}
+
+static void *or_exit(void *memory) {
+    if (!memory)
+        fp_exit_out_of_memory();
+    return memory;
+}
+
+void *fp_allocate(size_t count, size_t size) {
+    return or_exit(calloc(count ? count : 1, size ? size : 1));
+}
+
+char *fp_duplicate(fp_text text) {
+    return memcpy(fp_allocate(text.size + 1, 1), text.data, text.size);
+}
+
+void *fp_grow(void *array, size_t *capacity, size_t needed, size_t element_size) {
+    array = fp_try_grow(array, capacity, needed, element_size);
+    return or_exit(*capacity >= needed ? array : NULL);
+}
+
+void fp_put_format(fp_buffer *buffer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    va_start(arguments, format);
+    vsnprintf(fp_buffer_room(buffer, size), size + 1, format, arguments);
+    va_end(arguments);
+    buffer->size += size;
+}
+
+void fp_buffer_drop_front(fp_buffer *buffer, size_t size) {
+    buffer->size -= size;
+    if (size && buffer->size)
+        memmove(buffer->data, buffer->data + size, buffer->size);
+}
+
+void fp_buffer_swap(fp_buffer *a, fp_buffer *b) {
+    fp_buffer kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+void fp_buffer_free(fp_buffer *buffer) {
+    free(buffer->data);
+    *buffer = (fp_buffer){0};
+}

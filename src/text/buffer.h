@@ -1,0 +1,101 @@
+/* Growing arrays. A zeroed one is empty, and emptying one keeps its memory for the next row.
+ * Running out of memory ends the process: in a worker that costs one input. So these are for the
+ * command, and the library has lib/util/memory.h. */
+#ifndef FP_TEXT_BUFFER_H
+#define FP_TEXT_BUFFER_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "lib/util/ints.h"
+#include "lib/util/text.h"
+
+/* The exit status for that, which is the one of any run that could not finish. */
+enum { FP_EXIT_OUT_OF_MEMORY = 2 };
+_Noreturn void fp_exit_out_of_memory(void);
+
+typedef struct {
+    char *data;
+    size_t size, capacity;
+} fp_buffer;
+
+/* Zeroed memory for free(). */
+void *fp_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+char *fp_duplicate(fp_text text) __attribute__((returns_nonnull));
+
+/* Moves `array` to memory for at least `needed` elements, and updates *capacity. */
+void *fp_grow(void *array, size_t *capacity, size_t needed, size_t element_size)
+    __attribute__((returns_nonnull));
+
+static inline void *fp_reserve(void *array, size_t *capacity, size_t needed, size_t element_size) {
+    return array && needed <= *capacity ? array : fp_grow(array, capacity, needed, element_size);
+}
+
+/* Appends a zeroed element to a struct with `at`, `count` and `capacity`; yields its address. */
+#define FP_APPEND(list)                                                                    \
+    ((list)->at =                                                                          \
+         fp_reserve((list)->at, &(list)->capacity, (list)->count + 1, sizeof *(list)->at), \
+     memset(&(list)->at[(list)->count++], 0, sizeof *(list)->at))
+
+/* Room for `size` more bytes and a NUL. The caller adds what it wrote to `buffer->size`. */
+static inline char *fp_buffer_room(fp_buffer *buffer, size_t size) {
+    if (!buffer->data || buffer->capacity - buffer->size <= size)
+        buffer->data = fp_grow(buffer->data, &buffer->capacity, buffer->size + size + 1, 1);
+    return buffer->data + buffer->size;
+}
+
+static inline void fp_put(fp_buffer *buffer, const void *data, size_t size) {
+    if (size)
+        memcpy(fp_buffer_room(buffer, size), data, size);
+    buffer->size += size;
+}
+
+static inline void fp_put_char(fp_buffer *buffer, char c) {
+    *fp_buffer_room(buffer, 1) = c;
+    buffer->size++;
+}
+
+static inline void fp_put_string(fp_buffer *buffer, const char *string) {
+    fp_put(buffer, string, strlen(string));
+}
+
+static inline void fp_put_text(fp_buffer *buffer, fp_text text) {
+    fp_put(buffer, text.data, text.size);
+}
+
+void fp_put_format(fp_buffer *buffer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The contents as a C string, valid until the buffer changes. */
+static inline char *fp_buffer_string(fp_buffer *buffer) {
+    *fp_buffer_room(buffer, 0) = '\0';
+    return buffer->data;
+}
+
+static inline fp_text fp_buffer_text(const fp_buffer *buffer) {
+    return (fp_text){buffer->data ? buffer->data : "", buffer->size};
+}
+
+static inline void fp_buffer_set(fp_buffer *buffer, fp_text text) {
+    buffer->size = 0;
+    fp_put_text(buffer, text);
+}
+
+void fp_buffer_drop_front(fp_buffer *buffer, size_t size);
+void fp_buffer_swap(fp_buffer *a, fp_buffer *b);
+void fp_buffer_free(fp_buffer *buffer);
+
+/* Adds `count` unset values and returns the first. */
+static inline int64_t *fp_ints_extend(fp_ints *ints, size_t count) {
+    if (!ints->at || ints->capacity - ints->count < count)
+        ints->at = fp_grow(ints->at, &ints->capacity, ints->count + count, sizeof *ints->at);
+    ints->count += count;
+    return ints->at + ints->count - count;
+}
+
+static inline void fp_ints_add(fp_ints *ints, int64_t value) {
+    *fp_ints_extend(ints, 1) = value;
+}
+
+#endif

@@ -1,0 +1,59 @@
+#include "text/json.h"
+#include "text/print.h"
+
+static void put_escape(fp_buffer *out, uint8_t byte) {
+    static const char meanings[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    const char *known = byte ? strchr(meanings, byte) : NULL;
+    if (known) {
+        fp_put_char(out, '\\');
+        fp_put_char(out, letters[known - meanings]);
+    } else {
+        fp_put_format(out, byte < 0x80 ? "\\u00%02x" : "\\udc%02x", byte);
+    }
+}
+
+void fp_put_json_string(fp_buffer *out, fp_text text) {
+    const char *at = text.data, *end = at + text.size, *copied = at;
+    fp_put_char(out, '"');
+    while ((at = fp_json_skip_plain(at, end)) < end) {
+        size_t length = fp_utf8_length(at, end);
+        if (length > 1) {
+            at += length;
+            continue;
+        }
+        fp_put_text(out, fp_text_between(copied, at));
+        put_escape(out, (uint8_t)*at);
+        copied = ++at;
+    }
+    fp_put_text(out, fp_text_between(copied, end));
+    fp_put_char(out, '"');
+}
+
+void fp_put_json_compact(fp_buffer *out, fp_text value) {
+    for (const char *at = value.data, *end = at + value.size; at < end;) {
+        const char *start = at++;
+        if (*start == '"') {
+            while (*(at = fp_json_skip_plain(at, end)) != '"')
+                at += *at == '\\' ? 2 : 1;
+            fp_put_text(out, fp_text_between(start, ++at));
+        } else if (*start == 'N' || *start == 'I' || (*start == '-' && *at == 'I')) {
+            while (at < end && fp_is_letter(*at))
+                at++;
+            fp_put_string(out, "null");
+        } else if (!fp_is_space(*start)) {
+            fp_put_char(out, *start);
+        }
+    }
+}
+
+void fp_put_int_field(fp_buffer *out, const char *name, int64_t value) {
+    fp_put_json_key(out, name);
+    fp_put_int(out, value);
+}
+
+void fp_put_list_field(fp_buffer *out, const char *name, const int64_t *values, size_t count) {
+    fp_put_json_key(out, name);
+    fp_put_char(out, '[');
+    fp_put_ints(out, values, count);
+    fp_put_char(out, ']');
+}
