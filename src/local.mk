@@ -63,8 +63,8 @@ libcommand_a_SOURCES = \
 	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
 	src/cli/pictures/names.c src/cli/pictures/names.h src/cli/pictures/npy.c \
 	src/cli/pictures/npy.h src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
-	src/job/job.c src/job/job.h src/job/outputs.c src/job/outputs.h src/job/supervisor.c \
-	src/job/supervisor.h \
+	src/job/job.h src/job/outputs.c src/job/outputs.h src/job/run.c src/job/run.h \
+	src/job/supervisor.c src/job/supervisor.h \
 	src/job/input/enumerator.c src/job/input/enumerator.h src/job/input/feeder.c \
 	src/job/input/feeder.h src/job/input/listing.c src/job/input/listing.h \
 	src/job/input/position.h src/job/input/preview.c src/job/input/preview.h \

@@ -11,6 +11,7 @@
 #include "cli/terminal.h"
 #include "cli/version.h"
 #include "job/journal/shards.h"
+#include "job/run.h"
 #include "job/system/clock.h"
 #include "table/template.h"
 

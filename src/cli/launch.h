@@ -5,8 +5,7 @@
 #include "cli/command.h"
 #include "job/pool/task.h"
 
-/* Takes the one operand as the manifest to read; with none, a standard input that is no terminal.
- */
+/* Takes the one operand as the manifest; with none, a standard input that is no terminal. */
 bool fp_take_manifest(fp_arguments *arguments, fp_error *error);
 
 /* Checks the inputs, and fills a zeroed layout with them and with every reserved name. */

@@ -1,4 +1,4 @@
-/* A whole run: every input through a task, and the results written in input order. */
+/* What a run is asked to do, and how it reports on the way. */
 #ifndef FP_JOB_JOB_H
 #define FP_JOB_JOB_H
 
@@ -37,15 +37,5 @@ typedef struct {
     double timeout_seconds;
     fp_observer observer;
 } fp_job;
-
-typedef struct {
-    fp_tally tally;
-    int64_t resumed_inputs; /* done by earlier runs */
-    int signal;             /* that ended the run, SIGPIPE included, or 0 */
-    bool resumable;         /* it did not finish, and its work is saved */
-} fp_outcome;
-
-/* False where the run did not finish. */
-bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error);
 
 #endif

@@ -71,16 +71,19 @@ bool fp_cell_number(const fp_cell *cell, bool whole, double *value) {
 
 static bool read_fact(const fp_field *field, const fp_cell *cell, fp_text text, fp_value *value,
                       fp_error *error) {
+    value->type = field->type;
     if (field->type == FP_TYPE_TEXT) {
-        *value = fp_text_value(text);
+        value->text = text;
         return true;
     }
     bool whole = field->type == FP_TYPE_INT;
     double number;
     if (!read_number(cell, text, field->least, field->most, whole, &number, error))
         return false;
-    *value =
-        whole ? fp_int_value((int64_t)number) : (fp_value){.type = field->type, .real = number};
+    if (whole)
+        value->number = (int64_t)number;
+    else
+        value->real = number;
     return true;
 }
 

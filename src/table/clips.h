@@ -6,7 +6,7 @@
 #include "table/row.h"
 
 /* Takes A:B[,C:D]..., or a JSON or Python list of pairs, or one pair. Each end is a number in
- * `unit` or a timecode. Replaces the contents of `marks`. */
+ * `unit` or a timecode. Replaces the contents of `bounds`. */
 bool fp_clips_parse(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error);
 
 #endif

@@ -38,7 +38,7 @@ struct fp_format {
     /* Optional: reads what comes before the rows. `close` frees a `state` that is not NULL. */
     bool (*start)(fp_list *list, fp_error *error);
     void (*close)(void *state);
-    /* On the feeder's thread: cuts out the next item, valid until the next call. False at the end.
+    /* On the feeder's thread: cuts out the next item, valid until the next call; false at the end.
      */
     bool (*next)(fp_list *list, fp_item *item);
     /* In a worker: gives the parser's row that item's cells, or its path. */

@@ -42,7 +42,6 @@ bool fp_next_line(fp_list *list, fp_item_kind kind, fp_item *item) {
             return true;
         }
         if (exact ? line.size : fp_text_trim(line).size) {
-
             *item = (fp_item){.text = line, .line = number, .kind = kind};
             return true;
         }

@@ -53,11 +53,11 @@ void fp_put_json_record(fp_buffer *out, const fp_record *record) {
     fp_put_char(out, '{');
     for (size_t i = 0; i < record->count; i++) {
         const fp_named_value *each = &record->at[i];
+        if (i)
+            fp_put_char(out, ',');
         if (each->is_ours) {
             fp_put_json_name(out, each->name);
         } else {
-            if (i)
-                fp_put_char(out, ',');
             fp_put_json_string(out, each->name);
             fp_put_char(out, ':');
         }

@@ -21,11 +21,14 @@ static inline void fp_record_clear(fp_record *record) {
     record->count = record->names.size = 0;
 }
 
+/* Member by member: a wider copy would wait for the stores that have just made the value. */
 static inline void fp_record_append(fp_record *record, fp_text name, bool is_ours, fp_value value) {
     record->at = fp_reserve(record->at, &record->capacity, record->count + 1, sizeof *record->at);
     fp_named_value *added = &record->at[record->count++];
     added->name = name;
-    added->value = value;
+    added->value.type = value.type;
+    added->value.list.at = value.list.at;
+    added->value.list.count = value.list.count;
     added->is_ours = is_ours;
 }
 

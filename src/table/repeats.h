@@ -12,8 +12,7 @@ typedef struct {
 } fp_repeats;
 
 /* Given every item in order: whether this one differs from the one before only in a sampler's
- * fields. The same record again is no repeat, since its video was listed again. It uses the parser.
- */
+ * fields. The same record again is no repeat: its video was listed again. It uses the parser. */
 bool fp_repeats_video(fp_repeats *repeats, fp_parser *parser, const fp_item *item);
 
 void fp_repeats_free(fp_repeats *repeats);

@@ -8,7 +8,7 @@
 /* Gives the row just parsed the clips of the file that --scenes names for it. */
 bool fp_scenes_attach(fp_parser *parser, fp_error *error);
 
-/* Replaces the contents of `marks` with the scenes in an open stream. */
+/* Replaces the contents of `bounds` with the scenes in an open stream. */
 bool fp_scenes_read(fp_stream *stream, fp_clip_bounds *bounds, fp_error *error);
 
 #endif

@@ -71,21 +71,21 @@ void fp_put_json_string(fp_buffer *out, fp_text text);
 /* Appends a checked value without white space, and with null for NaN and Infinity. */
 void fp_put_json_compact(fp_buffer *out, fp_text value);
 
-/* Appends `"name":`, after a comma unless the object has just been opened. The name needs no
- * escapes. */
+/* Appends `"name":`, for a name that needs no escapes. */
 static inline void fp_put_json_name(fp_buffer *out, fp_text name) {
     size_t size = name.size;
-    char *at = fp_buffer_room(out, size + 4);
-    if (at[-1] != '{')
-        *at++ = ',';
-    *at++ = '"';
-    memcpy(at, name.data, size);
-    at[size] = '"';
-    at[size + 1] = ':';
-    out->size = (size_t)(at + size + 2 - out->data);
+    char *at = fp_buffer_room(out, size + 3);
+    at[0] = '"';
+    memcpy(at + 1, name.data, size);
+    at[size + 1] = '"';
+    at[size + 2] = ':';
+    out->size += size + 3;
 }
 
+/* The same, after a comma unless the object has just been opened. */
 static inline void fp_put_json_key(fp_buffer *out, const char *name) {
+    if (out->data[out->size - 1] != '{')
+        fp_put_char(out, ',');
     fp_put_json_name(out, fp_text_of(name));
 }
 

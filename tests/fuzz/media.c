@@ -1,5 +1,4 @@
-/* The MP4 reader, the containers' outer structure, each codec's headers, and the repair of times.
- */
+/* The MP4 reader, the containers' structure, each codec's headers, and the repair of times. */
 #include "fuzz.h"
 #include "lib/container/container.h"
 #include "lib/io/in_memory.h"

@@ -58,7 +58,6 @@ static const fp_format *choose_output(size_t number) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-
     fp_inputs inputs = {
         .list = file_of(data, size),
         .rows = (fp_rows_kind)(size % 3),

@@ -23,8 +23,7 @@ typedef struct {
     fp_sheet sheet;
 } fp_picture_files;
 
-/* With the first three set for a record: fills `missing` with the pictures that have no file yet.
- */
+/* With the first three set for a record: fills `missing` with the pictures that have no file. */
 bool fp_find_missing_pictures(fp_picture_files *files, fp_error *error);
 
 /* Then, once the indices have proved to be in range. */

@@ -81,8 +81,7 @@ bool fp_folder_has(int root, const char *name, uint64_t stamp) {
            has_stamp_attribute(root, name, stamp);
 }
 
-/* A name that cannot be used costs one record. Anything else, such as a full disk, would cost all.
- */
+/* A name that cannot be used costs one record. Anything else, such as a full disk, costs all. */
 static bool fail(const fp_pending_file *file, fp_error *error) {
     bool name_at_fault = errno == ENOTDIR || errno == ELOOP || errno == EISDIR ||
                          errno == ENAMETOOLONG || errno == EILSEQ || errno == EINVAL;
@@ -128,7 +127,6 @@ bool fp_pending_file_open(fp_pending_file *file, int root, const char *name, fp_
 
 bool fp_pending_file_write(fp_pending_file *file, int64_t offset, const void *data, size_t size,
                            fp_error *error) {
-
     return (lseek(file->descriptor, offset, SEEK_SET) >= 0 &&
             fp_write_all(file->descriptor, data, size)) ||
            fail(file, error);

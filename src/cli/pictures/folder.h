@@ -22,7 +22,7 @@ typedef struct {
 } fp_pending_file;
 
 /* Starts a file at `name`, making its folders. Symbolic links are not followed. `name` must
- * outlive the draft, which needs fp_pending_file_close even after a failure. */
+ * outlive the file, which needs fp_pending_file_close even after a failure. */
 bool fp_pending_file_open(fp_pending_file *file, int root, const char *name, fp_error *error);
 bool fp_pending_file_write(fp_pending_file *file, int64_t offset, const void *data, size_t size,
                            fp_error *error);

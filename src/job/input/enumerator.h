@@ -1,5 +1,4 @@
-/* Goes through all inputs once: numbers them, hashes them, and tells which are this shard's work.
- */
+/* Goes through all inputs once: numbers and hashes them, and tells which are this shard's. */
 #ifndef FP_JOB_INPUT_ENUMERATOR_H
 #define FP_JOB_INPUT_ENUMERATOR_H
 
@@ -11,8 +10,7 @@
 #include "table/parser.h"
 #include "table/repeats.h"
 
-/* Start with `parser.layout`, `shard`, `position.hash` and the callbacks set, and the rest zeroed.
- */
+/* Start with `parser.layout`, `shard`, `position.hash` and callbacks set, and the rest zeroed. */
 typedef struct {
     fp_parser parser;
     fp_shard shard;

@@ -106,7 +106,6 @@ static bool is_wanted_file(const fp_inputs *inputs, fp_text name) {
            (!inputs->extensions && fp_archive_format_of(name));
 }
 
-/* Returns an errno, or 0. */
 static void keep_entry(void *context, const char *name, fp_entry_type type) {
     folder *found = context;
     if (name[0] == '.' ||

@@ -42,7 +42,10 @@ static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *
     return offset + header.text_size;
 }
 
+/* Another core wrote the items, and where each starts depends on the one before. */
 static inline size_t fp_wire_skip(const fp_buffer *wire, size_t offset) {
+    enum { PREFETCHED_BYTES = 2048 };
+    __builtin_prefetch(wire->data + FP_MIN(offset + PREFETCHED_BYTES, wire->size));
     uint32_t text_size;
     memcpy(&text_size, wire->data + offset + offsetof(fp_wire_header, text_size), sizeof text_size);
     return offset + sizeof(fp_wire_header) + text_size;

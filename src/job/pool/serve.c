@@ -42,8 +42,7 @@ static bool send_results(int socket, fp_results *results) {
     }
 }
 
-/* The first batch shows that the supervisor has become the parent. False where it is gone already.
- */
+/* The first batch shows that the supervisor has become the parent. False where it is gone. */
 static bool die_with_supervisor(int socket) {
     struct pollfd end = {.fd = socket};
     prctl(PR_SET_PDEATHSIG, SIGKILL);

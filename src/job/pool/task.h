@@ -21,7 +21,7 @@ typedef struct {
     bool opened;
 } fp_work;
 
-/* Opens the row's video, which the runner closes. */
+/* Opens the row's video, which stays open until the next one is. */
 fp_source *fp_work_open(fp_work *work, fp_error *error);
 
 /* Says that a long task is moving. Reading and decoding do so by themselves. */

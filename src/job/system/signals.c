@@ -5,7 +5,6 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/eventfd.h>
-
 #include <unistd.h>
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};

@@ -1,5 +1,4 @@
-/* What an application's fp_video is: the command's, with the source and the answers that it owns.
- */
+/* An application's fp_video: the command's, with the source and the answers that it owns. */
 #ifndef FP_API_HANDLE_H
 #define FP_API_HANDLE_H
 

@@ -8,10 +8,9 @@ static bool detect(fp_bytes head) {
     return fp_be32(head.data) == EBML_HEADER;
 }
 
-/* Moves *at past an element's size, and returns it; -1 where it is unknown, as in a live stream. */
 typedef struct {
     uint32_t id;
-    int64_t body, size;
+    int64_t body, size; /* the size may be UNKNOWN_SIZE, as in a live stream */
 } element;
 
 /* Of a number that starts with this byte; above 8 for none. */

@@ -1,9 +1,9 @@
 #include "lib/io/file.h"
-#include <string.h>
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,4 +1,5 @@
 #include "lib/io/in_memory.h"
+
 #include <string.h>
 
 static int64_t read_at(const fp_source *source, int64_t position, void *data, size_t size) {

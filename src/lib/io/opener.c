@@ -50,8 +50,7 @@ static fp_cached_archive *take_cached(fp_opener *opener) {
     return cached;
 }
 
-/* The members of the open file, which go to the front of the cache. NULL where memory has run out.
- */
+/* The members of the open file, which go to the front of the cache. NULL without memory. */
 static const fp_cached_archive *read_archive(fp_opener *opener, const fp_archive_format *format) {
     fp_cached_archive *cached = take_cached(opener);
     bool is_known = cached && (cached->is_whole || cached->fault.cause != FP_UNREADABLE);

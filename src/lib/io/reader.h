@@ -3,8 +3,8 @@
 #ifndef FP_IO_READER_H
 #define FP_IO_READER_H
 
-#include "lib/codec/codec.h"
 #include "lib/io/source.h"
+#include "lib/util/bytes.h"
 
 /* Start with a zeroed one. It keeps its memory from source to source. */
 typedef struct {

@@ -71,8 +71,7 @@ static uint64_t hash_of_target(fp_text name, fp_text target) {
     return fp_member_hash((fp_text){path.data, path.size});
 }
 
-/* A hard link takes the place of an earlier member. A symbolic one may name a later one, and waits.
- */
+/* A hard link names an earlier member. A symbolic one may name a later one, and so waits. */
 static void note_link(const fp_members *tar, struct archive_entry *entry, fp_text name,
                       fp_member *link) {
     link->size = -1;

@@ -116,8 +116,7 @@ static bool prepare(void *given, fp_error *error) {
     return normalize(list->weights, list->count, error) || fp_fail_in(error, "--strategy");
 }
 
-/* Draws among the choices that need at most `frames`. The others' weight goes to the last of them.
- */
+/* Draws among the choices that need at most `frames`. The last gets the others' weight. */
 static bool draw_fitting(const int64_t *needs, const double *weights, size_t count, int64_t frames,
                          fp_rng *rng, size_t *drawn) {
     size_t places[FP_MAX_LIST_VALUES], fitting = 0;

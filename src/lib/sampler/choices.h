@@ -27,8 +27,7 @@ const fp_choice *fp_choices_find(const fp_choices *choices, const char *name);
 bool fp_choice_wins(const fp_choices *choices, const fp_option *table, const fp_option *option,
                     const fp_choice *choice);
 
-/* Sets each option of a table to its winning choice or its default. Strings point into `choices`.
- */
+/* Sets each option of a table to its winning choice or default. Strings point into `choices`. */
 bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *settings,
                       fp_error *error);
 

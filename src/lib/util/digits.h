@@ -1,5 +1,4 @@
-/* Whole numbers as digits, several times as fast as printf. Each returns the end of what it wrote.
- */
+/* Whole numbers as digits, several times as fast as printf. Each returns the end of its text. */
 #ifndef FP_UTIL_DIGITS_H
 #define FP_UTIL_DIGITS_H
 

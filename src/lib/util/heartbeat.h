@@ -1,5 +1,4 @@
-/* How long work says that it is moving, which tells it from a hang, and learns that it should stop.
- */
+/* A call by which slow work shows that it does not hang, and learns that it should stop. */
 #ifndef FP_UTIL_HEARTBEAT_H
 #define FP_UTIL_HEARTBEAT_H
 

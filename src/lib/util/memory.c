@@ -1,4 +1,5 @@
 #include "lib/util/memory.h"
+
 #include <stdlib.h>
 
 void *fp_try_grow(void *array, size_t *capacity, size_t needed, size_t element_size) {

@@ -95,8 +95,7 @@ static int64_t whole_period(const fp_count *count, fp_ratio rate) {
     return (int64_t)fmax(1, fmin(ticks_per_frame(count, rate) + 1e-6, INT_MAX));
 }
 
-/* The rate is measured before repeats are moved apart, so that it comes from the file's own times.
- */
+/* The rate is measured before repeats are moved apart, so from the file's own times. */
 static bool settle_unreliable_times(fp_count *count) {
     fp_timeline *timeline = &count->timeline;
     fp_ratio rate = choose_rate(count->rate, count->packet_rate);

@@ -31,8 +31,7 @@ void fp_count_free(fp_count *count);
 /* From a display matrix, as MP4 and libav have it. */
 void fp_count_orient(fp_count *count, const int32_t matrix[9]);
 
-/* Puts the times in display order, and warns where they cannot be trusted. There must be a frame.
- */
+/* Puts the times in display order, and warns where they cannot be trusted. It needs a frame. */
 void fp_count_order(fp_count *count);
 
 /* Of so many steps between two times; zero where they give none. */

@@ -168,8 +168,7 @@ static void extend_reach(const fetch *f, stretch *s) {
     s->within_reach = requests_within_reach(f, s->within_reach, s->key_time);
 }
 
-/* Decodes from the demuxer's latest packet until every request that has come within reach is met.
- */
+/* Decodes from the demuxer's latest packet until every request within reach is met. */
 static bool decode_stretch(fetch *f) {
     bool from_start = keyframe_of(f, f->taken) < 0;
     stretch s = {.start_time = from_start ? INT64_MIN : f->demux.packet->pts,

@@ -256,7 +256,6 @@ int fp_csv_column(const fp_csv_row *names, fp_text name) {
 }
 
 void fp_csv_free(fp_csv *csv) {
-
     fp_buffer_free(&csv->header.text);
     fp_buffer_free(&csv->row.text);
 }

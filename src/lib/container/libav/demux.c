@@ -27,8 +27,7 @@ static fp_demux *demux_of(void *logger) {
     return demux && demux->format == format ? demux : NULL;
 }
 
-/* The log is a demuxer's only way to say that it skipped damage. It comes on the demuxer's thread.
- */
+/* The log is a demuxer's only way to say that it skipped damage. This runs on its thread. */
 static void hear_log(void *logger, int level, const char *format, va_list arguments) {
     fp_demux *demux = demux_of(logger);
     if (!demux)

@@ -14,16 +14,16 @@ static size_t first_of_edit(const fp_track *track) {
     return first;
 }
 
-/* FFmpeg reads up to the first keyframe that reaches the edit's end; with reordering, the second.
- */
+/* FFmpeg reads up to the first keyframe that reaches the edit's end, or if reordered the second. */
 static size_t end_of_edit(const fp_track *track, size_t first) {
     const fp_index_entries *samples = &track->index->entries;
     int keys_left = track->index->has_shifts ? 2 : 1;
     for (size_t i = first; i + 1 < samples->count; i++) {
         const fp_index_entry *sample = &samples->at[i];
-        bool reaches_end =
-            sample[1].decode_time + sample->shift >= track->edit_start + track->edit_duration;
-        keys_left -= sample->key && reaches_end;
+        if (!sample->key)
+            continue;
+        int64_t shown_until = sample[1].decode_time + sample->shift;
+        keys_left -= shown_until >= track->edit_start + track->edit_duration;
         if (!keys_left)
             return i + 1;
     }
@@ -60,8 +60,8 @@ static bool hide_outside_edit(fp_track *track) {
     index->end = end_of_edit(track, index->first);
     int64_t from = track->edit_start, until = from + track->edit_duration;
     int64_t first_time = INT64_MAX, first_decode_time = INT64_MAX;
-    for (size_t i = index->first; i < index->end; i++) {
-        fp_index_entry *sample = &index->entries.at[i];
+    const fp_index_entry *end = index->entries.at + index->end;
+    for (fp_index_entry *sample = index->entries.at + index->first; sample < end; sample++) {
         int64_t time = fp_entry_time(sample);
         if (time < from || time >= until) {
             sample->hidden = true;

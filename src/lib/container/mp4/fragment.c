@@ -76,9 +76,10 @@ static bool read_run(fp_track *track, fp_bytes body, fp_sample_defaults defaults
         fp_index_entries *samples = &track->index->entries;
         fp_index_entry *sample = &samples->at[samples->count++];
         *sample = (fp_index_entry){.decode_time = track->next_time,
+                                   .offset = offset,
                                    .shift = shift,
                                    .key = !(flags & (SAMPLE_NOT_SYNC | SAMPLE_DEPENDS))};
-        if (!fp_track_place(track, sample, offset, size))
+        if (!fp_track_set_size(track, sample, size) || !fp_track_claim(track, offset, size))
             return false;
         offset += size;
         track->next_time += duration;

@@ -63,9 +63,27 @@ static bool read_keys(fp_track *track, fp_bytes stss) {
     return true;
 }
 
-/* `sizes` is NULL where every sample has `common_size`. */
-static bool read_places(fp_track *track, const boxes *found, const uint8_t *sizes,
-                        uint32_t common_size) {
+typedef struct {
+    const uint8_t *table; /* NULL where every sample has the common size */
+    uint32_t common;
+} sample_sizes;
+
+/* Places the samples from `first` up to `end`, which are a chunk that starts at `start`. */
+static bool place_chunk(fp_track *track, sample_sizes sizes, size_t first, size_t end,
+                        uint64_t start) {
+    fp_index_entry *samples = track->index->entries.at;
+    uint64_t offset = start;
+    for (size_t i = first; i < end; i++) {
+        uint32_t size = sizes.table ? fp_be32(sizes.table + 4 * i) : sizes.common;
+        if (!fp_track_set_size(track, &samples[i], size))
+            return false;
+        samples[i].offset = (int64_t)offset;
+        offset += size;
+    }
+    return fp_track_claim(track, (int64_t)start, (int64_t)(offset - start));
+}
+
+static bool read_places(fp_track *track, const boxes *found, sample_sizes sizes) {
     static const char disagree[] = "chunk tables that do not fit the samples";
     bool wide = found->co64.data;
     fp_entries runs, chunks;
@@ -81,16 +99,12 @@ static bool read_places(fp_track *track, const boxes *found, const uint8_t *size
             fp_be32(at + 8) != 1)
             return fp_track_decline(track, disagree);
         for (; chunk < end; chunk++) {
-            int64_t offset =
-                wide ? (int64_t)fp_be64(chunks.at + 8 * chunk) : fp_be32(chunks.at + 4 * chunk);
+            uint64_t start = wide ? fp_be64(chunks.at + 8 * chunk) : fp_be32(chunks.at + 4 * chunk);
             if (per_chunk > track->index->entries.count - next)
                 return fp_track_decline(track, disagree);
-            for (size_t stop = next + per_chunk; next < stop; next++) {
-                uint32_t size = sizes ? fp_be32(sizes + 4 * next) : common_size;
-                if (!fp_track_place(track, &track->index->entries.at[next], offset, size))
-                    return false;
-                offset += size;
-            }
+            if (!place_chunk(track, sizes, next, next + per_chunk, start))
+                return false;
+            next += per_chunk;
         }
     }
     return next == track->index->entries.count || fp_track_decline(track, disagree);
@@ -129,5 +143,5 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
         return fp_track_decline(track, "presentation times that do not fit the samples");
     if (!read_keys(track, found.stss))
         return fp_track_decline(track, "a keyframe table that does not fit the samples");
-    return read_places(track, &found, common_size ? NULL : sizes.at, common_size);
+    return read_places(track, &found, (sample_sizes){common_size ? NULL : sizes.at, common_size});
 }

@@ -57,19 +57,20 @@ static inline bool fp_track_reserve(fp_track *track, size_t count) {
     return fp_track_decline(track, "out of memory");
 }
 
-/* Notes where a sample lies. */
-static inline bool fp_track_place(fp_track *track, fp_index_entry *sample, int64_t offset,
-                                  uint32_t size) {
+/* Takes note of bytes that samples lie in, one after another. */
+static inline bool fp_track_claim(fp_track *track, int64_t offset, int64_t size) {
     int64_t file_size = track->source->size;
-    sample->offset = offset;
-    sample->size = size & FP_MAX_ENTRY_SIZE;
     track->index->total_bytes += size;
-    if (!size)
-        return fp_track_decline(track, "an empty sample");
-    if (size > FP_MAX_ENTRY_SIZE || offset < 0 || offset > file_size - size ||
-        track->index->total_bytes > file_size)
+    if (offset < 0 || offset > file_size - size || track->index->total_bytes > file_size)
         return fp_track_decline(track, "samples outside the file");
     return true;
+}
+
+static inline bool fp_track_set_size(fp_track *track, fp_index_entry *sample, uint32_t size) {
+    sample->size = size & FP_MAX_ENTRY_SIZE;
+    if (size && size <= FP_MAX_ENTRY_SIZE)
+        return true;
+    return fp_track_decline(track, size ? "a sample that is too large" : "an empty sample");
 }
 
 static inline bool fp_shift_is_usable(int32_t shift) {

@@ -1,4 +1,4 @@
-#include "job/job.h"
+#include "job/run.h"
 
 #include <errno.h>
 #include <signal.h>
