@@ -6,17 +6,21 @@
  *   FAULT_ERROR=TEXT    fails with EIO instead
  *   FAULT_WHILE=PATH    those three act only while PATH exists
  *   FAULT_LOG=PATH      appends the size and the file of every read
+ *
+ * With FAULT_FORKS=PATH, each fork appends the number of threads that its process has.
  */
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -50,6 +54,21 @@ static void log_read(const char *log, int descriptor, ssize_t size) {
     find_path(descriptor, path);
     dprintf(out, "%zd %s\n", size, path);
     close(out);
+}
+
+static void log_fork(void) {
+    enum { LINKS_OF_AN_EMPTY_FOLDER = 2 };
+    const char *log = getenv("FAULT_FORKS");
+    struct stat tasks;
+    if (!log || stat("/proc/self/task", &tasks))
+        return;
+    int out = open(log, O_WRONLY | O_APPEND | O_CREAT, 0666);
+    dprintf(out, "%d\n", (int)tasks.st_nlink - LINKS_OF_AN_EMPTY_FOLDER);
+    close(out);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(log_fork, NULL, NULL);
 }
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */

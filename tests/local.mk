@@ -3,13 +3,35 @@ check_PROGRAMS =
 check_DATA = tests/faults.so
 
 if HAS_CHECK
-TESTS += tests/unit/run
-check_PROGRAMS += tests/unit/run
+TESTS += tests/unit/run tests/library/calls
+check_PROGRAMS += tests/unit/run tests/library/calls
 endif
-tests_unit_run_SOURCES = tests/unit/suites.h tests/unit/main.c tests/unit/base.c \
-	tests/unit/run.c tests/unit/samplers.c tests/unit/source.c tests/unit/times.c
-tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS)
+check_flags = -I$(srcdir)/tests -DSAMPLES_FOLDER='"$(abs_srcdir)/samples"' $(CHECK_CFLAGS)
+
+tests_unit_run_SOURCES = tests/harness.h tests/unit/suites.h tests/unit/main.c \
+	tests/unit/clips.c tests/unit/codecs.c tests/unit/containers.c tests/unit/csv.c \
+	tests/unit/journal.c tests/unit/mp4.c tests/unit/queue.c tests/unit/samplers.c \
+	tests/unit/sources.c tests/unit/system.c tests/unit/text.c tests/unit/times.c
+tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(check_flags)
 tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
+
+## These two see only the public header and the shared library. An RPATH, unlike a RUNPATH, comes
+## first, so that no installed copy is tested in its place.
+client_flags = -D_GNU_SOURCE -I$(srcdir)/include
+client_link = -Wl,--disable-new-dtags -Wl,-rpath,$(abs_builddir)
+tests_library_calls_SOURCES = tests/library/calls.c
+tests_library_calls_CPPFLAGS = $(client_flags) $(check_flags)
+tests_library_calls_LDFLAGS = $(client_link)
+tests_library_calls_LDADD = libframepick.so.1 $(CHECK_LIBS)
+
+check_PROGRAMS += tests/library/client
+tests_library_client_SOURCES = tests/library/client.c
+tests_library_client_CPPFLAGS = $(client_flags)
+tests_library_client_LDFLAGS = $(client_link)
+tests_library_client_LDADD = libframepick.so.1
+
+.PHONY: test-programs
+test-programs: all $(check_PROGRAMS) $(check_DATA)
 
 TESTS += tests/run-cli
 AM_TESTS_ENVIRONMENT = FRAMEPICK_BUILD='$(abs_builddir)'; export FRAMEPICK_BUILD;

@@ -98,3 +98,22 @@ def test_the_format_page_names_every_field():
         flags = ["-s", sampler, "--clips", "0:50", "--draws", "2", "--timestamps", "--shard", "0/1"]
         run("sample", "a.mp4", *flags, "-o", sampler)
         assert {*load(sampler)[0], *load(f"{sampler}.state")[0]} <= described
+    declared = re.findall(r'FP_LITERAL\("(\w+)"\)', (SOURCE / "src/table/fields.c").read_text())
+    assert {"path", "start_time"} <= set(declared) <= described | {"extra"}
+
+
+def test_the_librarys_page_names_all_of_its_header():
+    header = (SOURCE / "include/framepick.h").read_text()
+    page = (SOURCE / "man/libframepick.3").read_text()
+    names = r"\b(?:fp|FP)_\w+"
+    assert set(re.findall(names, re.sub(r"\\f[BIR]", " ", page))) == set(
+        re.findall(names, header)
+    ) - {"FP_API"}
+
+
+def test_the_pages_name_only_files_that_exist():
+    for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+        for name in re.findall(
+            r"`((?:src|tests|include|samples|docs)/[\w./-]+)`", page.read_text()
+        ):
+            assert (SOURCE / name).exists() or name.endswith("/last.c"), f"{page.name}: {name}"

@@ -9,7 +9,21 @@ import signal
 import subprocess
 
 import pytest
-from support import CLIPS, causes, faults, parse, run, started, wait_for, with_rejects, workers_of
+from support import (
+    CLIPS,
+    SAMPLES,
+    causes,
+    children_of,
+    faults,
+    parse,
+    records,
+    run,
+    started,
+    state_of,
+    wait_for,
+    with_rejects,
+    workers_of,
+)
 
 LIST = "a.mp4\nb.webm\n" * 150
 
@@ -17,6 +31,11 @@ LIST = "a.mp4\nb.webm\n" * 150
 @pytest.fixture(autouse=True)
 def _list(_scratch):
     pathlib.Path("list").write_text(LIST)
+
+
+def ask(process, name):
+    process.stdin.write(f"{name}\n".encode())
+    process.stdin.flush()
 
 
 def test_the_bytes_do_not_depend_on_the_workers():
@@ -29,8 +48,7 @@ def test_the_bytes_do_not_depend_on_the_workers():
 def test_a_record_is_out_before_the_list_ends():
     with started("probe", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         for name in ("a.mp4", "b.webm"):
-            process.stdin.write(f"{name}\n".encode())
-            process.stdin.flush()
+            ask(process, name)
             assert parse(process.stdout.readline())[0]["path"] == name
         process.stdin.close()
         assert process.wait() == 0
@@ -47,6 +65,65 @@ def test_a_fatal_file_costs_only_itself(fault, cause):
     )
     assert got == parse(run(*flags, stdin=LIST * 2).stdout)
     assert [(r["path"], r["cause"], r["line"]) for r in rejects] == [("poison.mp4", cause, 301)]
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("crash", "crashed"), ("hang", "timeout")])
+@pytest.mark.parametrize(
+    "inputs", [["shards"], ["--from", "tars"], ["--from", "tars", "-o", "out"]]
+)
+def test_a_fatal_tar_costs_only_itself(fault, cause, inputs):
+    os.mkdir("shards")
+    tars = [f"shards/{name}.tar" for name in ("a", "poison", "z")]
+    for name in tars:
+        shutil.copy(SAMPLES / "inputs/shard.tar", name)
+    pathlib.Path("tars").write_text("\n".join(tars))
+    got, rejects = with_rejects("probe", *inputs, "--timeout", "1", env=faults(**{fault: "poison"}))
+    got = got or parse(pathlib.Path("out").read_bytes())
+    assert got == records("probe", tars[0], tars[2])
+    assert [(r["path"], r["cause"]) for r in rejects] == [(tars[1], cause)]
+
+
+def test_no_process_forks_beside_threads():
+    shutil.copy("a.mp4", "poison.mp4")
+    listed = f"{LIST}poison.mp4\n{SAMPLES}/inputs/shard.tar\n{LIST}"
+    run(
+        "probe",
+        "-j",
+        "2",
+        "-o",
+        "out",
+        stdin=listed,
+        env=faults(crash="poison", forks="forks"),
+        status=1,
+    )
+    threads = pathlib.Path("forks").read_text().split()
+    assert len(threads) > 6
+    assert set(threads) == {"1"}
+
+
+def test_a_mount_check_that_crashes_ends_the_run():
+    env = faults(crash="a.mp4", **{"while": "lost"})
+    with started("probe", stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env) as process:
+        ask(process, "a.mp4")
+        process.stdout.readline()
+        pathlib.Path("lost").touch()
+        ask(process, "missing.mp4")
+        assert process.wait(60) == 2
+        assert b"the mount seems lost: a.mp4" in process.stderr.read()
+
+
+def test_a_killed_fork_server_costs_no_finished_work():
+    flags = ["probe", "-j", "1", "--resume", "-o", "out"]
+    with started(*flags, stdin=subprocess.PIPE) as process:
+        ask(process, "a.mp4")
+        wait_for(lambda: state_of("out").get("done"))
+        for pid in children_of(process):
+            os.kill(pid, signal.SIGKILL)
+        ask(process, "b.webm")
+        assert process.wait(60) == 2
+        assert b"the process that forks them was killed" in process.stderr.read()
+    assert "1 done before" in run(*flags, stdin="a.mp4\nb.webm\n").err
+    assert pathlib.Path("out").read_bytes() == run("probe", "a.mp4", "b.webm").stdout
 
 
 def test_slow_progress_is_no_timeout():
@@ -93,8 +170,8 @@ def is_gone(pid):
 
 def test_no_worker_outlives_its_supervisor():
     with started("probe", "a.mp4", "a.mp4", "-j", "2", env=faults(hang="a.mp4")) as process:
-        workers = wait_for(lambda: len(workers_of(process)) == 2 and workers_of(process))
-    assert wait_for(lambda: all(map(is_gone, workers)))
+        children = wait_for(lambda: len(workers_of(process)) == 2 and children_of(process))
+    assert wait_for(lambda: all(map(is_gone, children)))
 
 
 def test_a_closed_pipe_ends_the_run_quietly():
@@ -108,8 +185,7 @@ def test_a_closed_pipe_ends_the_run_quietly():
 
 def test_sigusr1_prints_progress_and_a_pipe_has_no_total():
     with started("probe", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(b"a.mp4\n")
-        process.stdin.flush()
+        ask(process, "a.mp4")
         process.stdout.readline()
         process.send_signal(signal.SIGUSR1)
         assert re.fullmatch(

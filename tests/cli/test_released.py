@@ -40,11 +40,13 @@ def test_its_catalog_gives_its_manifest():
 
 def test_its_stopped_job_resumes():
     assert state_of("stopped.jsonl")["done"] > 0
+    assert "framepick" not in state_of("stopped.jsonl")
     job = ["--resume", "-o", "stopped.jsonl", "--rejects", "stopped.rejects"]
     done = run("sample", "--from", "list.csv", *SAMPLER, "--timestamps", *job, status=1)
     assert "done before" in done.err
     assert pathlib.Path("stopped.jsonl").read_bytes() == pathlib.Path("manifest.jsonl").read_bytes()
     assert causes(load("stopped.rejects")) == ["not_found"]
+    assert state_of("stopped.jsonl")["framepick"] == run("--version").stdout.decode().split()[1]
 
 
 def test_its_shard_merges_with_a_new_one():

@@ -1,3 +1,4 @@
+/* The repair of timestamps. */
 #include "lib/sampler/rng.h"
 #include "lib/video/repair.h"
 #include "suites.h"

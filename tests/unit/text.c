@@ -1,7 +1,9 @@
+/* Numbers and JSON as text. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/terminal.h"
 #include "lib/sampler/rng.h"
 #include "suites.h"
 #include "text/json.h"
@@ -78,12 +80,21 @@ START_TEST(messages_cannot_drive_a_terminal) {
 }
 END_TEST
 
-TCase *fp_base_tests(void) {
-    TCase *tests = tcase_create("base");
+START_TEST(durations_read_like_an_eta) {
+    fp_put_duration(&out, 65.2);
+    ASSERT_TEXT(&out, "1m 5s");
+    fp_put_duration(&out, 7800);
+    ASSERT_TEXT(&out, "2h 10m");
+}
+END_TEST
+
+TCase *fp_text_tests(void) {
+    TCase *tests = tcase_create("text");
     tcase_add_test(tests, numbers_are_written_as_printf_writes_them);
     tcase_add_test(tests, rates_keep_one_json_type);
     tcase_add_test(tests, json_is_checked_in_full);
     tcase_add_test(tests, stray_bytes_are_written_as_python_decodes_them);
     tcase_add_test(tests, messages_cannot_drive_a_terminal);
+    tcase_add_test(tests, durations_read_like_an_eta);
     return tests;
 }

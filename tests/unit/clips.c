@@ -1,3 +1,4 @@
+/* Clips as people write them. */
 #include <stdlib.h>
 
 #include "suites.h"
@@ -41,8 +42,8 @@ START_TEST(what_is_no_list_of_pairs_is_refused) {
 }
 END_TEST
 
-TCase *fp_walk_tests(void) {
-    TCase *tests = tcase_create("source");
+TCase *fp_clip_tests(void) {
+    TCase *tests = tcase_create("clips");
     tcase_add_test(tests, every_spelling_of_a_clip_gives_the_same_frames);
     tcase_add_test(tests, what_is_no_list_of_pairs_is_refused);
     return tests;

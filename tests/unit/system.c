@@ -1,11 +1,11 @@
+/* What a job takes from its machine and its shard. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/terminal.h"
-#include "job/input/enumerator.h"
+#include "job/input/shard.h"
 #include "job/system/cpus.h"
 #include "suites.h"
 
@@ -47,20 +47,9 @@ START_TEST(the_tightest_cgroup_quota_counts) {
 }
 END_TEST
 
-START_TEST(durations_read_like_an_eta) {
-    fp_buffer out = {0};
-    fp_put_duration(&out, 65.2);
-    ASSERT_TEXT(&out, "1m 5s");
-    fp_put_duration(&out, 7800);
-    ASSERT_TEXT(&out, "2h 10m");
-    fp_buffer_free(&out);
-}
-END_TEST
-
-TCase *fp_run_tests(void) {
-    TCase *tests = tcase_create("run");
+TCase *fp_system_tests(void) {
+    TCase *tests = tcase_create("system");
     tcase_add_test(tests, a_path_keeps_its_shard_for_ever);
     tcase_add_test(tests, the_tightest_cgroup_quota_counts);
-    tcase_add_test(tests, durations_read_like_an_eta);
     return tests;
 }

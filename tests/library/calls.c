@@ -1,0 +1,301 @@
+/* The library's contract, through its header alone: arguments, cancelling, threads and forks. */
+#include <errno.h>
+#include <framepick.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "harness.h"
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+static const char *const samples[] = {SAMPLE("count.mp4"), SAMPLE("portrait.mkv"),
+                                      SAMPLE("web.webm"), SAMPLE("old.avi"),
+                                      SAMPLE("inputs/shard.tar/000000001.mp4")};
+
+enum { SIDE = 32, PICTURE_SIZE = SIDE * SIDE * 3, PICKED = 5 };
+static const fp_shape square = {.struct_size = sizeof square, .width = SIDE, .height = SIDE};
+static fp_error error;
+
+/* All that one pass through the library finds of a video. */
+typedef struct {
+    int64_t frames, warnings, last_keyframe, indices[PICKED];
+    double last_time;
+    uint8_t pictures[PICKED * PICTURE_SIZE];
+} findings;
+
+static bool examine(fp_video *video, const fp_plan *plan, findings *found, fp_error *why) {
+    const double *seconds;
+    const int64_t *keyframes;
+    size_t frames, keyframe_count;
+    if (!fp_video_get_times(video, &seconds, &frames, why))
+        return false;
+    if (!fp_video_get_keyframes(video, &keyframes, &keyframe_count, why))
+        return false;
+    fp_draw draw = {.struct_size = sizeof draw, .video = video, .key = "a", .seed = 7};
+    fp_picks *picks = fp_plan_draw(plan, &draw, why);
+    if (!picks)
+        return false;
+    found->frames = fp_video_get_info(video)->frames;
+    found->warnings = fp_video_get_info(video)->warnings;
+    found->last_keyframe = keyframes[keyframe_count - 1];
+    found->last_time = seconds[frames - 1];
+    memcpy(found->indices, fp_picks_get(picks, 0)->indices, sizeof found->indices);
+    fp_picks_free(picks);
+    return fp_video_read_frames(video, found->indices, PICKED, &square, found->pictures,
+                                sizeof found->pictures, why);
+}
+
+static bool agree(const findings *a, const findings *b) {
+    return a->frames == b->frames && a->warnings == b->warnings && a->last_time == b->last_time &&
+           a->last_keyframe == b->last_keyframe &&
+           !memcmp(a->indices, b->indices, sizeof a->indices) &&
+           !memcmp(a->pictures, b->pictures, sizeof a->pictures);
+}
+
+static fp_plan *plan;
+
+static void make_plan(void) {
+    plan =
+        fp_plan_new("segments", (fp_setting[]){{"num_frames", "5"}, {"pick", "random"}}, 2, NULL);
+    ck_assert_ptr_nonnull(plan);
+}
+
+static void free_plan(void) {
+    fp_plan_free(plan);
+}
+
+static findings findings_of(const char *path) {
+    findings found;
+    fp_video *video = fp_video_open(path, NULL, &error);
+    ck_assert_msg(video && examine(video, plan, &found, &error), "%s", error.message);
+    fp_video_close(video);
+    return found;
+}
+
+static void expect_failure(bool ok, fp_cause cause, const char *words) {
+    ck_assert_msg(!ok && error.cause == cause && strstr(error.message, words), "%s: %s",
+                  fp_cause_name(error.cause), error.message);
+}
+
+START_TEST(a_bad_open_says_why) {
+    fp_open_options unsized = {0}, no_tier = {.struct_size = sizeof no_tier, .least_tier = 3};
+    fp_read_callbacks empty = {.struct_size = sizeof empty};
+    expect_failure(fp_video_open(NULL, NULL, &error), FP_BAD_ARGUMENT, "NULL");
+    expect_failure(fp_video_open(samples[0], &unsized, &error), FP_BAD_ARGUMENT, "struct_size");
+    expect_failure(fp_video_open(samples[0], &no_tier, &error), FP_BAD_ARGUMENT, "least_tier");
+    expect_failure(fp_video_open("none.mp4", NULL, &error), FP_NOT_FOUND, "No such file");
+    expect_failure(fp_video_open("file:" SAMPLE("count.mp4"), NULL, &error), FP_NOT_FOUND, "");
+    expect_failure(fp_video_open(SAMPLES_FOLDER, NULL, &error), FP_NOT_VIDEO, "a folder");
+    expect_failure(fp_video_open_memory(NULL, 0, NULL, &error), FP_NOT_VIDEO, "empty");
+    expect_failure(fp_video_open_memory(NULL, 9, NULL, &error), FP_BAD_ARGUMENT, "NULL");
+    expect_failure(fp_video_open_source(&empty, NULL, &error), FP_BAD_ARGUMENT, "read_at");
+    ck_assert_ptr_null(fp_video_open("none.mp4", NULL, NULL));
+}
+END_TEST
+
+START_TEST(a_bad_read_says_why_and_the_next_one_clears_the_error) {
+    uint8_t rgb[PICTURE_SIZE];
+    const int64_t indices[] = {0, 99, 100, -1};
+    fp_shape both = square, huge = {.struct_size = sizeof huge, .short_side = 99999};
+    both.short_side = SIDE;
+    fp_video *video = fp_video_open(samples[0], NULL, &error);
+    expect_failure(fp_video_read_frames(video, indices + 2, 1, &square, rgb, sizeof rgb, &error),
+                   FP_BAD_INDEX, "100 frames");
+    expect_failure(fp_video_read_frames(video, indices + 3, 1, &square, rgb, sizeof rgb, &error),
+                   FP_BAD_INDEX, "index -1");
+    expect_failure(fp_video_read_frames(video, indices, 2, &square, rgb, sizeof rgb, &error),
+                   FP_BAD_ARGUMENT, "do not fit");
+    expect_failure(fp_video_read_frames(video, indices, 1, &both, rgb, sizeof rgb, &error),
+                   FP_BAD_ARGUMENT, "short_side");
+    expect_failure(fp_video_read_frames(video, indices, 1, &huge, rgb, sizeof rgb, &error),
+                   FP_BAD_ARGUMENT, "limit");
+    expect_failure(fp_video_read_frames(NULL, indices, 1, &square, rgb, sizeof rgb, &error),
+                   FP_BAD_ARGUMENT, "NULL");
+    ck_assert(fp_video_read_frames(video, indices + 1, 1, &square, rgb, sizeof rgb, &error));
+    ck_assert(error.cause == FP_OK && !error.message[0]);
+    fp_video_close(video);
+}
+END_TEST
+
+static const struct {
+    const char *sampler;
+    fp_setting setting;
+    const char *words;
+} bad_plans[] = {
+    {"adaptve", {"lengths", "5"}, "did you mean adaptive?"},
+    {"adaptive", {"strides", "2"}, "lengths LIST is required"},
+    {"all", {"num-frames", "3"}, "does not take num-frames"},
+    {NULL, {"num-frames", "0"}, "from 1"},
+    {NULL, {"preset", "lava"}, "did you mean llava?"},
+    {NULL, {"rate", NULL}, "lacks a name or a value"},
+    {"advanced-adaptive", {"strategy", "1:0:5"}, "all zero"},
+};
+
+START_TEST(a_bad_plan_says_why) {
+    fp_plan *bad = fp_plan_new(bad_plans[_i].sampler, &bad_plans[_i].setting, 1, &error);
+    expect_failure(bad, FP_BAD_ARGUMENT, bad_plans[_i].words);
+}
+END_TEST
+
+START_TEST(a_draw_keeps_the_records_that_are_long_enough) {
+    fp_plan *runs = fp_plan_new("adaptive", &(fp_setting){"lengths", "10"}, 1, &error);
+    fp_plan *keys = fp_plan_new("keyframes", NULL, 0, &error);
+    const fp_range clips[] = {{0, 5}, {20, 30}, {200, 300}};
+    fp_draw draw = {.struct_size = sizeof draw, .frames = 100, .key = "a", .clips = clips};
+    expect_failure(fp_plan_draw(keys, &draw, &error), FP_BAD_ARGUMENT, "a video");
+    draw.clip_count = 1;
+    expect_failure(fp_plan_draw(runs, &draw, &error), FP_TOO_SHORT, "needs 10");
+    draw.clip_count = 3;
+    expect_failure(fp_plan_draw(runs, &draw, &error), FP_BAD_CLIP, "past the end");
+
+    draw.clip_count = 2;
+    fp_picks *picks = fp_plan_draw(runs, &draw, &error);
+    fp_plan_free(runs);
+    fp_plan_free(keys);
+    ck_assert(error.cause == FP_TOO_SHORT && fp_picks_count(picks) == 1 && !fp_picks_get(picks, 1));
+    const fp_pick_info *pick = fp_picks_get(picks, 0);
+    ck_assert(pick->clip_number == 1 && pick->count == 10 && pick->indices[0] == 20);
+    fp_picks_free(picks);
+}
+END_TEST
+
+/* It lets so many beats or reads pass, then stops one, and then none again. */
+typedef struct {
+    contents file;
+    int beats_left, reads_left;
+} obstacle;
+
+static bool beat(void *context) {
+    return ((obstacle *)context)->beats_left-- != 0;
+}
+
+static int64_t read_at(void *context, int64_t position, void *data, size_t size) {
+    obstacle *o = context;
+    if (o->reads_left-- == 0)
+        return -EIO;
+    size = size < 4096 ? size : 4096;
+    memcpy(data, o->file.data + position, size);
+    return (int64_t)size;
+}
+
+/* Returns whether the obstacle was met. */
+static bool examine_past(obstacle o, const findings *wanted) {
+    fp_cause cause = o.beats_left >= 0 ? FP_CANCELLED : FP_UNREADABLE;
+    fp_open_options options = {.struct_size = sizeof options, .heartbeat = beat, .context = &o};
+    fp_read_callbacks callbacks = {.struct_size = sizeof callbacks,
+                                   .size = (int64_t)o.file.size,
+                                   .read_at = read_at,
+                                   .context = &o};
+    findings found;
+    fp_video *video = fp_video_open_source(&callbacks, &options, &error);
+    bool ok = video && examine(video, plan, &found, &error);
+    bool was_met = o.beats_left < 0 && o.reads_left < 0;
+    ck_assert_int_eq(error.cause, was_met ? cause : FP_OK);
+    if (video && !ok)
+        ok = examine(video, plan, &found, &error);
+    ck_assert(!video || (ok && agree(&found, wanted)));
+    fp_video_close(video);
+    return was_met;
+}
+
+START_TEST(a_cancel_or_failed_read_at_any_point_costs_only_that_call) {
+    fp_capture_ffmpeg_log();
+    findings wanted = findings_of(samples[_i]);
+    contents file = load(samples[_i]);
+    int beats = 0, reads = 0;
+    while (examine_past((obstacle){file, .beats_left = beats, .reads_left = -1}, &wanted))
+        beats++;
+    while (examine_past((obstacle){file, .beats_left = -1, .reads_left = reads}, &wanted))
+        reads++;
+    ck_assert(beats > 10 && reads > 3);
+    free(file.data);
+}
+END_TEST
+
+enum { THREADS = 4, ROUNDS = 12 };
+
+typedef struct {
+    contents damaged;
+    findings wanted[COUNT(samples) + 1];
+} workload;
+
+/* Returns NULL where every answer was right. The last of each round is the damaged file. */
+static void *examine_all(void *context) {
+    const workload *work = context;
+    bool ok = true;
+    for (size_t turn = 0; ok && turn < ROUNDS * COUNT(work->wanted); turn++) {
+        size_t number = turn % COUNT(work->wanted);
+        findings found;
+        fp_video *video =
+            number < COUNT(samples)
+                ? fp_video_open(samples[number], NULL, NULL)
+                : fp_video_open_memory(work->damaged.data, work->damaged.size, NULL, NULL);
+        ok = video && examine(video, plan, &found, NULL) && agree(&found, &work->wanted[number]);
+        fp_video_close(video);
+    }
+    return ok ? NULL : context;
+}
+
+/* Zeros over some blocks of a Matroska file, which its demuxer mentions only in the log. */
+static void prepare(workload *work) {
+    for (size_t i = 0; i < COUNT(samples); i++)
+        work->wanted[i] = findings_of(samples[i]);
+    work->damaged = load(SAMPLE("portrait.mkv"));
+    memset(work->damaged.data + work->damaged.size / 2, 0, 1000);
+    findings *found = &work->wanted[COUNT(samples)];
+    fp_video *video = fp_video_open_memory(work->damaged.data, work->damaged.size, NULL, &error);
+    ck_assert(video && examine(video, plan, found, &error));
+    ck_assert(found->warnings & FP_DECODE_ERRORS && found->frames < 72);
+    fp_video_close(video);
+}
+
+START_TEST(threads_share_a_plan_and_keep_their_damage_apart) {
+    static workload work;
+    pthread_t threads[THREADS];
+    bool captures_log = _i;
+    if (captures_log)
+        fp_capture_ffmpeg_log();
+    else
+        ck_assert(
+            freopen("/dev/null", "w", stderr)); /* FFmpeg's own log; a sanitizer has log_path */
+    prepare(&work);
+    for (size_t i = 0; i < THREADS; i++)
+        ck_assert(!pthread_create(&threads[i], NULL, examine_all, &work));
+    for (size_t i = 0; i < THREADS; i++) {
+        void *failed;
+        ck_assert(!pthread_join(threads[i], &failed) && !failed);
+    }
+    free(work.damaged.data);
+}
+END_TEST
+
+START_TEST(an_open_video_serves_both_sides_of_a_fork) {
+    findings wanted, found;
+    fp_video *video = fp_video_open(samples[_i], NULL, &error);
+    ck_assert(video && examine(video, plan, &wanted, &error));
+    pid_t child = fork();
+    bool ok = true;
+    for (int round = 0; round < 10; round++)
+        ok &= examine(video, plan, &found, NULL) && agree(&found, &wanted);
+    fp_video_close(video);
+    if (!child)
+        _exit(!ok);
+    int status;
+    ck_assert(ok && waitpid(child, &status, 0) == child && status == 0);
+}
+END_TEST
+
+int main(void) {
+    TCase *tests = tcase_create("library");
+    tcase_add_checked_fixture(tests, make_plan, free_plan);
+    tcase_add_test(tests, a_bad_open_says_why);
+    tcase_add_test(tests, a_bad_read_says_why_and_the_next_one_clears_the_error);
+    tcase_add_loop_test(tests, a_bad_plan_says_why, 0, COUNT(bad_plans));
+    tcase_add_test(tests, a_draw_keeps_the_records_that_are_long_enough);
+    tcase_add_loop_test(tests, a_cancel_or_failed_read_at_any_point_costs_only_that_call, 0, 4);
+    tcase_add_loop_test(tests, threads_share_a_plan_and_keep_their_damage_apart, 0, 2);
+    tcase_add_loop_test(tests, an_open_video_serves_both_sides_of_a_fork, 0, COUNT(samples));
+    return run_cases((TCase *[]){tests, NULL});
+}
