@@ -11,7 +11,7 @@ CLEANFILES =
 EXTRA_PROGRAMS =
 EXTRA_DIST = CONTRIBUTING.md LICENSE NOTICE README README.md debian dev docs samples .clang-format .clang-tidy ruff.toml
 
-dist_man_MANS = man/framepick.1 man/framepick-manifest.5
+dist_man_MANS = man/framepick.1 man/libframepick.3 man/framepick-manifest.5
 
 include src/local.mk
 include tests/local.mk
