@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { FRAMES = 8 };
 static fp_error error;
 
 static void check(bool ok, const char *subject) {
@@ -25,14 +26,14 @@ static void write_strip(fp_video *video, const fp_pick_info *pick, const char *n
     fp_shape shape = {.struct_size = sizeof shape, .short_side = 108};
     int width, height;
     check(fp_video_get_picture_size(video, &shape, &width, &height, &error), name);
-    size_t size = pick->count * (size_t)height * (size_t)width * 3;
+    size_t size = FRAMES * (size_t)height * (size_t)width * 3;
     uint8_t *rgb = malloc(size);
     check(rgb, name);
-    check(fp_video_read_frames(video, pick->indices, pick->count, &shape, rgb, size, &error), name);
+    check(fp_video_read_frames(video, pick->indices, FRAMES, &shape, rgb, size, &error), name);
 
     FILE *file = fopen(name, "wb");
     check(file, name);
-    fprintf(file, "P6\n%d %zu\n255\n", width, pick->count * (size_t)height);
+    fprintf(file, "P6\n%d %d\n255\n", width, FRAMES * height);
     check(fwrite(rgb, 1, size, file) == size, name);
     check(!fclose(file), name);
     free(rgb);
@@ -58,7 +59,7 @@ int main(int argc, char **argv) {
     const double *seconds;
     size_t frames;
     check(fp_video_get_times(video, &seconds, &frames, &error), path);
-    for (size_t i = 0; i < pick->count; i++)
+    for (size_t i = 0; i < FRAMES; i++)
         printf("frame %" PRId64 " of %zu at %.3f s\n", pick->indices[i], frames,
                seconds[pick->indices[i]]);
     write_strip(video, pick, argv[2]);

@@ -136,7 +136,7 @@ def random_row(r: random.Random, number: int) -> Json:
     if frames >= 8 and r.random() < 0.5:
         cuts = sorted(r.sample(range(frames + 1), 2 * r.randint(1, 4)))
         cuts[-1] += r.choice([0, 0, 0, frames])  # sometimes past the video's end
-        row["clips"] = [list(pair) for pair in zip(cuts[::2], cuts[1::2])]
+        row["clips"] = [list(pair) for pair in zip(cuts[::2], cuts[1::2], strict=True)]
     return row
 
 

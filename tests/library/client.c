@@ -132,8 +132,8 @@ static void print_records(const char *path, fp_video *video, const fp_plan *plan
 /* An index counts from the end where it is negative, and the first one is read alone, before. */
 static void write_pictures(const char *path, fp_video *video, int number, fp_error *error) {
     int width, height;
-    int64_t frames = fp_video_get_info(video)->frames, wanted[MOST];
-    if (!fp_video_get_picture_size(video, &shape, &width, &height, error))
+    int64_t frames = fp_video_get_info(video)->frames, wanted[MOST] = {0};
+    if (!index_count || !fp_video_get_picture_size(video, &shape, &width, &height, error))
         return;
     for (size_t i = 0; i < index_count; i++)
         wanted[i] = (indices[i] % frames + frames) % frames;

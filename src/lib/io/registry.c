@@ -14,10 +14,10 @@ FP_EACH_ARCHIVE(DECLARE_ARCHIVE)
 const fp_archive_format *const fp_archive_formats[] = {FP_EACH_ARCHIVE(LIST_ARCHIVE) NULL};
 
 const fp_storage *fp_storage_of(const char *path) {
-    const fp_storage *const *storage = storages;
-    while (!(*storage)->claims(path))
-        storage++;
-    return *storage;
+    size_t place = 0;
+    while (place + 1 < FP_COUNT(storages) && !storages[place]->claims(path))
+        place++;
+    return storages[place];
 }
 
 const fp_archive_format *fp_archive_format_of(fp_text path) {

@@ -1,6 +1,7 @@
 #include "lib/io/source.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include "lib/util/error.h"
 #include "lib/util/hash.h"

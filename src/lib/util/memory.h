@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define FP_COUNT(array) (sizeof(array) / sizeof *(array))
+#define FP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define FP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
