@@ -133,21 +133,22 @@ static void print_records(const char *path, fp_video *video, const fp_plan *plan
 static void write_pictures(const char *path, fp_video *video, int number, fp_error *error) {
     int width, height;
     int64_t frames = fp_video_get_info(video)->frames, wanted[MOST] = {0};
-    if (!index_count || !fp_video_get_picture_size(video, &shape, &width, &height, error))
+    size_t count = index_count;
+    if (!count || !fp_video_get_picture_size(video, &shape, &width, &height, error))
         return;
-    for (size_t i = 0; i < index_count; i++)
+    for (size_t i = 0; i < count; i++)
         wanted[i] = (indices[i] % frames + frames) % frames;
-    size_t each = (size_t)width * (size_t)height * 3, rest = index_count - 1;
-    uint8_t *rgb = malloc(each * index_count);
+    size_t each = (size_t)width * (size_t)height * 3, rest = count - 1;
+    uint8_t *rgb = malloc(each * count);
     if (fp_video_read_frames(video, wanted, 1, &shape, rgb, each, error) &&
         fp_video_read_frames(video, wanted + 1, rest, &shape, rgb + each, each * rest, error)) {
         char name[32];
         snprintf(name, sizeof name, "%d.rgb", number);
         FILE *file = fopen(name, "wb");
-        if (!file || fwrite(rgb, each, index_count, file) != index_count || fclose(file))
+        if (!file || fwrite(rgb, each, count, file) != count || fclose(file))
             abort();
         print_facts(path, fp_video_get_info(video));
-        print_ints("indices", wanted, index_count, true);
+        print_ints("indices", wanted, count, true);
         printf(",\"file\":\"%s\",\"shape\":[%d,%d]}\n", name, height, width);
     }
     free(rgb);
