@@ -1,6 +1,7 @@
 """libframepick against the command, and as a program that links it finds it."""
 
 import os
+import pathlib
 import re
 import shutil
 import subprocess
@@ -145,6 +146,8 @@ def test_nothing_leaks_on_the_way_to_pictures():
 def test_a_german_locale_changes_no_number():
     output("localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8")
     german = {**os.environ, "LOCPATH": os.getcwd(), "LC_ALL": "de_DE.UTF-8"}
+    pathlib.Path("leaks").write_text("leak:__argz_add_sep\n")  # glibc's newlocale loses LOCPATH
+    german["LSAN_OPTIONS"] = "suppressions=leaks:print_suppressions=0"
     assert output("locale", "decimal_point", env=german) == ",\n"
     for words in [
         "sampler=fixed rate=2.5000000000000001e0",
