@@ -5,18 +5,27 @@ noinst_LIBRARIES = libcore.a libcommand.a
 libcore_a_SOURCES = \
 	src/lib/codec/av1.c src/lib/codec/bits.h src/lib/codec/codec.c src/lib/codec/codec.h \
 	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
-	src/lib/codec/mpeg.c src/lib/codec/nal.c src/lib/codec/nal.h src/lib/codec/vpx.c \
-	src/lib/container/container.c src/lib/container/container.h src/lib/container/index.h \
+	src/lib/codec/mpeg.h src/lib/codec/mpeg2.c src/lib/codec/mpeg4.c src/lib/codec/nal.c \
+	src/lib/codec/nal.h src/lib/codec/vpx.c \
+	src/lib/container/container.c src/lib/container/container.h src/lib/container/index.c \
+	src/lib/container/index.h \
+	src/lib/container/avi/indexes.c src/lib/container/avi/riff.c src/lib/container/avi/riff.h \
+	src/lib/container/avi/streams.c \
 	src/lib/container/libav/demux.c src/lib/container/libav/demux.h \
 	src/lib/container/libav/unsupported.c src/lib/container/libav/unsupported.h \
-	src/lib/container/mp4/box.c src/lib/container/mp4/box.h src/lib/container/mp4/edits.c \
+	src/lib/container/matroska/blocks.c src/lib/container/matroska/ebml.c \
+	src/lib/container/matroska/ebml.h src/lib/container/matroska/segment.h \
+	src/lib/container/matroska/tracks.c \
+	src/lib/container/mp4/box.c src/lib/container/mp4/box.h src/lib/container/mp4/copy.c \
+	src/lib/container/mp4/description.c src/lib/container/mp4/edits.c \
 	src/lib/container/mp4/fragment.c src/lib/container/mp4/moov.c \
 	src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
 	src/lib/io/archive.c src/lib/io/archive.h src/lib/io/callback.c src/lib/io/callback.h \
-	src/lib/io/file.h src/lib/io/file_type.c src/lib/io/file_type.h src/lib/io/in_memory.c \
-	src/lib/io/in_memory.h src/lib/io/opener.c src/lib/io/opener.h src/lib/io/reader.c \
-	src/lib/io/reader.h src/lib/io/registry.c src/lib/io/registry.h src/lib/io/slice.c \
-	src/lib/io/slice.h src/lib/io/source.c src/lib/io/source.h \
+	src/lib/io/directory.c src/lib/io/directory.h src/lib/io/file.h src/lib/io/file_type.c \
+	src/lib/io/file_type.h src/lib/io/in_memory.c src/lib/io/in_memory.h src/lib/io/opener.c \
+	src/lib/io/opener.h src/lib/io/reader.c src/lib/io/reader.h src/lib/io/registry.c \
+	src/lib/io/registry.h src/lib/io/slice.c src/lib/io/slice.h src/lib/io/source.c \
+	src/lib/io/source.h \
 	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/clips.c \
 	src/lib/sampler/clips.h src/lib/sampler/draw.c src/lib/sampler/draw.h \
 	src/lib/sampler/grid.h src/lib/sampler/placement.c src/lib/sampler/placement.h \
@@ -33,11 +42,13 @@ libcore_a_SOURCES = \
 	src/lib/video/convert.c src/lib/video/convert.h src/lib/video/count.c \
 	src/lib/video/count.h src/lib/video/count_index.c src/lib/video/count_index.h \
 	src/lib/video/count_scan.c src/lib/video/count_scan.h src/lib/video/decoder.c \
-	src/lib/video/decoder.h src/lib/video/fetch.c src/lib/video/fetch.h src/lib/video/image.c \
-	src/lib/video/image.h src/lib/video/names.c src/lib/video/names.h \
-	src/lib/video/packet_checks.c src/lib/video/packet_checks.h src/lib/video/repair.c \
+	src/lib/video/decoder.h src/lib/video/entry.c src/lib/video/entry.h src/lib/video/fetch.c \
+	src/lib/video/fetch.h src/lib/video/image.c src/lib/video/image.h src/lib/video/names.c \
+	src/lib/video/names.h src/lib/video/packet_checks.c src/lib/video/packet_checks.h \
+	src/lib/video/pictures.c src/lib/video/pictures.h src/lib/video/repair.c \
 	src/lib/video/repair.h src/lib/video/spot_checks.c src/lib/video/spot_checks.h \
-	src/lib/video/video.c src/lib/video/video.h src/lib/video/wanted.c src/lib/video/wanted.h \
+	src/lib/video/tail.c src/lib/video/tail.h src/lib/video/video.c src/lib/video/video.h \
+	src/lib/video/walk.c src/lib/video/walk.h src/lib/video/wanted.c src/lib/video/wanted.h \
 	$(samplers) $(containers) $(storages) $(archives)
 
 api_sources = \
@@ -50,13 +61,14 @@ libcommand_a_SOURCES = \
 	src/cli/help.c src/cli/launch.c src/cli/launch.h src/cli/options.c src/cli/progress.c \
 	src/cli/progress.h src/cli/terminal.c src/cli/terminal.h src/cli/version.c \
 	src/cli/version.h \
-	src/cli/commands/extract.c src/cli/commands/extract_task.c src/cli/commands/extract_task.h \
-	src/cli/commands/match.c src/cli/commands/match.h src/cli/commands/merge.c \
-	src/cli/commands/report.c src/cli/commands/sample.c src/cli/commands/sample_columns.c \
-	src/cli/commands/sample_columns.h src/cli/commands/sample_settings.h \
-	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
-	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
-	src/cli/commands/verify.c \
+	src/cli/commands/extract.c src/cli/commands/extract_ahead.c \
+	src/cli/commands/extract_ahead.h src/cli/commands/extract_task.c \
+	src/cli/commands/extract_task.h src/cli/commands/match.c src/cli/commands/match.h \
+	src/cli/commands/merge.c src/cli/commands/report.c src/cli/commands/sample.c \
+	src/cli/commands/sample_columns.c src/cli/commands/sample_columns.h \
+	src/cli/commands/sample_settings.h src/cli/commands/sample_task.c \
+	src/cli/commands/sample_task.h src/cli/commands/statistics.c src/cli/commands/statistics.h \
+	src/cli/commands/status.c src/cli/commands/verify.c \
 	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
 	src/cli/config/yaml_nodes.c src/cli/config/yaml_nodes.h \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
@@ -66,10 +78,10 @@ libcommand_a_SOURCES = \
 	src/job/job.h src/job/outputs.c src/job/outputs.h src/job/run.c src/job/run.h \
 	src/job/supervisor.c src/job/supervisor.h \
 	src/job/input/enumerator.c src/job/input/enumerator.h src/job/input/feeder.c \
-	src/job/input/feeder.h src/job/input/listing.c src/job/input/listing.h \
-	src/job/input/position.h src/job/input/preview.c src/job/input/preview.h \
-	src/job/input/shard.c src/job/input/shard.h src/job/input/walk.c src/job/input/walk.h \
-	src/job/input/wire.h \
+	src/job/input/feeder.h src/job/input/group.c src/job/input/group.h src/job/input/listing.c \
+	src/job/input/listing.h src/job/input/position.h src/job/input/preview.c \
+	src/job/input/preview.h src/job/input/shard.c src/job/input/shard.h src/job/input/walk.c \
+	src/job/input/walk.h src/job/input/wire.h \
 	src/job/journal/journal.c src/job/journal/journal.h src/job/journal/merge.c \
 	src/job/journal/merge.h src/job/journal/replaceable.c src/job/journal/replaceable.h \
 	src/job/journal/saver.c src/job/journal/saver.h src/job/journal/settings.c \

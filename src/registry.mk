@@ -17,8 +17,8 @@ samplers += src/lib/sampler/keyframes.c
 ## `const fp_container fp_NAME_container`. The first that detects a file has it.
 containers =
 containers += src/lib/container/mp4/mp4.c
-containers += src/lib/container/matroska.c
-containers += src/lib/container/avi.c
+containers += src/lib/container/matroska/matroska.c
+containers += src/lib/container/avi/avi.c
 containers += src/lib/container/flv.c
 containers += src/lib/container/ts.c
 containers += src/lib/container/asf.c

@@ -33,6 +33,7 @@ typedef struct {
     int format, picture_kind, progress;
     fp_shape shape;
     fp_shard shard;
+    int shard_rule; /* an fp_shard_rule */
     int64_t jobs;
     double timeout_seconds;
     bool raw_cells, json, resume, in_process, quiet, help;

@@ -60,6 +60,8 @@ static void put_settings(fp_buffer *out, const fp_arguments *arguments, fp_text 
     fp_put_ffmpeg_version(out);
     fp_put_char(out, '"');
     fp_put_text(out, more);
+    if (arguments->shard.count && arguments->shard_rule == FP_SHARD_BY_CONTAINER)
+        fp_put_string(out, ",\"--shard-by\":\"container\"");
     for (const fp_option_group *group = arguments->command->groups; group->options; group++)
         fp_choices_describe(&arguments->choices, group->options, out);
     fp_put_char(out, '}');
@@ -136,6 +138,7 @@ int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settin
                                 rejects && strcmp(rejects, arguments->rejects) != 0,
                             .resume = arguments->resume,
                             .shard = arguments->shard},
+            .shard_rule = (fp_shard_rule)arguments->shard_rule,
             .config = arguments->config,
             .jobs = (size_t)arguments->jobs,
             .in_process = arguments->in_process,

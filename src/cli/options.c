@@ -183,6 +183,13 @@ const fp_option fp_batch_options[] = {
      .parse = parse_shard,
      .neutral = true,
      .help = "do part I of N; {shard} in -o and --rejects becomes I"},
+    {.name = "shard-by",
+     .argument = FP_SHARD_RULES,
+     .type = FP_OPTION_CHOICE,
+     FP_AT(shard_rule),
+     .fallback = "path",
+     .neutral = true, /* launch.c adds it to the settings, unless it is the default */
+     .help = "split by each video's path, or give whole tars to shards"},
     {0},
 };
 

@@ -31,6 +31,7 @@ typedef struct {
     fp_layout *layout; /* with its `inputs` and `names` set */
     const fp_task *task;
     fp_destination destination;
+    fp_shard_rule shard_rule;
     const char *config; /* one more input that no output may overwrite, or NULL */
     size_t jobs;        /* 0: one for each CPU */
     bool in_process;

@@ -45,6 +45,8 @@ static bool open_inputs(fp_supervisor *s, fp_waiter waiter, fp_error *error) {
     fp_text columns = fp_buffer_text(&layout->header_text), header = fp_buffer_text(&s->header);
     feeder->layout = layout;
     feeder->shard = job->destination.shard;
+    feeder->shard_rule = job->shard_rule;
+    feeder->groups_videos = job->task->opens_videos;
     feeder->first_hash =
         XXH3_64bits_withSeed(columns.data, columns.size,
                              XXH3_64bits(header.data, header.size) + layout->labels_are_lists);
@@ -70,6 +72,8 @@ static bool is_not_stopped(void *context) {
 static bool start_workers(fp_supervisor *s, fp_error *error) {
     fp_pool *pool = &s->pool;
     fp_pool_start(pool);
+    if (s->job->task->opens_videos)
+        s->runner.opener.directory = fp_directory_map();
     for (size_t i = 0; i < FP_COUNT(s->listers); i++)
         s->listers[i] =
             (fp_archive_lister){.timeout_seconds = pool->timeout_seconds,
@@ -139,6 +143,7 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
         fp_supervisor_notify(s, "%s: %s", fp_list_name(job->layout->inputs), doubt->message);
     if (s->feeder.list)
         fp_list_close(&s->list);
+    fp_directory_unmap(s->runner.opener.directory);
     fp_runner_free(&s->runner);
     fp_queue_free(&s->queue);
     fp_buffer_free(&s->header);

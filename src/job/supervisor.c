@@ -177,6 +177,7 @@ bool fp_supervise(fp_supervisor *s, fp_error *error) {
                 return fp_fatal(error, "%s", s->feed.error->message);
             note_workers(s);
             report(s, false);
+            s->journal.state.outline = s->feed.outline;
             return fp_journal_finish(&s->journal, s->feed.end, error);
         }
         /* Idle workers get new work before the finished work is written. Either may make room for

@@ -21,7 +21,8 @@ typedef struct {
     int64_t line;                       /* 0 where it is not from a list */
     int64_t member_offset, member_size; /* in its tar; 0 where not known */
     fp_item_kind kind;
-    fp_cause cause; /* of a problem */
+    fp_cause cause;   /* of a problem */
+    bool is_in_group; /* with the item before, which names the same video */
 } fp_item;
 
 /* An item that stands for a reject. Its text lives in `memory`. */

@@ -140,7 +140,11 @@ def decoded_pictures(path, record):
     return pictures[record["indices"]]
 
 
-def extracted(rows, *flags):
-    """The pictures of all the rows, in one array."""
+def extracted(rows, *flags, apart=True):
+    """The pictures of all the rows, in one array. Rows that are apart share no decode."""
+    rows = [dict(row) for row in rows]
+    for row in rows[1::2] if apart else []:
+        folder, name = os.path.split(row["path"])
+        row["path"] = os.path.join(folder, ".", name)
     written = records("extract", "-d", "out", "--as", "npy", *flags, "-", stdin=jsonl(rows))
     return np.concatenate([np.load(record["files"][0]) for record in written])

@@ -60,7 +60,11 @@ def test_start_time_is_the_first_frames(name):
         ("faststart.mp4", ["--count", "decode"], "a decode was asked for"),
         ("two-video-streams.mp4", [], "several video tracks"),
         ("plain.ts", [], "a container that is not counted by its index"),
-        ("truncated-faststart.mp4", [], "samples outside the file; decoded: a damaged packet"),
+        (
+            "truncated-faststart.mp4",
+            [],
+            "samples outside the file; decoded: the last GOP, where the file is cut",
+        ),
         (
             "ffv1.mkv",
             ["--strict"],

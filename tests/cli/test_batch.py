@@ -41,7 +41,7 @@ def write_list(count):
     os.makedirs("data", exist_ok=True)
     for number in range(count):
         if number % 37 != 5:
-            os.link("a.mp4", f"data/{number}.mp4")
+            shutil.copyfile("a.mp4", f"data/{number}.mp4")
     pathlib.Path("list").write_text("".join(f"data/{number}.mp4\n" for number in range(count)))
 
 

@@ -106,10 +106,12 @@ def test_strict_tells_damage_from_a_sample_without_a_picture():
 def test_what_loses_no_frame_is_not_decoded():
     tiers = {
         "index": named("mirrored", "hdr-hevc.mp4", "reordering-unstated.mp4"),
-        "scan": named("no-picture", "size-changes-h26", "size-changes-vp", "time-repeated"),
+        "scan": named("no-picture-first", "size-changes-h264.ts", "size-changes-h263"),
     }
     for tier, names in tiers.items():
         assert {everything("-s", "first")[name]["counted_by"] for name in names} == {tier}
+    for name in named("no-picture", "size-changes-h26", "size-changes-vp", "time-repeated"):
+        assert everything("-s", "first")[name]["counted_by"] != "decode"
 
 
 @pytest.mark.parametrize("name", named("time-"))

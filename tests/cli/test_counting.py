@@ -71,10 +71,12 @@ def test_each_file_is_counted_by_the_cheapest_tier():
             baseline.mp4
             fragmented.mp4 fragmented-editlist.mp4 fragmented-global-sidx.mp4 negative-offsets.mp4
             fragmented-negative-offsets.mp4 open-gop-hevc.mp4 av1-hidden-frames.mp4 rotated-90.mp4
-            cover-art-and-video.mp4 delayed-start.mp4 variable-rate.mp4 prores.mov h263.3gp""",
-        "scan": """plain.ts plain.avi long.mkv vp8-invisible-altref.webm vp9-superframes.webm
-            open-gop-cut-hevc.mkv starts-mid-gop.ts truncated.mkv mpeg4-b-frames.avi""",
-        "decode": "field-pictures-h264.mp4 mpeg4-packed-b-frames.avi joined-open-gop-hevc.mp4",
+            cover-art-and-video.mp4 delayed-start.mp4 variable-rate.mp4 prores.mov h263.3gp
+            plain.avi long.mkv vp8-invisible-altref.webm vp9-superframes.webm live-no-duration.webm
+            mpeg4.mp4 mpeg4-b-frames.avi mpeg4-packed-b-frames.avi dropped-frames.avi""",
+        "scan": """plain.ts open-gop-cut-hevc.mkv starts-mid-gop.ts truncated.mkv
+            truncated-faststart.mp4""",
+        "decode": "field-pictures-h264.mp4 joined-open-gop-hevc.mp4",
     }
     for tier, names in tiers.items():
         got = {name: everything("-s", "first")[name]["counted_by"] for name in names.split()}

@@ -169,7 +169,7 @@ def is_gone(pid):
 
 
 def test_no_worker_outlives_its_supervisor():
-    with started("probe", "a.mp4", "a.mp4", "-j", "2", env=faults(hang="a.mp4")) as process:
+    with started("probe", "a.mp4", "./a.mp4", "-j", "2", env=faults(hang="a.mp4")) as process:
         children = wait_for(lambda: len(workers_of(process)) == 2 and children_of(process))
     assert wait_for(lambda: all(map(is_gone, children)))
 

@@ -150,7 +150,7 @@ def block_the_state():
 
 
 def test_a_full_disk_claims_only_the_work_that_is_saved():
-    pathlib.Path("list").write_text("a.mp4\n" * 9000)
+    pathlib.Path("list").write_text("a.mp4\nb.webm\n" * 4500)
     job = ["probe", "--from", "list", "-o", "out", "--resume", "-j", "1"]
     with started(*job, env=faults(delay_us=2000)) as process:
         wait_for(lambda: state_of("out").get("done"))

@@ -1,4 +1,5 @@
-/* The MP4 reader, the containers' structure, each codec's headers, and the repair of times. */
+/* The readers of indexes, the containers' structure, each codec's headers, and the repair of times.
+ */
 #include "fuzz.h"
 #include "lib/container/container.h"
 #include "lib/io/in_memory.h"
@@ -10,7 +11,8 @@ static void count_by_index(fp_reader *reader, const fp_container *container) {
     fp_count count = {0};
     fp_index index = {0};
     fp_needs needs = reader->source->size % 2 ? FP_NEEDS_KEYFRAMES : FP_NEEDS_COUNT;
-    if (!fp_count_by_index(reader, container, needs, &index, &count)) {
+    if (!fp_count_by_index(reader, container, needs, reader->source->size % 3 == 0, &index,
+                           &count)) {
         require(index.declined && *index.declined);
     } else {
         const fp_ints *times = &count.timeline.times, *keyframes = &count.timeline.keyframes;
@@ -31,7 +33,11 @@ static void inspect_packets(const uint8_t *data, size_t size) {
         fp_inspector inspector;
         fp_inspector_start(&inspector, (*codec)->name, (fp_bytes){data + size - 4 * piece, piece});
         for (size_t i = 3; i; i--)
-            fp_inspect(&inspector, &(fp_packet){{data + size - i * piece, piece}, piece, i == 3});
+            fp_inspect(&inspector,
+                       &(fp_packet){.bytes = {data + size - i * piece, piece},
+                                    .full_size = piece,
+                                    .marked_key = i == 3},
+                       &(fp_packet_info){0});
     }
 }
 

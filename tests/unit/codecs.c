@@ -42,7 +42,14 @@ static size_t assemble(fp_text text, uint8_t *bytes) {
 #define MPEG_SEQUENCE "x000001b3 x040 x030 x13 xffffe018 "
 #define MPEG_PICTURE(type) "x00000100 0000000000 " type " xffff . "
 #define MPEG2_EXTENSION(structure) "x000001b5 x8 xffff 00 " structure " x80 "
-#define MPEG4_VOP(type) "x000001b6 " type " 111111 xffffffff "
+
+/* 64x48 at 25 ticks a second, with B pictures. */
+#define MPEG4_LAYER \
+    "x00000120 0 x11 0 0001 1 01 0 0 00 1 x0019 1 0 1 0000001000000 1 0000000110000 1 0 . "
+#define MPEG4_PACKED "x000001b2 x44697658 x70 "
+#define MPEG4_VOP(type, tick) "x000001b6 " type " 0 1 " tick " 1 1 xffffffffffff . "
+#define MPEG4_NOT_CODED(tick) "x000001b6 01 0 1 " tick " 1 0 . "
+#define MPEG4_ANCHORS MPEG4_VOP("00", "00000") "|" MPEG4_VOP("01", "00010")
 
 /* A still picture of 64x48. */
 #define AV1_SEQUENCE "x0a x06 000 1 1 00000 0101 0101 111111 101111 000 000 0 0 0 . x80 "
@@ -78,8 +85,16 @@ static const struct {
     {"mpeg1video", MPEG_PICTURE("010"), "0x0 needs_decode"},
     {"mpeg2video", MPEG_SEQUENCE MPEG_PICTURE("001") MPEG2_EXTENSION("11"), "64x48 key closed"},
     {"mpeg2video", MPEG_SEQUENCE MPEG_PICTURE("010") MPEG2_EXTENSION("01"), "64x48 needs_decode"},
-    {"mpeg4", MPEG4_VOP("10"), "0x0 disposable"},
-    {"mpeg4", MPEG4_VOP("01") MPEG4_VOP("10"), "0x0 disposable needs_decode"},
+    {"mpeg4", MPEG4_LAYER MPEG4_VOP("00", "00000"), "64x48 key closed"},
+    {"mpeg4", MPEG4_VOP("01", "00001"), "0x0 needs_decode"},
+    {"mpeg4", MPEG4_LAYER MPEG4_ANCHORS "|" MPEG4_VOP("10", "00001"), "64x48 disposable"},
+    {"mpeg4", MPEG4_LAYER MPEG4_ANCHORS "|" MPEG4_VOP("10", "00011"),
+     "64x48 disposable needs_decode"},
+    {"mpeg4", MPEG4_LAYER MPEG4_ANCHORS "|" MPEG4_NOT_CODED("00011"), "64x48 hidden empty"},
+    {"mpeg4", MPEG4_LAYER MPEG4_ANCHORS MPEG4_VOP("10", "00001"), "64x48 needs_decode"},
+    {"mpeg4",
+     MPEG4_LAYER MPEG4_PACKED MPEG4_ANCHORS MPEG4_VOP("10", "00001") "|" MPEG4_NOT_CODED("00010"),
+     "64x48 disposable"},
     {"h263", "x0000 100000 x00 10000 010 0 xff", "176x144 key closed"},
     {"flv1", "x0000 1 00000 x00 000 x40 x30 01", "64x48"},
     {"mjpeg", "xffd8 xffe00002 xffc0000b08 x0030 x0040", "64x48 key closed"},
@@ -110,7 +125,7 @@ START_TEST(each_packet_says_what_comes_of_it) {
     for (fp_text text; fp_text_split(&rest, '|', &text);) {
         uint8_t bytes[128] = {0};
         size_t size = assemble(text, bytes);
-        info = fp_inspect(&inspector, &(fp_packet){.bytes = {bytes, size}, .full_size = size});
+        fp_inspect(&inspector, &(fp_packet){.bytes = {bytes, size}, .full_size = size}, &info);
     }
     fp_buffer found = {0};
     describe(&inspector, info, &found);

@@ -86,7 +86,7 @@ START_TEST(each_defect_of_a_file_declines_with_its_reason) {
     fp_count count = {0};
     fp_reader_start(&reader, &source);
     const fp_container *container = fp_container_of(fp_reader_head(&reader));
-    bool counted = fp_count_by_index(&reader, container, FP_NEEDS_COUNT, &index, &count);
+    bool counted = fp_count_by_index(&reader, container, FP_NEEDS_COUNT, false, &index, &count);
     ck_assert_pstr_eq(index.declined, file_defects[_i].reason);
     ck_assert(counted == !index.declined);
     ck_assert(!counted || count.timeline.times.count == 100);

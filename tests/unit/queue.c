@@ -5,6 +5,10 @@
 
 enum { ITEMS = 2000, WORKERS = 4 };
 
+static fp_batch *next(fp_queue *queue, size_t items) {
+    return fp_queue_next(queue, (fp_batch_limits){.items = items, .bytes = SIZE_MAX});
+}
+
 static void fill(fp_queue *queue, int64_t count) {
     for (int64_t line = 1; line <= count; line++)
         fp_wire_put(fp_queue_inbox(queue), &(fp_item){.text = FP_LITERAL("a.mp4"), .line = line},
@@ -51,7 +55,7 @@ START_TEST(items_come_out_once_and_in_order) {
         fp_batch **batch = &running[fp_rng_below(&rng, WORKERS)];
         if (*batch)
             end_at_random(&queue, *batch, &rng);
-        *batch = fp_queue_next(&queue, 1 + (size_t)fp_rng_below(&rng, 40), SIZE_MAX);
+        *batch = next(&queue, 1 + (size_t)fp_rng_below(&rng, 40));
         commit(&queue, &lines);
     }
     ck_assert_int_eq(lines, ITEMS);
@@ -63,16 +67,16 @@ END_TEST
 START_TEST(finished_work_behind_a_slow_batch_is_bounded) {
     fp_queue queue = {0};
     fill(&queue, 100);
-    fp_batch *slow = fp_queue_next(&queue, 1, SIZE_MAX);
+    fp_batch *slow = next(&queue, 1);
     int mebibytes = 0;
-    for (fp_batch *batch; (batch = fp_queue_next(&queue, 1, SIZE_MAX)); mebibytes++) {
+    for (fp_batch *batch; (batch = next(&queue, 1)); mebibytes++) {
         fp_buffer_room(&batch->results.parts[FP_PART_RECORDS], 1 << 20);
         finish(&queue, batch, 1);
     }
     ck_assert_int_eq(mebibytes, 16);
 
     fp_queue_retry(&queue, slow);
-    ck_assert_ptr_eq(fp_queue_next(&queue, 1, SIZE_MAX), slow);
+    ck_assert_ptr_eq(next(&queue, 1), slow);
     fp_queue_free(&queue);
 }
 END_TEST

@@ -50,8 +50,8 @@ static int run(fp_arguments *arguments, fp_error *error) {
         return FP_EXIT_TROUBLE;
     fp_extraction extraction = {
         .folder = arguments->folder,
-        .files.names = {.kind = (fp_picture_kind)arguments->picture_kind,
-                        .shape = arguments->shape},
+        .kind = (fp_picture_kind)arguments->picture_kind,
+        .shape = arguments->shape,
         .match = {.least_tier = arguments->sampling.least_tier,
                   .strict = arguments->sampling.strict},
     };

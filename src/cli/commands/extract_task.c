@@ -6,10 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "job/system/clock.h"
 #include "table/retype.h"
 
 static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
-    fp_picture_names *names = &e->files.names;
+    fp_picture_names *names = &e->ahead.records->names;
     size_t count = fp_has_file_per_frame(names) ? names->indices->count : 1;
     const char *slash = e->folder[strlen(e->folder) - 1] == '/' ? "" : "/";
     e->paths.size = 0;
@@ -26,21 +27,27 @@ static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
 }
 
 static bool open_root(fp_extraction *e, fp_error *error) {
-    e->files.root = open(e->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    e->has_root = e->files.root >= 0;
+    e->root = open(e->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    e->has_root = e->root >= 0;
     return e->has_root || fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
 }
 
-static bool write_missing(fp_extraction *e, const fp_row *row, fp_source *source, fp_error *error) {
-    e->files.stamp = source->version;
-    fp_picture_names_start(&e->files.names, row, &e->match.indices);
-    if (!fp_find_missing_pictures(&e->files, error))
+static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
+    const fp_row *row = &work->parser->row;
+    const fp_ints *indices = e->ahead.indices;
+    fp_picture_files *files = e->ahead.records;
+    files->root = e->root;
+    files->stamp = source->version;
+    fp_picture_names_start(&files->names, row, indices);
+    if (!fp_find_missing_pictures(files, error))
         return false;
-    if (!e->files.missing.places.count)
+    if (!files->missing.places.count)
         return true;
-    if (!fp_match_video(&e->match, row, source, error))
+    double start = fp_now();
+    if (!fp_match_video(&e->match, row, indices, source, error))
         return false;
-    return fp_write_missing_pictures(&e->files, &e->match.video, e->match.count, error);
+    work->count_seconds = fp_now() - start;
+    return fp_extract_with_followers(&e->ahead, &e->match, work, error);
 }
 
 static bool run(void *state, fp_work *work, fp_error *error) {
@@ -48,10 +55,10 @@ static bool run(void *state, fp_work *work, fp_error *error) {
     const fp_row *row = &work->parser->row;
     if (!e->has_root && !open_root(e, error))
         return false;
-    if (!fp_match_read_indices(&e->match, row, error))
+    if (!fp_match_read_indices(&e->match, row, e->ahead.indices, error))
         return false;
     fp_source *source = fp_work_open(work, error);
-    if (!source || !write_missing(e, row, source, error))
+    if (!source || !write_missing(e, work, source, error))
         return false;
     put_record(e, row, work->records);
     work->tally->records++;
@@ -77,13 +84,19 @@ fp_task fp_extraction_task(fp_extraction *extraction) {
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
     extraction->match.for_pictures = true;
-    return (fp_task){.state = extraction, .opens_videos = true, .begin = make_folder, .run = run};
+    extraction->ahead.records->names =
+        (fp_picture_names){.kind = extraction->kind, .shape = extraction->shape};
+    return (fp_task){.state = extraction,
+                     .opens_videos = true,
+                     .looks_ahead = true,
+                     .begin = make_folder,
+                     .run = run};
 }
 
 void fp_extraction_free(fp_extraction *e) {
     if (e->has_root)
-        close(e->files.root);
-    fp_picture_files_free(&e->files);
+        close(e->root);
+    fp_extract_ahead_free(&e->ahead);
     fp_match_free(&e->match);
     fp_record_free(&e->record);
     fp_buffer_free(&e->paths);

@@ -2,17 +2,19 @@
 #ifndef FP_CLI_COMMANDS_EXTRACT_TASK_H
 #define FP_CLI_COMMANDS_EXTRACT_TASK_H
 
-#include "cli/commands/match.h"
-#include "cli/pictures/files.h"
+#include "cli/commands/extract_ahead.h"
 #include "job/pool/task.h"
 #include "table/record.h"
 
-/* Start with `folder`, and what `files` and `match` start with, set and the rest zeroed. */
+/* Start with the first group set, as far as `match` asks, and the rest zeroed. */
 typedef struct {
     const char *folder;
-    fp_picture_files files;
+    fp_picture_kind kind;
+    fp_shape shape;
     fp_match match;
 
+    fp_extract_ahead ahead;
+    int root;
     bool has_root;
     fp_record record;
     fp_buffer paths;

@@ -9,18 +9,21 @@
 /* Leaves room for a spreadsheet's rounding, and still tells 29.97 from 30. */
 static const double rate_tolerance = 5e-4;
 
-bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_error *error) {
+bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_ints *indices, fp_error *error) {
     const fp_cell *cell = row->by_field[FP_INDICES];
-    match->indices.count = match->scratch.size = 0;
-    if (cell && !fp_cell_ints(cell, &match->scratch, &match->indices, error))
+    indices->count = match->scratch.size = 0;
+    if (cell && !fp_cell_ints(cell, &match->scratch, indices, error))
         return false;
     bool is_catalog_row = !cell && fp_facts_have(&row->facts, FP_FRAMES) && !match->for_pictures;
-    return match->indices.count || is_catalog_row ||
+    return indices->count || is_catalog_row ||
            fp_fail(error, FP_BAD_ROW, "not a record: it has no indices");
 }
 
 static bool count_video(fp_match *match, fp_tier least, fp_error *error) {
-    match->count = fp_video_count(&match->video, least, FP_NEEDS_COUNT, error);
+    if (match->for_pictures && least == FP_BY_INDEX)
+        match->count = fp_video_scan(&match->video, error);
+    else
+        match->count = fp_video_count(&match->video, least, FP_NEEDS_COUNT, error);
     return match->count;
 }
 
@@ -64,7 +67,7 @@ static bool check_facts(const fp_match *match, const fp_facts *recorded, fp_erro
 
 /* A cheaper count took packets that give no frame for frames: those that decode are fine. */
 static bool was_overcounted(const fp_count *count, const fp_facts *recorded, int recorded_tier) {
-    return recorded_tier < (int)count->tier &&
+    return recorded_tier < FP_MAX((int)count->tier, FP_BY_SCAN) &&
            (count->warnings & FP_DECODE_ERRORS || recorded->of[FP_FRAMES].number == count->packets);
 }
 
@@ -96,27 +99,23 @@ static bool records_decode_errors(const fp_facts *recorded) {
 static fp_tier tier_for(const fp_match *match, const fp_facts *recorded) {
     if (match->for_pictures && records_decode_errors(recorded))
         return FP_BY_DECODE;
-    return fp_least_tier((fp_tier)match->least_tier, match->strict || match->for_pictures);
+    return fp_least_tier((fp_tier)match->least_tier, match->strict);
 }
 
-bool fp_match_video(fp_match *match, const fp_row *row, fp_source *source, fp_error *error) {
-    if (source->version && source->version == match->version)
-        fp_video_continue(&match->video, source);
-    else
-        fp_video_start(&match->video, source);
-    match->version = source->version;
+bool fp_match_video(fp_match *match, const fp_row *row, const fp_ints *indices, fp_source *source,
+                    fp_error *error) {
+    fp_video_start(&match->video, source);
     if (!count_video(match, tier_for(match, &row->facts), error))
         return false;
     if (!match_facts(match, &row->facts, error))
         return false;
-    for (size_t i = 0; i < match->indices.count; i++)
-        if (!fp_check_index(match->count, match->indices.at[i], error))
+    for (size_t i = 0; i < indices->count; i++)
+        if (!fp_check_index(match->count, indices->at[i], error))
             return false;
     return !match->strict || fp_check_undamaged(match->count, error);
 }
 
 void fp_match_free(fp_match *match) {
-    fp_ints_free(&match->indices);
     fp_video_free(&match->video);
     fp_buffer_free(&match->scratch);
 }

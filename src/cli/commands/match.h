@@ -13,19 +13,18 @@ typedef struct {
     bool strict;
     bool for_pictures; /* frames will be fetched by the count */
 
-    fp_ints indices;
     /* Records of one video follow each other, and share its counts. */
     fp_video video;
-    uint64_t version;      /* of that video; 0 for none */
     const fp_count *count; /* that the latest record was checked against */
     fp_buffer scratch;
 } fp_match;
 
-/* Fills `indices`. A catalog's row has none, which is fine unless pictures are wanted. */
-bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_error *error);
+/* Replaces `indices`. A catalog's row has none, which is fine unless pictures are wanted. */
+bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_ints *indices, fp_error *error);
 
 /* Then: counts the row's video, and checks the record's facts and indices. */
-bool fp_match_video(fp_match *match, const fp_row *row, fp_source *source, fp_error *error);
+bool fp_match_video(fp_match *match, const fp_row *row, const fp_ints *indices, fp_source *source,
+                    fp_error *error);
 
 void fp_match_free(fp_match *match);
 

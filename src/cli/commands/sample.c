@@ -168,7 +168,7 @@ static bool check_catalog_use(const fp_arguments *arguments, fp_error *error) {
     if (settings->added.count)
         return fp_fatal(error, "--catalog opens no video, so --add cannot apply: give it to probe, "
                                "and its fields pass through");
-    if (sampler && sampler->needs)
+    if (settings->plan.needs)
         return fp_fatal(
             error, "the %s sampler needs each frame's real time, which --catalog lacks: use --from",
             sampler->name);

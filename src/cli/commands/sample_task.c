@@ -110,9 +110,8 @@ static bool write_records(input *in, fp_error *error) {
 }
 
 static fp_needs needs_of(const fp_sample_settings *settings, const fp_row *row) {
-    const fp_sampler *sampler = settings->plan.sampler;
-    if (sampler && sampler->needs)
-        return sampler->needs;
+    if (settings->plan.needs)
+        return settings->plan.needs;
     bool writes_times = settings->timestamps || fp_field_is_in(settings->added.set, FP_START_TIME);
     return writes_times || fp_clips_need_times(row->clips) ? FP_NEEDS_TIMES : FP_NEEDS_COUNT;
 }

@@ -4,12 +4,18 @@
 #include "cli/commands/match.h"
 #include "cli/launch.h"
 
-static bool verify(void *match, fp_work *work, fp_error *error) {
+typedef struct {
+    fp_match match;
+    fp_ints indices;
+} verification;
+
+static bool verify(void *state, fp_work *work, fp_error *error) {
+    verification *v = state;
     const fp_row *row = &work->parser->row;
-    if (!fp_match_read_indices(match, row, error))
+    if (!fp_match_read_indices(&v->match, row, &v->indices, error))
         return false;
     fp_source *source = fp_work_open(work, error);
-    if (!source || !fp_match_video(match, row, source, error))
+    if (!source || !fp_match_video(&v->match, row, &v->indices, source, error))
         return false;
     work->tally->records++;
     return true;
@@ -18,14 +24,15 @@ static bool verify(void *match, fp_work *work, fp_error *error) {
 static int run(fp_arguments *arguments, fp_error *error) {
     if (!fp_take_manifest(arguments, error))
         return FP_EXIT_TROUBLE;
-    fp_match match = {.least_tier = arguments->sampling.least_tier,
-                      .strict = arguments->sampling.strict};
+    verification v = {.match = {.least_tier = arguments->sampling.least_tier,
+                                .strict = arguments->sampling.strict}};
     /* A terminal shows each failure already, through standard error. */
     bool lists_rejects = arguments->output || !isatty(STDOUT_FILENO);
     fp_task task = {
-        .state = &match, .opens_videos = true, .rejects_are_records = lists_rejects, .run = verify};
+        .state = &v, .opens_videos = true, .rejects_are_records = lists_rejects, .run = verify};
     int status = fp_launch(arguments, &task, (fp_text){0}, error);
-    fp_match_free(&match);
+    fp_match_free(&v.match);
+    fp_ints_free(&v.indices);
     return status;
 }
 

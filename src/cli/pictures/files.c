@@ -1,10 +1,11 @@
 #include "cli/pictures/files.h"
 
+#include <unistd.h>
+
 #include "cli/pictures/encode.h"
 #include "cli/pictures/npy.h"
 #include "lib/util/limits.h"
 #include "lib/video/fetch.h"
-#include "lib/video/video.h"
 
 enum { THUMBNAIL_SIDE = 144 };
 
@@ -32,11 +33,12 @@ bool fp_find_missing_pictures(fp_picture_files *files, fp_error *error) {
     return fp_wanted_sort(&files->missing, error);
 }
 
-static bool write_encoded(fp_picture_files *files, size_t position, fp_error *error) {
+static bool write_encoded(fp_picture_files *files, size_t position, const fp_buffer *encoded,
+                          fp_error *error) {
     fp_pending_file file;
     bool ok =
         fp_pending_file_open(&file, files->root, fp_picture_name(&files->names, position), error);
-    ok = ok && fp_pending_file_write(&file, 0, files->encoded.data, files->encoded.size, error);
+    ok = ok && fp_pending_file_write(&file, 0, encoded->data, encoded->size, error);
     ok = ok && fp_pending_file_publish(&file, files->stamp, error);
     fp_pending_file_close(&file);
     return ok;
@@ -56,75 +58,107 @@ static bool write_into_array(fp_picture_files *files, size_t position, const fp_
                              fp_error *error) {
     if (!files->has_array && !start_array(files, image, error))
         return false;
-    size_t row = (size_t)image->width * 3, size = row * (size_t)image->height;
-    const void *pixels = image->pixels;
-    if (image->stride != row) {
-        files->encoded.size = 0;
-        for (size_t y = 0; y < (size_t)image->height; y++)
-            fp_put(&files->encoded, image->pixels + y * image->stride, row);
-        pixels = files->encoded.data;
-    }
+    size_t size = image->stride * (size_t)image->height;
     return fp_pending_file_write(&files->array, (int64_t)(FP_NPY_HEADER_SIZE + position * size),
-                                 pixels, size, error);
+                                 image->pixels, size, error);
 }
 
-static bool place_picture(fp_picture_files *files, size_t position, const fp_image *image,
-                          fp_error *error) {
-    fp_source_beat(files->video->source);
+static bool place_picture(const fp_picture_pass *pass, fp_picture_files *files, size_t position,
+                          const fp_image *image, fp_error *error) {
+    fp_source_beat(pass->video->source);
     if (fp_has_file_per_frame(&files->names))
-        return write_encoded(files, position, error);
+        return write_encoded(files, position, &pass->encoded, error);
     if (files->names.kind == FP_AS_NPY)
         return write_into_array(files, position, image, error);
     fp_sheet_place(&files->sheet, position, image);
     return true;
 }
 
-static bool take_picture(void *context, int64_t frame, const fp_image *image, fp_error *error) {
-    fp_picture_files *files = context;
+static bool give_picture(const fp_picture_pass *pass, fp_picture_files *files, int64_t frame,
+                         const fp_image *image, fp_error *error) {
     const fp_picture_names *names = &files->names;
-    if (fp_has_file_per_frame(names) &&
-        !fp_encode_image(image, names->kind == FP_AS_JPG, &files->encoded, error))
-        return false;
     bool starts_sheet = names->kind == FP_AS_SHEET && frame == files->missing.frames.at[0];
-    if (starts_sheet && !fp_sheet_start(&files->sheet, names->indices, files->frames, image, error))
+    if (starts_sheet &&
+        !fp_sheet_start(&files->sheet, names->indices, pass->count->info.frames, image, error))
         return false;
     fp_range places = fp_wanted_places(&files->missing, frame);
     for (int64_t place = places.start; place < places.end; place++)
-        if (!place_picture(files, fp_wanted_position(&files->missing, place), image, error))
+        if (!place_picture(pass, files, fp_wanted_position(&files->missing, place), image, error))
             return false;
     return true;
 }
 
-static bool write_sheet(fp_picture_files *files, fp_error *error) {
-    if (!fp_encode_image(&files->sheet.image, false, &files->encoded, error))
-        return false;
-    fp_source_beat(files->video->source);
-    return write_encoded(files, 0, error);
+/* The same picture with nothing between its rows, which may then lie in `memory`. */
+static fp_image pack_rows(fp_image image, fp_buffer *memory) {
+    size_t row = (size_t)image.width * 3;
+    if (image.stride == row)
+        return image;
+    memory->size = 0;
+    for (size_t y = 0; y < (size_t)image.height; y++)
+        fp_put(memory, image.pixels + y * image.stride, row);
+    image.pixels = (uint8_t *)memory->data;
+    image.stride = row;
+    return image;
 }
 
-bool fp_write_missing_pictures(fp_picture_files *files, fp_video *video, const fp_count *count,
-                               fp_error *error) {
-    bool is_sheet = files->names.kind == FP_AS_SHEET;
-    fp_request request = {.frames = &files->missing.frames,
-                          .shape = files->names.shape,
+static bool take_picture(void *context, int64_t frame, const fp_image *decoded, fp_error *error) {
+    fp_picture_pass *pass = context;
+    const fp_picture_names *names = &pass->records->names;
+    fp_image image = names->kind == FP_AS_NPY ? pack_rows(*decoded, &pass->encoded) : *decoded;
+    if (fp_has_file_per_frame(names) &&
+        !fp_encode_image(&image, names->kind == FP_AS_JPG, &pass->encoded, error))
+        return false;
+    for (size_t i = 0; i < pass->record_count; i++)
+        if (!give_picture(pass, &pass->records[i], frame, &image, error))
+            return false;
+    return true;
+}
+
+/* For a record with one file, once it has every picture. */
+static bool publish(fp_picture_pass *pass, fp_picture_files *files, fp_error *error) {
+    fp_source_beat(pass->video->source);
+    if (files->has_array)
+        return fp_pending_file_publish(&files->array, files->stamp, error);
+    if (!fp_encode_image(&files->sheet.image, false, &pass->encoded, error))
+        return false;
+    return write_encoded(files, 0, &pass->encoded, error);
+}
+
+/* Alone, a record of a damaged video may come to other pictures. */
+static void take_back_images(fp_picture_files *files) {
+    for (int64_t place = 0; place < (int64_t)files->missing.places.count; place++) {
+        size_t position = fp_wanted_position(&files->missing, place);
+        if (has_file(files, position))
+            unlinkat(files->root, fp_picture_name(&files->names, position), 0);
+    }
+}
+
+bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error) {
+    const fp_picture_names *names = &pass->records->names;
+    bool is_shared = pass->record_count > 1;
+    fp_request request = {.frames = &pass->frames,
+                          .shape = names->shape,
+                          .gives_up = is_shared,
                           .take = take_picture,
-                          .context = files};
-    if (is_sheet && !request.shape.width && !request.shape.short_side)
+                          .context = pass};
+    if (names->kind == FP_AS_SHEET && !request.shape.width && !request.shape.short_side)
         request.shape.short_side = THUMBNAIL_SIDE;
-    files->video = video;
-    files->frames = count->info.frames;
-    bool ok = fp_fetch(video, count, &request, error);
-    if (files->has_array) {
-        ok = ok && fp_pending_file_publish(&files->array, files->stamp, error);
-        fp_pending_file_close(&files->array);
+    bool ok = fp_fetch(pass->video, pass->count, &request, error);
+    for (size_t i = 0; i < pass->record_count; i++) {
+        fp_picture_files *files = &pass->records[i];
+        if (!fp_has_file_per_frame(names))
+            ok = ok && publish(pass, files, error);
+        else if (!ok && is_shared)
+            take_back_images(files);
+        if (files->has_array)
+            fp_pending_file_close(&files->array);
         files->has_array = false;
     }
-    return ok && (!is_sheet || write_sheet(files, error));
+    return ok;
 }
 
 void fp_picture_files_free(fp_picture_files *files) {
     fp_picture_names_free(&files->names);
     fp_wanted_free(&files->missing);
-    fp_buffer_free(&files->encoded);
     fp_buffer_free(&files->sheet.memory);
 }

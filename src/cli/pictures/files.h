@@ -5,19 +5,16 @@
 #include "cli/pictures/folder.h"
 #include "cli/pictures/names.h"
 #include "cli/pictures/sheet.h"
-#include "lib/video/count.h"
+#include "lib/video/video.h"
 #include "lib/video/wanted.h"
 
-/* Start with the names' `kind` and `shape` set and the rest zeroed. */
+/* One record's. Start with the names' `kind` and `shape` set and the rest zeroed. */
 typedef struct {
     fp_picture_names names;
     int root;       /* the open folder */
     uint64_t stamp; /* the version of the record's video */
     fp_wanted missing;
 
-    fp_video *video;
-    int64_t frames; /* of the video */
-    fp_buffer encoded;
     fp_pending_file array;
     bool has_array;
     fp_sheet sheet;
@@ -26,9 +23,18 @@ typedef struct {
 /* With the first three set for a record: fills `missing` with the pictures that have no file. */
 bool fp_find_missing_pictures(fp_picture_files *files, fp_error *error);
 
-/* Then, once the indices have proved to be in range. */
-bool fp_write_missing_pictures(fp_picture_files *files, fp_video *video, const fp_count *count,
-                               fp_error *error);
+/* Records of one video, with other names each, whose missing pictures come from one decode. */
+typedef struct {
+    fp_picture_files *records;
+    size_t record_count;
+    fp_ints frames; /* those that any of them misses: rising, distinct, and in range */
+    fp_video *video;
+    const fp_count *count;
+    fp_buffer encoded;
+} fp_picture_pass;
+
+/* Several records get the pictures that each would get alone, or it fails and leaves none. */
+bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error);
 
 void fp_picture_files_free(fp_picture_files *files);
 

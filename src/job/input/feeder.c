@@ -36,6 +36,7 @@ static void publish_total(fp_feeder *feeder, const fp_enumerator *enumerator) {
 static bool count_inputs(fp_feeder *feeder, fp_lister lister, fp_position *end, fp_error *error) {
     fp_enumerator enumerator = {.parser.layout = feeder->layout,
                                 .shard = feeder->shard,
+                                .shard_rule = feeder->shard_rule,
                                 .position.hash = feeder->first_hash,
                                 .waiter = {keeps_going, feeder},
                                 .lister = lister};
@@ -93,6 +94,12 @@ static void set_verified(fp_feeder *feeder) {
     fp_wake();
 }
 
+static void put_pending(fp_feeder *feeder, fp_item item, fp_position position) {
+    if (feeder->groups_videos)
+        item.is_in_group = fp_group_takes(&feeder->group, &feeder->enumerator.parser, &item);
+    fp_wire_put(&feeder->pending, &item, position);
+}
+
 #define CHANGED "cannot resume: the inputs have changed: "
 
 static bool take_item(void *context, const fp_item *item, bool own) {
@@ -110,7 +117,7 @@ static bool take_item(void *context, const fp_item *item, bool own) {
     if (may_start && !feeder->has_verified && !feeder->expects_end)
         set_verified(feeder);
     if (position.count > after.count && own)
-        fp_wire_put(&feeder->pending, item, position);
+        put_pending(feeder, *item, position);
     return feeder->pending.size < HANDOVER_BYTES || hand_over(feeder);
 }
 
@@ -159,6 +166,7 @@ static void *feed(void *context) {
     feeder->feed.ended = true;
     feeder->feed.failed = !ok;
     feeder->feed.end = feeder->enumerator.position;
+    feeder->feed.outline = feeder->enumerator.outline;
     pthread_mutex_unlock(&feeder->lock);
     fp_wake();
     return NULL;
@@ -170,6 +178,7 @@ bool fp_feeder_start(fp_feeder *feeder, fp_error *error) {
     feeder->feed.total.own = -1;
     feeder->enumerator = (fp_enumerator){.parser.layout = feeder->layout,
                                          .shard = feeder->shard,
+                                         .shard_rule = feeder->shard_rule,
                                          .position.hash = feeder->first_hash,
                                          .needs_existing_path = feeder->needs_existing_path,
                                          .take = take_item,

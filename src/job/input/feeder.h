@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "job/input/enumerator.h"
+#include "job/input/group.h"
 #include "job/input/listing.h"
 #include "job/input/shard.h"
 #include "table/format.h"
@@ -17,6 +18,7 @@ typedef struct {
     bool verified; /* there are inputs, and they match those of the run that is being resumed */
     bool ended, failed;
     fp_position end;
+    uint64_t outline; /* see fp_enumerator */
     fp_total total;
     const fp_error *error; /* why it failed */
 } fp_feed;
@@ -28,6 +30,8 @@ typedef struct {
     fp_buffer held;
     fp_lister feeding_lister, counting_lister; /* one for each thread */
     fp_shard shard;
+    fp_shard_rule shard_rule;
+    bool groups_videos;
     uint64_t first_hash;
     fp_position resume_after;  /* zero for a fresh run */
     fp_position expected_list; /* zero where none is known */
@@ -42,6 +46,7 @@ typedef struct {
     fp_feed feed;
     pthread_cond_t has_room;
     fp_enumerator enumerator;
+    fp_group group;
     bool has_verified;
     fp_buffer pending;
     fp_error error;

@@ -61,7 +61,6 @@ static bool is_wanted_member(fp_text name, const char *extensions) {
 static bool give_members(fp_walk *walk, int64_t line, int64_t *given) {
     fp_text listing, name;
     fp_listing_head head;
-    walk->expanded = true;
     if (!may_go_on(walk))
         return false;
     if (!walk->lister.call(walk->lister.context, resolve(walk), walk->waiter, &listing,
@@ -127,6 +126,37 @@ static int read_folder(fp_walk *walk, folder *found) {
     return failure;
 }
 
+/* A folder or archive that was named is expected to hold something. */
+static bool give_unless_empty(fp_walk *walk, int64_t line, int64_t given) {
+    fp_error problem;
+    if (given)
+        return true;
+    fp_error_set(&problem, FP_NOT_VIDEO, "it holds no videos with %s",
+                 walk->inputs->extensions ? "an extension of --ext"
+                                          : "a usual extension (see --ext)");
+    fp_item item = problem_item(walk, line, &problem);
+    return walk->take(walk->waiter.context, &item);
+}
+
+/* `in_folder` counts what the folder above it has given; NULL where the archive was named. */
+static bool give_archive(fp_walk *walk, int64_t line, int64_t *in_folder) {
+    int64_t given = 0;
+    walk->expanded = true;
+    if (walk->takes_archive) {
+        /* Whatever it holds, since the shards that do not read it must come to the same. */
+        walk->found |= !walk->at_missing_path;
+        if (in_folder)
+            ++*in_folder;
+        if (!walk->takes_archive(walk->waiter.context, fp_buffer_text(&walk->path)))
+            return true;
+        walk->in_archive = true;
+    }
+    bool ok = give_members(walk, line, in_folder ? in_folder : &given);
+    ok = ok && (in_folder || give_unless_empty(walk, line, given));
+    walk->in_archive = false;
+    return ok;
+}
+
 static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identity, int64_t *given);
 
 static bool visit(fp_walk *walk, const ancestor *above, fp_entry_type type, int64_t *given) {
@@ -145,7 +175,7 @@ static bool visit(fp_walk *walk, const ancestor *above, fp_entry_type type, int6
     fp_text path = fp_buffer_text(&walk->path);
     if (!is_wanted_file(walk->inputs, path))
         return true;
-    return fp_archive_format_of(path) ? give_members(walk, 0, given) : give_path(walk, given);
+    return fp_archive_format_of(path) ? give_archive(walk, 0, given) : give_path(walk, given);
 }
 
 static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identity,
@@ -179,23 +209,11 @@ static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identi
     return give_problem(walk, 0, &problem, given);
 }
 
-/* A folder or archive that was named is expected to hold something. */
-static bool give_unless_empty(fp_walk *walk, int64_t line, int64_t given) {
-    fp_error problem;
-    if (given)
-        return true;
-    fp_error_set(&problem, FP_NOT_VIDEO, "it holds no videos with %s",
-                 walk->inputs->extensions ? "an extension of --ext"
-                                          : "a usual extension (see --ext)");
-    fp_item item = problem_item(walk, line, &problem);
-    return walk->take(walk->waiter.context, &item);
-}
-
 static bool give_file(fp_walk *walk) {
     int64_t given = 0;
     if (!fp_archive_format_of(fp_buffer_text(&walk->path)))
         return give_path(walk, &given);
-    return give_members(walk, 0, &given) && give_unless_empty(walk, 0, given);
+    return give_archive(walk, 0, NULL);
 }
 
 static void note_missing(fp_walk *walk, const char *path, int failure) {
@@ -240,7 +258,7 @@ bool fp_walk_give(fp_walk *walk, const fp_item *item) {
     if (!is_path || !fp_archive_format_of(text) || memchr(text.data, '\0', text.size))
         return give(walk, item, &given);
     fp_buffer_set(&walk->path, text);
-    return give_members(walk, item->line, &given) && give_unless_empty(walk, item->line, given);
+    return give_archive(walk, item->line, NULL);
 }
 
 void fp_walk_free(fp_walk *walk) {

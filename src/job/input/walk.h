@@ -11,11 +11,13 @@
 typedef struct {
     const fp_inputs *inputs;
     bool (*take)(void *context, const fp_item *item); /* false stops everything */
-    fp_waiter waiter;                                 /* its context is also take's */
+    /* Optional: whether an archive is to be read. If so, its items come with `in_archive` set. */
+    bool (*takes_archive)(void *context, fp_text path);
+    fp_waiter waiter; /* its context is also that of those two */
     fp_lister lister;
     fp_error *error;          /* for the lister */
     bool needs_existing_path; /* an argument that is not there does not count as found */
-    bool at_missing_path;
+    bool at_missing_path, in_archive;
     fp_error missing; /* about the first of those */
     bool expanded;    /* a folder or archive was read, so the items depend on more than the list */
     bool found;       /* something other than a folder or archive without videos */

@@ -11,7 +11,8 @@ typedef struct {
     fp_position position; /* just after this item */
     int64_t line, member_offset, member_size;
     uint32_t text_size;
-    uint16_t kind, cause;
+    uint8_t kind, cause;
+    bool is_in_group;
 } fp_wire_header;
 
 static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position position) {
@@ -20,8 +21,9 @@ static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position
                              .member_offset = item->member_offset,
                              .member_size = item->member_size,
                              .text_size = (uint32_t)item->text.size,
-                             .kind = (uint16_t)item->kind,
-                             .cause = (uint16_t)item->cause};
+                             .kind = (uint8_t)item->kind,
+                             .cause = (uint8_t)item->cause,
+                             .is_in_group = item->is_in_group};
     fp_put(wire, &header, sizeof header);
     fp_put_text(wire, item->text);
 }
@@ -37,9 +39,15 @@ static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *
                       .member_offset = header.member_offset,
                       .member_size = header.member_size,
                       .kind = (fp_item_kind)header.kind,
-                      .cause = (fp_cause)header.cause};
+                      .cause = (fp_cause)header.cause,
+                      .is_in_group = header.is_in_group};
     *position = header.position;
     return offset + header.text_size;
+}
+
+/* Whether there is an item at `offset`, and in a group with the one before. */
+static inline bool fp_wire_continues_group(const fp_buffer *wire, size_t offset) {
+    return offset < wire->size && wire->data[offset + offsetof(fp_wire_header, is_in_group)];
 }
 
 /* Another core wrote the items, and where each starts depends on the one before. */

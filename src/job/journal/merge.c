@@ -35,6 +35,10 @@ static bool check_neighbours(const fp_shard_status *before, const fp_shard_statu
                         before->name, shard->name);
     if (!fp_settings_match(&a->settings, &b->settings, error))
         return fp_fail_in(error, "from %s to %s", before->name, shard->name);
+    if (a->outline || b->outline)
+        return a->outline == b->outline ||
+               fp_fatal(error, "%s was made from another list of inputs than %s", shard->name,
+                        before->name);
     const fp_position *end_a = &a->checkpoint.position, *end_b = &b->checkpoint.position;
     return (end_a->count == end_b->count && end_a->hash == end_b->hash) ||
            fp_fatal(error,

@@ -86,6 +86,10 @@ void fp_put_state(fp_buffer *out, const fp_state *state) {
         fp_put_json_key(out, fields[i].name);
         put_field(out, fields[i].kind, (const char *)state + fields[i].offset);
     }
+    if (state->outline) {
+        fp_put_json_key(out, "outline_hash");
+        put_field(out, HASH, &state->outline);
+    }
     fp_put_int_field(out, "total", state->total.own);
     fp_put_rejects_field(out, &state->checkpoint.tally);
     fp_put_workers_field(out, state);
@@ -180,6 +184,8 @@ static bool parse_phase(fp_text text, fp_state *state) {
 
 static bool parse_counts(fp_text text, fp_state *state) {
     fp_text value;
+    if (fp_json_find(text, "outline_hash", &value) && !parse_field(value, HASH, &state->outline))
+        return false;
     if (!fp_json_find(text, "total", &value) || !fp_parse_int(value, &state->total.own))
         return false;
     if (!fp_json_find(text, "rejects", &value) || !parse_rejects(value, &state->checkpoint.tally))

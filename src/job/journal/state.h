@@ -38,6 +38,7 @@ typedef struct {
     fp_checkpoint checkpoint;
     fp_buffer last_good_file; /* the last file that could be read, up to the checkpoint */
     fp_total total;
+    uint64_t outline; /* of a finished shard by container: a hash of all shards' inputs; else 0 */
     double rate, byte_rate; /* a second, lately */
     struct {
         fp_worker_pace *at;

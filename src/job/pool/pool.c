@@ -69,7 +69,15 @@ static void blame_check(fp_batch *check, int item, const fp_error *why) {
     fp_buffer_set(&check->results.parts[FP_PART_FATAL], fp_text_of(why->message));
 }
 
-/* A crash may be the fault of an earlier file or of a signal, so its suspect gets a second try. */
+static bool has_follower(const fp_batch *batch, size_t place) {
+    size_t offset = 0;
+    for (size_t i = 0; i <= place; i++)
+        offset = fp_wire_skip(&batch->items, offset);
+    return fp_wire_continues_group(&batch->items, offset);
+}
+
+/* A crash may be the fault of an earlier file or of a signal, and a hang that of a later row which
+ * was being served too. So the suspect gets a second try, alone. */
 static void blame(fp_pool *pool, fp_batch *batch, int item, const fp_error *why) {
     fp_cause cause = why->cause;
     if (batch == &pool->check) {
@@ -80,8 +88,10 @@ static void blame(fp_pool *pool, fp_batch *batch, int item, const fp_error *why)
         fp_queue_retry(pool->queue, batch);
         return;
     }
-    batch = fp_queue_isolate(pool->queue, batch, FP_MIN((size_t)FP_MAX(item, 0), batch->count - 1));
-    if (cause != FP_TIMEOUT && !batch->is_suspect) {
+    size_t place = FP_MIN((size_t)FP_MAX(item, 0), batch->count - 1);
+    bool served_others = pool->runner->task->looks_ahead && has_follower(batch, place);
+    batch = fp_queue_isolate(pool->queue, batch, place);
+    if ((cause != FP_TIMEOUT || served_others) && !batch->is_suspect) {
         batch->is_suspect = true;
         fp_queue_retry(pool->queue, batch);
         return;
@@ -129,8 +139,11 @@ static fp_batch *next_batch(fp_pool *pool, const fp_worker *worker, bool input_e
         return &pool->check;
     }
     size_t share = input_ended ? fp_queue_unbatched_bytes(pool->queue) / pool->size : SIZE_MAX;
-    return fp_queue_next(pool->queue, (size_t)pace_of(pool, worker)->batch_size,
-                         FP_MIN(share, MOST_BATCH_BYTES));
+    fp_batch_limits limits = {.items = (size_t)pace_of(pool, worker)->batch_size,
+                              .bytes = FP_MIN(share, MOST_BATCH_BYTES)};
+    for (size_t i = 0; input_ended && pool->queue->waiting && i < pool->size; i++)
+        limits.sharers += !pool->workers[i].batch;
+    return fp_queue_next(pool->queue, limits);
 }
 
 bool fp_pool_hand_out(fp_pool *pool, bool input_ended, bool *handed, fp_error *error) {

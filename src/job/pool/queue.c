@@ -60,21 +60,36 @@ fp_buffer *fp_queue_inbox(fp_queue *queue) {
     return &queue->inbox;
 }
 
-fp_batch *fp_queue_next(fp_queue *queue, size_t most, size_t most_bytes) {
-    bool full = queue->weight >= WINDOW_BYTES;
-    for (fp_batch *batch = queue->waiting ? queue->first : NULL; batch;
-         batch = full ? NULL : batch->next) {
-        if (batch->stage == FP_WAITING) {
-            split(queue, batch, most);
-            return start(queue, batch);
-        }
-    }
-    size_t from = queue->inbox_start, count = 0;
-    while (!full && count < most && fp_queue_unbatched_bytes(queue) &&
-           queue->inbox_start - from <= most_bytes) {
-        queue->inbox_start = fp_wire_skip(&queue->inbox, queue->inbox_start);
+/* Moves *offset past the items of one batch, and returns how many they are. */
+static size_t pass_items(const fp_buffer *items, size_t *offset, fp_batch_limits limits) {
+    size_t from = *offset, count = 0;
+    while (*offset < items->size) {
+        bool has_room = count < limits.items && *offset - from <= limits.bytes;
+        if (!has_room && !fp_wire_continues_group(items, *offset))
+            break;
+        *offset = fp_wire_skip(items, *offset);
         count++;
     }
+    return count;
+}
+
+static fp_batch *restart(fp_queue *queue, fp_batch *batch, fp_batch_limits limits) {
+    size_t offset = 0, kept = pass_items(&batch->items, &offset, limits);
+    bool is_last_work = queue->waiting == 1 && !fp_queue_unbatched_bytes(queue);
+    if (is_last_work && limits.sharers && fp_wire_continues_group(&batch->items, 0))
+        kept = FP_MIN(kept, (batch->count + limits.sharers - 1) / limits.sharers);
+    split(queue, batch, kept);
+    return start(queue, batch);
+}
+
+fp_batch *fp_queue_next(fp_queue *queue, fp_batch_limits limits) {
+    bool full = queue->weight >= WINDOW_BYTES;
+    for (fp_batch *batch = queue->waiting ? queue->first : NULL; batch;
+         batch = full ? NULL : batch->next)
+        if (batch->stage == FP_WAITING)
+            return restart(queue, batch, limits);
+    size_t from = queue->inbox_start;
+    size_t count = full ? 0 : pass_items(&queue->inbox, &queue->inbox_start, limits);
     if (!count)
         return NULL;
     fp_text items = {queue->inbox.data + from, queue->inbox_start - from};

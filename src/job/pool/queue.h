@@ -21,9 +21,14 @@ static inline size_t fp_queue_unbatched_bytes(const fp_queue *queue) {
     return queue->inbox.size - queue->inbox_start;
 }
 
-/* The next batch to run, of at most `most` items and about `most_bytes`. NULL where there is none,
- * or too much finished work waits behind the first batch. */
-fp_batch *fp_queue_next(fp_queue *queue, size_t most, size_t most_bytes);
+typedef struct {
+    size_t items, bytes; /* a batch goes past these only to end its last item, or group */
+    size_t sharers; /* once the input has ended: idle workers, which share the rest of a group */
+} fp_batch_limits;
+
+/* The next batch to run. NULL where there is none, or too much finished work waits behind the first
+ * batch. */
+fp_batch *fp_queue_next(fp_queue *queue, fp_batch_limits limits);
 
 /* For a batch with results. The items that they do not cover wait again. */
 void fp_queue_finish(fp_queue *queue, fp_batch *batch);

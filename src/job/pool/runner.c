@@ -1,6 +1,7 @@
 #include "job/pool/runner.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,7 +12,7 @@
 #include "text/print.h"
 
 enum { LARGE_RESULTS = 1 << 20 };
-static const double long_batch_seconds = 0.04;
+static const double long_batch_seconds = 0.04, long_group_seconds = 1;
 
 static void add_reject(fp_runner *runner, const fp_item *item, const fp_error *why,
                        fp_results *results) {
@@ -27,12 +28,14 @@ static void add_reject(fp_runner *runner, const fp_item *item, const fp_error *w
 }
 
 /* False where the run must end. */
-static bool run_item(fp_runner *runner, const fp_item *item, fp_results *results) {
+static bool run_item(fp_runner *runner, const fp_item *item, fp_followers followers,
+                     fp_results *results) {
     fp_tally *tally = &results->summary.tally;
     fp_buffer *records = &results->parts[FP_PART_RECORDS];
     fp_work work = {.parser = &runner->parser,
                     .opener = &runner->opener,
                     .item = item,
+                    .followers = followers,
                     .outputs = runner->outputs,
                     .records = records,
                     .tally = tally};
@@ -41,6 +44,7 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_results *results
     fp_error error;
     bool ok = fp_parse_item(&runner->parser, item, &error) &&
               runner->task->run(runner->task->state, &work, &error);
+    runner->count_seconds = fmax(item->is_in_group ? runner->count_seconds : 0, work.count_seconds);
     if (!ok && error.cause != FP_TOO_SHORT) {
         records->size = size_before;
         tally->records = records_before;
@@ -58,6 +62,15 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_results *results
     return true;
 }
 
+/* Within a group, only decoding can take long enough to be worth another worker's count. */
+static bool has_taken_long(const fp_runner *runner, double start, bool is_in_group) {
+    enum { COUNTS_WORTH_SHARING = 50 };
+    if (!runner->task->opens_videos || (is_in_group && !runner->task->looks_ahead))
+        return false;
+    double group_seconds = long_group_seconds + COUNTS_WORTH_SHARING * runner->count_seconds;
+    return fp_now() - start > (is_in_group ? group_seconds : long_batch_seconds);
+}
+
 void fp_runner_run(fp_runner *runner, const fp_buffer *items, atomic_int *current,
                    fp_results *results) {
     double start = fp_now();
@@ -68,11 +81,11 @@ void fp_runner_run(fp_runner *runner, const fp_buffer *items, atomic_int *curren
         offset = fp_wire_get(items, offset, &item, &position);
         atomic_store_explicit(current, (int)results->summary.tally.inputs, memory_order_relaxed);
         fp_beat(runner->opener.heartbeat);
-        if (!run_item(runner, &item, results))
+        if (!run_item(runner, &item, (fp_followers){.items = items, .offset = offset}, results))
             break;
         results->summary.position = position;
         if (results->parts[FP_PART_RECORDS].size > LARGE_RESULTS ||
-            (runner->task->opens_videos && fp_now() - start > long_batch_seconds))
+            has_taken_long(runner, start, fp_wire_continues_group(items, offset)))
             break;
     }
     atomic_store_explicit(current, -1, memory_order_relaxed);

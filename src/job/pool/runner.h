@@ -15,6 +15,7 @@ typedef struct {
     fp_parser parser;
     fp_opener opener;
     fp_identity outputs[2];
+    double count_seconds; /* the longest of the current group */
 } fp_runner;
 
 /* Replaces the results. It stops early once they are large or have taken long, so that other

@@ -1,5 +1,15 @@
 #include "job/pool/task.h"
 
+#include "job/input/wire.h"
+
+bool fp_followers_next(fp_followers *followers, fp_item *item) {
+    fp_position ignored;
+    if (!fp_wire_continues_group(followers->items, followers->offset))
+        return false;
+    followers->offset = fp_wire_get(followers->items, followers->offset, item, &ignored);
+    return true;
+}
+
 fp_source *fp_work_open(fp_work *work, fp_error *error) {
     const fp_item *item = work->item;
     fp_text path = work->parser->row.path;

@@ -10,15 +10,26 @@
 #include "table/parser.h"
 #include "text/buffer.h"
 
+/* The items behind an input that are in its group. */
+typedef struct {
+    const fp_buffer *items;
+    size_t offset;
+} fp_followers;
+
+/* Takes the next one. False where none is left. */
+bool fp_followers_next(fp_followers *followers, fp_item *item);
+
 /* One input, in a worker. */
 typedef struct {
     fp_parser *parser; /* holds its row */
     fp_opener *opener;
     const fp_item *item;
+    fp_followers followers;
     const fp_identity *outputs; /* the run's two, which must not be inputs */
     fp_buffer *records;         /* to append to */
     fp_tally *tally;            /* the task counts its records */
     bool opened;
+    double count_seconds; /* a task that looks ahead says how long the count took */
 } fp_work;
 
 /* Opens the row's video, which stays open until the next one is. */
@@ -32,6 +43,7 @@ static inline void fp_work_beat(const fp_work *work) {
 typedef struct {
     void *state; /* each worker has its own copy */
     bool opens_videos;
+    bool looks_ahead; /* it does work for an input's followers too */
     bool rejects_are_records;
     /* Optional: called once, before the workers start. Appends what goes above the records. */
     bool (*begin)(void *state, fp_preview *preview, fp_buffer *header, fp_error *error);

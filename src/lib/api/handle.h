@@ -15,6 +15,7 @@ typedef struct {
 
     fp_tier least_tier;
     const fp_count *count; /* the one made as it was opened */
+    bool needs_scan;       /* a fetch has met a packet that its index does not account for */
     double *seconds;
     fp_shape scaled; /* the latest short side that was asked for, and the size that it came to */
 } fp_handle;

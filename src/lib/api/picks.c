@@ -82,7 +82,7 @@ static bool check_draw(const fp_plan *plan, const fp_draw *draw, fp_error *error
 
 static bool take_numbers(const fp_draw *draw, fp_draw_request *request, fp_error *error) {
     const fp_sampler *sampler = request->plan->sampler;
-    if (sampler->needs)
+    if (request->plan->needs)
         return fp_bad_argument(error, "the %s sampler needs each frame's real time, and so a video",
                                sampler->name);
     if (draw->frames < 1 || draw->frames > FP_MAX_FRAMES)
@@ -97,7 +97,7 @@ static bool take_numbers(const fp_draw *draw, fp_draw_request *request, fp_error
 
 static bool take_video(const fp_draw *draw, fp_draw_request *request, fp_error *error) {
     const fp_handle *handle = fp_handle_of(draw->video, error);
-    fp_needs needs = request->plan->sampler->needs;
+    fp_needs needs = request->plan->needs;
     if (draw->clip_count && draw->clips_in_microseconds)
         needs = FP_MAX(needs, FP_NEEDS_TIMES);
     const fp_count *count = fp_video_count(draw->video, handle->least_tier, needs, error);

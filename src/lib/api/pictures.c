@@ -5,12 +5,29 @@
 #include "lib/video/fetch.h"
 #include "lib/video/wanted.h"
 
-/* As extract has it: an index cannot see all that moves a frame. */
+/* The count that pictures go by: the first one, until there is a sign that it may be wrong. */
 static const fp_count *count_for_pictures(fp_handle *handle, fp_error *error) {
-    fp_tier least = FP_MAX(handle->least_tier, FP_BY_SCAN);
-    if (handle->count->warnings & FP_DECODE_ERRORS && handle->count->tier != FP_BY_DECODE)
-        least = FP_BY_DECODE;
-    return fp_video_count(&handle->video, least, FP_NEEDS_COUNT, error);
+    const fp_count *count = handle->count;
+    if (count->warnings & FP_DECODE_ERRORS && count->tier != FP_BY_DECODE)
+        return fp_video_count(&handle->video, FP_BY_DECODE, FP_NEEDS_COUNT, error);
+    return handle->needs_scan ? fp_video_scan(&handle->video, error) : count;
+}
+
+static bool fetch_once(fp_handle *handle, const fp_request *request, fp_error *error) {
+    const fp_count *count = count_for_pictures(handle, error);
+    const fp_ints *frames = request->frames;
+    if (!count || !fp_check_index(count, frames->at[frames->count - 1], error))
+        return false;
+    return fp_fetch(&handle->video, count, request, error);
+}
+
+static bool fetch(fp_handle *handle, const fp_request *request, fp_error *error) {
+    if (fetch_once(handle, request, error))
+        return true;
+    if (error->cause != FP_MISMATCH)
+        return false;
+    handle->needs_scan = true;
+    return fetch_once(handle, request, error);
 }
 
 static bool check_shape(const fp_shape *shape, fp_error *error) {
@@ -35,8 +52,7 @@ static bool note_size(void *context, int64_t frame, const fp_image *image, fp_er
 }
 
 /* The pixels' shape may be known only to a decoder, so this decodes the first frame. */
-static bool scale_to_short_side(fp_handle *handle, const fp_count *count, int short_side,
-                                fp_error *error) {
+static bool scale_to_short_side(fp_handle *handle, int short_side, fp_error *error) {
     if (handle->scaled.short_side == short_side)
         return true;
     int64_t first_frame = 0;
@@ -45,7 +61,7 @@ static bool scale_to_short_side(fp_handle *handle, const fp_count *count, int sh
                           .shape = scaled,
                           .take = note_size,
                           .context = &scaled};
-    if (!fp_fetch(&handle->video, count, &request, error))
+    if (!fetch(handle, &request, error))
         return false;
     handle->scaled = scaled;
     return true;
@@ -61,7 +77,7 @@ static const fp_count *find_size(fp_video *video, const fp_shape *shape, fp_shap
     if (!count)
         return NULL;
     if (shape && shape->short_side) {
-        if (!scale_to_short_side(handle, count, shape->short_side, error))
+        if (!scale_to_short_side(handle, shape->short_side, error))
             return NULL;
         shape = &handle->scaled;
     }
@@ -136,7 +152,7 @@ bool fp_video_read_frames(fp_video *video, const int64_t *indices, size_t count,
     fp_request request = {
         .frames = &to.wanted.frames, .shape = exact, .take = copy_picture, .context = &to};
     bool ok = want(&to.wanted, counted, indices, count, error);
-    ok = ok && fp_fetch(video, counted, &request, error);
+    ok = ok && fetch((fp_handle *)video, &request, error);
     fp_wanted_free(&to.wanted);
     return fp_end_call(ok, error);
 }

@@ -141,23 +141,25 @@ static void read_frame(fp_inspector *inspector, fp_bytes header, fp_packet_info 
 
 static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { HAS_SIZE = 2, HAS_EXTENSION = 4, FORBIDDEN = 0x80 };
-    fp_bytes bytes = packet->bytes;
-    for (size_t at = 0; at < bytes.size;) {
-        uint8_t header = bytes.data[at];
-        at += header & HAS_EXTENSION ? 2 : 1;
-        size_t size = header & HAS_SIZE ? read_size(bytes, &at) : packet->full_size - at;
+    enum { LONGEST_UNIT_HEADER = 10, LONGEST_FRAME_HEADER = 16 }; /* as far as it is read */
+    fp_bytes start;
+    for (size_t at = 0; (start = fp_packet_part(packet, at, LONGEST_UNIT_HEADER)).size;) {
+        uint8_t header = start.data[0];
+        size_t length = header & HAS_EXTENSION ? 2 : 1;
+        size_t size =
+            header & HAS_SIZE ? read_size(start, &length) : packet->full_size - at - length;
+        at += length;
         if (header & FORBIDDEN || !header || at > packet->full_size ||
             size > packet->full_size - at) {
             info->needs_decode = info->broken = true;
             return;
         }
-        fp_bytes body = fp_bytes_after(bytes, at);
-        body.size = size < body.size ? size : body.size;
         int type = (int)fp_bit_field(header, 3, 4);
         if (type == SEQUENCE_HEADER)
-            read_sequence(inspector, body);
+            read_sequence(inspector, fp_packet_part(packet, at, size));
         else if (type == FRAME_HEADER || type == FRAME)
-            read_frame(inspector, body, info);
+            read_frame(inspector, fp_packet_part(packet, at, FP_MIN(size, LONGEST_FRAME_HEADER)),
+                       info);
         at += size;
     }
     info->closed = info->key;

@@ -34,16 +34,17 @@ void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_byte
         (*codec)->configure(inspector, extradata);
 }
 
-fp_packet_info fp_inspect(fp_inspector *inspector, const fp_packet *packet) {
-    if (!inspector->codec)
-        return (fp_packet_info){.needs_decode = true};
-    fp_packet_info info = {.direction = inspector->codec->shows_in_order};
+void fp_inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    if (!inspector->codec) {
+        *info = (fp_packet_info){.needs_decode = true};
+        return;
+    }
+    *info = (fp_packet_info){.direction = inspector->codec->shows_in_order};
     unsigned changes_before = inspector->headers_changed;
-    inspector->codec->inspect(inspector, packet, &info);
-    info.new_headers = inspector->headers_changed != changes_before;
-    info.disposable &= !info.new_headers;
-    info.needs_decode |= info.count != 1 && !info.empty;
-    return info;
+    inspector->codec->inspect(inspector, packet, info);
+    info->new_headers = inspector->headers_changed != changes_before;
+    info->disposable &= !info->new_headers;
+    info->needs_decode |= info->count != 1 && !info->empty;
 }
 
 void fp_note_size(fp_inspector *inspector, int width, int height) {

@@ -12,7 +12,29 @@ typedef struct {
     fp_bytes bytes;
     size_t full_size; /* larger than bytes.size where only the packet's start was read */
     bool marked_key;  /* by the container */
+    /* Optional: gives bytes beyond those, valid until its next call. */
+    fp_bytes (*read)(void *context, size_t offset, size_t size);
+    void *context;
 } fp_packet;
+
+/* With `read`, `bytes` holds at least this much of the packet. */
+enum { FP_PACKET_HEAD = 64 };
+
+/* How much of the packet can be had. */
+static inline size_t fp_packet_reach(const fp_packet *packet) {
+    return packet->read ? packet->full_size : packet->bytes.size;
+}
+
+/* Up to `size` bytes from `offset` on, valid until the next call. */
+static inline fp_bytes fp_packet_part(const fp_packet *packet, size_t offset, size_t size) {
+    size_t reach = fp_packet_reach(packet);
+    if (offset >= reach)
+        return (fp_bytes){packet->bytes.data, 0};
+    size = FP_MIN(size, reach - offset);
+    if (packet->read && offset + size > packet->bytes.size)
+        return packet->read(packet->context, offset, size);
+    return (fp_bytes){packet->bytes.data + offset, size};
+}
 
 typedef struct {
     int count;     /* pictures that start in the packet */
@@ -26,6 +48,8 @@ typedef struct {
 
     bool new_headers; /* it changes a header, such as a parameter set, that later packets need */
     bool empty;       /* a sound packet of nothing but headers or markers; it counts as hidden */
+    bool out_of_turn; /* of packed MPEG-4: its picture is another packet's, and so is its time */
+    bool may_repeat;  /* as the last packet, it makes some decoders show a picture again */
     bool has_markers, has_slices; /* of H.264 and HEVC: units beside a picture, and any others */
     /* Above 0: the picture is dropped unless the decoder holds back this many, which is more than
      * the stream has told it to. */
@@ -52,6 +76,18 @@ typedef struct {
     bool still, times_frames, chooses_screen_tools, has_screen_tools, chooses_integer_motion;
     uint8_t time_bits, frame_id_bits;
 } fp_av1_sequence;
+
+/* What an MPEG-4 decoder knows of its stream. Times are in the layer's ticks. */
+typedef struct {
+    uint32_t ticks_a_second;
+    unsigned tick_bits;
+    bool may_lack_delay, is_interlaced;
+    bool is_packed, names_encoder;
+    int anchors; /* pictures other than B pictures so far, up to 2 */
+    int64_t seconds, seconds_before, anchor_time, anchor_gap, frame_ticks;
+    uint8_t waiting[16]; /* the start of a packed picture that the next packet will stand for */
+    size_t waiting_size;
+} fp_mpeg4_stream;
 
 enum { FP_MOST_DELAY = 16 };
 
@@ -94,6 +130,7 @@ typedef struct {
     int sequence_width, sequence_height;
     uint32_t hashes[16]; /* of the latest header of each kind */
     fp_av1_sequence av1;
+    fp_mpeg4_stream mpeg4;
     int nal_length_size; /* 0: start codes */
     int delay;           /* pictures that an H.264 decoder has learnt to hold back */
     uint8_t active_sps;
@@ -109,6 +146,7 @@ struct fp_codec {
     /* Its decoder drops every frame that an edit list hides. Others let some of them through. */
     bool obeys_edits;
     bool shows_in_order; /* its packets are never reordered */
+    bool hides_packets;  /* ordinary streams may have some that give no frame */
 };
 
 /* Every codec whose frames can be counted without decoding, then NULL. */
@@ -120,7 +158,7 @@ extern const fp_codec fp_h264, fp_hevc, fp_av1, fp_vp8, fp_vp9, fp_mpeg1, fp_mpe
 void fp_inspector_start(fp_inspector *inspector, const char *codec_name, fp_bytes extradata);
 
 /* The packet must not be empty. */
-fp_packet_info fp_inspect(fp_inspector *inspector, const fp_packet *packet);
+void fp_inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info);
 
 /* Whether a transfer function of ITU-T H.273, whose numbers FFmpeg shares, is PQ or HLG. */
 static inline bool fp_transfer_is_hdr(unsigned transfer) {

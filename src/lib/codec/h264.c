@@ -181,8 +181,12 @@ static void configure(fp_inspector *inspector, fp_bytes avcc) {
         fp_nal_read_array(inspector, fp_bytes_after(rest, 1), rest.data[0], read_unit);
 }
 
+static bool is_slice(uint8_t first) {
+    return fp_bit_field(first, 0, 5) <= IDR;
+}
+
 static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
-    fp_nal_walk(inspector, packet, read_unit, info);
+    fp_nal_walk(inspector, packet, is_slice, read_unit, info);
 }
 
 const fp_codec fp_h264 = {

@@ -195,8 +195,12 @@ static void configure(fp_inspector *inspector, fp_bytes hvcc) {
                                  read_unit);
 }
 
+static bool is_slice(uint8_t first) {
+    return fp_bit_field(first, 1, 6) < VPS;
+}
+
 static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
-    fp_nal_walk(inspector, packet, read_unit, info);
+    fp_nal_walk(inspector, packet, is_slice, read_unit, info);
 }
 
 const fp_codec fp_hevc = {

@@ -15,14 +15,16 @@ static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_pa
     enum { FRAME_HEADER_SIZE = 9 };
     if (packet->bytes.size < 2 || fp_be16(packet->bytes.data) != START_OF_IMAGE)
         return;
-    fp_bytes rest = fp_bytes_after(packet->bytes, 2);
-    while (rest.size >= FRAME_HEADER_SIZE && rest.data[0] == MARKER) {
-        uint8_t type = rest.data[1];
+    for (size_t at = 2;;) {
+        fp_bytes segment = fp_packet_part(packet, at, FRAME_HEADER_SIZE);
+        if (segment.size < FRAME_HEADER_SIZE || segment.data[0] != MARKER)
+            return;
+        uint8_t type = segment.data[1];
         if (type >= FIRST_FRAME && type <= LAST_FRAME) {
-            note_picture(inspector, fp_be16(rest.data + 7), fp_be16(rest.data + 5), info);
+            note_picture(inspector, fp_be16(segment.data + 7), fp_be16(segment.data + 5), info);
             return;
         }
-        rest = fp_bytes_after(rest, type == MARKER ? 1 : 2 + fp_be16(rest.data + 2));
+        at += type == MARKER ? 1 : 2 + fp_be16(segment.data + 2);
     }
 }
 

@@ -13,35 +13,43 @@ static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_rea
     }
 }
 
-static void walk_lengths(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
+static void walk_lengths(fp_inspector *inspector, const fp_packet *packet,
+                         bool (*is_slice)(uint8_t first), fp_nal_reader *read,
                          fp_packet_info *info) {
-    size_t prefix = (size_t)inspector->nal_length_size, present = packet->bytes.size;
-    for (size_t at = 0; at + prefix < present;) {
+    enum { LONGEST_SLICE_HEADER = 48 }; /* as far as it is read */
+    size_t prefix = (size_t)inspector->nal_length_size;
+    for (size_t at = 0;;) {
+        fp_bytes start = fp_packet_part(packet, at, prefix + 1);
+        if (start.size <= prefix)
+            return;
         size_t size = 0;
         for (size_t i = 0; i < prefix; i++)
-            size = size << 8 | packet->bytes.data[at++];
-        if (!size || size > packet->full_size - at) {
+            size = size << 8 | start.data[i];
+        at += prefix;
+        size_t wanted = is_slice(start.data[prefix]) ? FP_MIN(size, LONGEST_SLICE_HEADER) : size;
+        fp_bytes unit =
+            size <= packet->full_size - at ? fp_packet_part(packet, at, wanted) : (fp_bytes){0};
+        if (!unit.size) {
             info->needs_decode = info->broken = true;
             return;
         }
-        read(inspector,
-             (fp_bytes){packet->bytes.data + at, size < present - at ? size : present - at}, info);
+        read(inspector, unit, info);
         at += size;
         /* A decoder takes what is left for one more length, and refuses the packet. */
         info->needs_decode |= packet->full_size - at == 4;
     }
 }
 
-void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
-                 fp_packet_info *info) {
+void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, bool (*is_slice)(uint8_t first),
+                 fp_nal_reader *read, fp_packet_info *info) {
     info->disposable = true;
     if (inspector->nal_length_size)
-        walk_lengths(inspector, packet, read, info);
+        walk_lengths(inspector, packet, is_slice, read, info);
     else
-        walk_start_codes(inspector, packet->bytes, read, info);
+        walk_start_codes(inspector, fp_packet_part(packet, 0, SIZE_MAX), read, info);
     if (info->count)
         return;
-    bool sound = !info->needs_decode && packet->bytes.size == packet->full_size;
+    bool sound = !info->needs_decode && fp_packet_reach(packet) == packet->full_size;
     info->empty = info->hidden = sound && info->has_markers && !info->has_slices;
     info->key = info->closed = false;
 }

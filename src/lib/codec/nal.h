@@ -10,10 +10,10 @@ enum { FP_MAX_CODED_SIDE = 1 << 16 };
 /* The unit is not empty. */
 typedef void fp_nal_reader(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info);
 
-/* Reads each unit of a packet. Lengths that do not fit make the packet need a decode, and markers
- * without slices make it empty. */
-void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, fp_nal_reader *read,
-                 fp_packet_info *info);
+/* Reads each unit of a packet, but only the start of one whose first byte `is_slice`. Lengths that
+ * do not fit make the packet need a decode, and markers without slices make it empty. */
+void fp_nal_walk(fp_inspector *inspector, const fp_packet *packet, bool (*is_slice)(uint8_t first),
+                 fp_nal_reader *read, fp_packet_info *info);
 
 /* Reads extradata that is written with start codes, and returns whether it is. */
 bool fp_nal_configure_raw(fp_inspector *inspector, fp_bytes extradata, fp_nal_reader *read);

@@ -74,35 +74,61 @@ static bool read_vp9_frame(fp_inspector *inspector, fp_bytes frame, bool first,
     return shown;
 }
 
-static void inspect_vp9(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
-    enum { SUPERFRAME = 6 };
-    fp_bytes rest = packet->bytes;
-    uint8_t marker = rest.data[rest.size - 1];
+enum { MOST_FRAMES = 8 };
+
+/* A superframe ends in a table of its frames' sizes. Returns how many there are, or 0 where they do
+ * not fit. Any other packet is one frame. */
+static size_t find_vp9_frames(const fp_packet *packet, size_t sizes[MOST_FRAMES]) {
+    enum { SUPERFRAME = 6, LONGEST_TABLE = 2 + MOST_FRAMES * 4 };
+    size_t size = packet->full_size, tail_size = FP_MIN(size, LONGEST_TABLE);
+    fp_bytes tail = fp_packet_part(packet, size - tail_size, tail_size);
+    if (tail.size < tail_size)
+        return 0;
+    uint8_t marker = tail.data[tail.size - 1];
     size_t frames = fp_bit_field(marker, 0, 3) + 1;
     size_t width = fp_bit_field(marker, 3, 2) + 1;
     size_t table = 2 + frames * width;
     bool has_marker = fp_bit_field(marker, 5, 3) == SUPERFRAME;
+    sizes[0] = size;
+    if (!has_marker || tail.size < table || tail.data[tail.size - table] != marker)
+        return 1;
+
+    const uint8_t *at = tail.data + tail.size - table + 1;
+    uint64_t total = table;
+    for (size_t frame = 0; frame < frames; frame++) {
+        sizes[frame] = 0;
+        for (size_t i = 0; i < width; i++)
+            sizes[frame] |= (size_t)*at++ << 8 * i;
+        total += sizes[frame];
+    }
+    return total <= size ? frames : 0;
+}
+
+static void inspect_vp9(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+    enum { LONGEST_HEADER = 16 }; /* as far as it is read */
+    size_t sizes[MOST_FRAMES], frames = find_vp9_frames(packet, sizes);
+    if (!frames)
+        return;
     int shown = 0;
-    if (has_marker && rest.size >= table && rest.data[rest.size - table] == marker) {
-        rest.size -= table;
-        const uint8_t *sizes = rest.data + rest.size + 1;
-        for (size_t frame = 0; frame < frames; frame++) {
-            size_t size = 0;
-            for (size_t i = 0; i < width; i++)
-                size |= (size_t)*sizes++ << 8 * i;
-            if (size > rest.size)
-                return;
-            shown += read_vp9_frame(inspector, (fp_bytes){rest.data, size}, !frame, info);
-            rest = fp_bytes_after(rest, size);
-        }
-    } else {
-        shown = read_vp9_frame(inspector, rest, true, info);
+    for (size_t frame = 0, at = 0; frame < frames; at += sizes[frame++]) {
+        fp_bytes header = fp_packet_part(packet, at, FP_MIN(sizes[frame], LONGEST_HEADER));
+        shown += read_vp9_frame(inspector, header, !frame, info);
     }
     info->hidden = !shown;
     info->count = shown ? shown : 1;
 }
 
 const fp_codec fp_vp8 = {
-    .name = "vp8", .inspect = inspect_vp8, .obeys_edits = true, .shows_in_order = true};
+    .name = "vp8",
+    .inspect = inspect_vp8,
+    .obeys_edits = true,
+    .shows_in_order = true,
+    .hides_packets = true,
+};
 const fp_codec fp_vp9 = {
-    .name = "vp9", .inspect = inspect_vp9, .obeys_edits = true, .shows_in_order = true};
+    .name = "vp9",
+    .inspect = inspect_vp9,
+    .obeys_edits = true,
+    .shows_in_order = true,
+    .hides_packets = true,
+};

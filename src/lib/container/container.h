@@ -23,6 +23,9 @@ typedef struct {
     /* Fills an empty index, or declines anything that it does not fully understand. libav then
      * takes the file. Where memory runs out, it sets the source's `failure`. */
     bool (*read_index)(fp_reader *reader, fp_index *index);
+    /* With `read_index`, where opening the file would make libav read a large index too: a small
+     * file with the same video stream, and no packets. False where memory has run out. */
+    bool (*copy_header)(fp_reader *reader, fp_byte_array *header);
 
     /* What libav passes over without a word. */
     fp_ending (*check_ending)(fp_reader *reader);

@@ -2,7 +2,10 @@
 #ifndef FP_CONTAINER_INDEX_H
 #define FP_CONTAINER_INDEX_H
 
+#include <errno.h>
+
 #include "lib/codec/codec.h"
+#include "lib/io/source.h"
 #include "lib/util/number.h"
 
 /* Bounds that keep memory in proportion and every sum of times inside 64 bits. */
@@ -31,7 +34,13 @@ typedef struct {
     size_t count, capacity;
 } fp_index_entries;
 
-typedef struct {
+typedef struct fp_index fp_index;
+
+struct fp_index {
+    /* Given to a reader whose container has no table of its packets, for fp_index_add. */
+    bool (*check)(void *context, const fp_index_entry *entry);
+    void *context;
+
     const char *codec;      /* FFmpeg's name for it; static */
     fp_inspector inspector; /* started with the container's extradata */
     int stream;             /* the number that FFmpeg gives it */
@@ -50,12 +59,27 @@ typedef struct {
     bool hides_reordering;    /* FFmpeg does not learn from it how many pictures to hold back */
 
     const char *declined; /* why the index cannot count the video, as slow_reason; static */
-} fp_index;
+};
 
 /* For `return fp_decline(...)`. */
 static inline bool fp_decline(fp_index *index, const char *reason) {
     index->declined = reason;
     return false;
 }
+
+static inline bool fp_decline_for_memory(fp_index *index, fp_source *source) {
+    source->failure = ENOMEM;
+    return fp_decline(index, "out of memory");
+}
+
+/* For a reader that walks its file: adds the packet that it is at, and has it checked while its
+ * first bytes are at hand. The inspector must have been started. */
+bool fp_index_add(fp_index *index, fp_source *source, int64_t offset, int64_t size, int64_t time);
+
+/* Sets the codec, by FFmpeg's name for it, which must be static. */
+void fp_index_start_codec(fp_index *index, const char *codec, fp_bytes extradata);
+
+/* How many pictures a decoder has to hold back, by the entries' times. */
+int fp_index_reorder_depth(const fp_index *index);
 
 #endif

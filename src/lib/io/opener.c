@@ -6,9 +6,10 @@
 #include "lib/io/registry.h"
 #include "lib/io/slice.h"
 #include "lib/util/error.h"
+#include "lib/util/hash.h"
 #include "lib/util/path.h"
 
-/* About 25 MiB, so that a shuffled list still reads each archive's headers only once. */
+/* About 25 MiB. */
 enum { MOST_CACHED_MEMBERS = 500000, MEMBERS_FOR_OVERHEAD = 64 };
 
 struct fp_cached_archive {
@@ -16,7 +17,7 @@ struct fp_cached_archive {
     fp_members members;
     bool is_whole;
     fp_error fault; /* unless it is whole */
-    char path[];
+    uint64_t key;
 };
 
 static void free_cached(fp_cached_archive *cached) {
@@ -39,10 +40,15 @@ static void trim_cache(fp_cached_archive *first) {
     last->next = NULL;
 }
 
+static uint64_t key_of_file(const fp_opener *opener) {
+    return XXH3_64bits_withSeed(opener->path, strlen(opener->path), opener->file.version);
+}
+
 /* Takes the open file's entry out of the cache; NULL where it has none. */
 static fp_cached_archive *take_cached(fp_opener *opener) {
     fp_cached_archive **link = &opener->cache;
-    while (*link && strcmp((*link)->path, opener->path) != 0)
+    uint64_t key = key_of_file(opener);
+    while (*link && (*link)->key != key)
         link = &(*link)->next;
     fp_cached_archive *cached = *link;
     if (cached)
@@ -55,11 +61,10 @@ static const fp_cached_archive *read_archive(fp_opener *opener, const fp_archive
     fp_cached_archive *cached = take_cached(opener);
     bool is_known = cached && (cached->is_whole || cached->fault.cause != FP_UNREADABLE);
     if (!cached) {
-        size_t path_size = strlen(opener->path) + 1;
-        cached = calloc(1, sizeof *cached + path_size);
+        cached = calloc(1, sizeof *cached);
         if (!cached)
             return NULL;
-        memcpy(cached->path, opener->path, path_size);
+        cached->key = key_of_file(opener);
     }
     cached->next = opener->cache;
     opener->cache = cached;
@@ -73,34 +78,58 @@ static const fp_cached_archive *read_archive(fp_opener *opener, const fp_archive
     return cached;
 }
 
-static const fp_member *find_member(fp_opener *opener, const fp_archive_format *format,
-                                    const char *name, fp_error *error) {
+static bool fail_as_absent(const fp_archive_format *format, fp_error *error) {
+    return fp_fail(error, FP_NOT_FOUND, "the %s has no such member", format->extension);
+}
+
+/* These two give the member with `member->hash` its place. */
+static bool find_in_headers(fp_opener *opener, const fp_archive_format *format, fp_member *member,
+                            fp_error *error) {
     const fp_cached_archive *archive = read_archive(opener, format);
-    if (!archive) {
-        fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
-        return NULL;
+    if (!archive)
+        return fp_out_of_memory(error);
+    const fp_member *found = fp_members_find(&archive->members, member->hash);
+    if (found && archive->fault.cause != FP_CANCELLED) {
+        *member = *found;
+        return true;
     }
-    const fp_member *member = fp_members_find(&archive->members, fp_member_hash(fp_text_of(name)));
-    if (member && archive->fault.cause != FP_CANCELLED)
-        return member;
     if (archive->is_whole)
-        fp_error_set(error, FP_NOT_FOUND, "the %s has no such member", format->extension);
-    else
-        *error = archive->fault;
-    return NULL;
+        return fail_as_absent(format, error);
+    *error = archive->fault;
+    return false;
+}
+
+static bool find_member(fp_opener *opener, const fp_archive_format *format, fp_member *member,
+                        fp_error *error) {
+    if (!opener->directory)
+        return find_in_headers(opener, format, member, error);
+    uint64_t key = key_of_file(opener);
+    fp_lookup lookup = fp_directory_find(opener->directory, key, member);
+    if (lookup != FP_ARCHIVE_UNKNOWN)
+        return lookup == FP_MEMBER_FOUND || fail_as_absent(format, error);
+
+    bool ok = find_in_headers(opener, format, member, error);
+    fp_cached_archive *latest = opener->cache;
+    bool is_whole = latest && latest->key == key && latest->is_whole;
+    if (is_whole && fp_directory_add(opener->directory, key, &latest->members)) {
+        opener->cache = latest->next;
+        latest->next = NULL;
+        free_cached(latest);
+    }
+    return ok;
 }
 
 static fp_source *open_member(fp_opener *opener, const fp_archive_format *format, const char *name,
                               const fp_member *place, fp_error *error) {
-    const fp_member *member = place ? place : find_member(opener, format, name, error);
-    if (!member)
+    fp_member member = place ? *place : (fp_member){.hash = fp_member_hash(fp_text_of(name))};
+    if (!place && !find_member(opener, format, &member, error))
         return NULL;
-    if (member->size < 0) {
+    if (member.size < 0) {
         fp_error_set(error, FP_UNSUPPORTED,
                      "a sparse member, or a link to no member, cannot be read in place");
         return NULL;
     }
-    opener->member = fp_source_slice(&opener->file, member->offset, member->size);
+    opener->member = fp_source_slice(&opener->file, member.offset, member.size);
     return &opener->member;
 }
 

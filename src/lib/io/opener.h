@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "lib/io/archive.h"
+#include "lib/io/directory.h"
 #include "lib/io/source.h"
 #include "lib/util/text.h"
 
@@ -14,11 +14,12 @@ typedef struct fp_cached_archive fp_cached_archive;
 typedef struct {
     const char *root; /* what relative paths start from, or NULL */
     fp_heartbeat heartbeat;
+    fp_directory *directory; /* or NULL */
 
     char path[2 * PATH_MAX]; /* of `file` */
     fp_source file;          /* the video, or its archive, which stays open for the next member */
     fp_source member;
-    fp_cached_archive *cache; /* the members of the archives used last */
+    fp_cached_archive *cache; /* the members of the last archives that the directory did not take */
 } fp_opener;
 
 /* The source stays open until the next call. `place` is NULL, or says where the member lies. */

@@ -19,6 +19,7 @@ fp_source fp_source_slice(fp_source *whole, int64_t offset, int64_t size) {
     return (fp_source){.storage = &storage,
                        .size = size,
                        .version = whole->version ? fp_version_from(numbers, FP_COUNT(numbers)) : 0,
+                       .identity = whole->identity,
                        .heartbeat = whole->heartbeat,
                        .handle = whole,
                        .offset = offset};

@@ -10,6 +10,7 @@ bool fp_plan_fill(fp_plan *plan, const fp_sampler *sampler, const fp_choices *ch
         return fp_out_of_memory(error);
     if (!fp_choices_apply(choices, sampler->options, plan->settings, error))
         return false;
+    plan->needs = sampler->needs_with ? sampler->needs_with(plan->settings) : sampler->needs;
     return !sampler->prepare || sampler->prepare(plan->settings, error);
 }
 

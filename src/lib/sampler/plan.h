@@ -8,6 +8,7 @@
 struct fp_plan {
     const fp_sampler *sampler;
     void *settings;
+    fp_needs needs;
 };
 
 /* Fills a zeroed plan from the choices that are the sampler's options. It keeps none of their

@@ -39,6 +39,8 @@ typedef struct {
     bool joins_clips;
     /* Optional: checks the settings as a whole and completes them, before any video is opened. */
     bool (*prepare)(void *settings, fp_error *error);
+    /* Optional: instead of `needs`, where that depends on the settings. */
+    fp_needs (*needs_with)(const void *settings);
     /* Optional: how many records a draw gives; at least 1. */
     int64_t (*count_parts)(const void *settings, const fp_subject *subject);
     /* FP_TOO_SHORT costs this record alone, any other cause the whole input. */

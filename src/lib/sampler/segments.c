@@ -2,7 +2,7 @@
 #include "lib/sampler/quota.h"
 #include "lib/sampler/shortfall.h"
 
-enum { FIRST, CENTER, MIDDLE, RANDOM };
+enum { FIRST, CENTER, MIDDLE, RANDOM, KEYFRAME };
 enum { STRETCH = FP_SHORT_LOOP + 1 };
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 static const fp_option options[] = {
     FP_QUOTA_OPTIONS(settings),
     {.name = "pick",
-     .argument = "first|center|middle|random",
+     .argument = "first|center|middle|random|keyframe",
      .type = FP_OPTION_CHOICE,
      .offset = offsetof(settings, pick),
      .fallback = "center",
@@ -30,7 +30,7 @@ static const fp_option options[] = {
 /* center and middle work in doubles, as their peers do: integers differ by a frame now and then. */
 static int64_t pick_in_segment(int rule, int64_t i, int64_t count, int64_t frames, fp_rng *rng) {
     double width = (double)frames / (double)count;
-    if (rule == CENTER)
+    if (rule == CENTER || rule == KEYFRAME)
         return (int64_t)((double)i * width + width / 2);
     if (rule == MIDDLE) {
         int64_t start = (int64_t)((double)i * width);
@@ -39,6 +39,31 @@ static int64_t pick_in_segment(int rule, int64_t i, int64_t count, int64_t frame
     }
     int64_t start = i * frames / count, end = (i + 1) * frames / count;
     return rule == FIRST || end == start ? start : start + fp_rng_below(rng, end - start);
+}
+
+/* The earlier of two that are equally near; the centre itself where the segment has none. */
+static int64_t nearest_keyframe(const fp_ints *keyframes, fp_range segment, int64_t centre) {
+    size_t place = fp_ints_rank(keyframes, FP_MIN(centre + 1, segment.end));
+    bool has_earlier = place && keyframes->at[place - 1] >= segment.start;
+    bool has_later = place < keyframes->count && keyframes->at[place] < segment.end;
+    if (has_later &&
+        (!has_earlier || keyframes->at[place] - centre < centre - keyframes->at[place - 1]))
+        return keyframes->at[place];
+    return has_earlier ? keyframes->at[place - 1] : centre;
+}
+
+static void move_to_keyframes(const fp_ints *keyframes, fp_range clip, fp_ints *indices) {
+    int64_t count = (int64_t)indices->count, frames = fp_range_length(clip);
+    for (int64_t i = 0; i < count; i++) {
+        fp_range segment = {.start = clip.start + i * frames / count,
+                            .end = clip.start + (i + 1) * frames / count};
+        indices->at[i] = nearest_keyframe(keyframes, segment, indices->at[i]);
+    }
+}
+
+static fp_needs needs_with(const void *given) {
+    const settings *s = given;
+    return s->pick == KEYFRAME ? FP_NEEDS_KEYFRAMES : FP_NEEDS_COUNT;
 }
 
 static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp_pick *pick,
@@ -55,6 +80,8 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
     for (int64_t i = 0; i < count; i++)
         indices[i] = clip.start + (padded ? fp_shortfall_index(s->shortfall, i, 1, frames)
                                           : pick_in_segment(s->pick, i, count, frames, rng));
+    if (s->pick == KEYFRAME && frames > count)
+        move_to_keyframes(&subject->timeline->keyframes, clip, &pick->indices);
     return fp_pick_describe_range(pick, clip, error);
 }
 
@@ -64,6 +91,7 @@ const fp_sampler fp_segments_sampler = {
     .options = options,
     .settings_size = sizeof(settings),
     .fields = fp_range_fields,
+    .needs_with = needs_with,
     .prepare = fp_quota_prepare,
     .sample = sample,
 };

@@ -9,14 +9,17 @@
 void fp_count_reset(fp_count *count) {
     *count = (fp_count){
         .timeline = {.times = count->timeline.times, .keyframes = count->timeline.keyframes},
-        .key_times = count->key_times};
-    count->timeline.times.count = count->timeline.keyframes.count = count->key_times.count = 0;
+        .key_times = count->key_times,
+        .key_entries = count->key_entries};
+    count->timeline.times.count = count->timeline.keyframes.count = 0;
+    count->key_times.count = count->key_entries.count = 0;
 }
 
 void fp_count_free(fp_count *count) {
     fp_ints_free(&count->timeline.times);
     fp_ints_free(&count->timeline.keyframes);
     fp_ints_free(&count->key_times);
+    fp_ints_free(&count->key_entries);
 }
 
 void fp_count_orient(fp_count *count, const int32_t matrix[9]) {

@@ -11,7 +11,8 @@ typedef struct {
     int rotation;              /* clockwise */
     bool thorough;             /* the demuxer had to analyse the streams first */
     bool headers_change;       /* a later packet brings a header that differs from the first's */
-    int64_t packets;           /* that no edit hides; not counted by the index tier */
+    bool saw_every_packet;     /* or at least its headers */
+    int64_t packets;           /* that no edit hides, where it saw every one */
     unsigned warnings;         /* FP_MIRRORED is top to bottom, before the rotation */
     fp_ratio rate;             /* as stated, or zero; the record's once settled */
     bool stores_times;         /* the file has one clock, and a time by it for every frame */
@@ -19,6 +20,7 @@ typedef struct {
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
     fp_ints key_times;
+    fp_ints key_entries; /* of the index tier: the place of each keyframe in the index */
 
     fp_video_info info; /* all of it as callers see it, once the count is done */
     char slow_reason[160];
@@ -27,6 +29,11 @@ typedef struct {
 /* Empties it, and keeps its memory. */
 void fp_count_reset(fp_count *count);
 void fp_count_free(fp_count *count);
+
+/* Notes a keyframe of an index. False where memory has run out. */
+static inline bool fp_count_add_key(fp_count *count, int64_t time, int64_t entry) {
+    return fp_ints_try_add(&count->key_times, time) && fp_ints_try_add(&count->key_entries, entry);
+}
 
 /* From a display matrix, as MP4 and libav have it. */
 void fp_count_orient(fp_count *count, const int32_t matrix[9]);

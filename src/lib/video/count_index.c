@@ -1,8 +1,7 @@
 #include "lib/video/count_index.h"
 
-#include <errno.h>
-
 #include "lib/video/spot_checks.h"
+#include "lib/video/walk.h"
 
 /* Joined cuts of open-GOP video lose pictures at the joint. The index shows only that time
  * stumbles there. The times are in display order. */
@@ -17,18 +16,13 @@ static bool runs_smoothly(const fp_ints *times) {
     return true;
 }
 
-static bool fail_for_memory(fp_source *source, fp_index *index) {
-    source->failure = ENOMEM;
-    return fp_decline(index, "out of memory");
-}
-
 /* Gives the count the times of the entries that are shown, in display order. */
 static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
     const fp_index_entry *first = &index->entries.at[index->first];
     const fp_index_entry *end = &index->entries.at[index->end];
     fp_ints *times = &count->timeline.times;
     if (!FP_TRY_RESERVE(times, index->end - index->first))
-        return fail_for_memory(source, index);
+        return fp_decline_for_memory(index, source);
 
     int64_t *next = times->at;
     int64_t delay = index->delay, key_time = INT64_MIN, latest = INT64_MIN;
@@ -40,8 +34,8 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
             continue;
         if (entry->key && time < latest)
             return fp_decline(index, "joined pieces that overlap");
-        if (entry->key && !fp_ints_try_add(&count->key_times, time))
-            return fail_for_memory(source, index);
+        if (entry->key && !fp_count_add_key(count, time, entry - index->entries.at))
+            return fp_decline_for_memory(index, source);
         latest = FP_MAX(latest, time);
         open_gop |= time < key_time;
         *next++ = time;
@@ -60,20 +54,68 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
     return true;
 }
 
-bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_needs needs,
-                       fp_index *index, fp_count *count) {
-    *index = (fp_index){.entries = {.at = index->entries.at, .capacity = index->entries.capacity}};
-    if (!container->read_index)
-        return fp_decline(index, "a container that is not counted by its index");
-    if (!container->read_index(reader, index) || !collect_times(reader->source, index, count))
-        return false;
+/* A hidden frame in a packet of its own, or one that is not coded, shows in an index only as a tiny
+ * packet or an uneven pace. Reordered MPEG-4 may be packed, or lose pictures at a joint. */
+static bool may_hide_packets(const fp_index *index) {
+    enum { LONGEST_NOT_CODED = 19 }; /* FFmpeg's MAX_NVOP_SIZE */
+    const fp_index_entries *entries = &index->entries;
+    const fp_inspector *inspector = &index->inspector;
+    if (index->has_shifts || index->keys_unsure || inspector->reordering ||
+        inspector->mpeg4.is_packed)
+        return true;
+    int64_t span = entries->at[entries->count - 1].decode_time - entries->at[0].decode_time;
+    int64_t mean = span / (int64_t)FP_MAX(entries->count - 1, 1);
+    uint32_t least_size = inspector->codec == &fp_mpeg4 ? LONGEST_NOT_CODED + 1 : 0;
+    bool is_doubtful = false;
+    for (size_t i = 1; i < entries->count; i++) {
+        int64_t step = entries->at[i].decode_time - entries->at[i - 1].decode_time;
+        is_doubtful |= step * 2 < mean || entries->at[i].size < least_size;
+    }
+    return is_doubtful;
+}
 
+static bool count_by_tables(fp_reader *reader, fp_needs needs, fp_index *index, fp_count *count) {
+    if (!collect_times(reader->source, index, count))
+        return false;
     bool hides_frames = count->timeline.times.count < index->entries.count;
     if (hides_frames && !index->inspector.codec->obeys_edits)
         return fp_decline(index, "an edit that this codec's decoder does not obey");
     if (needs == FP_NEEDS_KEYFRAMES && index->keys_unsure)
         return fp_decline(index, "keyframes that the index is unsure of");
-    if (!fp_spot_check_packets(reader, index, needs == FP_NEEDS_KEYFRAMES))
+    return fp_spot_check_packets(reader, index, needs == FP_NEEDS_KEYFRAMES);
+}
+
+static bool walk_entries(fp_packet_walk *walk, fp_needs needs) {
+    const fp_index *index = walk->index;
+    for (size_t i = index->first; i < index->end; i++)
+        if (!fp_packet_walk_take(walk, &index->entries.at[i]))
+            return false;
+    return fp_packet_walk_finish(walk, needs);
+}
+
+static bool count_entries(fp_packet_walk *walk, fp_needs needs, bool sees_every_packet) {
+    fp_index *index = walk->index;
+    if (walk->checks.packets) /* the container's reader has walked them */
+        return fp_packet_walk_finish(walk, needs);
+    if (index->inspector.codec->hides_packets)
+        sees_every_packet |= needs == FP_NEEDS_KEYFRAMES || may_hide_packets(index);
+    if (sees_every_packet)
+        return walk_entries(walk, needs);
+    return count_by_tables(walk->reader, needs, index, walk->count);
+}
+
+bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_needs needs,
+                       bool sees_every_packet, fp_index *index, fp_count *count) {
+    fp_packet_walk walk = {
+        .reader = reader, .container = container, .index = index, .count = count};
+    *index = (fp_index){.check = fp_packet_walk_take,
+                        .context = &walk,
+                        .entries = {.at = index->entries.at, .capacity = index->entries.capacity}};
+    bool ok = container->read_index
+                  ? container->read_index(reader, index)
+                  : fp_decline(index, "a container that is not counted by its index");
+    index->context = NULL;
+    if (!ok || !count_entries(&walk, needs, sees_every_packet))
         return false;
 
     count->codec = index->codec;
@@ -82,10 +124,10 @@ bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_need
     count->height = index->height;
     count->rate = index->rate;
     count->timeline.tick = index->tick;
-    if (hides_frames)
+    if (count->timeline.times.count < index->entries.count)
         count->warnings |= FP_HIDDEN_FRAMES;
     if (index->hdr || index->inspector.hdr)
         count->warnings |= FP_HDR;
     fp_count_orient(count, index->matrix);
-    return fp_count_settle(count) || fail_for_memory(reader->source, index);
+    return fp_count_settle(count) || fp_decline_for_memory(index, reader->source);
 }

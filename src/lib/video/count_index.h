@@ -1,4 +1,4 @@
-/* The index tier: counts frames from a container's own index, and a few reads of its packets. */
+/* The index tier: counts frames with our own readers, from a table or from the packets' headers. */
 #ifndef FP_VIDEO_COUNT_INDEX_H
 #define FP_VIDEO_COUNT_INDEX_H
 
@@ -8,8 +8,9 @@
 #include "lib/video/count.h"
 
 /* Fills and settles an empty count. Otherwise `index` says why not, or the source has failed.
+ * Unless it `sees_every_packet`, it trusts a table where a few reads agree with it.
  * `index` starts zeroed, and keeps its memory between calls. */
 bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_needs needs,
-                       fp_index *index, fp_count *count);
+                       bool sees_every_packet, fp_index *index, fp_count *count);
 
 #endif

@@ -4,17 +4,22 @@
 #include "lib/util/limits.h"
 #include "lib/video/decoder.h"
 #include "lib/video/packet_checks.h"
+#include "lib/video/tail.h"
 
 typedef struct {
     fp_demux demux;
     fp_decoder decoder;
+    fp_inspector inspector;
     fp_packet_checks checks;
+    fp_tail tail;
     fp_count *count;
     fp_effort effort, needed;
-    const char *reason; /* why a decode is needed */
+    const char *reason;     /* why a decode is needed */
+    const char *cut_reason; /* set once the packet that the file was cut in is counted */
     bool decoding;
     int64_t refused; /* damaged packets that the decoder turned down */
     bool ends_in_damage;
+    fp_ending ending;
     fp_ints frame_pts; /* beside the decoder's best effort, which drops them after one repeat */
 } scan;
 
@@ -69,7 +74,7 @@ static void decode(scan *s, const AVPacket *packet) {
     while (fp_decoder_receive(&s->decoder))
         take_frame(s);
     /* Neither a picture whose references were cut away nor a packet without one is damaged. */
-    bool is_excused = (s->checks.leading && s->checks.inspector.codec) || s->checks.info.empty;
+    bool is_excused = (s->checks.leading && s->inspector.codec) || s->checks.info.empty;
     if (s->decoder.errors && !is_excused) {
         s->count->warnings |= FP_DECODE_ERRORS;
         s->refused++;
@@ -77,12 +82,62 @@ static void decode(scan *s, const AVPacket *packet) {
 }
 
 static void count_packet(scan *s) {
-    const AVPacket *packet = s->demux.packet;
     if (!s->checks.shown)
         return;
-    add(s, &s->count->timeline.times, packet->pts);
+    add(s, &s->count->timeline.times, s->checks.pts);
     if (s->checks.info.key)
-        add(s, &s->count->key_times, packet->pts);
+        add(s, &s->count->key_times, s->checks.pts);
+}
+
+static void start_checks(scan *s) {
+    const fp_demux *demux = &s->demux;
+    fp_demux_start_inspector(demux, &s->inspector);
+    fp_stream_traits traits = {
+        .thorough = demux->thorough,
+        .guesses_times = fp_demux_guesses_times(demux),
+        .has_all_times = demux->unparsed && !fp_demux_guesses_times(demux),
+        .may_be_pieces = demux->unparsed && demux->container->is_broadcast,
+        .may_be_joined = demux->format->iformat->flags & AVFMT_TS_DISCONT,
+        .may_have_edits = demux->container->has_edits,
+        .delay = demux->stream->codecpar->video_delay,
+    };
+    fp_packet_checks_start(&s->checks, &s->inspector, traits);
+}
+
+static fp_demand check_packet(scan *s) {
+    const AVPacket *packet = s->demux.packet;
+    fp_packet bytes = fp_demux_packet(&s->demux);
+    fp_packet_marks marks = {
+        .pts = packet->pts,
+        .dts = packet->dts,
+        .position = packet->pos,
+        .discarded = packet->flags & AV_PKT_FLAG_DISCARD,
+        .corrupt = packet->flags & AV_PKT_FLAG_CORRUPT,
+        .has_new_extradata = av_packet_get_side_data(packet, AV_PKT_DATA_NEW_EXTRADATA, NULL),
+    };
+    return fp_packet_checks_read(&s->checks, &bytes, &marks);
+}
+
+/* The packet that a file was cut in. A decode of the last GOP tells what comes of it. */
+static bool is_cut_packet(const scan *s) {
+    const fp_demux *demux = &s->demux;
+    bool has_sizes = !demux->container->is_broadcast;
+    return s->ends_in_damage && has_sizes && avio_feof(demux->io) && demux->unparsed;
+}
+
+static void count_cut_packet(scan *s, fp_demand demand) {
+    fp_tail_findings found;
+    if (!fp_tail_decode(&s->tail, &s->demux, &s->checks, &found)) {
+        need(s, FP_DECODE_ALL, demand.reason);
+        return;
+    }
+    s->cut_reason = "the last GOP, where the file is cut";
+    s->checks.shown &= found.is_shown;
+    s->checks.info.key = found.is_key;
+    s->refused += found.is_refused;
+    if (found.is_damaged || found.is_refused)
+        s->count->warnings |= FP_DECODE_ERRORS;
+    count_packet(s);
 }
 
 static bool read_packets(scan *s, fp_error *error) {
@@ -94,7 +149,7 @@ static bool read_packets(scan *s, fp_error *error) {
         if (count->timeline.times.count >= FP_MAX_FRAMES)
             return fp_fail(error, FP_UNSUPPORTED, "it is past the limit of %d frames",
                            FP_MAX_FRAMES);
-        fp_demand demand = fp_packet_checks_read(&s->checks, &s->demux);
+        fp_demand demand = check_packet(s);
         s->ends_in_damage = packet->flags & AV_PKT_FLAG_CORRUPT;
         if (s->decoding && s->effort == FP_DECODE_HEAD && s->checks.keys == 2) {
             decode(s, NULL);
@@ -104,13 +159,20 @@ static bool read_packets(scan *s, fp_error *error) {
         }
         if (s->decoding) {
             decode(s, packet);
+        } else if (s->cut_reason) {
+            need(s, FP_DECODE_ALL, "a damaged packet");
+        } else if (is_cut_packet(s)) {
+            count_cut_packet(s, demand);
         } else {
             need(s, demand.effort, demand.reason);
             count_packet(s);
+            fp_tail_note(&s->tail, &s->demux, &s->checks);
         }
     }
     if (s->decoding)
         decode(s, NULL);
+    else if (s->needed == s->effort && fp_packet_checks_end(&s->checks))
+        need(s, FP_DECODE_ALL, fp_packet_checks_end(&s->checks));
     count->tier = s->decoding ? FP_BY_DECODE : FP_BY_SCAN;
     if (!s->demux.source->failure)
         choose_decoded_times(s);
@@ -119,7 +181,7 @@ static bool read_packets(scan *s, fp_error *error) {
 
 /* The AVI demuxer passes over damage without a word. MPEG-1 and -2 are cut into other packets. */
 static bool lost_indexed_packets(const scan *s) {
-    const fp_codec *codec = s->checks.inspector.codec;
+    const fp_codec *codec = s->inspector.codec;
     return codec != &fp_mpeg1 && codec != &fp_mpeg2 && s->checks.packets < s->demux.indexed_packets;
 }
 
@@ -132,9 +194,9 @@ static void make_up_for_log(fp_demux *demux) {
     demux->ran_out |= found == FP_END_CUT;
 }
 
-static void judge_ending(scan *s, fp_reader *reader) {
+static void judge_ending(scan *s) {
     const fp_demux *demux = &s->demux;
-    fp_ending ending = fp_container_ending(demux->container, reader);
+    fp_ending ending = s->ending;
     bool has_sizes = !demux->container->is_broadcast;
     bool ran_out = demux->ran_out || (s->ends_in_damage && avio_feof(demux->io) && has_sizes);
     bool damaged = demux->met_damage || ending == FP_END_DAMAGED;
@@ -144,7 +206,7 @@ static void judge_ending(scan *s, fp_reader *reader) {
     if (damaged || (ran_out && ending == FP_END_WHOLE))
         s->count->warnings |= FP_DECODE_ERRORS;
     /* A demuxer drops or flags a partial last packet, unless it cannot know the packet's size. */
-    bool may_end_in_part = ending == FP_END_CUT ? !has_sizes : demux->ran_out;
+    bool may_end_in_part = ending == FP_END_CUT ? !has_sizes : demux->ran_out && !s->cut_reason;
     if (!s->decoding && (damaged || may_end_in_part))
         need(s, FP_DECODE_ALL, "the container is damaged or truncated");
 }
@@ -154,7 +216,7 @@ static void judge_ending(scan *s, fp_reader *reader) {
 static void choose_size(scan *s) {
     fp_count *count = s->count;
     const AVCodecParameters *codec = s->demux.stream->codecpar;
-    const fp_inspector *inspector = &s->checks.inspector;
+    const fp_inspector *inspector = &s->inspector;
     if (inspector->size_changes && !s->decoding)
         count->warnings |= FP_SIZE_CHANGES;
     if (count->width)
@@ -197,9 +259,10 @@ static void describe(scan *s) {
     count->codec = avcodec_get_name(stream->codecpar->codec_id);
     count->stream = stream->index;
     count->thorough = demux->thorough;
+    count->saw_every_packet = true;
     count->headers_change = s->checks.headers_change;
     count->packets = s->checks.unedited_packets;
-    if (demux->hdr || s->checks.inspector.hdr)
+    if (demux->hdr || s->inspector.hdr)
         count->warnings |= FP_HDR;
     count->timeline.tick =
         (fp_ratio){FP_MAX(stream->time_base.num, 1), FP_MAX(stream->time_base.den, 1)};
@@ -243,19 +306,21 @@ static bool run(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
     fp_count *count = s->count;
     if (!fp_check_stream(&s->demux, error))
         return false;
+    s->ending = fp_container_ending(s->demux.container, reader);
     s->decoding = s->effort >= FP_DECODE_HEAD;
     if (s->decoding) {
         if (!fp_decoder_open(&s->decoder, &s->demux, error))
             return false;
         s->decoder.context->skip_loop_filter = AVDISCARD_ALL; /* the pictures are not looked at */
     }
-    fp_packet_checks_start(&s->checks, &s->demux);
+    start_checks(s);
+    s->tail.is_wanted = s->ending == FP_END_CUT && s->demux.unparsed;
     if (!read_packets(s, error))
         return false;
     if (s->needed > s->effort || reader->source->failure)
         return true;
     make_up_for_log(&s->demux);
-    judge_ending(s, reader);
+    judge_ending(s);
     if (!count->timeline.times.count) {
         need(s, FP_DECODE_ALL, "no packet seems to give a frame");
         return s->needed > s->effort || fail_without_frames(s, error);
@@ -279,8 +344,11 @@ bool fp_count_by_scan(fp_reader *reader, const fp_container *container, fp_tier 
         fp_decoder_close(&s.decoder);
         fp_demux_close(&s.demux);
         fp_ints_free(&s.frame_pts);
+        fp_tail_free(&s.tail);
         if (reader->source->failure)
             return fp_fail_to_read(reader->source, error);
+        if (s.cut_reason && !*reason)
+            *reason = s.cut_reason;
         if (!ok || s.needed == effort)
             return ok;
         effort = s.needed;

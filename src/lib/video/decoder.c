@@ -55,6 +55,16 @@ bool fp_decoder_receive(fp_decoder *decoder) {
     return false;
 }
 
+void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet) {
+    bool headers_alone = decoder->context->codec_id == AV_CODEC_ID_H264;
+    decoder->context->skip_frame = headers_alone ? AVDISCARD_ALL : AVDISCARD_DEFAULT;
+    fp_decoder_send(decoder, packet);
+    while (fp_decoder_receive(decoder))
+        continue;
+    decoder->context->skip_frame = AVDISCARD_DEFAULT;
+    avcodec_flush_buffers(decoder->context);
+}
+
 bool fp_decoder_is_key(const fp_decoder *decoder) {
 #ifdef AV_FRAME_FLAG_KEY
     return decoder->frame->flags & AV_FRAME_FLAG_KEY;

@@ -19,6 +19,10 @@ bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_error *error
 void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet);
 bool fp_decoder_receive(fp_decoder *decoder);
 
+/* Gives it what later packets need of one that is passed over: parameter sets, or the encoder's
+ * version, which switches on workarounds for its bugs. Any frames that it holds are dropped. */
+void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet);
+
 /* About the latest frame. */
 bool fp_decoder_is_key(const fp_decoder *decoder);
 bool fp_decoder_is_damaged(const fp_decoder *decoder);

@@ -1,29 +1,40 @@
 #include "lib/video/fetch.h"
 
+#include <errno.h>
+
 #include "lib/video/convert.h"
-#include "lib/video/decoder.h"
 
 /* Nearer than this, reading through the packets costs no more than a seek. */
 enum { FRAMES_WORTH_A_SEEK = 64 };
 
 typedef struct {
     const fp_request *request;
-    const fp_timeline *timeline;
-    fp_demux demux;
-    fp_decoder decoder;
+    const fp_count *count;
+    const fp_timeline *timeline; /* the count's */
+    fp_pictures *pictures;
     fp_converter converter;
-    fp_inspector inspector;
-    fp_packet_info info; /* of the demuxer's latest packet */
     bool may_seek;
     fp_error *error;
     bool failed;  /* for good: *error says why */
     size_t taken; /* of the requested frames */
 } fetch;
 
+/* Where only a decode could count the frames, only a decode can find them. */
+static bool may_skip(const fp_count *count) {
+    return count->tier != FP_BY_DECODE && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
+}
+
+int64_t fp_fetch_start_of(const fp_count *count, int64_t frame) {
+    const fp_ints *keyframes = &count->timeline.keyframes;
+    size_t before = may_skip(count) ? fp_ints_rank(keyframes, frame + 1) : 0;
+    return before ? keyframes->at[before - 1] : 0;
+}
+
 static bool take_frame(fetch *f) {
     const fp_request *request = f->request;
     fp_image image;
-    f->failed = !fp_convert(&f->converter, &f->demux, f->decoder.frame, &image, f->error);
+    f->failed = !fp_convert(&f->converter, &f->pictures->demux, f->pictures->decoder.frame, &image,
+                            f->error);
     if (f->failed)
         return false;
     int64_t frame = request->frames->at[f->taken++];
@@ -39,9 +50,9 @@ static bool is_done(const fetch *f) {
 static bool fetch_by_counting(fetch *f) {
     int64_t number = 0;
     for (bool more = true; more && !is_done(f);) {
-        more = fp_demux_next(&f->demux);
-        fp_decoder_send(&f->decoder, more ? f->demux.packet : NULL);
-        while (!is_done(f) && fp_decoder_receive(&f->decoder))
+        more = fp_demux_next(&f->pictures->demux);
+        fp_decoder_send(&f->pictures->decoder, more ? f->pictures->demux.packet : NULL);
+        while (!is_done(f) && fp_decoder_receive(&f->pictures->decoder))
             if (number++ == f->request->frames->at[f->taken] && !take_frame(f))
                 return false;
     }
@@ -57,19 +68,25 @@ static int64_t time_of_request(const fetch *f, size_t request) {
     return f->timeline->times.at[f->request->frames->at[request]];
 }
 
+/* A count that has not seen every packet is no longer trusted after one that a scan would stop at.
+ */
 static bool next_packet(fetch *f) {
-    if (!fp_demux_next(&f->demux))
+    fp_pictures *p = f->pictures;
+    if (!fp_pictures_next(p))
         return false;
-    f->info = fp_demux_inspect(&f->demux, &f->inspector);
-    return true;
+    if (f->count->saw_every_packet)
+        return true;
+    bool is_first = p->index && p->next_entry == p->index->first + 1;
+    return p->info.count == 1 && !p->info.broken && !p->info.hidden &&
+           (is_first || !p->info.new_headers);
 }
 
 static bool is_shown(const fetch *f) {
-    return !f->info.hidden && !(f->demux.packet->flags & AV_PKT_FLAG_DISCARD);
+    return !f->pictures->info.hidden && !(f->pictures->demux.packet->flags & AV_PKT_FLAG_DISCARD);
 }
 
 static bool is_requested(const fetch *f) {
-    const AVPacket *packet = f->demux.packet;
+    const AVPacket *packet = f->pictures->demux.packet;
     const fp_ints *times = &f->timeline->times, *frames = f->request->frames;
     size_t frame = fp_ints_rank(times, packet->pts), place = fp_ints_rank(frames, (int64_t)frame);
     return place < frames->count && time_of_request(f, place) == packet->pts && is_shown(f);
@@ -77,56 +94,66 @@ static bool is_requested(const fetch *f) {
 
 /* The keyframe at or before a requested frame, or -1 for the start of the file. */
 static int64_t keyframe_of(const fetch *f, size_t request) {
-    const fp_ints *keyframes = &f->timeline->keyframes;
-    size_t before = fp_ints_rank(keyframes, f->request->frames->at[request] + 1);
-    return before && keyframes->at[before - 1] ? keyframes->at[before - 1] : -1;
+    int64_t start = fp_fetch_start_of(f->count, f->request->frames->at[request]);
+    return start ? start : -1;
 }
 
 static bool send_packet(fetch *f, const AVPacket *packet) {
-    fp_decoder_send(&f->decoder, packet);
-    while (!is_done(f) && fp_decoder_receive(&f->decoder)) {
-        int64_t time = f->decoder.frame->pts, wanted = time_of_request(f, f->taken);
-        if (time > wanted || fp_decoder_is_damaged(&f->decoder))
+    fp_decoder_send(&f->pictures->decoder, packet);
+    while (!is_done(f) && fp_decoder_receive(&f->pictures->decoder)) {
+        int64_t time = f->pictures->decoder.frame->pts, wanted = time_of_request(f, f->taken);
+        if (time > wanted || fp_decoder_is_damaged(&f->pictures->decoder))
             return false;
         if (time == wanted && !take_frame(f))
             return false;
     }
-    return !f->decoder.errors || (packet && f->info.empty);
+    return !f->pictures->decoder.errors || (packet && f->pictures->info.empty);
 }
 
 static bool drain(fetch *f) {
     bool ok = send_packet(f, NULL);
-    avcodec_flush_buffers(f->decoder.context);
+    avcodec_flush_buffers(f->pictures->decoder.context);
     return ok;
 }
 
-/* Gives the decoder what later packets need of one that is passed over: parameter sets, or the
- * encoder's version, which switches on workarounds for its bugs. */
-static void send_headers(fetch *f) {
-    bool headers_alone = f->inspector.codec == &fp_h264;
-    f->decoder.context->skip_frame = headers_alone ? AVDISCARD_ALL : AVDISCARD_DEFAULT;
-    fp_decoder_send(&f->decoder, f->demux.packet);
-    while (fp_decoder_receive(&f->decoder))
-        continue;
-    f->decoder.context->skip_frame = AVDISCARD_DEFAULT;
-    avcodec_flush_buffers(f->decoder.context);
+/* The entry of the next request's keyframe, and about that of the last request in its GOP. */
+static void go_to_entry(fetch *f, int64_t keyframe) {
+    const fp_ints *frames = f->request->frames, *keyframes = &f->timeline->keyframes;
+    size_t place = fp_ints_rank(keyframes, keyframe + 1);
+    int64_t end = place < keyframes->count ? keyframes->at[place] : INT64_MAX;
+    int64_t last_frame = frames->at[fp_ints_rank(frames, end) - 1];
+    int64_t entry =
+        keyframe < 0 ? (int64_t)f->pictures->index->first : f->count->key_entries.at[place - 1];
+    fp_pictures_go_to(f->pictures, (size_t)entry,
+                      (size_t)(entry + last_frame - FP_MAX(keyframe, 0)));
 }
 
-/* Leaves the keyframe's packet as the demuxer's latest. The decoder has had the one before. */
-static bool skip_to(fetch *f, int64_t keyframe) {
-    fp_demux *demux = &f->demux;
-    int64_t time = f->timeline->times.at[keyframe];
+static bool seek(fetch *f, int64_t keyframe) {
+    const fp_demux *demux = &f->pictures->demux;
+    if (f->pictures->index) {
+        go_to_entry(f, keyframe);
+        return true;
+    }
     int64_t here = (int64_t)fp_ints_rank(&f->timeline->times, demux->packet->pts);
-    if (f->may_seek && keyframe - here > FRAMES_WORTH_A_SEEK &&
-        av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) < 0)
+    if (keyframe - here <= FRAMES_WORTH_A_SEEK)
+        return true;
+    int64_t time = f->timeline->times.at[keyframe];
+    return av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+/* Leaves the keyframe's packet as the latest. The decoder has had the one before. */
+static bool skip_to(fetch *f, int64_t keyframe) {
+    const fp_demux *demux = &f->pictures->demux;
+    int64_t time = f->timeline->times.at[keyframe];
+    if (f->may_seek && !seek(f, keyframe))
         return false;
     while (next_packet(f)) {
         if (av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
             return false;
         if (is_shown(f) && demux->packet->pts >= time)
-            return demux->packet->pts == time && f->info.key;
-        if (f->info.new_headers)
-            send_headers(f);
+            return demux->packet->pts == time && f->pictures->info.key;
+        if (f->pictures->info.new_headers)
+            fp_decoder_send_headers(&f->pictures->decoder, demux->packet);
     }
     return false;
 }
@@ -149,30 +176,30 @@ typedef struct {
     size_t within_reach; /* requests whose keyframes it has passed */
 } stretch;
 
-/* Sends the demuxer's latest packet if it is requested, or if others refer to it. */
+/* Sends the latest packet if it is requested, or if others refer to it. */
 static bool send_if_needed(fetch *f, stretch *s) {
-    const AVPacket *packet = f->demux.packet;
-    bool leads_keyframe = packet->pts < s->start_time && !f->info.empty;
+    const AVPacket *packet = f->pictures->demux.packet;
+    bool leads_keyframe = packet->pts < s->start_time && !f->pictures->info.empty;
     if (leads_keyframe)
-        return !f->info.new_headers;
+        return !f->pictures->info.new_headers;
     if (is_requested(f))
         s->sent++;
-    else if (f->info.disposable)
+    else if (f->pictures->info.disposable)
         return true;
     return send_packet(f, packet);
 }
 
 static void extend_reach(const fetch *f, stretch *s) {
-    if (f->info.key && is_shown(f))
-        s->key_time = FP_MAX(s->key_time, f->demux.packet->pts);
+    if (f->pictures->info.key && is_shown(f))
+        s->key_time = FP_MAX(s->key_time, f->pictures->demux.packet->pts);
     s->within_reach = requests_within_reach(f, s->within_reach, s->key_time);
 }
 
-/* Decodes from the demuxer's latest packet until every request within reach is met. */
+/* Decodes from the latest packet until every request within reach is met. */
 static bool decode_stretch(fetch *f) {
     bool from_start = keyframe_of(f, f->taken) < 0;
-    stretch s = {.start_time = from_start ? INT64_MIN : f->demux.packet->pts,
-                 .key_time = f->demux.packet->pts,
+    stretch s = {.start_time = from_start ? INT64_MIN : f->pictures->demux.packet->pts,
+                 .key_time = f->pictures->demux.packet->pts,
                  .sent = f->taken,
                  .within_reach = f->taken};
     for (;;) {
@@ -191,12 +218,27 @@ static bool decode_stretch(fetch *f) {
     return f->taken == s.within_reach;
 }
 
-static bool fetch_by_skipping(fetch *f) {
-    fp_demux_start_inspector(&f->demux, &f->inspector);
+/* Makes the stream's first packet the latest, unless the decoder needs nothing more of it. */
+static bool start_stream(fetch *f) {
+    fp_pictures *p = f->pictures;
+    bool from_start = keyframe_of(f, 0) < 0;
+    if (p->has_first_headers && !from_start)
+        return true;
+    if (p->index && from_start)
+        go_to_entry(f, -1);
+    else if (p->index)
+        fp_pictures_go_to(p, p->index->first, p->index->first);
     if (!next_packet(f))
         return false;
-    if (keyframe_of(f, 0) >= 0)
-        send_headers(f);
+    if (!from_start && (p->info.new_headers || !p->index))
+        fp_decoder_send_headers(&p->decoder, p->demux.packet);
+    p->has_first_headers = true;
+    return true;
+}
+
+static bool fetch_by_skipping(fetch *f) {
+    if (!start_stream(f))
+        return false;
     while (!is_done(f)) {
         int64_t keyframe = keyframe_of(f, f->taken);
         if (keyframe >= 0 && !skip_to(f, keyframe))
@@ -207,32 +249,49 @@ static bool fetch_by_skipping(fetch *f) {
     return true;
 }
 
-static bool attempt(fetch *f, fp_video *video, bool thorough, bool (*method)(fetch *)) {
+static bool attempt(fetch *f, fp_video *video, const fp_index *index, bool thorough,
+                    bool (*method)(fetch *)) {
+    if (!index || !f->may_seek)
+        fp_pictures_close(&video->pictures);
+    if (!video->pictures)
+        video->pictures =
+            fp_pictures_open(&video->reader, video->container, index, thorough, f->error);
+    f->pictures = video->pictures;
     f->taken = 0;
-    f->failed = !fp_demux_open(&f->demux, &video->reader, video->container, thorough, f->error) ||
-                !fp_decoder_open(&f->decoder, &f->demux, f->error);
-    bool ok = !f->failed && method(f);
-    fp_decoder_close(&f->decoder);
-    fp_demux_close(&f->demux);
+    f->failed = !f->pictures;
+    if (f->failed)
+        return false;
+    f->pictures->demux.source = video->source;
+    bool ok = method(f);
+    /* Only by an index can the next call go back to any keyframe. */
+    if (ok && index && f->may_seek && !video->source->failure)
+        avcodec_flush_buffers(f->pictures->decoder.context);
+    else
+        fp_pictures_close(&video->pictures);
     return ok;
 }
 
 bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error) {
     const fp_source *source = video->source;
+    const fp_index *index = count->tier == FP_BY_INDEX && video->has_index ? &video->index : NULL;
     fetch f = {
         .request = request,
+        .count = count,
         .timeline = &count->timeline,
         .converter = {.count = count, .shape = request->shape},
         .error = error,
     };
+    errno = 0;
     /* A seek could jump over a header that the pictures behind it need. */
-    f.may_seek = video->container->seeks_exactly && !count->headers_change;
-    /* Where only a decode could count the frames, only a decode can find them. */
-    bool may_skip = count->tier != FP_BY_DECODE && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
+    f.may_seek = (index || video->container->seeks_exactly) && !count->headers_change;
     bool thorough = count->thorough || video->container->is_broadcast;
-    bool ok = may_skip && attempt(&f, video, thorough, fetch_by_skipping);
-    if (!ok && !f.failed && !source->failure)
-        ok = attempt(&f, video, true, fetch_by_counting);
+    bool ok = may_skip(count) && attempt(&f, video, index, thorough, fetch_by_skipping);
+    bool is_in_doubt = !ok && !f.failed && !source->failure;
+    bool may_count = count->saw_every_packet && !(request->gives_up && may_skip(count));
+    if (is_in_doubt && may_count)
+        ok = attempt(&f, video, NULL, true, fetch_by_counting);
+    else if (is_in_doubt)
+        fp_error_set(error, FP_MISMATCH, "its packets are not what its index says");
     fp_converter_free(&f.converter);
     return source->failure ? fp_fail_to_read(source, error) : ok;
 }

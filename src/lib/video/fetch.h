@@ -11,11 +11,16 @@ typedef bool fp_picture_taker(void *context, int64_t frame, const fp_image *imag
 typedef struct {
     const fp_ints *frames; /* rising, distinct, in range and not empty */
     fp_shape shape;
+    bool gives_up; /* where skipping proves unsafe, it fails with FP_MISMATCH */
     fp_picture_taker *take;
     void *context;
 } fp_request;
 
-/* `count` is the video's, by a scan at least: an index cannot see all that moves a frame. */
+/* `count` is the video's. Where it has not seen every packet, and one on the way is other than it
+ * seemed, this fails with FP_MISMATCH: ask again with the count of fp_video_scan. */
 bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error);
+
+/* Where the decoder starts for a frame: frames with the same start share their work. */
+int64_t fp_fetch_start_of(const fp_count *count, int64_t frame);
 
 #endif

@@ -3,7 +3,6 @@
 #define FP_VIDEO_PACKET_CHECKS_H
 
 #include "lib/codec/codec.h"
-#include "lib/container/libav/demux.h"
 
 /* How much work a count takes, from least to most. */
 typedef enum {
@@ -15,11 +14,34 @@ typedef enum {
 
 typedef struct {
     fp_effort effort;
-    const char *reason; /* for a decode, as part of slow_reason; static */
+    const char *reason; /* as part of slow_reason; static */
 } fp_demand;
 
+/* As AV_NOPTS_VALUE. */
+#define FP_NO_TIME INT64_MIN
+
+/* What a container says of a packet. */
 typedef struct {
-    fp_inspector inspector;
+    int64_t pts, dts, position;
+    bool discarded; /* an edit hides it */
+    bool corrupt, has_new_extradata;
+} fp_packet_marks;
+
+/* How a stream's packets arrive. */
+typedef struct {
+    bool thorough;       /* FFmpeg has analysed the streams first */
+    bool guesses_times;  /* each pts is only the dts */
+    bool has_all_times;  /* a packet without a pts is unusual */
+    bool may_be_pieces;  /* of pictures, as a broadcast's are until they are parsed */
+    bool may_be_joined;  /* a dts that falls means so */
+    bool may_have_edits; /* several, which the demuxer plays one after another */
+    int delay;           /* pictures that the decoder holds back from the start */
+} fp_stream_traits;
+
+typedef struct {
+    fp_inspector *inspector;
+    fp_stream_traits traits;
+    int64_t pts;         /* of the latest packet; FP_NO_TIME also where a guess has proved wrong */
     fp_packet_info info; /* of the latest packet */
     bool shown;          /* the latest packet should give a frame */
     bool leading;        /* it is shown before the first keyframe, or comes before it */
@@ -36,9 +58,15 @@ typedef struct {
     int64_t later_edit_pts; /* of a keyframe at which an MP4 may start another edit */
 } fp_packet_checks;
 
-void fp_packet_checks_start(fp_packet_checks *checks, const fp_demux *demux);
+/* The inspector has been started, and stays the caller's. */
+void fp_packet_checks_start(fp_packet_checks *checks, fp_inspector *inspector,
+                            fp_stream_traits traits);
 
-/* Looks at the demuxer's latest packet, and returns the least effort that can count it. */
-fp_demand fp_packet_checks_read(fp_packet_checks *checks, const fp_demux *demux);
+/* Looks at the next packet, and returns the least effort that can count it. */
+fp_demand fp_packet_checks_read(fp_packet_checks *checks, const fp_packet *packet,
+                                const fp_packet_marks *marks);
+
+/* After the last packet: why only a decoder can tell how the stream ends, or NULL. */
+const char *fp_packet_checks_end(const fp_packet_checks *checks);
 
 #endif

@@ -2,12 +2,30 @@
 
 #include <stdlib.h>
 
+#include "lib/video/entry.h"
+
 /* The first slice usually follows a message of under 3 KiB from the encoder. */
 enum { USUAL_PEEK = 3 << 10, LONGEST_PEEK = 16 << 10 };
 enum { ENTRIES_THAT_SHOW_ORDER = 3, ENTRIES_THAT_SHOW_DELAY = 4 };
 
+/* An encoder that hides frames in packets of their own does so within its first group of pictures,
+ * and one that packs or reorders them at once. */
+static size_t end_of_early_entries(const fp_index *index) {
+    enum { PACKING_SHOWS_IN = 4, HIDING_SHOWS_IN = 20 };
+    size_t count = index->inspector.codec == &fp_mpeg4 ? PACKING_SHOWS_IN : HIDING_SHOWS_IN;
+    return FP_MIN(index->first + count, index->end);
+}
+
 static fp_packet_info peek(fp_reader *reader, fp_index *index, const fp_index_entry *entry) {
     fp_packet_info info = {0};
+    fp_entry_packet opened;
+    if (index->inspector.codec->hides_packets) { /* its headers may lie anywhere in the packet */
+        bool is_early = entry < index->entries.at + end_of_early_entries(index);
+        if (!fp_entry_packet_start(&opened, reader, entry, is_early && fp_reader_is_slow(reader)))
+            return (fp_packet_info){.needs_decode = true};
+        fp_inspect(&index->inspector, &opened.packet, &info);
+        return info;
+    }
     const size_t sizes[] = {FP_MIN(entry->size, USUAL_PEEK), FP_MIN(entry->size, LONGEST_PEEK)};
     for (size_t i = 0; i < FP_COUNT(sizes) && !info.count; i++) {
         fp_bytes bytes = fp_reader_get(reader, entry->offset, sizes[i], 0);
@@ -15,7 +33,8 @@ static fp_packet_info peek(fp_reader *reader, fp_index *index, const fp_index_en
             return (fp_packet_info){.needs_decode = true};
         /* The same bytes whatever is cached, so that the answer never depends on it. */
         bytes.size = sizes[i];
-        info = fp_inspect(&index->inspector, &(fp_packet){bytes, entry->size, entry->key});
+        fp_packet start = {.bytes = bytes, .full_size = entry->size, .marked_key = entry->key};
+        fp_inspect(&index->inspector, &start, &info);
     }
     return info;
 }
@@ -90,7 +109,10 @@ static suspects find_suspects(const fp_index *index, int64_t set_bytes) {
 }
 
 static bool holds_picture(fp_reader *reader, fp_index *index, const fp_index_entry *entry) {
-    return !entry || peek(reader, index, entry).count == 1;
+    if (!entry)
+        return true;
+    fp_packet_info info = peek(reader, index, entry);
+    return info.count == 1 && !info.hidden;
 }
 
 static bool every_key_is_real(fp_reader *reader, fp_index *index) {
@@ -155,10 +177,22 @@ static bool starts_soundly(fp_reader *reader, fp_index *index) {
     return true;
 }
 
+static bool first_entries_are_shown(fp_reader *reader, fp_index *index) {
+    size_t end = end_of_early_entries(index);
+    for (size_t i = index->first + 1; i < end; i++) {
+        fp_packet_info info = peek(reader, index, &index->entries.at[i]);
+        if (info.hidden || info.needs_decode || info.out_of_turn || info.disposable)
+            return fp_decline(index, "early packets that are hidden, packed or reordered");
+    }
+    return true;
+}
+
 bool fp_spot_check_packets(fp_reader *reader, fp_index *index, bool needs_keyframes) {
     const fp_inspector *inspector = &index->inspector;
     size_t set_bytes = inspector->parameter_set_bytes;
     if (!starts_soundly(reader, index))
+        return false;
+    if (inspector->codec->hides_packets && !first_entries_are_shown(reader, index))
         return false;
     /* Parameter sets in the first packet suggest that others may follow. */
     bool has_sets_in_band = inspector->parameter_set_bytes > set_bytes;

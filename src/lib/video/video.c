@@ -6,17 +6,22 @@
 #include "lib/video/count_scan.h"
 #include "lib/video/names.h"
 
-void fp_video_start(fp_video *video, fp_source *source) {
+static void forget(fp_video *video) {
     video->container = NULL;
+    video->has_index = video->scanned.is_done = false;
+    fp_pictures_close(&video->pictures);
     for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
         for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)
             video->counts[tier][needs].is_done = false;
-    fp_video_continue(video, source);
 }
 
-void fp_video_continue(fp_video *video, fp_source *source) {
-    video->source = source;
-    video->reader.source = source;
+void fp_video_start(fp_video *video, fp_source *source) {
+    bool is_same = source->version == video->version && source->identity.device == video->device;
+    if (!source->version || !is_same)
+        forget(video);
+    video->device = source->identity.device;
+    video->version = source->version;
+    video->source = video->reader.source = source;
 }
 
 static bool find_container(fp_video *video, fp_error *error) {
@@ -44,6 +49,8 @@ static bool check_indexed_codec(fp_video *video, const char *codec, fp_error *er
 }
 
 static void note_slow_reason(fp_count *count, const char *not_indexed, const char *decoded) {
+    if (decoded && !strcmp(decoded, not_indexed))
+        decoded = "for that reason";
     if (decoded)
         snprintf(count->slow_reason, sizeof count->slow_reason, "%s; decoded: %s", not_indexed,
                  decoded);
@@ -51,14 +58,17 @@ static void note_slow_reason(fp_count *count, const char *not_indexed, const cha
         snprintf(count->slow_reason, sizeof count->slow_reason, "%s", not_indexed);
 }
 
-static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_count *count,
+static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_kept_count *kept,
                          fp_error *error) {
+    fp_count *count = &kept->count;
     const fp_container *container = video->container;
     const char *not_indexed =
         least == FP_BY_DECODE ? "a decode was asked for" : "a scan was asked for";
     if (least == FP_BY_INDEX) {
         fp_count_reset(count);
-        if (fp_count_by_index(&video->reader, container, needs, &video->index, count))
+        video->has_index = fp_count_by_index(&video->reader, container, needs,
+                                             kept == &video->scanned, &video->index, count);
+        if (video->has_index)
             return check_indexed_codec(video, count->codec, error);
         not_indexed = video->index.declined;
     }
@@ -91,12 +101,14 @@ static void explain(fp_video *video, fp_error *error) {
 
 /* Whether counting again, for a higher tier or more needs, would go the same way as it did. */
 static bool would_repeat(const fp_count *count, fp_tier least, fp_needs needs) {
+    bool has_times = !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
     if (count->tier == FP_BY_INDEX)
-        return least == FP_BY_INDEX && needs < FP_NEEDS_KEYFRAMES;
+        return least == FP_BY_INDEX && has_times &&
+               (needs < FP_NEEDS_KEYFRAMES || count->saw_every_packet);
     if (needs == FP_NEEDS_COUNT || least == FP_BY_DECODE)
         return true;
     /* Any attempt that meets unreliable times ends in a decode, and a quick scan has only one. */
-    return !count->thorough && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
+    return !count->thorough && has_times;
 }
 
 /* A count that was made for this question, or for a simpler one with the same answer. */
@@ -111,15 +123,12 @@ static const fp_count *find_count(const fp_video *video, fp_tier least, fp_needs
     return NULL;
 }
 
-const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, fp_error *error) {
-    const fp_count *known = find_count(video, least, needs);
-    if (known)
-        return known;
+static const fp_count *make_count(fp_video *video, fp_tier least, fp_needs needs,
+                                  fp_kept_count *kept, fp_error *error) {
     if (!video->container && !find_container(video, error))
         return NULL;
 
-    fp_count *count = &video->counts[least][needs].count;
-    bool ok = count_frames(video, least, needs, count, error);
+    bool ok = count_frames(video, least, needs, kept, error);
     /* Whatever was counted up to a failed read is not the count. */
     if (video->source->failure) {
         fp_fail_to_read(video->source, error);
@@ -129,9 +138,23 @@ const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, f
         explain(video, error);
         return NULL;
     }
-    fp_count_describe(count, video->source->size);
-    video->counts[least][needs].is_done = true;
-    return count;
+    fp_count_describe(&kept->count, video->source->size);
+    kept->is_done = true;
+    return &kept->count;
+}
+
+const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, fp_error *error) {
+    const fp_count *known = find_count(video, least, needs);
+    return known ? known : make_count(video, least, needs, &video->counts[least][needs], error);
+}
+
+const fp_count *fp_video_scan(fp_video *video, fp_error *error) {
+    const fp_count *known = find_count(video, FP_BY_INDEX, FP_NEEDS_COUNT);
+    if (known && known->saw_every_packet)
+        return known;
+    if (video->scanned.is_done)
+        return &video->scanned.count;
+    return make_count(video, FP_BY_INDEX, FP_NEEDS_COUNT, &video->scanned, error);
 }
 
 bool fp_check_undamaged(const fp_count *count, fp_error *error) {
@@ -152,6 +175,8 @@ bool fp_check_index(const fp_count *count, int64_t index, fp_error *error) {
 }
 
 void fp_video_free(fp_video *video) {
+    fp_pictures_close(&video->pictures);
+    fp_count_free(&video->scanned.count);
     for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
         for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)
             fp_count_free(&video->counts[tier][needs].count);

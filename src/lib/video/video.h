@@ -6,32 +6,40 @@
 #include "lib/container/index.h"
 #include "lib/io/reader.h"
 #include "lib/video/count.h"
+#include "lib/video/pictures.h"
+
+typedef struct {
+    fp_count count;
+    bool is_done;
+} fp_kept_count;
 
 /* Start with a zeroed one. It keeps its memory from video to video. */
 struct fp_video {
     fp_source *source;
+    uint64_t version; /* the source's, when it was started */
+    dev_t device;     /* likewise: a version tells files apart only on one */
     fp_reader reader;
     const fp_container *container; /* NULL until its first bytes are read */
     fp_index index;
+    bool has_index;        /* its entries are whole */
+    fp_pictures *pictures; /* what fetching keeps open; NULL for nothing */
     const char *decodable; /* the codec whose decoder was last looked for, and found */
 
     /* By what was asked. A count that was more thorough than a caller asks for must not answer it:
      * the answer would depend on who asked before. */
-    struct {
-        fp_count count;
-        bool is_done;
-    } counts[FP_BY_DECODE + 1][FP_NEEDS_KEYFRAMES + 1];
+    fp_kept_count counts[FP_BY_DECODE + 1][FP_NEEDS_KEYFRAMES + 1], scanned;
 };
 
-/* Turns to another video, whose source must stay open and in its place. */
+/* Turns to a source, which must stay open and in its place. Where it has the same version as the
+ * last one, the video keeps what was counted. */
 void fp_video_start(fp_video *video, fp_source *source);
 
-/* Goes on with the same bytes, opened again, and keeps what was counted. */
-void fp_video_continue(fp_video *video, fp_source *source);
-
 /* With no tier below `least`. The timeline can be trusted as far as `needs` asks. The count lasts
- * until the next fp_video_start. */
+ * until the video turns to other bytes. */
 const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, fp_error *error);
+
+/* The cheapest count that has seen every packet's headers, as fetching needs to be sure. */
+const fp_count *fp_video_scan(fp_video *video, fp_error *error);
 
 /* What --strict adds to a count by a scan at least: fails if the video is damaged. */
 bool fp_check_undamaged(const fp_count *count, fp_error *error);

@@ -48,7 +48,7 @@ void fp_demux_check_memory(const fp_demux *demux) {
 
 static int read_bytes(void *opaque, uint8_t *data, int size) {
     fp_demux *demux = opaque;
-    size_t got = fp_source_read(demux->source, demux->position, data, (size_t)size);
+    size_t got = fp_reader_copy(demux->reader, demux->position, data, (size_t)size);
     const fp_container *container = demux->container;
     if (container->is_intact)
         demux->met_damage |= !container->is_intact(fp_reader_head(demux->reader), demux->position,
@@ -265,16 +265,6 @@ void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {
     const AVCodecParameters *codec = demux->stream->codecpar;
     fp_inspector_start(inspector, avcodec_get_name(codec->codec_id),
                        (fp_bytes){codec->extradata, (size_t)codec->extradata_size});
-}
-
-fp_packet_info fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector) {
-    const AVPacket *packet = demux->packet;
-    size_t size = (size_t)packet->size;
-    fp_packet_info info = fp_inspect(
-        inspector, &(fp_packet){{packet->data, size}, size, packet->flags & AV_PKT_FLAG_KEY});
-    if (fp_demux_guesses_times(demux) && inspector->reordering != FP_NEVER_REORDERS)
-        demux->packet->pts = AV_NOPTS_VALUE;
-    return info;
 }
 
 void fp_demux_close(fp_demux *demux) {

@@ -52,8 +52,14 @@ const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType 
 
 void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
 
-/* Of the latest packet, which loses its presentation time if that proves to be a guess. */
-fp_packet_info fp_demux_inspect(const fp_demux *demux, fp_inspector *inspector);
+/* The latest one, for an inspector. */
+static inline fp_packet fp_demux_packet(const fp_demux *demux) {
+    const AVPacket *packet = demux->packet;
+    size_t size = (size_t)packet->size;
+    return (fp_packet){.bytes = {packet->data, size},
+                       .full_size = size,
+                       .marked_key = packet->flags & AV_PKT_FLAG_KEY};
+}
 
 /* Whether its packets are unparsed, and so have decoding times in place of presentation times. */
 static inline bool fp_demux_guesses_times(const fp_demux *demux) {

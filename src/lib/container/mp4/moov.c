@@ -3,8 +3,6 @@
 #include "lib/container/mp4/track.h"
 #include "lib/util/number.h"
 
-enum { VISUAL_ENTRY_SIZE = 78 };
-
 /* Headers of version 1 have 64-bit times, which moves every later field. Returns the field at
  * `offset` in version 0, behind `times` such times, or NULL. */
 static const uint8_t *field_at(fp_bytes header, size_t offset, size_t times, size_t size) {
@@ -18,54 +16,6 @@ static bool is_whole(fp_bytes boxes) {
     for (fp_box box; fp_box_next(&boxes, &box);)
         continue;
     return boxes.size < 8;
-}
-
-/* There may be a second colr box, with an ICC profile. */
-static bool describes_hdr(fp_bytes boxes) {
-    enum { TRANSFER_AT = 6 };
-    for (fp_box box; fp_box_next(&boxes, &box);) {
-        if (box.type != fp_tag("colr") || box.body.size < TRANSFER_AT + 2)
-            continue;
-        uint32_t kind = fp_be32(box.body.data);
-        if (kind == fp_tag("nclx") || kind == fp_tag("nclc"))
-            return fp_transfer_is_hdr(fp_be16(box.body.data + TRANSFER_AT));
-    }
-    return false;
-}
-
-static bool read_sample_entry(fp_track *track, fp_bytes stsd) {
-    static const struct {
-        const char *type, *codec, *configuration;
-    } kinds[] = {
-        {"avc1", "h264", "avcC"}, {"avc3", "h264", "avcC"}, {"hvc1", "hevc", "hvcC"},
-        {"hev1", "hevc", "hvcC"}, {"av01", "av1", "av1C"},  {"s263", "h263", NULL},
-        {"jpeg", "mjpeg", NULL},  {"apch", "prores", NULL}, {"apcn", "prores", NULL},
-        {"apcs", "prores", NULL}, {"apco", "prores", NULL}, {"ap4h", "prores", NULL},
-        {"ap4x", "prores", NULL},
-    };
-    fp_bytes entries = fp_bytes_after(stsd, 8);
-    fp_box entry;
-    if (!fp_box_next(&entries, &entry) || entry.body.size < VISUAL_ENTRY_SIZE)
-        return fp_track_decline(track, "a broken sample description");
-    if (fp_be32(stsd.data + 4) != 1)
-        return fp_track_decline(track, "several sample descriptions");
-    track->index->width = (int)fp_be16(entry.body.data + 24);
-    track->index->height = (int)fp_be16(entry.body.data + 26);
-    fp_bytes boxes = fp_bytes_after(entry.body, VISUAL_ENTRY_SIZE);
-    track->index->hdr = describes_hdr(boxes);
-    for (size_t i = 0; i < FP_COUNT(kinds); i++) {
-        if (entry.type != fp_tag(kinds[i].type))
-            continue;
-        fp_bytes extradata = {0};
-        if (kinds[i].configuration)
-            extradata = fp_box_find(boxes, kinds[i].configuration);
-        if (kinds[i].configuration && !extradata.size)
-            return fp_track_decline(track, "no codec configuration");
-        track->index->codec = kinds[i].codec;
-        fp_inspector_start(&track->index->inspector, kinds[i].codec, extradata);
-        return true;
-    }
-    return fp_track_decline(track, "a codec that is not counted by the index");
 }
 
 /* Takes one edit at normal speed, perhaps after an empty one that delays it. */
@@ -126,7 +76,7 @@ static bool read_video_trak(fp_track *track, fp_bytes trak, uint32_t movie_times
         track->index->matrix[i] = (int32_t)fp_be32(matrix + 4 * i);
     if (!track->timescale || track->timescale > INT32_MAX)
         return fp_track_decline(track, "a timescale out of range");
-    if (!read_sample_entry(track, fp_box_find(stbl, "stsd")))
+    if (!fp_mp4_read_description(track, fp_box_find(stbl, "stsd")))
         return false;
     if (!read_edits(track, fp_box_find(fp_box_find(trak, "edts"), "elst"), movie_timescale))
         return false;
@@ -136,6 +86,10 @@ static bool read_video_trak(fp_track *track, fp_bytes trak, uint32_t movie_times
 static uint32_t handler_of(fp_bytes trak) {
     fp_bytes hdlr = fp_box_find(fp_box_find(trak, "mdia"), "hdlr");
     return hdlr.size >= 12 ? fp_be32(hdlr.data + 8) : 0;
+}
+
+bool fp_mp4_holds_video(fp_bytes trak) {
+    return handler_of(trak) == fp_tag("vide");
 }
 
 bool fp_mp4_protects_video(fp_bytes moov) {

@@ -82,9 +82,23 @@ static bool is_encrypted(fp_reader *reader) {
     return false;
 }
 
+static bool copy_header(fp_reader *reader, fp_byte_array *header) {
+    for (fp_top_box box = {0}; fp_top_box_next(reader, &box);) {
+        if (box.type != fp_tag("ftyp") && box.type != fp_tag("moov"))
+            continue;
+        fp_bytes body = read_body(reader, &box, 0);
+        if (body.size && !fp_mp4_copy_description((fp_box){box.type, body}, header))
+            return false;
+        if (box.type == fp_tag("moov"))
+            break;
+    }
+    return true;
+}
+
 const fp_container fp_mp4_container = {
     .detect = detect,
     .read_index = read_index,
+    .copy_header = copy_header,
     .check_ending = check_ending,
     .is_encrypted = is_encrypted,
     .demuxer = "mov",

@@ -3,10 +3,8 @@
 #ifndef FP_CONTAINER_MP4_TRACK_H
 #define FP_CONTAINER_MP4_TRACK_H
 
-#include <errno.h>
-
 #include "lib/container/index.h"
-#include "lib/io/source.h"
+#include "lib/container/mp4/box.h"
 
 typedef struct {
     uint32_t duration, size, flags;
@@ -33,6 +31,16 @@ bool fp_mp4_read_moov(fp_track *track, fp_bytes moov);
 /* Whether a video track of the moov box has an encrypted sample entry. */
 bool fp_mp4_protects_video(fp_bytes moov);
 
+/* Whether the body of a trak box is that of video. */
+bool fp_mp4_holds_video(fp_bytes trak);
+
+/* Appends a box with what it holds of the video's description, and none of its samples. False where
+ * memory has run out. */
+bool fp_mp4_copy_description(fp_box box, fp_byte_array *out);
+
+/* From the body of an stsd box. */
+bool fp_mp4_read_description(fp_track *track, fp_bytes stsd);
+
 /* Reads the samples that an stbl box lists. */
 bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl);
 
@@ -51,10 +59,7 @@ static inline bool fp_track_reserve(fp_track *track, size_t count) {
     fp_index_entries *entries = &track->index->entries;
     if (count > FP_MAX_INDEX_ENTRIES - entries->count)
         return fp_track_decline(track, "too many samples");
-    if (FP_TRY_RESERVE(entries, count))
-        return true;
-    track->source->failure = ENOMEM;
-    return fp_track_decline(track, "out of memory");
+    return FP_TRY_RESERVE(entries, count) || fp_decline_for_memory(track->index, track->source);
 }
 
 /* Takes note of bytes that samples lie in, one after another. */

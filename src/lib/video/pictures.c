@@ -1,0 +1,98 @@
+#include "lib/video/pictures.h"
+
+#include "lib/io/in_memory.h"
+
+enum { LONGEST_READ_AHEAD = 256 << 10 };
+
+/* The reader of the file itself, unless the container has a smaller one. NULL without memory. */
+static fp_reader *reader_of_header(fp_pictures *p, const fp_container *container) {
+    if (!p->index || !container->copy_header)
+        return p->reader;
+    if (!container->copy_header(p->reader, &p->header))
+        return NULL;
+    p->header_source = fp_source_of_memory(p->header.at, p->header.count);
+    fp_reader_start(&p->header_reader, &p->header_source);
+    return &p->header_reader;
+}
+
+static bool open_all(fp_pictures *p, const fp_container *container, bool thorough,
+                     fp_error *error) {
+    fp_reader *reader = reader_of_header(p, container);
+    if (!reader)
+        return fp_out_of_memory(error);
+    bool ok = fp_demux_open(&p->demux, reader, container, thorough, error);
+    if (p->header_source.failure)
+        return fp_out_of_memory(error);
+    if (!ok)
+        return false;
+    p->demux.source = p->reader->source; /* from here on, failures and beats are the video's */
+    fp_demux_start_inspector(&p->demux, &p->inspector);
+    if (p->index && p->inspector.reordering == FP_MAY_REORDER)
+        p->demux.stream->codecpar->video_delay = fp_index_reorder_depth(p->index);
+    return fp_decoder_open(&p->decoder, &p->demux, error);
+}
+
+fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
+                              const fp_index *index, bool thorough, fp_error *error) {
+    fp_pictures *p = calloc(1, sizeof *p);
+    if (!p) {
+        fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+        return NULL;
+    }
+    p->index = index;
+    p->reader = reader;
+    if (!open_all(p, container, thorough, error))
+        fp_pictures_close(&p);
+    return p;
+}
+
+static bool read_entry(fp_pictures *p) {
+    if (p->next_entry >= p->index->end)
+        return false;
+    const fp_index_entry *entry = &p->index->entries.at[p->next_entry++];
+    int64_t ahead = FP_MAX(p->read_until - entry->offset - entry->size, 0);
+    if (ahead > LONGEST_READ_AHEAD || fp_reader_is_slow(p->reader))
+        ahead = LONGEST_READ_AHEAD;
+    fp_bytes bytes = fp_reader_get(p->reader, entry->offset, entry->size, (size_t)ahead);
+    if (bytes.size < entry->size)
+        return false;
+
+    AVPacket *packet = p->demux.packet;
+    av_packet_unref(packet);
+    if (av_new_packet(packet, entry->size) < 0) {
+        p->reader->source->failure = ENOMEM;
+        return false;
+    }
+    memcpy(packet->data, bytes.data, entry->size);
+    packet->pts = fp_entry_time(entry) + p->index->delay;
+    packet->flags = entry->hidden ? AV_PKT_FLAG_DISCARD : 0;
+    return true;
+}
+
+bool fp_pictures_next(fp_pictures *p) {
+    if (!(p->index ? read_entry(p) : fp_demux_next(&p->demux)))
+        return false;
+    fp_packet packet = fp_demux_packet(&p->demux);
+    fp_inspect(&p->inspector, &packet, &p->info);
+    if (p->index && p->info.key)
+        p->demux.packet->flags |= AV_PKT_FLAG_KEY;
+    return true;
+}
+
+void fp_pictures_go_to(fp_pictures *p, size_t entry, size_t last) {
+    const fp_index_entry *end = &p->index->entries.at[FP_MIN(last, p->index->end - 1)];
+    p->next_entry = entry;
+    p->read_until = end->offset + end->size;
+}
+
+void fp_pictures_close(fp_pictures **pictures) {
+    fp_pictures *p = *pictures;
+    if (!p)
+        return;
+    fp_decoder_close(&p->decoder);
+    fp_demux_close(&p->demux);
+    fp_reader_free(&p->header_reader);
+    free(p->header.at);
+    free(p);
+    *pictures = NULL;
+}

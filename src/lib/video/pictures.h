@@ -1,0 +1,39 @@
+/* A video's packets and its decoder, open for fetching. The packets come by our own index where
+ * there is one, and else from libav. */
+#ifndef FP_VIDEO_PICTURES_H
+#define FP_VIDEO_PICTURES_H
+
+#include "lib/container/container.h"
+#include "lib/video/decoder.h"
+
+typedef struct {
+    fp_demux demux; /* its packet is the latest one, whoever read it */
+    fp_decoder decoder;
+    fp_inspector inspector;
+    fp_packet_info info;    /* of the latest packet */
+    bool has_first_headers; /* the decoder has had the stream's first packet */
+
+    /* With an index, libav only describes the stream, and perhaps from a copy of the header. */
+    const fp_index *index;
+    fp_reader *reader;
+    size_t next_entry;
+    int64_t read_until; /* the end of the bytes that will soon be wanted */
+    fp_byte_array header;
+    fp_source header_source;
+    fp_reader header_reader;
+} fp_pictures;
+
+/* Without an index, `thorough` is as for fp_demux_open. */
+fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
+                              const fp_index *index, bool thorough, fp_error *error);
+
+/* Reads the next packet. False at the end, or with the source's `failure` set. */
+bool fp_pictures_next(fp_pictures *pictures);
+
+/* With an index: makes an entry the next one. Those up to `last` are likely to follow. */
+void fp_pictures_go_to(fp_pictures *pictures, size_t entry, size_t last);
+
+/* Also takes NULL, and leaves that. */
+void fp_pictures_close(fp_pictures **pictures);
+
+#endif

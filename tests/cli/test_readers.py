@@ -1,0 +1,100 @@
+"""Our own readers of Matroska, AVI and MP4, against libav's demuxers and a decode.
+
+FRAMEPICK_EDITS=FIRST:END gives the random edits other seeds.
+"""
+
+import os
+import pathlib
+import random
+import sys
+
+import numpy as np
+import pytest
+from support import (
+    CLIPS,
+    SOURCE,
+    decoded_frames,
+    decoded_pictures,
+    extracted,
+    faults,
+    records,
+    run,
+)
+
+sys.path.insert(0, str(SOURCE / "tests/clips"))
+import edits
+import layouts
+
+LAYOUTS = layouts.layouts()
+SEEDS = range(*map(int, os.environ.get("FRAMEPICK_EDITS", "0:36").split(":")))
+
+
+def without_tier(found):
+    return [{**record, "counted_by": ""} for record in found]
+
+
+def check_against_decode(path):
+    frames = decoded_frames(path)
+    counted = records("probe", path, status=0 if frames else 1)
+    assert [record["frames"] for record in counted] == [len(frames)][: len(frames)]
+    if not frames:
+        return
+    for flags in (
+        ["probe"],
+        ["sample", "-s", "all", "--timestamps"],
+        ["sample", "-s", "keyframes"],
+    ):
+        ours, libavs = (records(*flags, "--count", tier, path) for tier in ("auto", "scan"))
+        assert without_tier(ours) == without_tier(libavs)
+
+    record, draw, last = counted[0], random.Random(path.name), len(frames) - 1
+    if "truncated" in record["warnings"]:
+        last = max(last - 5, 0)  # a decoder guesses what is missing of the picture that is cut
+    picks = [[last], draw.choices(range(last + 1), k=4), [draw.randint(0, last)]]
+    got = extracted({**record, "indices": indices} for indices in picks)
+    assert np.array_equal(got, decoded_pictures(path, {**record, "indices": sum(picks, [])}))
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_a_layout_is_read_or_declined_for_its_reason(name):
+    data, reason = LAYOUTS[name]
+    path = pathlib.Path(name).resolve()
+    path.write_bytes(data)
+    (record,) = records("probe", "--add", "slow_reason", path)
+    assert record["slow_reason"].split(";")[0] == reason
+    check_against_decode(path)
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    return tmp_path_factory.mktemp("sources")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_edit_agrees_with_a_decode(seed, sources):
+    check_against_decode(edits.make(seed, sources, pathlib.Path.cwd()))
+
+
+def reads_of(path, **settings):
+    log = pathlib.Path("reads").resolve()
+    log.unlink(missing_ok=True)
+    run("probe", path, env=faults(log=log, **settings))
+    return [int(line.split()[0]) for line in log.read_text().splitlines()]
+
+
+def test_large_blocks_are_skipped_unless_reads_are_slow():
+    frames = [frame.ljust(100_000, b"\0") for frame in layouts.pictures()]
+    pathlib.Path("large.mkv").write_bytes(layouts.matroska(frames * 4))
+    size = os.path.getsize("large.mkv")
+    assert min(sum(reads_of("large.mkv")) for _ in range(5)) < size / 20
+    assert len(reads_of("large.mkv", delay_us=5000)) <= 5
+
+
+def test_a_truncated_file_has_only_its_last_gop_decoded():
+    data = (CLIPS / "faststart.mp4").read_bytes()
+    for size in range(len(data) // 2, len(data) - 999, len(data) // 17):
+        path = pathlib.Path(f"{size}.mp4").resolve()
+        path.write_bytes(data[:size])
+        (record,) = records("probe", path)
+        assert (record["counted_by"], record["frames"]) == ("scan", len(decoded_frames(path)))
+        assert without_tier([record]) == without_tier(records("probe", "--count", "decode", path))

@@ -1,0 +1,91 @@
+"""Videos cut, joined and truncated at random, in the containers that we read by their index."""
+
+import functools
+import pathlib
+import random
+import subprocess
+
+X264 = "-c:v libx264 -preset veryfast -x264-params keyint={gop}:bframes={b}:open-gop={open}"
+X265 = "-c:v libx265 -preset ultrafast -x265-params log-level=0:keyint={gop}:bframes={b}:open-gop={open}"
+VPX = "-g {gop} -cpu-used 4 -auto-alt-ref {open} -lag-in-frames 16"
+ENCODINGS = [
+    ("mkv", X264),
+    ("mkv", X265),
+    ("mkv", "-c:v mpeg4 -g {gop} -bf {b}"),
+    ("webm", "-c:v libvpx " + VPX),
+    ("webm", "-c:v libvpx-vp9 " + VPX),
+    ("webm", "-c:v libaom-av1 -cpu-used 8 -g {gop}"),
+    ("mp4", "-c:v libvpx-vp9 " + VPX),
+    ("mp4", "-c:v mpeg4 -g {gop} -bf {b}"),
+    ("mp4", X264),
+    ("avi", "-c:v mpeg4 -g {gop} -bf {b}"),
+    ("avi", "-c:v libxvid -g {gop} -bf {b}"),
+    ("avi", "-c:v mjpeg"),
+]
+SECONDS = 3
+
+
+def ffmpeg(*words):
+    command = ["ffmpeg", "-nostdin", "-v", "quiet", "-y", *map(str, words)]
+    subprocess.run(command, check=False)
+
+
+@functools.cache
+def source(folder, encoding, gop, b, is_open, has_sound):
+    extension, flags = ENCODINGS[encoding]
+    path = folder / f"source-{encoding}-{gop}-{b}-{is_open}-{has_sound}.{extension}"
+    picture = ["-f", "lavfi", "-i", f"testsrc2=s=64x48:r=25:d={SECONDS}"]
+    sound = ["-f", "lavfi", "-i", f"sine=d={SECONDS}"] * has_sound
+    words = [*picture, *sound, *flags.format(gop=gop, b=b, open=is_open).split()]
+    if is_open and "libvpx" in flags:  # only a second pass makes hidden frames
+        words += ["-passlogfile", path]
+        ffmpeg(*words, "-pass", 1, path)
+        words += ["-pass", 2]
+    ffmpeg(*words, path)
+    assert path.stat().st_size
+    return path
+
+
+def muxer_flags(draw, path):
+    choices = {
+        ".mp4": ["-movflags faststart", "-movflags frag_keyframe+empty_moov", "-use_editlist 0"],
+        ".avi": [""],
+    }
+    return draw.choice(choices.get(path.suffix, ["", "-live 1", "-cluster_time_limit 200"])).split()
+
+
+def cut(draw, video, out):
+    start = ["-ss", f"{draw.uniform(0, SECONDS - 1):.3f}"]
+    words = draw.choice([[*start, "-i", video], ["-i", video, *start, "-copyinkf"]])
+    length = f"{draw.uniform(0.2, SECONDS):.3f}"
+    ffmpeg(*words, "-t", length, "-c", "copy", *muxer_flags(draw, out), out)
+
+
+def join(draw, video, out):
+    pieces = [out.with_stem(f"piece{number}") for number in range(draw.randint(2, 3))]
+    for piece in pieces:
+        cut(draw, video, piece)
+    if out.suffix in (".mkv", ".webm") and draw.random() < 0.4:
+        words = ["mkvmerge", "-q", "-o", out, pieces[0], *(f"+{piece}" for piece in pieces[1:])]
+        subprocess.run(words, stdout=subprocess.DEVNULL, check=False)
+        return
+    listing = out.with_name("pieces.txt")
+    listing.write_text("".join(f"file {piece.name}\n" for piece in pieces))
+    ffmpeg("-f", "concat", "-i", listing, "-c", "copy", *muxer_flags(draw, out), out)
+
+
+def truncate(draw, video, out):
+    ffmpeg("-i", video, "-c", "copy", *muxer_flags(draw, out), out)
+    data = out.read_bytes()
+    out.write_bytes(data[: draw.randrange(len(data) // 4, len(data))])
+
+
+def make(seed, sources, folder):
+    """One video. It may hold no frame, or be missing where a muxer refuses the edit."""
+    draw = random.Random(seed)
+    shape = draw.choice([(12, 0, 0, False), (12, 2, 1, True), (30, 3, 0, False), (30, 1, 1, True)])
+    video = source(sources, draw.randrange(len(ENCODINGS)), *shape)
+    edit = draw.choice([cut, join, truncate])
+    out = pathlib.Path(folder, f"{seed}-{edit.__name__}-{video.name}")
+    edit(draw, video, out)
+    return out
