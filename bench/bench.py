@@ -4,39 +4,25 @@ import argparse
 import json
 import operator
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
+import containers
+import fetching
 import inputs
-from measure import Command, Cost, Meter, median, run
+from measure import Command, Cost, Meter, median, micros, output, run
 
 PEER = Path(__file__).with_name("peer.py")
 FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V", "-of", "default=nw=1:nk=1"]
 ADAPTIVE = ["-s", "adaptive", "--lengths", "17,33", "--strides", "1,2"]
-PARTS = "files containers long timestamps tar extract catalog scale workers slow checkpoints"
-
-
-def output(command: Command, lines: Sequence[str] = ()) -> list[str]:
-    text = "".join(f"{line}\n" for line in lines)
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-    return done.stdout.splitlines()
-
-
-def loop_seconds(peer: Command, lines: Sequence[str]) -> float:
-    done = subprocess.run(peer, input="\n".join(lines), capture_output=True, text=True, check=True)
-    return float(done.stderr.split()[-1])
+PARTS = """files containers long timestamps tar extract rows windows overlaps keyframes members
+    shards catalog scale workers slow checkpoints"""
 
 
 def first_number(command: Command) -> str:
     return next(iter(output(command)), "none")
-
-
-def micros(seconds: float) -> str:
-    return f"{seconds * 1e6:,.{2 if seconds < 1e-5 else 1 if seconds < 1e-3 else 0}f} us"
 
 
 class Bench:
@@ -59,7 +45,9 @@ class Bench:
         self.videos = [json.loads(line)["path"] for line in output([self.program, "probe", folder])]
         if not self.videos:
             raise SystemExit(f"no videos in {folder}")
-        self.rows = inputs.catalog(10_000)
+        if len(self.videos) == 1:
+            self.videos = inputs.with_twin(Path(self.videos[0]), scratch)
+        self.catalog_rows = inputs.catalog(10_000)
 
     def sample(self, *options: str | Path, jobs: int = 1) -> Command:
         return [self.program, "sample", "-q", "-j", str(jobs), *(options or ("-n", "8"))]
@@ -92,23 +80,16 @@ class Bench:
             )
 
     def containers(self) -> None:
-        """Other containers: CPU for each file, beside torchcodec in exact mode"""
-        for video in inputs.containers(self.scratch):
-            ours, theirs = [], []
-            for _ in range(self.args.rounds):  # in turns, since these are close enough for drift
-                ours.append(run(self.sample(), self.meter.write([str(video)], 3000)).cpu / 3000)
-                if "torchcodec" in self.peers:
-                    theirs.append(loop_seconds(self.peers["torchcodec"], [str(video)] * 300) / 300)
-            line = f"{video.suffix:8}{micros(statistics.median(ours)):>12}"
-            if theirs:
-                ratio = statistics.median(map(operator.truediv, theirs, ours))
-                line += f"{micros(statistics.median(theirs)):>12}  {ratio:.1f} times as fast"
-            print(line)
+        """Other containers and codecs: CPU for each file, beside torchcodec in exact mode"""
+        folder = self.args.clips
+        videos = sorted(folder.iterdir()) if folder else inputs.containers(self.scratch)
+        peer = self.peers.get("torchcodec")
+        containers.measure(self.meter, self.args.build, peer, videos, self.args.before)
 
     def long(self) -> None:
         """Long MP4 files: CPU and bytes read beside the size of the file"""
         for video in inputs.long_videos(self.scratch):
-            cost = self.meter.each(self.sample(), [str(video)])
+            cost = self.meter.each(self.sample(), inputs.with_twin(video, self.scratch))
             print(
                 f"{video.stem:20}{video.stat().st_size / 1e6:6.0f} MB{micros(cost.cpu):>12}"
                 f"{cost.read_bytes / 1e6:7.2f} MB read"
@@ -148,7 +129,7 @@ class Bench:
 
     def catalog(self) -> None:
         """--catalog with the adaptive sampler, one worker: CPU for each row"""
-        lines, table = inputs.as_json(self.rows), inputs.as_csv(self.rows)
+        lines, table = inputs.as_json(self.catalog_rows), inputs.as_csv(self.catalog_rows)
         ours = self.meter.each(self.from_catalog(), lines).cpu
         from_csv = self.meter.each(self.from_catalog(), table[1:], f"{table[0]}\n").cpu
         print(
@@ -164,7 +145,7 @@ class Bench:
 
     def scale(self) -> None:
         """Large inputs, one worker: wall time and peak memory"""
-        lines = inputs.as_json(self.rows)
+        lines = inputs.as_json(self.catalog_rows)
         cases = [
             ("1 million paths", self.sample(), self.videos, -(-(10**6) // len(self.videos)), ""),
             ("1 million rows", self.from_catalog(), lines, 100, ""),
@@ -184,7 +165,7 @@ class Bench:
         cpus = len(os.sched_getaffinity(0))
         for name, make, lines in [
             ("videos", self.sample, self.videos),
-            ("catalog", self.from_catalog, inputs.as_json(self.rows)),
+            ("catalog", self.from_catalog, inputs.as_json(self.catalog_rows)),
         ]:
             repeats = round(
                 2 * self.args.seconds / self.meter.each(make(), lines).wall / len(lines)
@@ -216,6 +197,8 @@ def main() -> None:
     add = parser.add_argument
     add("folder", nargs="?", type=Path, help="videos to count; without it, clips are generated")
     add("--only", nargs="+", choices=PARTS.split(), default=PARTS.split(), help="parts to run")
+    add("--clips", type=Path, help="a folder of videos for the containers part")
+    add("--before", type=Path, help="an earlier framepick, to compare on slow storage")
     add("--reference", type=Path, help="Lance's frame_samplers.py, to time its loop")
     add("--torchcodec-python", default=sys.executable, help="a Python that has torchcodec")
     add("--seconds", type=float, default=1, help="of work in each measured run (1)")
@@ -225,9 +208,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args, Path(scratch))
         for name in args.only:
-            part = getattr(bench, name)
-            print(f"\n{part.__doc__}")
-            part()
+            if hasattr(bench, name):
+                part = getattr(bench, name)
+                print(f"\n{part.__doc__}")
+                part()
+            else:
+                part = getattr(fetching, name)
+                print(f"\n{part.__doc__}")
+                part(bench.meter, bench.program)
             sys.stdout.flush()
 
 

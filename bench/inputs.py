@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import os
 import random
+import shutil
 import subprocess
 import tarfile
 from collections.abc import Sequence
@@ -31,15 +33,36 @@ def clips(folder: Path) -> list[Path]:
     ]
 
 
+def with_twin(video: Path, folder: Path) -> list[str]:
+    """The video and a copy, to take in turns: neighbouring rows of one file are counted once."""
+    return [str(video), str(shutil.copyfile(video, folder / f"twin{video.suffix}"))]
+
+
+def loop(source: Path, times: int, path: Path, *options: str) -> Path:
+    ffmpeg("-stream_loop", str(times - 1), "-i", source, "-c", "copy", *options, path)
+    return path
+
+
 def containers(folder: Path) -> list[Path]:
-    """Ten seconds of 640x360 with sound, in each container that has no frame index."""
-    kinds = {
-        "webm": "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -b:v 700k",
-        "mkv": "-c:v libx264 -preset veryfast -c:a aac",
-        "avi": "-c:v mpeg4 -b:v 800k -c:a libmp3lame",
-        "ts": "-c:v libx264 -preset veryfast -c:a aac",
-    }
-    return [encode(folder / f"clip.{name}", 10, "640x360", how) for name, how in kinds.items()]
+    """Short and long videos, shaped like those of well-known datasets."""
+    vp9 = "-an -c:v libvpx-vp9 -deadline realtime -cpu-used 8"
+    noisy = "-vf noise=alls=12:allf=t -preset veryfast -b:v 3M -g 120"
+    h264 = encode(folder / "piece.mp4", 5, "1280x720", noisy)
+    webm = encode(folder / "piece.webm", 4, "800x640", f"{vp9} -b:v 768k")
+    truncated = loop(h264, 20, folder / "truncated.mp4", "-movflags", "faststart")
+    os.truncate(truncated, truncated.stat().st_size * 4 // 5)
+    return [
+        encode(folder / "short-vp9.webm", 4, "320x240", f"{vp9} -r 12 -b:v 200k"),
+        encode(folder / "short-h264.mkv", 10, "640x360", "-preset veryfast -c:a aac"),
+        encode(folder / "short-h264.ts", 10, "640x360", "-preset veryfast -c:a aac"),
+        encode(folder / "short-xvid.avi", 7, "320x240", "-an -c:v libxvid -bf 0 -b:v 500k"),
+        encode(folder / "packed-b-frames.avi", 3, "560x240", "-an -c:v libxvid -bf 2 -b:v 700k"),
+        encode(folder / "short-mpeg4.mp4", 10, "340x256", "-an -c:v mpeg4 -b:v 500k"),
+        loop(h264, 100, folder / "long-h264.mkv"),
+        loop(webm, 150, folder / "long-vp9.webm"),
+        loop(webm, 150, folder / "long-vp9.mp4"),
+        truncated,
+    ]
 
 
 def long_videos(folder: Path) -> list[Path]:
@@ -48,8 +71,7 @@ def long_videos(folder: Path) -> list[Path]:
     heavy = encode(folder / "heavy.mp4", 8, "320x240", "-an -preset veryfast -crf 20")
     made = []
     for source, minutes in [(light, 12), (light, 120), (heavy, 120)]:
-        made.append(folder / f"{minutes}-minutes-{source.name}")
-        ffmpeg("-stream_loop", str(minutes * 60 // 8 - 1), "-i", source, "-c", "copy", made[-1])
+        made.append(loop(source, minutes * 60 // 8, folder / f"{minutes}-minutes-{source.name}"))
     return made
 
 
@@ -65,6 +87,16 @@ def shard(path: Path, videos: Sequence[Path], samples: int) -> list[str]:
             caption.size = 9
             tar.addfile(caption, io.BytesIO(b"a caption"))
     return [f"{path}/{name}" for name in names]
+
+
+def tiny_shards(folder: Path, count: int, samples: int) -> list[list[str]]:
+    """Shards of one frame a video. Returns the videos' paths, shard by shard."""
+    video = encode(folder / "tiny.mp4", 1, "16x16", "-an -frames:v 1")
+    members = shard(folder / "0.tar", [video], samples)
+    for number in range(1, count):
+        os.link(folder / "0.tar", folder / f"{number}.tar")
+    names = [Path(member).name for member in members]
+    return [[f"{folder}/{number}.tar/{name}" for name in names] for number in range(count)]
 
 
 def catalog(count: int) -> list[Row]:

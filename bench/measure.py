@@ -21,6 +21,16 @@ class Cost:
     peak_bytes: float  # of the largest process
 
 
+def output(command: Command, lines: Sequence[str] = ()) -> list[str]:
+    text = "".join(f"{line}\n" for line in lines)
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    return done.stdout.splitlines()
+
+
+def micros(seconds: float) -> str:
+    return f"{seconds * 1e6:,.{2 if seconds < 1e-5 else 1 if seconds < 1e-3 else 0}f} us"
+
+
 def read_counters() -> tuple[int, int]:
     """Linux adds a child's reads to its parent's when it is reaped."""
     fields = dict(line.split(": ") for line in Path("/proc/self/io").read_text().splitlines())
