@@ -75,6 +75,19 @@ def faults(**settings):
     return {**os.environ, "LD_PRELOAD": str(BUILD / "tests/faults.so"), **names}
 
 
+def logged_reads(*args, settings=None, **options):
+    """The size and the file of each read that a run makes."""
+    log = pathlib.Path("reads").resolve()
+    log.write_text("")
+    run(*args, env=faults(log=log, **settings or {}), **options)
+    lines = (line.split(" ", 1) for line in log.read_text().splitlines())
+    return [(int(size), os.path.basename(path)) for size, path in lines]
+
+
+def bytes_read(*args, **options):
+    return sum(size for size, _ in logged_reads(*args, **options))
+
+
 @contextlib.contextmanager
 def started(*args, **options):
     options.setdefault("stderr", subprocess.PIPE)

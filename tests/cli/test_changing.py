@@ -1,7 +1,6 @@
 """Clips whose headers change, or disagree with their container or times, against a decode."""
 
 import functools
-import os
 import pathlib
 import sys
 
@@ -11,14 +10,13 @@ from support import (
     CHANGING,
     CLIPS,
     SOURCE,
+    bytes_read,
     causes,
     decoded_frames,
     decoded_pictures,
     extracted,
-    faults,
     jsonl,
     records,
-    run,
     with_rejects,
 )
 
@@ -142,9 +140,8 @@ def test_extract_is_right_in_a_large_file_where_the_index_is_not():
 def test_extract_takes_new_headers_along_without_starting_again():
     video = CHANGING / "sets-change-h264.mkv"
     rows = jsonl([{"path": str(video), "indices": [195]}])
-    run("extract", "-d", "out", "-", stdin=rows, env=faults(log=os.path.abspath("reads")))
-    sizes = [int(line.split()[0]) for line in pathlib.Path("reads").read_text().splitlines()]
-    assert sum(sizes) < 2.5 * video.stat().st_size  # the scan, and one pass for the pictures
+    size = bytes_read("extract", "-d", "out", "-", stdin=rows)
+    assert size < 2.5 * video.stat().st_size  # the scan, and one pass for the pictures
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

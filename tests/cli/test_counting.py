@@ -12,9 +12,8 @@ from support import (
     decoded_frames,
     decoded_pictures,
     extracted,
-    faults,
+    logged_reads,
     records,
-    run,
     with_rejects,
 )
 
@@ -126,8 +125,7 @@ def test_strict_rejects_damage_that_the_index_cannot_show():
 
 @pytest.mark.parametrize("name", ["faststart.mp4", "moov-at-end.mp4", "long.mp4"])
 def test_an_mp4_takes_a_few_small_reads(name):
-    run("probe", CLIPS / name, env=faults(log=pathlib.Path("reads").resolve()))
-    sizes = [int(line.split()[0]) for line in pathlib.Path("reads").read_text().splitlines()]
+    sizes = [size for size, _ in logged_reads("probe", CLIPS / name)]
     assert 1 <= len(sizes) <= 6
     assert sum(sizes) <= 65536
 

@@ -78,7 +78,7 @@ def test_help_completion_and_the_man_page_name_the_same_options():
         everything |= options
     described = " ".join(re.findall(r"^\.TP\n(.*)", MANUAL, re.M))
     assert set(re.findall(OPTION, described)) == everything
-    assert complete("sample", "--pick", "") == {"first", "center", "middle", "random"}
+    assert complete("sample", "--pick", "") == {"first", "center", "middle", "random", "keyframe"}
 
 
 def test_every_sampler_is_described_and_drawn():

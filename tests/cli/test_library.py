@@ -16,6 +16,7 @@ from support import (
     SAMPLES,
     SOURCE,
     extracted,
+    faults,
     parse,
     records,
     refusal,
@@ -129,6 +130,21 @@ def test_pictures_equal_those_of_extract(size):
         pictures = np.fromfile(record["file"], np.uint8).reshape(-1, *record["shape"], 3)
         row = {"path": record["path"], "indices": record["indices"]}
         assert np.array_equal(pictures, extracted([row], *(["--size", size] if size else [])))
+
+
+def test_without_a_scan_hard_clips_give_extracts_pictures():
+    got, _ = client("log=captured pictures=-1,0,-9,20 size=24x16", HARD)
+    rows = [{"path": record["path"], "indices": record["indices"]} for record in got]
+    want = extracted(rows, "--size", "24x16", apart=False).reshape(len(got), -1)
+    for record, pictures in zip(got, want, strict=True):
+        assert np.array_equal(np.fromfile(record["file"], np.uint8), pictures), record["path"]
+
+
+def test_a_picture_costs_the_index_and_its_gop():
+    log = pathlib.Path("reads").resolve()
+    assert client("pictures=-1", [CLIPS / "long.mp4"], env=faults(log=log))[0]
+    size = sum(int(line.split()[0]) for line in log.read_text().splitlines())
+    assert size < (CLIPS / "long.mp4").stat().st_size / 3
 
 
 def test_nothing_leaks_on_the_way_to_pictures():

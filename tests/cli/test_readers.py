@@ -13,12 +13,12 @@ import pytest
 from support import (
     CLIPS,
     SOURCE,
+    bytes_read,
     decoded_frames,
     decoded_pictures,
     extracted,
-    faults,
+    logged_reads,
     records,
-    run,
 )
 
 sys.path.insert(0, str(SOURCE / "tests/clips"))
@@ -75,19 +75,12 @@ def test_a_random_edit_agrees_with_a_decode(seed, sources):
     check_against_decode(edits.make(seed, sources, pathlib.Path.cwd()))
 
 
-def reads_of(path, **settings):
-    log = pathlib.Path("reads").resolve()
-    log.unlink(missing_ok=True)
-    run("probe", path, env=faults(log=log, **settings))
-    return [int(line.split()[0]) for line in log.read_text().splitlines()]
-
-
 def test_large_blocks_are_skipped_unless_reads_are_slow():
     frames = [frame.ljust(100_000, b"\0") for frame in layouts.pictures()]
     pathlib.Path("large.mkv").write_bytes(layouts.matroska(frames * 4))
     size = os.path.getsize("large.mkv")
-    assert min(sum(reads_of("large.mkv")) for _ in range(5)) < size / 20
-    assert len(reads_of("large.mkv", delay_us=5000)) <= 5
+    assert min(bytes_read("probe", "large.mkv") for _ in range(5)) < size / 20
+    assert len(logged_reads("probe", "large.mkv", settings={"delay_us": 5000})) <= 5
 
 
 def test_a_truncated_file_has_only_its_last_gop_decoded():

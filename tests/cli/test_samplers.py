@@ -128,6 +128,30 @@ def test_a_manifest_serves_as_a_catalog():
     assert run("sample", "--catalog", "m.jsonl").stdout == run("sample", *source).stdout
 
 
+@pytest.mark.parametrize("name", ["faststart.mp4", "long.mkv", "plain.avi", "plain.ts"])
+def test_keyframe_picks_the_one_nearest_each_centre(name):
+    frames = decoded_frames(CLIPS / name)
+    keys = [number for number, frame in enumerate(frames) if frame["key_frame"]]
+    moved = 0
+    for count, start in [(1, 0), (2, 0), (3, 7), (5, 0), (16, 3), (len(frames) + 9, 0)]:
+        flags = ["sample", "-s", "segments", "-n", count, "--clips", f"{start}:{len(frames)}"]
+        centres = records(*flags, CLIPS / name)[0]["indices"]
+        bounds = [start + i * (len(frames) - start) // count for i in range(count + 1)]
+        want = [
+            min((k for k in keys if low <= k < high), key=lambda k: abs(k - centre), default=centre)
+            for centre, low, high in zip(centres, bounds, bounds[1:])
+        ]
+        assert records(*flags, "--pick", "keyframe", CLIPS / name)[0]["indices"] == want
+        moved += want != centres
+    assert moved
+
+
+def test_a_catalog_has_no_keyframes():
+    run("probe", "a.mp4", "-o", "c.jsonl")
+    flags = ["-s", "segments", "--pick", "keyframe"]
+    assert "use --from" in refusal("sample", "--catalog", "c.jsonl", *flags)
+
+
 def test_fps_takes_the_frame_on_screen():
     assert records("sample", "-s", "fps", "--rate", "5", "a.mp4")[0]["indices"] == [
         *range(0, 100, 5)

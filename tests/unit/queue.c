@@ -81,9 +81,28 @@ START_TEST(finished_work_behind_a_slow_batch_is_bounded) {
 }
 END_TEST
 
+START_TEST(a_group_stays_whole_until_idle_workers_share_its_rest) {
+    fp_queue queue = {0};
+    for (int i = 0; i < 12; i++)
+        fp_wire_put(fp_queue_inbox(&queue),
+                    &(fp_item){.text = FP_LITERAL("a.mp4"), .is_in_group = i != 0 && i != 3},
+                    (fp_position){0});
+    ck_assert_uint_eq(next(&queue, 1)->count, 3);
+    fp_batch_limits limits = {.items = 1, .bytes = 1, .sharers = 2};
+    fp_batch *group = fp_queue_next(&queue, limits);
+    fp_queue_retry(&queue, group);
+    ck_assert_uint_eq(fp_queue_next(&queue, limits)->count, 9);
+    finish(&queue, group, 1);
+    ck_assert_uint_eq(fp_queue_next(&queue, limits)->count, 4);
+    ck_assert_uint_eq(next(&queue, 1)->count, 4);
+    fp_queue_free(&queue);
+}
+END_TEST
+
 TCase *fp_queue_tests(void) {
     TCase *tests = tcase_create("queue");
     tcase_add_loop_test(tests, items_come_out_once_and_in_order, 0, 5);
     tcase_add_test(tests, finished_work_behind_a_slow_batch_is_bounded);
+    tcase_add_test(tests, a_group_stays_whole_until_idle_workers_share_its_rest);
     return tests;
 }

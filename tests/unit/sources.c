@@ -88,6 +88,26 @@ START_TEST(a_path_leads_into_a_tar) {
 }
 END_TEST
 
+START_TEST(a_directory_finds_the_last_member_of_a_name) {
+    fp_directory *directory = fp_directory_map();
+    fp_members members = {0};
+    for (int64_t i = 0; i < 30; i++)
+        fp_members_add(&members, (fp_text){alphabet + i % 26, 1}, (fp_member){.offset = i});
+    ck_assert(fp_directory_add(directory, 7, &members));
+    ck_assert(fp_directory_add(directory, 7 + (UINT64_C(1) << 32), &(fp_members){0}));
+    for (int64_t i = 4; i < 30; i++) {
+        fp_member member = {.hash = members.at[i].hash};
+        ck_assert_int_eq(fp_directory_find(directory, 7, &member), FP_MEMBER_FOUND);
+        ck_assert_int_eq(member.offset, i);
+    }
+    ck_assert_int_eq(fp_directory_find(directory, 7, &(fp_member){0}), FP_MEMBER_ABSENT);
+    ck_assert_int_eq(fp_directory_find(directory, 8, members.at), FP_ARCHIVE_UNKNOWN);
+    ck_assert(!fp_directory_add(directory, 8, &(fp_members){.count = 11 << 20}));
+    fp_members_free(&members);
+    fp_directory_unmap(directory);
+}
+END_TEST
+
 TCase *fp_source_tests(void) {
     TCase *tests = tcase_create("sources");
     tcase_add_test(tests, a_slice_ends_where_it_or_its_whole_does);
@@ -95,5 +115,6 @@ TCase *fp_source_tests(void) {
                         FP_COUNT(answers));
     tcase_add_test(tests, a_reader_gives_the_sources_bytes_whatever_it_holds);
     tcase_add_test(tests, a_path_leads_into_a_tar);
+    tcase_add_test(tests, a_directory_finds_the_last_member_of_a_name);
     return tests;
 }

@@ -80,7 +80,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
     for (int64_t i = 0; i < count; i++)
         indices[i] = clip.start + (padded ? fp_shortfall_index(s->shortfall, i, 1, frames)
                                           : pick_in_segment(s->pick, i, count, frames, rng));
-    if (s->pick == KEYFRAME && frames > count)
+    if (s->pick == KEYFRAME && !padded)
         move_to_keyframes(&subject->timeline->keyframes, clip, &pick->indices);
     return fp_pick_describe_range(pick, clip, error);
 }
