@@ -17,6 +17,7 @@ from support import (
     decoded_frames,
     decoded_pictures,
     extracted,
+    ffmpeg,
     logged_reads,
     records,
 )
@@ -33,9 +34,9 @@ def without_tier(found):
     return [{**record, "counted_by": ""} for record in found]
 
 
-def check_against_decode(path):
+def check_against_decode(path, tier="auto"):
     frames = decoded_frames(path)
-    counted = records("probe", path, status=0 if frames else 1)
+    counted = records("probe", "--count", tier, path, status=0 if frames else 1)
     assert [record["frames"] for record in counted] == [len(frames)][: len(frames)]
     if not frames:
         return
@@ -44,10 +45,12 @@ def check_against_decode(path):
         ["sample", "-s", "all", "--timestamps"],
         ["sample", "-s", "keyframes"],
     ):
-        ours, libavs = (records(*flags, "--count", tier, path) for tier in ("auto", "scan"))
+        ours, libavs = (records(*flags, "--count", each, path) for each in (tier, "scan"))
         assert without_tier(ours) == without_tier(libavs)
 
     record, draw, last = counted[0], random.Random(path.name), len(frames) - 1
+    if record["codec"] == "vp9" and not ffmpeg("ffmpeg", "-i", path, "-an", "-f", "rawvideo", "-"):
+        pytest.skip("the ffmpeg command gives up on many undecodable packets, and ffprobe does not")
     if "truncated" in record["warnings"]:
         last = max(last - 5, 0)  # a decoder guesses what is missing of the picture that is cut
     picks = [[last], draw.choices(range(last + 1), k=4), [draw.randint(0, last)]]
@@ -72,7 +75,26 @@ def sources(tmp_path_factory):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_edit_agrees_with_a_decode(seed, sources):
-    check_against_decode(edits.make(seed, sources, pathlib.Path.cwd()))
+    path = edits.make(seed, sources, pathlib.Path.cwd())
+    # An MP4's tables cannot show that a joint lacks its keyframe: see docs/counting.md.
+    is_blind = "join" in path.name and path.suffix == ".mp4" and edits.is_h264(path)
+    check_against_decode(path, "scan" if is_blind else "auto")
+
+
+@pytest.mark.parametrize("extension", ["mkv", "mp4"])
+def test_a_joint_without_its_keyframe_loses_frames(extension):
+    flags = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=25:d=1", "-bf", "0", "-g", "12"]
+    edits.ffmpeg(*flags, f"whole.{extension}")
+    edits.ffmpeg("-i", f"whole.{extension}", "-frames:v", 11, "-c", "copy", f"a.{extension}")
+    edits.ffmpeg(
+        "-i", f"whole.{extension}", "-ss", 0.1, "-copyinkf", "-c", "copy", f"b.{extension}"
+    )
+    pathlib.Path("pieces").write_text(f"file a.{extension}\nfile b.{extension}\n")
+    path = pathlib.Path(f"joined.{extension}").resolve()
+    edits.ffmpeg("-f", "concat", "-i", "pieces", "-c", "copy", path)
+    packets = ffmpeg("ffprobe", "-show_entries", "packet=size", "-of", "csv", path).count(b"packet")
+    assert len(decoded_frames(path)) < packets
+    check_against_decode(path, "auto" if extension == "mkv" else "scan")
 
 
 def test_large_blocks_are_skipped_unless_reads_are_slow():

@@ -46,6 +46,11 @@ def source(folder, encoding, gop, b, is_open, has_sound):
     return path
 
 
+def is_h264(path):
+    encoding = int(path.name.partition("source-")[2].partition("-")[0])
+    return ENCODINGS[encoding][1] == X264
+
+
 def muxer_flags(draw, path):
     choices = {
         ".mp4": ["-movflags faststart", "-movflags frag_keyframe+empty_moov", "-use_editlist 0"],

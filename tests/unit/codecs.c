@@ -64,6 +64,7 @@ static const struct {
     {"h264", H264_SETS H264_IDR "|" H264_P "|" H264_B, "64x48 disposable"},
     {"h264", H264_SETS H264_IDR "|" H264_SETS, "64x48 hidden disposable empty"},
     {"h264", H264_SETS H264_IDR "|" H264_P H264_B, "64x48 needs_decode"},
+    {"h264", H264_SETS H264_IDR "|x00000141 1 00110 1 0101 0100 1 .", "64x48 needs_decode"},
     {"h264", H264_IDR, "0x0 disposable needs_decode"},
     {"h264", H264_SPS("0 0") "x00000168 1 1 1 . x00000165 1 0001000 1 0000 1 0 1 0000 1",
      "0x0 needs_decode"},

@@ -134,6 +134,8 @@ typedef struct {
     int nal_length_size; /* 0: start codes */
     int delay;           /* pictures that an H.264 decoder has learnt to hold back */
     uint8_t active_sps;
+    bool knows_frame_number;    /* of H.264: a picture has been read */
+    uint32_t next_frame_number; /* and the next one has this, unless references are missing */
     fp_picture_order order;
     fp_sps sps[32];
     fp_pps pps[256];

@@ -112,7 +112,17 @@ static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_packet_i
         inspector->delay = 1;
 }
 
-/* On entry `picture->key` says that a recovery point comes before it. The container's word is not
+/* A gap means that references are missing, as where a cut was joined on without its keyframe. A
+ * decoder makes some up, and may then drop pictures that seem to come too late. */
+static void follow_frame_number(fp_inspector *inspector, const fp_sps *sps, uint32_t number,
+                                bool reference, fp_packet_info *info) {
+    if (inspector->knows_frame_number && !info->closed)
+        info->needs_decode |= number != inspector->next_frame_number;
+    inspector->knows_frame_number = true;
+    inspector->next_frame_number = fp_bit_field(number + reference, 0, sps->frame_number_bits);
+}
+
+/* On entry `info->key` says that a recovery point comes before it. The container's word is not
  * taken: later pictures may refer to what came before any other I picture. */
 static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool reference,
                        fp_packet_info *info) {
@@ -122,7 +132,8 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool re
     uint32_t kind = fp_bits_golomb(bits, 9) % 5;
     const fp_pps *pps = &inspector->pps[fp_bits_golomb(bits, 255)];
     const fp_sps *sps = &inspector->sps[pps->sps];
-    fp_bits_skip(bits, sps->frame_number_bits + (sps->separate_planes ? 2U : 0U));
+    fp_bits_skip(bits, sps->separate_planes ? 2 : 0);
+    uint32_t frame_number = fp_bits_read(bits, sps->frame_number_bits);
     bool field = !sps->frames_only && fp_bits_read(bits, 1);
     bool intra = kind == I_SLICE || kind == SI_SLICE;
     fp_bits_skip_golombs(bits, idr);
@@ -137,6 +148,7 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool re
     info->closed = idr;
     info->disposable &= !reference;
     fp_nal_activate(inspector, pps->sps, info);
+    follow_frame_number(inspector, sps, frame_number, reference, info);
     if (sps->order_type == 0) {
         fp_picture_order_note(&inspector->order, order, sps->order_bits, reference, info);
         follow_delay(inspector, sps, info);
