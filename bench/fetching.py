@@ -1,4 +1,4 @@
-"""Rows that share a video or a tar, and frames from long videos. Each part is a ratio of two runs."""
+"""Rows that share a video or a tar, and frames from long videos. Each part compares two runs."""
 
 import json
 import random
@@ -32,9 +32,8 @@ def windows_of(video: Path, starts: Sequence[int], length: int = 16) -> list[str
 
 
 def compare(name: str, seconds: float, base_name: str, base: float) -> None:
-    print(
-        f"{name} {seconds * 1e3:,.0f} ms, {base_name} {base * 1e3:,.0f} ms: {seconds / base:.2f} times"
-    )
+    costs = f"{name} {seconds * 1e3:,.0f} ms, {base_name} {base * 1e3:,.0f} ms"
+    print(f"{costs}: {seconds / base:.2f} times")
 
 
 def piece(meter: Meter) -> Path:

@@ -139,7 +139,7 @@ def test_keyframe_picks_the_one_nearest_each_centre(name):
         bounds = [start + i * (len(frames) - start) // count for i in range(count + 1)]
         want = [
             min((k for k in keys if low <= k < high), key=lambda k: abs(k - centre), default=centre)
-            for centre, low, high in zip(centres, bounds, bounds[1:])
+            for centre, low, high in zip(centres, bounds[:-1], bounds[1:], strict=True)
         ]
         assert records(*flags, "--pick", "keyframe", CLIPS / name)[0]["indices"] == want
         moved += want != centres

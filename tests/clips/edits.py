@@ -5,8 +5,9 @@ import pathlib
 import random
 import subprocess
 
-X264 = "-c:v libx264 -preset veryfast -x264-params keyint={gop}:bframes={b}:open-gop={open}"
-X265 = "-c:v libx265 -preset ultrafast -x265-params log-level=0:keyint={gop}:bframes={b}:open-gop={open}"
+GOPS = "keyint={gop}:bframes={b}:open-gop={open}"
+X264 = "-c:v libx264 -preset veryfast -x264-params " + GOPS
+X265 = "-c:v libx265 -preset ultrafast -x265-params log-level=0:" + GOPS
 VPX = "-g {gop} -cpu-used 4 -auto-alt-ref {open} -lag-in-frames 16"
 ENCODINGS = [
     ("mkv", X264),
