@@ -68,8 +68,7 @@ static int64_t time_of_request(const fetch *f, size_t request) {
     return f->timeline->times.at[f->request->frames->at[request]];
 }
 
-/* A count that has not seen every packet is no longer trusted after one that a scan would stop at.
- */
+/* A count that has not seen every packet loses its trust at one that a scan would stop at. */
 static bool next_packet(fetch *f) {
     fp_pictures *p = f->pictures;
     if (!fp_pictures_next(p))
@@ -119,13 +118,13 @@ static bool drain(fetch *f) {
 /* The entry of the next request's keyframe, and about that of the last request in its GOP. */
 static void go_to_entry(fetch *f, int64_t keyframe) {
     const fp_ints *frames = f->request->frames, *keyframes = &f->timeline->keyframes;
-    size_t place = fp_ints_rank(keyframes, keyframe + 1);
+    int64_t start = FP_MAX(keyframe, 0);
+    size_t place = fp_ints_rank(keyframes, start + 1);
     int64_t end = place < keyframes->count ? keyframes->at[place] : INT64_MAX;
     int64_t last_frame = frames->at[fp_ints_rank(frames, end) - 1];
     int64_t entry =
         keyframe < 0 ? (int64_t)f->pictures->index->first : f->count->key_entries.at[place - 1];
-    fp_pictures_go_to(f->pictures, (size_t)entry,
-                      (size_t)(entry + last_frame - FP_MAX(keyframe, 0)));
+    fp_pictures_go_to(f->pictures, (size_t)entry, (size_t)(entry + last_frame - start));
 }
 
 static bool seek(fetch *f, int64_t keyframe) {
