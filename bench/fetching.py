@@ -85,7 +85,7 @@ def keyframes(meter: Meter, program: Path) -> None:
 
 
 def members(meter: Meter, program: Path) -> None:
-    """10,000 shuffled members of tars with 1,000 each, four workers: CPU beside the headers'"""
+    """10,000 shuffled members of tars with 500 videos, four workers: CPU beside the headers'"""
     command: Command = [program, "probe", "-q", "-j", "4"]
     for count in (400, 2000):
         folder = meter.scratch / "tars"

@@ -7,6 +7,9 @@
  *   FAULT_WHILE=PATH    those three act only while PATH exists
  *   FAULT_LOG=PATH      appends the size and the file of every read
  *
+ * framepick sizes its reads by how long they take. So that a log does not depend on the machine's
+ * load, the monotonic clock stands still during a logged read, but for FAULT_DELAY_US.
+ *
  * With FAULT_FORKS=PATH, each fork appends the number of threads that its process has.
  */
 #undef _FILE_OFFSET_BITS
@@ -22,7 +25,27 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
+
+enum { SECOND = 1000000000 };
+
+static _Thread_local long long hidden_nanoseconds;
+
+static long long true_nanoseconds(void) {
+    struct timespec now;
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    return (long long)now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int clock_gettime(clockid_t clock, struct timespec *now) {
+    if (clock != CLOCK_MONOTONIC)
+        return (int)syscall(SYS_clock_gettime, clock, now);
+    long long shown = true_nanoseconds() - hidden_nanoseconds;
+    *now = (struct timespec){.tv_sec = shown / SECOND, .tv_nsec = shown % SECOND};
+    return 0;
+}
 
 static void find_path(int descriptor, char path[PATH_MAX]) {
     char link[32];
@@ -76,6 +99,7 @@ ssize_t pread(int descriptor, void *data, size_t size, off_t offset) {
     const char *delay = getenv("FAULT_DELAY_US"), *log = getenv("FAULT_LOG");
     if (delay)
         usleep((useconds_t)strtol(delay, NULL, 10));
+    long long start = true_nanoseconds();
     if (strikes("FAULT_CRASH", descriptor))
         crash();
     while (strikes("FAULT_HANG", descriptor))
@@ -85,8 +109,10 @@ ssize_t pread(int descriptor, void *data, size_t size, off_t offset) {
         return -1;
     }
     ssize_t got = syscall(SYS_pread64, descriptor, data, size, offset);
-    if (log)
+    if (log) {
         log_read(log, descriptor, got);
+        hidden_nanoseconds += true_nanoseconds() - start;
+    }
     return got;
 }
 

@@ -101,7 +101,7 @@ def test_large_blocks_are_skipped_unless_reads_are_slow():
     frames = [frame.ljust(100_000, b"\0") for frame in layouts.pictures()]
     pathlib.Path("large.mkv").write_bytes(layouts.matroska(frames * 4))
     size = os.path.getsize("large.mkv")
-    assert min(bytes_read("probe", "large.mkv") for _ in range(5)) < size / 20
+    assert bytes_read("probe", "large.mkv") < size / 20
     assert len(logged_reads("probe", "large.mkv", settings={"delay_us": 5000})) <= 5
 
 
