@@ -3,6 +3,7 @@
 FRAMEPICK_EDITS=FIRST:END gives the random edits other seeds.
 """
 
+import collections
 import os
 import pathlib
 import random
@@ -17,9 +18,11 @@ from support import (
     decoded_frames,
     decoded_pictures,
     extracted,
+    faults,
     ffmpeg,
     logged_reads,
     records,
+    run,
 )
 
 sys.path.insert(0, str(SOURCE / "tests/clips"))
@@ -103,6 +106,16 @@ def test_large_blocks_are_skipped_unless_reads_are_slow():
     size = os.path.getsize("large.mkv")
     assert bytes_read("probe", "large.mkv") < size / 20
     assert len(logged_reads("probe", "large.mkv", settings={"delay_us": 5000})) <= 5
+
+
+def test_slow_storage_gives_a_small_file_in_two_reads_and_the_same_record():
+    small = [path for path in sorted(CLIPS.iterdir()) if 16 << 10 < path.stat().st_size < 128 << 10]
+    flags = ["probe", "-q", "--add", "slow_reason", *small]
+    quick = run(*flags, status=None)
+    reads = logged_reads(*flags, settings={"delay_us": 1000}, status=quick.returncode)
+    assert len(small) > 10
+    assert max(collections.Counter(name for _, name in reads).values()) == 2
+    assert run(*flags, env=faults(delay_us=1000), status=None).stdout == quick.stdout
 
 
 def test_a_truncated_file_has_only_its_last_gop_decoded():

@@ -11,6 +11,9 @@ enum { HEAD_SIZE = 16 << 10 };
 enum { SHORT_READ = 96, LONGEST_CHEAP_STEP = 6 << 10, LONG_READ = 192 << 10 };
 enum { SLOW_NANOSECONDS = 200000, LONGEST_READ = 4 << 20 };
 
+/* On slow storage, a source of up to this size is read whole: that costs less than a third read. */
+enum { SMALL_SOURCE = 128 << 10 };
+
 static int64_t nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -89,7 +92,10 @@ fp_bytes fp_reader_get(fp_reader *reader, int64_t position, size_t size, size_t 
     fp_bytes held = recent_from(reader, position);
     if (held.size >= size)
         return held;
-    read_recent(reader, position, FP_MIN(size + ahead, left));
+    if (fp_reader_is_slow(reader) && reader->source->size <= SMALL_SOURCE)
+        read_recent(reader, 0, (size_t)reader->source->size);
+    else
+        read_recent(reader, position, FP_MIN(size + ahead, left));
     return recent_from(reader, position);
 }
 
