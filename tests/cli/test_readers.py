@@ -108,6 +108,16 @@ def test_large_blocks_are_skipped_unless_reads_are_slow():
     assert len(logged_reads("probe", "large.mkv", settings={"delay_us": 5000})) <= 5
 
 
+def test_superframes_at_the_end_of_a_read_cost_no_second_read_ahead():
+    path = pathlib.Path("looped.webm").resolve()
+    edits.ffmpeg("-stream_loop", 199, "-i", CLIPS / "vp9-superframes.webm", "-c", "copy", path)
+    reads = [size for size, _ in logged_reads("probe", path)]
+    assert any(size <= 16 for size in reads)
+    assert sum(reads) < 1.01 * path.stat().st_size
+    (once,), (looped,) = records("probe", CLIPS / "vp9-superframes.webm"), records("probe", path)
+    assert (looped["frames"], looped["counted_by"]) == (200 * once["frames"], "index")
+
+
 def test_slow_storage_gives_a_small_file_in_two_reads_and_the_same_record():
     small = [path for path in sorted(CLIPS.iterdir()) if 16 << 10 < path.stat().st_size < 128 << 10]
     flags = ["probe", "-q", "--add", "slow_reason", *small]

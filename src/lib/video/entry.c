@@ -1,8 +1,14 @@
 #include "lib/video/entry.h"
 
 static fp_bytes read_part(void *context, size_t offset, size_t size) {
-    const fp_entry_packet *opened = context;
+    fp_entry_packet *opened = context;
     int64_t position = opened->offset + (int64_t)offset;
+    /* VP9 is read from a packet's end back. Turning the reader would lose what it holds ahead. */
+    bool turns_back = opened->is_walked && offset && position < opened->reader->recent_start;
+    if (turns_back && size <= sizeof opened->passed) {
+        size_t got = fp_source_read(opened->reader->source, position, opened->passed, size);
+        return (fp_bytes){opened->passed, got};
+    }
     fp_bytes bytes = opened->is_walked ? fp_reader_walk(opened->reader, position, size)
                                        : fp_reader_get(opened->reader, position, size, 0);
     bytes.size = FP_MIN(bytes.size, size);

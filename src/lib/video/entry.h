@@ -12,6 +12,7 @@ typedef struct {
     int64_t offset;
     bool is_walked;
     uint8_t head[FP_PACKET_HEAD];
+    uint8_t passed[FP_PACKET_HEAD]; /* a part that the reader has already left behind */
 } fp_entry_packet;
 
 /* `is_walked` says that the next entry will be looked at too. False where it cannot be read. */
