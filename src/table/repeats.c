@@ -11,14 +11,15 @@ static bool may_be_record(const fp_layout *layout, const fp_item *item) {
     return item->kind == FP_ITEM_CELLS && layout->has_samplers;
 }
 
-/* The text up to the end of the path, where that comes first; else empty. */
+/* The text up to the end of the path, or a quote in it, where the path comes first; else empty. */
 static fp_text leading_path(const fp_layout *layout, const fp_item *item) {
+    static const char opening[] = "{\"path\":\"";
     fp_text text = item->text;
     const char *end = NULL;
     if (item->kind == FP_ITEM_CELLS && fp_text_is(layout->header.at[0].name, "path"))
         end = memchr(text.data, '\0', text.size);
-    else if (item->kind == FP_ITEM_JSON && fp_text_starts(text, "{\"path\":\""))
-        end = memmem(text.data, text.size, "\",", 2);
+    else if (item->kind == FP_ITEM_JSON && fp_text_starts(text, opening))
+        end = memchr(text.data + strlen(opening), '"', text.size - strlen(opening));
     return fp_text_between(text.data, end ? end : text.data);
 }
 
@@ -45,8 +46,9 @@ static uint64_t hash_video(fp_parser *parser, const fp_item *item) {
 
 static bool follows_first(fp_repeats *repeats, fp_parser *parser, const fp_item *item) {
     fp_item first = {.text = fp_buffer_text(&repeats->first), .kind = item->kind};
-    if (!first.text.size || fp_text_equal(first.text, item->text) ||
-        have_other_paths(parser->layout, &first, item))
+    if (!first.text.size || have_other_paths(parser->layout, &first, item))
+        return false;
+    if (!may_be_record(parser->layout, item) || fp_text_equal(first.text, item->text))
         return false;
     if (!repeats->first_hash)
         repeats->first_hash = hash_video(parser, &first);
@@ -56,7 +58,7 @@ static bool follows_first(fp_repeats *repeats, fp_parser *parser, const fp_item 
 bool fp_repeats_video(fp_repeats *repeats, fp_parser *parser, const fp_item *item) {
     if (parser->layout->inputs->rows != FP_ROWS_HOLD_FACTS)
         return false;
-    if (!may_be_record(parser->layout, item)) {
+    if (item->kind != FP_ITEM_JSON && item->kind != FP_ITEM_CELLS) {
         repeats->first.size = 0;
         return false;
     }

@@ -7,7 +7,7 @@
 
 /* Start with a zeroed one. */
 typedef struct {
-    fp_buffer first;     /* the text of the latest record that was no repeat; empty for none */
+    fp_buffer first;     /* the text of the latest row that was no repeat; empty for none */
     uint64_t first_hash; /* 0 until it is needed */
 } fp_repeats;
 

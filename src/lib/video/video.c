@@ -42,9 +42,12 @@ static bool find_container(fp_video *video, fp_error *error) {
 
 /* The search costs a good part of what an index does, and a dataset has few codecs. */
 static bool check_indexed_codec(fp_video *video, const char *codec, fp_error *error) {
-    if (codec != video->decodable && !fp_check_codec(codec, error))
+    size_t slot = 0, last = FP_COUNT(video->decodable) - 1;
+    while (slot < last && video->decodable[slot] && video->decodable[slot] != codec)
+        slot++;
+    if (video->decodable[slot] != codec && !fp_check_codec(codec, error))
         return false;
-    video->decodable = codec;
+    video->decodable[slot] = codec;
     return true;
 }
 

@@ -21,9 +21,9 @@ struct fp_video {
     fp_reader reader;
     const fp_container *container; /* NULL until its first bytes are read */
     fp_index index;
-    bool has_index;        /* its entries are whole */
-    fp_pictures *pictures; /* what fetching keeps open; NULL for nothing */
-    const char *decodable; /* the codec whose decoder was last looked for, and found */
+    bool has_index;           /* its entries are whole */
+    fp_pictures *pictures;    /* what fetching keeps open; NULL for nothing */
+    const char *decodable[8]; /* codecs whose decoder was found; NULL after the last */
 
     /* By what was asked. A count that was more thorough than a caller asks for must not answer it:
      * the answer would depend on who asked before. */
