@@ -12,7 +12,7 @@ from pathlib import Path
 import containers
 import fetching
 import inputs
-from measure import Command, Cost, Meter, median, micros, output, run
+from measure import Case, Command, Cost, Meter, median, micros, output, run
 
 PEER = Path(__file__).with_name("peer.py")
 FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V", "-of", "default=nw=1:nk=1"]
@@ -98,18 +98,17 @@ class Bench:
 
     def timestamps(self) -> None:
         """--timestamps: CPU beside a run without it"""
-        plain = self.meter.each(self.sample(), self.videos).cpu
-        timed = self.meter.each(self.sample("-n", "8", "--timestamps"), self.videos).cpu
-        print(f"{micros(timed)}, {timed / plain:.2f} times the cost")
+        timed = self.sample("-n", "8", "--timestamps")
+        _, ratio = self.meter.in_turns((self.sample(), self.videos, ""), (timed, self.videos, ""))
+        print(f"{ratio:.2f} times the cost")
 
     def tar(self) -> None:
         """Tar members: CPU beside plain files"""
         path = self.scratch / "shard.tar"
         members = inputs.shard(path, list(map(Path, self.videos)), 10 * len(self.videos))
-        plain = self.meter.each(self.sample(), self.videos).cpu
-        whole = self.meter.each(self.sample(), [str(path)]).cpu / len(members)
-        named = self.meter.each(self.sample(), members).cpu
-        print(f"whole shards {whole / plain:.2f} times, named members {named / plain:.2f} times")
+        lists = [self.videos, [str(path)], members]
+        _, whole, named = self.meter.in_turns(*((self.sample(), lines, "") for lines in lists))
+        print(f"whole shards {whole / len(members):.2f} times, named members {named:.2f} times")
         path.unlink()
 
     def extract(self) -> None:
@@ -130,16 +129,16 @@ class Bench:
     def catalog(self) -> None:
         """--catalog with the adaptive sampler, one worker: CPU for each row"""
         lines, table = inputs.as_json(self.catalog_rows), inputs.as_csv(self.catalog_rows)
-        ours = self.meter.each(self.from_catalog(), lines).cpu
-        from_csv = self.meter.each(self.from_catalog(), table[1:], f"{table[0]}\n").cpu
-        print(
-            f"JSON Lines {micros(ours)}\nCSV        {micros(from_csv)}, {from_csv / ours:.2f} times"
-        )
+        cases: list[Case] = [
+            (self.from_catalog(), lines, ""),
+            (self.from_catalog(), table[1:], f"{table[0]}\n"),
+        ]
         if self.args.reference:
-            loop = self.meter.each([sys.executable, PEER, "reference", self.args.reference], lines)
-            print(
-                f"reference  {micros(loop.cpu)}: framepick is {loop.cpu / ours:.0f} times as fast"
-            )
+            cases.append(([sys.executable, PEER, "reference", self.args.reference], lines, ""))
+        ours, from_csv, *reference = self.meter.in_turns(*cases)
+        print(f"JSON Lines {micros(ours)}\nCSV        {from_csv:.2f} times the cost")
+        if reference:
+            print(f"reference  framepick is {reference[0]:.0f} times as fast")
         else:
             print("reference  left out: give --reference")
 
@@ -179,7 +178,9 @@ class Bench:
         """Storage that adds 5 ms to each read: throughput of -j 64 beside -j 1"""
         env = {"LD_PRELOAD": str(self.args.build / "tests/faults.so"), "FAULT_DELAY_US": "5000"}
         one = self.meter.each(self.sample(), self.videos, env=env).wall
-        many = self.meter.each(self.sample(jobs=64), self.videos, env=env).wall
+        # Long enough that the last batches, which leave workers idle, do not count for much.
+        longer = Meter(self.scratch, 5 * self.args.seconds, self.args.rounds)
+        many = longer.each(self.sample(jobs=64), self.videos, env=env).wall
         print(f"{one * 1e3:.1f} ms a file with one worker, {one / many:.0f} times as fast with 64")
 
     def checkpoints(self) -> None:

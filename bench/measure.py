@@ -10,6 +10,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+Case = tuple[Command, Sequence[str], str]  # a command, its lines of input, and their header
 
 
 @dataclass
@@ -100,6 +101,13 @@ class Meter:
         cost = Cost(*((large - small) / added for large, small in pairs))
         cost.peak_bytes = many.peak_bytes
         return cost
+
+    def in_turns(self, *cases: Case) -> list[float]:
+        """The CPU of a line of the first case, then that of each other case as a ratio to it."""
+        once = Meter(self.scratch, self.seconds / 2, rounds=1)
+        turns = [[once.each(*case).cpu for case in cases] for _ in range(3 * self.rounds)]
+        ratios = [[first, *(other / first for other in others)] for first, *others in turns]
+        return [statistics.median(column) for column in zip(*ratios, strict=True)]
 
     def paired(self, a: Command, b: Command, stdin: Path) -> float:
         """The wall time of a over that of b, taken in turns so that drift cancels."""
