@@ -84,9 +84,11 @@ static void note_workers(fp_supervisor *s) {
 
 static bool keep_time(fp_supervisor *s, fp_error *error) {
     double now = fp_now();
-    if (now - s->pace.at >= report_seconds)
+    bool is_checkpoint_due = now >= s->next_checkpoint;
+    /* A checkpoint's rate must include the rows that it counts as done. */
+    if (is_checkpoint_due || now - s->pace.at >= report_seconds)
         report(s, false);
-    if (now < s->next_checkpoint)
+    if (!is_checkpoint_due)
         return true;
     s->checkpoint_seconds = fmin(s->checkpoint_seconds * 2, checkpoint_seconds);
     s->next_checkpoint = now + s->checkpoint_seconds;
