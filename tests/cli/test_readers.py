@@ -31,6 +31,8 @@ import layouts
 
 LAYOUTS = layouts.layouts()
 SEEDS = range(*map(int, os.environ.get("FRAMEPICK_EDITS", "0:36").split(":")))
+# A joint behind an open first GOP of four pictures, and one that repeats HEVC's order counts.
+RARE_SEEDS = [2150, 2291]
 
 
 def without_tier(found):
@@ -76,7 +78,7 @@ def sources(tmp_path_factory):
     return tmp_path_factory.mktemp("sources")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *RARE_SEEDS}))
 def test_a_random_edit_agrees_with_a_decode(seed, sources):
     path = edits.make(seed, sources, pathlib.Path.cwd())
     # An MP4's tables cannot show that a joint lacks its keyframe: see docs/counting.md.

@@ -106,7 +106,9 @@ typedef struct {
     int64_t anchor, previous, highest, step;
     int64_t key, before_key, missing; /* while the pictures that lead an open keyframe arrive */
     fp_reorder_window window;
-    int depth; /* of the latest picture in the window */
+    int depth;     /* of the latest picture in the window */
+    uint64_t seen; /* bit n: a picture had the count that is n below the highest */
+    bool repeats;  /* the latest picture's count is one of those */
 } fp_picture_order;
 
 typedef enum { FP_NEVER_REORDERS, FP_MAY_REORDER, FP_REORDERS } fp_reordering;

@@ -150,6 +150,8 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, int type, int lay
     info->disposable &= unreferenced && layer == sps->highest_layer;
     fp_picture_order_note(&inspector->order, order, sps->order_bits,
                           !layer && !unreferenced && !leading, info);
+    /* FFmpeg refuses a count that it still holds, as after a joint without its keyframe. */
+    info->needs_decode |= inspector->order.repeats;
 }
 
 static void read_unit(fp_inspector *inspector, fp_bytes unit, fp_packet_info *info) {

@@ -193,11 +193,22 @@ static void check_leading(fp_picture_order *order, int64_t count, fp_packet_info
     }
 }
 
+static void check_repeat(fp_picture_order *order, int64_t count) {
+    enum { REMEMBERED = 64 };
+    int64_t rise = FP_MAX(count - order->highest, 0);
+    int64_t below = FP_MAX(order->highest - count, 0);
+    uint64_t bit = below < REMEMBERED ? UINT64_C(1) << below : 0;
+    order->seen = rise < REMEMBERED ? order->seen << rise : 0;
+    order->repeats = order->seen & bit;
+    order->seen |= bit;
+}
+
 void fp_picture_order_note(fp_picture_order *order, uint32_t low_bits, unsigned bit_count,
                            bool anchor, fp_packet_info *info) {
     if (info->closed || !order->started) {
         *order = (fp_picture_order){
             .started = true, .anchor = low_bits, .previous = low_bits, .highest = low_bits};
+        check_repeat(order, low_bits);
         fp_reorder_window_add(&order->window, low_bits);
         info->direction = 1;
         return;
@@ -207,6 +218,7 @@ void fp_picture_order_note(fp_picture_order *order, uint32_t low_bits, unsigned 
     info->direction = count > order->previous ? 1 : -1;
     order->step = common_divisor(llabs(count - order->previous), order->step);
     check_leading(order, count, info);
+    check_repeat(order, count);
     order->depth = fp_reorder_window_add(&order->window, count);
     order->previous = count;
     order->highest = count > order->highest ? count : order->highest;

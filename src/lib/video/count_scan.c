@@ -140,6 +140,16 @@ static void count_cut_packet(scan *s, fp_demand demand) {
     count_packet(s);
 }
 
+/* A decoder that is drained may drop a picture which the next keyframe would have released. */
+static void end_head(scan *s, int64_t latest_pts) {
+    decode(s, NULL);
+    s->decoding = false;
+    const fp_ints *pts = &s->frame_pts;
+    bool is_whole = pts->count && pts->at[pts->count - 1] >= latest_pts;
+    if (!is_whole || s->count->warnings & FP_DECODE_ERRORS)
+        need(s, FP_DECODE_ALL, "its first GOP does not decode cleanly");
+}
+
 static bool read_packets(scan *s, fp_error *error) {
     fp_count *count = s->count;
     while (s->needed == s->effort && fp_demux_next(&s->demux)) {
@@ -149,14 +159,11 @@ static bool read_packets(scan *s, fp_error *error) {
         if (count->timeline.times.count >= FP_MAX_FRAMES)
             return fp_fail(error, FP_UNSUPPORTED, "it is past the limit of %d frames",
                            FP_MAX_FRAMES);
+        int64_t latest_pts = s->checks.latest_pts;
         fp_demand demand = check_packet(s);
         s->ends_in_damage = packet->flags & AV_PKT_FLAG_CORRUPT;
-        if (s->decoding && s->effort == FP_DECODE_HEAD && s->checks.keys == 2) {
-            decode(s, NULL);
-            s->decoding = false;
-            if (!count->timeline.times.count || count->warnings & FP_DECODE_ERRORS)
-                need(s, FP_DECODE_ALL, "its first GOP does not decode cleanly");
-        }
+        if (s->decoding && s->effort == FP_DECODE_HEAD && s->checks.keys == 2)
+            end_head(s, latest_pts);
         if (s->decoding) {
             decode(s, packet);
         } else if (s->cut_reason) {
