@@ -1,4 +1,5 @@
 include src/registry.mk
+include src/lib/analysis/local.mk
 
 ## All of the library but its entry points. The program and the shared library both link it.
 noinst_LIBRARIES = libcore.a libcommand.a
@@ -62,7 +63,7 @@ libcore_a_SOURCES = \
 	src/lib/video/stills.h src/lib/video/tail.c src/lib/video/tail.h src/lib/video/video.c \
 	src/lib/video/video.h src/lib/video/walk.c src/lib/video/walk.h src/lib/video/wanted.c \
 	src/lib/video/wanted.h \
-	$(samplers) $(containers) $(storages) $(archives)
+	$(analysis_sources) $(samplers) $(containers) $(storages) $(archives)
 
 api_sources = \
 	src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c src/lib/api/open.c \

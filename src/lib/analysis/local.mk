@@ -1,0 +1,2 @@
+analysis_sources = \
+	src/lib/analysis/analysis.h
