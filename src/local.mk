@@ -57,12 +57,13 @@ libcore_a_SOURCES = \
 	src/lib/video/fetch.h src/lib/video/fetch_ways.c src/lib/video/fetch_ways.h \
 	src/lib/video/image.c src/lib/video/image.h src/lib/video/names.c src/lib/video/names.h \
 	src/lib/video/packet_checks.c src/lib/video/packet_checks.h src/lib/video/pictures.c \
-	src/lib/video/pictures.h src/lib/video/repair.c src/lib/video/repair.h \
+	src/lib/video/pictures.h src/lib/video/planes.c src/lib/video/planes.h \
+	src/lib/video/repair.c src/lib/video/repair.h \
 	src/lib/video/request.h src/lib/video/shape.c src/lib/video/shape.h \
 	src/lib/video/spot_checks.c src/lib/video/spot_checks.h src/lib/video/stills.c \
 	src/lib/video/stills.h src/lib/video/tail.c src/lib/video/tail.h src/lib/video/video.c \
 	src/lib/video/video.h src/lib/video/walk.c src/lib/video/walk.h src/lib/video/wanted.c \
-	src/lib/video/wanted.h \
+	src/lib/video/wanted.h src/lib/video/watch.c src/lib/video/watch.h src/lib/video/watcher.h \
 	$(analysis_sources) $(samplers) $(containers) $(storages) $(archives)
 
 api_sources = \

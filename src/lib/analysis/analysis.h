@@ -2,6 +2,7 @@
 #ifndef FP_ANALYSIS_ANALYSIS_H
 #define FP_ANALYSIS_ANALYSIS_H
 
+#include "lib/analysis/scores.h"
 #include "lib/video/video.h"
 
 #define FP_DEFAULT_SENSITIVITY 1
@@ -17,9 +18,6 @@ typedef struct {
     bool trims_transitions;
 } fp_analysis_settings;
 
-/* In the order in which they are written. */
-typedef enum { FP_SECONDS, FP_MOTION, FP_BRIGHTNESS, FP_SHARPNESS, FP_SCORE_COUNT } fp_score;
-
 typedef struct {
     double *at;
     size_t count, capacity;
@@ -27,7 +25,8 @@ typedef struct {
 
 /* Start with a zeroed one. It keeps its memory from video to video. */
 typedef struct {
-    /* With scenes, the shots, of which there is at least one. Without, the clips that were given. */
+    /* With scenes, the shots, of which there is at least one. Without, the clips that were given.
+     */
     fp_ranges clips;
     /* With scores: a value for each clip, or one for the whole video where there is no clip. None
      * has more than six decimals. */

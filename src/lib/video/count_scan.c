@@ -315,11 +315,8 @@ static bool run(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
         return false;
     s->ending = fp_container_ending(s->demux.container, reader);
     s->decoding = s->effort >= FP_DECODE_HEAD;
-    if (s->decoding) {
-        if (!fp_decoder_open(&s->decoder, &s->demux, error))
-            return false;
-        s->decoder.context->skip_loop_filter = AVDISCARD_ALL; /* the pictures are not looked at */
-    }
+    if (s->decoding && !fp_decoder_open(&s->decoder, &s->demux, FP_TO_COUNT, error))
+        return false;
     start_checks(s);
     s->tail.is_wanted = s->ending == FP_END_CUT && s->demux.unparsed;
     if (!read_packets(s, error))

@@ -11,7 +11,18 @@ static void check_memory(const fp_decoder *decoder, int code) {
     fp_demux_check_memory(decoder->demux);
 }
 
-static int start(fp_decoder *decoder, const AVCodec *codec) {
+void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose) {
+    if (purpose == FP_TO_COUNT ||
+        (purpose == FP_TO_MEASURE && context->codec_id == AV_CODEC_ID_H264))
+        context->skip_loop_filter = AVDISCARD_ALL;
+    if (purpose != FP_TO_MEASURE)
+        return;
+    context->flags |= AV_CODEC_FLAG_BITEXACT;
+    context->idct_algo = FF_IDCT_SIMPLE;
+    context->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
+}
+
+static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) {
     const AVStream *stream = decoder->demux->stream;
     if (!decoder->context || !decoder->frame)
         return AVERROR(ENOMEM);
@@ -20,17 +31,19 @@ static int start(fp_decoder *decoder, const AVCodec *codec) {
         return code;
     decoder->context->pkt_timebase = stream->time_base;
     decoder->context->thread_count = 1;
+    fp_suit_purpose(decoder->context, purpose);
     return avcodec_open2(decoder->context, codec, NULL);
 }
 
-bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_error *error) {
+bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
+                     fp_error *error) {
     enum AVCodecID id = demux->stream->codecpar->codec_id;
     const AVCodec *codec = avcodec_find_decoder(id);
     if (!codec)
         return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, avcodec_get_name(id));
     *decoder = (fp_decoder){
         .demux = demux, .context = avcodec_alloc_context3(codec), .frame = av_frame_alloc()};
-    int code = start(decoder, codec);
+    int code = start(decoder, codec, purpose);
     check_memory(decoder, code);
     return code >= 0 || fp_fail(error, FP_CORRUPT, "the %s decoder refuses its parameters",
                                 avcodec_get_name(id));

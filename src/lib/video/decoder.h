@@ -12,8 +12,18 @@ typedef struct {
     int errors;     /* since the latest packet was sent */
 } fp_decoder;
 
+typedef enum {
+    FP_TO_SHOW,    /* the pictures that FFmpeg gives by default */
+    FP_TO_MEASURE, /* without H.264's deblocking or synthetic grain, and the same on any CPU */
+    FP_TO_COUNT,   /* nothing looks at them */
+} fp_purpose;
+
+/* For a context that is not open yet. */
+void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose);
+
 /* Needs fp_decoder_close even after a failure. */
-bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_error *error);
+bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
+                     fp_error *error);
 
 /* NULL asks for the frames still held. Receive every frame before the next send. */
 void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet);

@@ -47,8 +47,8 @@ static bool attempt(fp_fetching *f, fp_video *video, const fp_index *index, bool
     if (!is_paused(video) && (!index || !f->may_seek))
         fp_pictures_close(&video->pictures);
     if (!video->pictures)
-        video->pictures =
-            fp_pictures_open(&video->reader, video->container, index, thorough, f->error);
+        video->pictures = fp_pictures_open(&video->reader, video->container, index, thorough,
+                                           FP_TO_SHOW, f->error);
     f->pictures = video->pictures;
     f->taken = 0;
     f->failed = !f->pictures;
@@ -65,14 +65,6 @@ static bool attempt(fp_fetching *f, fp_video *video, const fp_index *index, bool
     return ok;
 }
 
-static const fp_index *index_of(const fp_video *video, const fp_count *count) {
-    return count->tier == FP_BY_INDEX && video->has_index ? &video->index : NULL;
-}
-
-static bool is_thorough(const fp_video *video, const fp_count *count) {
-    return count->thorough || video->container->is_broadcast;
-}
-
 /* After an attempt that did not succeed: whether another way may. */
 static bool is_in_doubt(const fp_fetching *f, const fp_video *video) {
     return !f->failed && !video->source->failure;
@@ -81,7 +73,7 @@ static bool is_in_doubt(const fp_fetching *f, const fp_video *video) {
 /* Tries each way that applies, from the cheapest to the surest. */
 static bool fetch_somehow(fp_fetching *f, fp_video *video) {
     const fp_count *count = f->count;
-    const fp_index *index = index_of(video, count);
+    const fp_index *index = fp_video_index_of(video, count);
     /* A seek could jump over a header that the pictures behind it need. */
     f->may_seek = (index || video->container->seeks_exactly) && !count->headers_change;
     bool follows = goes_on(f, video);
@@ -90,7 +82,7 @@ static bool fetch_somehow(fp_fetching *f, fp_video *video) {
     if (is_paused(video) && video->pictures->progress.is_counting)
         return attempt(f, video, NULL, true, fp_fetch_by_counting);
 
-    bool thorough = is_thorough(video, count);
+    bool thorough = fp_video_needs_parsers(video, count);
     if (fp_count_may_skip(count) && follows &&
         attempt(f, video, index, thorough, fp_fetch_by_streaming))
         return true;
@@ -125,13 +117,14 @@ bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request,
 }
 
 bool fp_foresee_pixel_shape(fp_video *video, const fp_count *count, AVRational *pixel) {
-    const fp_index *index = index_of(video, count);
+    const fp_index *index = fp_video_index_of(video, count);
     if (!index || count->headers_change)
         return false;
     fp_error ignored; /* a fetch will meet it again */
     if (!video->pictures)
-        video->pictures = fp_pictures_open(&video->reader, video->container, index,
-                                           is_thorough(video, count), &ignored);
+        video->pictures =
+            fp_pictures_open(&video->reader, video->container, index,
+                             fp_video_needs_parsers(video, count), FP_TO_SHOW, &ignored);
     if (video->source->failure)
         fp_pictures_close(&video->pictures);
     if (!video->pictures)

@@ -16,7 +16,7 @@ static fp_reader *reader_of_header(fp_pictures *p, const fp_container *container
 }
 
 static bool open_all(fp_pictures *p, const fp_container *container, bool thorough,
-                     fp_error *error) {
+                     fp_purpose purpose, fp_error *error) {
     fp_reader *reader = reader_of_header(p, container);
     if (!reader)
         return fp_out_of_memory(error);
@@ -29,11 +29,12 @@ static bool open_all(fp_pictures *p, const fp_container *container, bool thoroug
     fp_demux_start_inspector(&p->demux, &p->inspector);
     if (p->index && p->inspector.reordering == FP_MAY_REORDER)
         p->demux.stream->codecpar->video_delay = fp_index_reorder_depth(p->index);
-    return fp_decoder_open(&p->decoder, &p->demux, error);
+    return fp_decoder_open(&p->decoder, &p->demux, purpose, error);
 }
 
 fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
-                              const fp_index *index, bool thorough, fp_error *error) {
+                              const fp_index *index, bool thorough, fp_purpose purpose,
+                              fp_error *error) {
     fp_pictures *p = calloc(1, sizeof *p);
     if (!p) {
         fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
@@ -41,7 +42,7 @@ fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
     }
     p->index = index;
     p->reader = reader;
-    if (!open_all(p, container, thorough, error))
+    if (!open_all(p, container, thorough, purpose, error))
         fp_pictures_close(&p);
     return p;
 }

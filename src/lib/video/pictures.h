@@ -36,7 +36,8 @@ typedef struct {
 
 /* Without an index, `thorough` is as for fp_demux_open. */
 fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
-                              const fp_index *index, bool thorough, fp_error *error);
+                              const fp_index *index, bool thorough, fp_purpose purpose,
+                              fp_error *error);
 
 /* Reads the next packet. False at the end, or with the source's `failure` set. */
 bool fp_pictures_next(fp_pictures *pictures);

@@ -6,6 +6,7 @@
 #include "lib/io/frame_folder.h"
 #include "lib/util/limits.h"
 #include "lib/video/convert.h"
+#include "lib/video/decoder.h"
 
 /* Start with `source` set and the rest zeroed. */
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     AVFrame *frame;
     const char *codec; /* of the latest image */
     bool is_damaged;
+    fp_purpose purpose;
 } decoding;
 
 static bool read_bytes(decoding *d, fp_source *image, fp_error *error) {
@@ -44,6 +46,7 @@ static int decode_packet(decoding *d, const AVCodec *codec, int error_recognitio
     if (!context)
         return AVERROR(ENOMEM);
     context->err_recognition = error_recognition;
+    fp_suit_purpose(context, d->purpose);
     int code = run_decoder(d, context);
     avcodec_free_context(&context);
     return code;
@@ -157,5 +160,38 @@ bool fp_fetch_stills(fp_source *source, const fp_count *count, const fp_request 
         ok = give_picture(&d, &converter, request, request->frames->at[i], error);
     fp_converter_free(&converter);
     finish(&d);
+    return ok;
+}
+
+typedef struct {
+    decoding decoding;
+    fp_plane_maker maker;
+    const fp_watcher *watcher;
+} watching;
+
+static bool show_image(watching *w, int64_t frame, fp_error *error) {
+    fp_planes planes;
+    if (!decode(&w->decoding, frame, error))
+        return false;
+    errno = 0;
+    if (!fp_make_planes(&w->maker, w->decoding.frame, &planes, error))
+        return false;
+    w->watcher->see(w->watcher->context, frame, &planes);
+    return true;
+}
+
+bool fp_watch_stills(fp_source *source, const fp_watcher *watcher, fp_error *error) {
+    int64_t last = (int64_t)fp_frame_folder_of(source)->starts.count - 1;
+    watching w = {.decoding = {.source = source, .purpose = FP_TO_MEASURE}, .watcher = watcher};
+    bool ok = show_image(&w, 0, error);
+    for (int64_t start = 0; ok && start < last; start += watcher->stride) {
+        int64_t end = FP_MIN(start + watcher->stride, last);
+        ok = show_image(&w, end, error);
+        for (int64_t frame = start + 1; ok && frame < end; frame++)
+            if (watcher->wants(watcher->context, frame))
+                ok = show_image(&w, frame, error);
+    }
+    fp_plane_maker_free(&w.maker);
+    finish(&w.decoding);
     return ok;
 }

@@ -84,9 +84,8 @@ bool fp_tail_decode(const fp_tail *tail, const fp_demux *demux, const fp_packet_
     *found = (fp_tail_findings){0};
     tail_decode d = {.cut_time = checks->pts, .is_sound = true, .found = found};
     fp_error ignored;
-    bool ok = fp_decoder_open(&d.decoder, demux, &ignored);
+    bool ok = fp_decoder_open(&d.decoder, demux, FP_TO_COUNT, &ignored);
     if (ok) {
-        d.decoder.context->skip_loop_filter = AVDISCARD_ALL; /* the pictures are not looked at */
         fp_decoder_send_headers(&d.decoder, tail->first);
         size_t shown = decode_kept(&d, tail);
         decode(&d, demux->packet);

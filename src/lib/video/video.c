@@ -10,6 +10,7 @@
 
 static void forget(fp_video *video) {
     video->container = NULL;
+    video->turns++;
     video->next_frame = 0;
     video->has_index = video->scanned.is_done = false;
     fp_pictures_close(&video->pictures);

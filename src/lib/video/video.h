@@ -23,6 +23,7 @@ struct fp_video {
     fp_index index;
     bool has_index;           /* its entries are whole */
     fp_pictures *pictures;    /* what fetching keeps open; NULL for nothing */
+    uint64_t turns;           /* how often it has turned to other bytes */
     int64_t next_frame;       /* after the last of a fetch that may pause; else 0 */
     const char *decodable[8]; /* codecs whose decoder was found; NULL after the last */
 
@@ -41,6 +42,16 @@ const fp_count *fp_video_count(fp_video *video, fp_tier least, fp_needs needs, f
 
 /* The cheapest count that has seen every packet's headers, as fetching needs to be sure. */
 const fp_count *fp_video_scan(fp_video *video, fp_error *error);
+
+/* The index by which a count's packets can be read, or NULL. */
+static inline const fp_index *fp_video_index_of(const fp_video *video, const fp_count *count) {
+    return count->tier == FP_BY_INDEX && video->has_index ? &video->index : NULL;
+}
+
+/* Whether libav's packets are those of the count only after a thorough open. */
+static inline bool fp_video_needs_parsers(const fp_video *video, const fp_count *count) {
+    return count->thorough || video->container->is_broadcast;
+}
 
 /* What --strict adds to a count by a scan at least: fails if the video is damaged. */
 bool fp_check_undamaged(const fp_count *count, fp_error *error);

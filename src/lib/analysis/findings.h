@@ -1,0 +1,65 @@
+/* What one pass over a video found. Any clips and their scores follow from it without a decode. */
+#ifndef FP_ANALYSIS_FINDINGS_H
+#define FP_ANALYSIS_FINDINGS_H
+
+#include "framepick.h"
+#include "lib/util/memory.h"
+
+typedef struct {
+    int64_t frame;  /* the new shot's first */
+    fp_range blend; /* the frames of a fade or dissolve; for a hard cut, none, at `frame` */
+    float strength; /* of two cuts that are too near each other, the stronger one stays */
+} fp_cut;
+
+typedef struct {
+    fp_cut *at;
+    size_t count, capacity;
+} fp_cuts;
+
+/* False where memory has run out. */
+static inline bool fp_cuts_add(fp_cuts *cuts, fp_cut cut) {
+    if (!FP_TRY_RESERVE(cuts, 1))
+        return false;
+    cuts->at[cuts->count++] = cut;
+    return true;
+}
+
+/* One frame's measures, of the whole picture and in 256ths. There are about 8 a second. */
+typedef struct {
+    int32_t frame;
+    uint16_t brightness;
+    uint16_t sharpness;   /* FP_UNMEASURED where an earlier reading's still holds */
+    uint16_t near_change; /* since the reading before it */
+    uint16_t far_change;  /* since `far_frames` before it, which is about half a second */
+    int32_t far_frames;   /* 0 where there is no such frame */
+} fp_reading;
+
+enum { FP_READING_UNIT = 256, FP_UNMEASURED = UINT16_MAX };
+
+typedef struct {
+    fp_reading *at;
+    size_t count, capacity;
+} fp_readings;
+
+typedef struct {
+    int left, top, width, height;
+} fp_box;
+
+typedef struct {
+    double sensitivity; /* 0: no cuts are looked for */
+    bool takes_readings;
+} fp_search;
+
+typedef struct fp_findings {
+    fp_search search;
+    fp_cuts cuts; /* in order, and no two overlap */
+    fp_readings readings;
+    fp_box content; /* of the picture as it is coded */
+
+    /* Whose they are; NULL while they are not whole. */
+    const fp_video *video;
+    uint64_t turns;
+    int64_t frames;
+} fp_findings;
+
+#endif

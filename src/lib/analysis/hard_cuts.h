@@ -1,0 +1,16 @@
+/* Hard cuts and jump cuts: a step that stands out among its neighbours, and is no flash. */
+#ifndef FP_ANALYSIS_HARD_CUTS_H
+#define FP_ANALYSIS_HARD_CUTS_H
+
+#include "lib/analysis/series.h"
+
+/* So many looks must have followed one before it is judged, unless the video ends first. */
+enum { FP_LOOKS_FOR_A_CUT = 24 };
+
+/* No cut has a smaller step. */
+float fp_least_cut_step(double sensitivity);
+
+/* Whether the look at `place` is the first of a shot. */
+bool fp_is_hard_cut(const fp_series *series, int64_t place, double sensitivity);
+
+#endif

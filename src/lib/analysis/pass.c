@@ -1,0 +1,176 @@
+#include "lib/analysis/pass.h"
+
+#include "lib/analysis/content.h"
+#include "lib/analysis/detector.h"
+#include "lib/analysis/distance.h"
+#include "lib/analysis/hard_cuts.h"
+#include "lib/analysis/scores.h"
+#include "lib/analysis/sharpness.h"
+#include "lib/video/watch.h"
+
+/* Pictures come in decoding order, and no codec moves one further than this. */
+enum { MOST_WAITING = 32 };
+
+/* A look that waits for those before it. */
+typedef struct {
+    bool is_filled;
+    int64_t step_from; /* the frame that its step was measured from, or -1 */
+    fp_look look;
+} waiting_look;
+
+typedef struct {
+    fp_findings *findings;
+    int stride;
+    float alike; /* two looks nearer than this have no cut between them */
+    bool is_out_of_memory;
+    fp_byte_array scratch;
+
+    waiting_look waiting[MOST_WAITING];
+    int64_t first_waiting; /* a frame */
+    fp_series series;
+    fp_detector detector;
+
+    fp_content_finder content;
+    fp_thumbnail last_measured; /* for sharpness */
+    int64_t last_measured_frame;
+} pass;
+
+static waiting_look *waiting_at(pass *p, int64_t frame) {
+    waiting_look *slot = &p->waiting[frame % MOST_WAITING];
+    return slot->is_filled && slot->look.frame == frame ? slot : NULL;
+}
+
+static const fp_look *latest_in_series(const pass *p) {
+    return p->series.count ? fp_look_at(&p->series, p->series.count - 1) : NULL;
+}
+
+static float step_between(const pass *p, const fp_look *before, waiting_look *after) {
+    if (after->step_from != before->frame)
+        after->look.step = fp_distance(&before->thumbnail, &after->look.thumbnail, p->alike * 1);
+    after->step_from = before->frame;
+    return after->look.step;
+}
+
+static void add_to_series(pass *p, waiting_look *next) {
+    const fp_search *search = &p->findings->search;
+    if (p->series.count)
+        step_between(p, latest_in_series(p), next);
+    p->series.looks[p->series.count++ % FP_KEPT_LOOKS] = next->look;
+    next->is_filled = false;
+    if (search->sensitivity && !fp_detector_advance(&p->detector))
+        p->is_out_of_memory = true;
+    if (search->takes_readings && !fp_take_reading(&p->series, &p->findings->readings))
+        p->is_out_of_memory = true;
+}
+
+static void stop_waiting_before(pass *p, int64_t frame) {
+    int64_t end = FP_MIN(frame, p->first_waiting + MOST_WAITING);
+    for (int64_t each = p->first_waiting; each < end; each++) {
+        waiting_look *next = waiting_at(p, each);
+        if (next)
+            add_to_series(p, next);
+    }
+    p->first_waiting = FP_MAX(p->first_waiting, frame);
+}
+
+/* Twice a second, and again wherever the picture has changed much, so that each shot has its own.
+ */
+static bool is_due_for_sharpness(const pass *p, const fp_look *look) {
+    const float much_change = 24;
+    int64_t since = llabs(look->frame - p->last_measured_frame);
+    if (p->last_measured_frame < 0 || since >= fp_frames_in(&p->series, 0.5, 1))
+        return true;
+    return since >= p->stride &&
+           fp_luma_difference(&p->last_measured, &look->thumbnail) > much_change;
+}
+
+static bool measure_in_full(pass *p, fp_look *look, const fp_planes *planes) {
+    p->last_measured = look->thumbnail;
+    p->last_measured_frame = look->frame;
+    if (!fp_content_add(&p->content, planes))
+        return false;
+    fp_box box = {.width = planes->luma.width, .height = planes->luma.height};
+    if (!p->content.size_changes)
+        box = fp_content_box(&p->content);
+    look->sharpness = fp_sharpness(planes, box, &p->scratch);
+    return look->sharpness >= 0;
+}
+
+static void see(void *context, int64_t frame, const fp_planes *planes) {
+    pass *p = context;
+    if (frame < p->first_waiting || waiting_at(p, frame))
+        return;
+    stop_waiting_before(p, frame - MOST_WAITING + 1);
+    waiting_look *slot = &p->waiting[frame % MOST_WAITING];
+    fp_look *look = &slot->look;
+    if (!fp_make_thumbnail(&look->thumbnail, planes, &p->scratch)) {
+        p->is_out_of_memory = true;
+        return;
+    }
+    slot->is_filled = true;
+    slot->step_from = -1;
+    look->frame = frame;
+    look->step = 0;
+    look->sharpness = -1;
+    look->is_blank = fp_is_blank(&look->thumbnail);
+    look->starts_shot = false;
+    if (p->findings->search.takes_readings && is_due_for_sharpness(p, look))
+        p->is_out_of_memory |= !measure_in_full(p, look, planes);
+}
+
+static const fp_look *look_before(pass *p, int64_t frame) {
+    for (int64_t each = frame - 1; each >= FP_MAX(p->first_waiting, frame - p->stride); each--)
+        if (waiting_at(p, each))
+            return &waiting_at(p, each)->look;
+    return latest_in_series(p);
+}
+
+static waiting_look *look_after(pass *p, int64_t frame) {
+    for (int64_t each = frame + 1; each <= frame + p->stride; each++)
+        if (waiting_at(p, each))
+            return waiting_at(p, each);
+    return NULL;
+}
+
+static bool wants(void *context, int64_t frame) {
+    pass *p = context;
+    const fp_look *before = look_before(p, frame);
+    waiting_look *after = look_after(p, frame);
+    if (!before || !after || after->look.frame - before->frame > p->stride)
+        return true;
+    if (before->is_blank != after->look.is_blank)
+        return true;
+    return step_between(p, before, after) >= p->alike;
+}
+
+static bool finish(pass *p, int64_t frames) {
+    stop_waiting_before(p, frames);
+    if (p->is_out_of_memory)
+        return false;
+    if (p->findings->search.takes_readings)
+        p->findings->content = fp_content_box(&p->content);
+    return !p->findings->search.sensitivity || fp_detector_finish(&p->detector, frames);
+}
+
+bool fp_run_pass(fp_findings *findings, fp_video *video, const fp_count *count, fp_error *error) {
+    pass *p = calloc(1, sizeof *p);
+    if (!p)
+        return fp_out_of_memory(error);
+    double sensitivity = findings->search.sensitivity;
+    p->findings = findings;
+    p->series.fps = count->info.fps;
+    p->stride = (int)FP_MIN(fp_frames_in(&p->series, 1.0 / 6, 1), FP_LONGEST_STRIDE);
+    /* A sensitivity under the default changes nothing here, and so nothing in the readings. */
+    p->alike = fp_least_cut_step(fmax(sensitivity, 1));
+    p->last_measured_frame = -1;
+    p->detector =
+        (fp_detector){.series = &p->series, .cuts = &findings->cuts, .sensitivity = sensitivity};
+
+    fp_watcher watcher = {.see = see, .wants = wants, .context = p, .stride = p->stride};
+    bool ok = fp_watch(video, count, &watcher, error);
+    ok = ok && (finish(p, count->info.frames) || fp_out_of_memory(error));
+    fp_content_free(&p->content);
+    free(p->scratch.at);
+    free(p);
+    return ok;
+}
