@@ -7,8 +7,9 @@
 
 static bool judge_cut(fp_detector *d, int64_t place) {
     fp_look *look = &d->series->looks[place % FP_KEPT_LOOKS];
+    look->is_lit = fp_is_lit_by_flash(d->series, place);
     /* A step into or out of blank frames is the fade finder's. */
-    if (!place || look->is_blank || fp_look_at(d->series, place - 1)->is_blank)
+    if (!place || look->thumbnail.is_blank != fp_thumbnail_at(d->series, place - 1)->is_blank)
         return true;
     look->starts_shot = fp_is_hard_cut(d->series, place, d->sensitivity);
     fp_cut cut = {
@@ -16,13 +17,17 @@ static bool judge_cut(fp_detector *d, int64_t place) {
     return !look->starts_shot || fp_cuts_add(d->cuts, cut);
 }
 
-/* The places around one that lie between the same hard cuts and blank frames. */
+static bool may_be_mixed(const fp_look *look) {
+    return !look->thumbnail.is_blank && !look->is_lit;
+}
+
+/* The places around one that lie between the same hard cuts, flashes and blank frames. */
 static fp_range places_of_shot(const fp_detector *d, int64_t place) {
     fp_range places = {.start = FP_MAX(d->shot_start, d->series->count - FP_KEPT_LOOKS),
                        .end = place + 1};
     for (; places.end < d->next_for_cuts; places.end++) {
         const fp_look *look = fp_look_at(d->series, places.end);
-        if (look->starts_shot || look->is_blank)
+        if (look->starts_shot || !may_be_mixed(look))
             break;
     }
     return places;
@@ -32,7 +37,7 @@ static bool judge_blends(fp_detector *d, int64_t place) {
     const fp_look *look = fp_look_at(d->series, place);
     if (!fp_find_fades(&d->fades, d->series, place, d->cuts))
         return false;
-    if (look->is_blank || look->frame < d->blend_end)
+    if (!may_be_mixed(look) || look->frame < d->blend_end)
         d->shot_start = place + 1;
     else if (look->starts_shot)
         d->shot_start = place;

@@ -31,7 +31,9 @@ static void mix(uint8_t *restrict mixed, const uint8_t *a, const uint8_t *b, flo
 }
 
 /* The sum of the squared differences between neighbouring pixels. */
-static float detail_of(const uint8_t *luma) {
+static float detail_of(const fp_thumbnail *thumbnail, fp_bars bars) {
+    uint8_t memory[FP_THUMB_LUMA];
+    const uint8_t *luma = fp_luma_within(thumbnail, bars, memory);
     int sum = 0;
     for (int i = 0; i < FP_THUMB_LUMA - FP_THUMB_WIDTH; i++) {
         int16_t across = (int16_t)(luma[i + 1] - luma[i]);
@@ -41,34 +43,36 @@ static float detail_of(const uint8_t *luma) {
     return (float)sum;
 }
 
+/* How far the picture is from the mix, as a share of how far `a` is from `b`. */
+static float error_of_mix(const fp_thumbnail *picture, const fp_thumbnail *a, const fp_thumbnail *b,
+                          float share) {
+    uint8_t mixed[FP_THUMB_SIZE];
+    mix(mixed, a->pixels, b->pixels, share);
+    return (float)fp_sum_of_differences(picture->pixels, mixed, FP_THUMB_SIZE) /
+           (float)(fp_sum_of_differences(a->pixels, b->pixels, FP_THUMB_SIZE) + 1);
+}
+
 /* Slow motion is near the mean of its ends too. But it keeps the contrast and the detail that a mix
- * loses, and its ends are alike. */
+ * loses, and its ends are alike. A title that fades in changes only part of the picture. */
 static bool is_mix(const fp_series *series, span s, double sensitivity) {
+    const float most_contrast = 0.95f, most_detail = 0.8f, most_off_centre = 0.2f;
+    const float most_error = 0.36f, least_changed_share = 0.36f, least_distance = 14;
     const fp_thumbnail *a = fp_thumbnail_at(series, s.before),
                        *b = fp_thumbnail_at(series, s.after);
     const fp_thumbnail *middle = fp_thumbnail_at(series, s.middle);
-    if (square(middle->spread) > 0.95 * (square(a->spread) + square(b->spread)) / 2)
+    if (square(middle->spread) > most_contrast * (square(a->spread) + square(b->spread)) / 2)
         return false;
     float share = share_of(middle, a, b);
-    if (fabsf(share - 0.5f) > 0.2f)
-        return false;
-    uint8_t mixed[FP_THUMB_SIZE];
-    mix(mixed, a->pixels, b->pixels, share);
-    float error = (float)fp_sum_of_differences(middle->pixels, mixed, FP_THUMB_SIZE) /
-                  (float)(fp_sum_of_differences(a->pixels, b->pixels, FP_THUMB_SIZE) + 1);
-    if (error > 0.55)
+    if (fabsf(share - 0.5f) > most_off_centre || error_of_mix(middle, a, b, share) > most_error)
         return false;
     fp_bars bars = fp_shared_bars(a, b);
-    uint8_t memory[FP_THUMB_LUMA];
-    float detail_a = detail_of(fp_luma_within(a, bars, memory)),
-          detail_b = detail_of(fp_luma_within(b, bars, memory));
-    float detail = detail_of(fp_luma_within(middle, bars, memory)) /
-                   ((1 - share) * detail_a + share * detail_b + 1);
-    if (detail > 0.8)
+    float detail_of_ends = (1 - share) * detail_of(a, bars) + share * detail_of(b, bars);
+    if (detail_of(middle, bars) > most_detail * detail_of_ends)
         return false;
-    float apart = (float)(14 / sensitivity);
-    float distance = fp_distance(a, b, apart);
-    return error < 0.36 && distance >= apart;
+    if (fp_changed_share(a, b) * sensitivity < least_changed_share)
+        return false;
+    float apart = (float)(least_distance / sensitivity);
+    return fp_distance(a, b, apart) >= apart;
 }
 
 /* When the mix reaches a share, in frames, going outwards from the middle. */
@@ -91,14 +95,14 @@ static double crossing(const fp_series *series, span s, float wanted) {
 }
 
 /* Widens the span until it holds the whole ramp, whose ends are found from its straight middle. */
-static fp_cut measure(const fp_series *series, span s, fp_range places, int64_t *end_place) {
+static fp_cut measure(const fp_series *series, span s, fp_range places) {
     enum { MOST_ROUNDS = 6 };
     double start = 0, end = 0;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         double early = crossing(series, s, 0.25f), late = crossing(series, s, 0.75f);
         start = early - (late - early) / 2;
         end = late + (late - early) / 2;
-        double margin = (end - start) * 0.25;
+        double margin = (end - start) / 4;
         span last = s;
         while (s.before > places.start && (double)fp_frame_at(series, s.before) > start - margin)
             s.before--;
@@ -131,7 +135,7 @@ bool fp_find_dissolve(const fp_series *series, int64_t place, fp_range places, d
             continue;
         tried = s;
         if (is_mix(series, s, sensitivity)) {
-            *cut = measure(series, s, places, NULL);
+            *cut = measure(series, s, places);
             return true;
         }
     }

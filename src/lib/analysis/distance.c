@@ -16,21 +16,9 @@ fp_bars fp_shared_bars(const fp_thumbnail *a, const fp_thumbnail *b) {
                      .rows = FP_MIN(a->bars.rows, b->bars.rows)};
 }
 
-const uint8_t *fp_luma_within(const fp_thumbnail *thumbnail, fp_bars bars,
-                              uint8_t memory[FP_THUMB_LUMA]) {
-    if (!bars.columns && !bars.rows)
-        return thumbnail->pixels;
-    int width = FP_THUMB_WIDTH - 2 * bars.columns, height = FP_THUMB_HEIGHT - 2 * bars.rows;
-    for (ptrdiff_t y = 0; y < FP_THUMB_HEIGHT; y++) {
-        ptrdiff_t from_y = bars.rows + y * height / FP_THUMB_HEIGHT;
-        const uint8_t *from = thumbnail->pixels + from_y * FP_THUMB_WIDTH + bars.columns;
-        uint8_t *to = memory + y * FP_THUMB_WIDTH;
-        if (!bars.columns)
-            memcpy(to, from, FP_THUMB_WIDTH);
-        for (int x = 0; bars.columns && x < FP_THUMB_WIDTH; x++)
-            to[x] = from[x * width / FP_THUMB_WIDTH];
-    }
-    return memory;
+static float share_within(fp_bars bars) {
+    int area = (FP_THUMB_WIDTH - 2 * bars.columns) * (FP_THUMB_HEIGHT - 2 * bars.rows);
+    return (float)area / FP_THUMB_LUMA;
 }
 
 static void make_pattern(pattern *made, const fp_thumbnail *thumbnail, fp_bars bars) {
@@ -78,13 +66,14 @@ static float unmatched(const pattern *a, const pattern *b, fp_reach reach) {
 float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
     static const fp_reach reaches[] = {{1, 1}, {MARGIN_ACROSS, MARGIN_DOWN}};
     fp_bars bars = fp_shared_bars(a, b);
-    int area = (FP_THUMB_WIDTH - 2 * bars.columns) * (FP_THUMB_HEIGHT - 2 * bars.rows);
+    float share = share_within(bars);
     uint32_t chroma_sum = fp_sum_of_differences(a->pixels + FP_THUMB_LUMA,
                                                 b->pixels + FP_THUMB_LUMA, FP_THUMB_CHROMA);
-    float colour = 1 * (float)chroma_sum / (float)area;
-    float shape = fp_luma_difference(a, b) * FP_THUMB_LUMA / (float)area;
-    const float mere_noise = 1.5;
-    if (shape < mere_noise)
+    float colour = (float)chroma_sum / FP_THUMB_LUMA / share;
+    float shape = fp_luma_difference(a, b) / share;
+    const float mere_noise = 1.5f;
+    /* Two plain colours have nothing but their brightness to tell them apart. */
+    if (shape < mere_noise || (a->is_plain && b->is_plain))
         return shape + colour;
 
     pattern of_a, of_b;
@@ -98,6 +87,39 @@ float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
     return shape + colour;
 }
 
-float fp_colour_change(const fp_thumbnail *a, const fp_thumbnail *b) {
-    return 0;
+/* The mean difference between two lists of values, once each is sorted. */
+static float sorted_difference(const uint8_t *a, const uint8_t *b, int count) {
+    int surplus[FP_WHITE + 1] = {0}, carried = 0, sum = 0;
+    for (int i = 0; i < count; i++) {
+        surplus[a[i]]++;
+        surplus[b[i]]--;
+    }
+    for (int value = 0; value <= FP_WHITE; value++) {
+        carried += surplus[value];
+        sum += abs(carried);
+    }
+    return (float)sum / (float)count;
+}
+
+float fp_palette_change(const fp_thumbnail *a, const fp_thumbnail *b) {
+    enum { PLANE = FP_THUMB_CHROMA / 2, U = FP_THUMB_LUMA, V = U + PLANE };
+    const float chroma_weight = 2;
+    float luma = sorted_difference(a->pixels, b->pixels, FP_THUMB_LUMA);
+    float chroma = sorted_difference(a->pixels + U, b->pixels + U, PLANE) +
+                   sorted_difference(a->pixels + V, b->pixels + V, PLANE);
+    return (luma + chroma_weight * chroma) / share_within(fp_shared_bars(a, b));
+}
+
+float fp_changed_share(const fp_thumbnail *a, const fp_thumbnail *b) {
+    fp_bars bars = fp_shared_bars(a, b);
+    uint8_t memory[2][FP_THUMB_LUMA];
+    const uint8_t *of_a = fp_luma_within(a, bars, memory[0]),
+                  *of_b = fp_luma_within(b, bars, memory[1]);
+    int sum = 0, squares = 1;
+    for (int i = 0; i < FP_THUMB_LUMA; i++) {
+        int16_t difference = (int16_t)(of_a[i] - of_b[i]);
+        sum += abs(of_a[i] - of_b[i]);
+        squares += difference * difference;
+    }
+    return (float)sum * (float)sum / (float)squares / FP_THUMB_LUMA;
 }

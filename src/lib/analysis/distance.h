@@ -11,11 +11,10 @@ float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough);
 /* The bars that both have. */
 fp_bars fp_shared_bars(const fp_thumbnail *a, const fp_thumbnail *b);
 
-/* The luma inside the bars, stretched to a thumbnail's size. It may live in `memory`. */
-const uint8_t *fp_luma_within(const fp_thumbnail *thumbnail, fp_bars bars,
-                              uint8_t memory[FP_THUMB_LUMA]);
+/* The change in their luma and chroma that no moving of pixels would explain. */
+float fp_palette_change(const fp_thumbnail *a, const fp_thumbnail *b);
 
-/* The share of their pixels, from 0 to 1, that no rearranging would match in colour. */
-float fp_colour_change(const fp_thumbnail *a, const fp_thumbnail *b);
+/* From 0 to 1: how much of the picture their difference is spread over. */
+float fp_changed_share(const fp_thumbnail *a, const fp_thumbnail *b);
 
 #endif

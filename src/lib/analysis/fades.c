@@ -4,43 +4,35 @@
 
 /* Longer than this, blank frames are a shot of their own. */
 static const double longest_pause_seconds = 0.9;
-static const double longest_flash_seconds = 0.5;
+static const double longest_flash_seconds = 0.5, longest_repeat_seconds = 0.07;
 /* A scene that is nearly blank all along has no fades. */
 static const float least_contrast = 10;
-static const float brightest_black = 40;
 static const float fade_strength = 1000;
 
-bool fp_is_blank(const fp_thumbnail *thumbnail) {
-    const float most_spread = 3;
-    if (!thumbnail->bars.columns && !thumbnail->bars.rows)
-        return thumbnail->spread < most_spread;
-    uint8_t memory[FP_THUMB_LUMA];
-    float mean, spread;
-    fp_measure_luma(fp_luma_within(thumbnail, thumbnail->bars, memory), &mean, &spread);
-    return spread < most_spread && (mean > brightest_black || thumbnail->spread < most_spread);
+/* Whether the picture goes on emerging from a blank one, at much the pace that it has so far. */
+static bool goes_on(const fp_look *blank, const fp_look *from, const fp_look *to) {
+    const float least_share_of_pace = 0.3f;
+    float level = fp_luma_difference(&blank->thumbnail, &from->thumbnail);
+    float gain = fp_luma_difference(&blank->thumbnail, &to->thumbnail) - level;
+    float pace = level / (float)llabs(from->frame - blank->frame);
+    return to != from && gain > least_share_of_pace * pace * (float)llabs(to->frame - from->frame);
 }
 
-/* From a blank look outwards: the first look at which the picture has stopped emerging. */
+/* From a blank look outwards: the first look at which the picture is whole. */
 static int64_t end_of_ramp(const fp_series *series, int64_t blank, int direction) {
-    const float least_share_of_slope = 0.3f;
     const fp_look *origin = fp_look_at(series, blank);
     int64_t place = blank + direction;
-    float level = fp_luma_difference(&origin->thumbnail, fp_thumbnail_at(series, place));
-    for (int64_t next = place + direction; fp_series_has(series, next); next += direction) {
-        float next_level = fp_luma_difference(&origin->thumbnail, fp_thumbnail_at(series, next));
-        float frames_so_far = (float)llabs(fp_frame_at(series, place) - origin->frame);
-        float frames = (float)llabs(fp_frame_at(series, next) - fp_frame_at(series, place));
-        /* A frame that is shown twice does not end it. */
-        bool repeats = next_level == level && frames == 1;
-        if (!repeats &&
-            (next_level - level) / frames < least_share_of_slope * level / frames_so_far)
-            break;
-        if (repeats && llabs(next - place) > 1)
-            break;
-        place = repeats ? place : next;
-        level = next_level;
+    for (;;) {
+        const fp_look *look = fp_look_at(series, place);
+        int64_t next = fp_place_near(series, place, direction);
+        /* Frames that are shown again do not end it. */
+        if (!goes_on(origin, look, fp_look_at(series, next)))
+            next = fp_place_near(series, place,
+                                 direction * fp_frames_in(series, longest_repeat_seconds, 1));
+        if (!goes_on(origin, look, fp_look_at(series, next)))
+            return place;
+        place = next;
     }
-    return place;
 }
 
 static void start_run(fp_fade_finder *finder, const fp_series *series, int64_t place) {
@@ -50,7 +42,8 @@ static void start_run(fp_fade_finder *finder, const fp_series *series, int64_t p
         return;
     finder->place_before = end_of_ramp(series, place, -1);
     finder->fade_out.start = fp_frame_at(series, finder->place_before) + 1;
-    finder->contrast_before = fp_thumbnail_at(series, finder->place_before)->spread;
+    finder->contrast_before = fp_luma_difference(fp_thumbnail_at(series, finder->place_before),
+                                                 fp_thumbnail_at(series, place));
 }
 
 static bool add_edge(fp_cuts *cuts, int64_t frame, fp_range blend, float contrast) {
@@ -66,7 +59,7 @@ static bool is_flash(const fp_fade_finder *finder, const fp_series *series, int6
     if (!fp_series_has(series, finder->place_before) ||
         frames > fp_frames_in(series, longest_flash_seconds, 3))
         return false;
-    if (has_ramps && fp_thumbnail_at(series, last_blank)->mean < brightest_black)
+    if (has_ramps && fp_thumbnail_at(series, last_blank)->mean < FP_BRIGHTEST_BLACK)
         return false;
     const fp_thumbnail *before = fp_thumbnail_at(series, finder->place_before);
     return fp_distance(before, fp_thumbnail_at(series, place_after), alike) < alike;
@@ -75,7 +68,8 @@ static bool is_flash(const fp_fade_finder *finder, const fp_series *series, int6
 static bool end_run(const fp_fade_finder *finder, const fp_series *series, int64_t last_blank,
                     fp_cuts *cuts) {
     int64_t place_after = end_of_ramp(series, last_blank, 1);
-    float contrast_after = fp_thumbnail_at(series, place_after)->spread;
+    float contrast_after = fp_luma_difference(fp_thumbnail_at(series, place_after),
+                                              fp_thumbnail_at(series, last_blank));
     fp_range out = finder->fade_out;
     fp_range in = {fp_frame_at(series, last_blank) + 1, fp_frame_at(series, place_after)};
     bool has_ramps = out.end > out.start || in.end > in.start;
@@ -90,7 +84,7 @@ static bool end_run(const fp_fade_finder *finder, const fp_series *series, int64
 }
 
 bool fp_find_fades(fp_fade_finder *finder, const fp_series *series, int64_t place, fp_cuts *cuts) {
-    bool is_blank = fp_look_at(series, place)->is_blank;
+    bool is_blank = fp_thumbnail_at(series, place)->is_blank;
     if (is_blank && !finder->is_in_run)
         start_run(finder, series, place);
     if (is_blank || !finder->is_in_run)

@@ -5,9 +5,6 @@
 #include "lib/analysis/findings.h"
 #include "lib/analysis/series.h"
 
-/* Whether the picture is all of one colour. */
-bool fp_is_blank(const fp_thumbnail *thumbnail);
-
 /* Start with a zeroed one. */
 typedef struct {
     bool is_in_run;

@@ -11,6 +11,9 @@
 /* Pictures come in decoding order, and no codec moves one further than this. */
 enum { MOST_WAITING = 32 };
 
+/* Where nothing happens, one frame in this time is looked at. */
+static const double stride_seconds = 1.0 / 6;
+
 /* A look that waits for those before it. */
 typedef struct {
     bool is_filled;
@@ -21,7 +24,7 @@ typedef struct {
 typedef struct {
     fp_findings *findings;
     int stride;
-    float alike; /* two looks nearer than this have no cut between them */
+    double sensitivity; /* by which frames are passed over */
     bool is_out_of_memory;
     fp_byte_array scratch;
 
@@ -46,7 +49,8 @@ static const fp_look *latest_in_series(const pass *p) {
 
 static float step_between(const pass *p, const fp_look *before, waiting_look *after) {
     if (after->step_from != before->frame)
-        after->look.step = fp_distance(&before->thumbnail, &after->look.thumbnail, p->alike * 1);
+        after->look.step = fp_distance(&before->thumbnail, &after->look.thumbnail,
+                                       fp_least_cut_step(p->sensitivity));
     after->step_from = before->frame;
     return after->look.step;
 }
@@ -112,8 +116,7 @@ static void see(void *context, int64_t frame, const fp_planes *planes) {
     look->frame = frame;
     look->step = 0;
     look->sharpness = -1;
-    look->is_blank = fp_is_blank(&look->thumbnail);
-    look->starts_shot = false;
+    look->is_lit = look->starts_shot = false;
     if (p->findings->search.takes_readings && is_due_for_sharpness(p, look))
         p->is_out_of_memory |= !measure_in_full(p, look, planes);
 }
@@ -138,9 +141,10 @@ static bool wants(void *context, int64_t frame) {
     waiting_look *after = look_after(p, frame);
     if (!before || !after || after->look.frame - before->frame > p->stride)
         return true;
-    if (before->is_blank != after->look.is_blank)
+    if (before->thumbnail.is_blank != after->look.thumbnail.is_blank)
         return true;
-    return step_between(p, before, after) >= p->alike;
+    float step = step_between(p, before, after);
+    return fp_may_hide_cut(&before->thumbnail, &after->look.thumbnail, step, p->sensitivity);
 }
 
 static bool finish(pass *p, int64_t frames) {
@@ -159,9 +163,9 @@ bool fp_run_pass(fp_findings *findings, fp_video *video, const fp_count *count, 
     double sensitivity = findings->search.sensitivity;
     p->findings = findings;
     p->series.fps = count->info.fps;
-    p->stride = (int)FP_MIN(fp_frames_in(&p->series, 1.0 / 6, 1), FP_LONGEST_STRIDE);
+    p->stride = (int)FP_MIN(fp_frames_in(&p->series, stride_seconds, 1), FP_LONGEST_STRIDE);
     /* A sensitivity under the default changes nothing here, and so nothing in the readings. */
-    p->alike = fp_least_cut_step(fmax(sensitivity, 1));
+    p->sensitivity = fmax(sensitivity, 1);
     p->last_measured_frame = -1;
     p->detector =
         (fp_detector){.series = &p->series, .cuts = &findings->cuts, .sensitivity = sensitivity};

@@ -16,7 +16,7 @@ typedef struct {
     fp_thumbnail thumbnail;
     float step;       /* the distance from the look before it */
     float sharpness;  /* negative where it was not measured */
-    bool is_blank;    /* all of one colour */
+    bool is_lit;      /* by a flash */
     bool starts_shot; /* by a hard cut */
 } fp_look;
 

@@ -73,6 +73,23 @@ static fp_bars find_bars(const uint8_t *luma) {
     return bars;
 }
 
+const uint8_t *fp_luma_within(const fp_thumbnail *thumbnail, fp_bars bars,
+                              uint8_t memory[FP_THUMB_LUMA]) {
+    if (!bars.columns && !bars.rows)
+        return thumbnail->pixels;
+    int width = FP_THUMB_WIDTH - 2 * bars.columns, height = FP_THUMB_HEIGHT - 2 * bars.rows;
+    for (ptrdiff_t y = 0; y < FP_THUMB_HEIGHT; y++) {
+        ptrdiff_t from_y = bars.rows + y * height / FP_THUMB_HEIGHT;
+        const uint8_t *from = thumbnail->pixels + from_y * FP_THUMB_WIDTH + bars.columns;
+        uint8_t *to = memory + y * FP_THUMB_WIDTH;
+        if (!bars.columns)
+            memcpy(to, from, FP_THUMB_WIDTH);
+        for (int x = 0; bars.columns && x < FP_THUMB_WIDTH; x++)
+            to[x] = from[x * width / FP_THUMB_WIDTH];
+    }
+    return memory;
+}
+
 void fp_measure_luma(const uint8_t *luma, float *mean, float *spread) {
     int sum = 0, squares = 0;
     for (int i = 0; i < FP_THUMB_LUMA; i++) {
@@ -82,6 +99,26 @@ void fp_measure_luma(const uint8_t *luma, float *mean, float *spread) {
     int64_t deviations = (int64_t)squares * FP_THUMB_LUMA - (int64_t)sum * sum;
     *mean = (float)sum / FP_THUMB_LUMA;
     *spread = sqrtf((float)deviations) / FP_THUMB_LUMA;
+}
+
+static float mean_deviation(const uint8_t *luma, float mean) {
+    uint8_t level[FP_THUMB_LUMA];
+    memset(level, (int)lrintf(mean), sizeof level);
+    return (float)fp_sum_of_differences(luma, level, FP_THUMB_LUMA) / FP_THUMB_LUMA;
+}
+
+static void describe(fp_thumbnail *thumbnail) {
+    const float most_deviation = 1.8f;
+    thumbnail->bars = find_bars(thumbnail->pixels);
+    fp_measure_luma(thumbnail->pixels, &thumbnail->mean, &thumbnail->spread);
+    uint8_t memory[FP_THUMB_LUMA];
+    const uint8_t *luma = fp_luma_within(thumbnail, thumbnail->bars, memory);
+    float mean = thumbnail->mean, spread;
+    if (luma == memory)
+        fp_measure_luma(luma, &mean, &spread);
+    thumbnail->is_plain = mean_deviation(luma, mean) < most_deviation;
+    thumbnail->is_blank =
+        thumbnail->is_plain && (mean < FP_BRIGHTEST_BLACK || mean > FP_DARKEST_WHITE);
 }
 
 bool fp_make_thumbnail(fp_thumbnail *thumbnail, const fp_planes *planes, fp_byte_array *scratch) {
@@ -100,8 +137,7 @@ bool fp_make_thumbnail(fp_thumbnail *thumbnail, const fp_planes *planes, fp_byte
         else
             memset(cells, NEUTRAL_CHROMA, FP_THUMB_CHROMA / 2);
     }
-    thumbnail->bars = find_bars(thumbnail->pixels);
-    fp_measure_luma(thumbnail->pixels, &thumbnail->mean, &thumbnail->spread);
+    describe(thumbnail);
     return true;
 }
 

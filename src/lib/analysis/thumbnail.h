@@ -10,6 +10,8 @@ enum {
     FP_THUMB_HEIGHT = 36,
     FP_THUMB_LUMA = FP_THUMB_WIDTH * FP_THUMB_HEIGHT,
     FP_THUMB_CHROMA = FP_THUMB_LUMA / 2,
+    FP_BRIGHTEST_BLACK = 40,
+    FP_DARKEST_WHITE = 235,
     FP_THUMB_SIZE = FP_THUMB_LUMA + FP_THUMB_CHROMA,
 };
 
@@ -22,10 +24,16 @@ typedef struct {
     uint8_t pixels[FP_THUMB_SIZE]; /* Y, then U and V at half the width and height */
     fp_bars bars;
     float mean, spread; /* of all the luma; the spread is its standard deviation */
+    bool is_plain;      /* of one colour inside its bars, but for a small logo or caption */
+    bool is_blank;      /* and that is black or white, as in the middle of a fade */
 } fp_thumbnail;
 
 /* `scratch` keeps its memory from call to call. False where that has run out. */
 bool fp_make_thumbnail(fp_thumbnail *thumbnail, const fp_planes *planes, fp_byte_array *scratch);
+
+/* The luma inside the bars, stretched to a thumbnail's size. It may live in `memory`. */
+const uint8_t *fp_luma_within(const fp_thumbnail *thumbnail, fp_bars bars,
+                              uint8_t memory[FP_THUMB_LUMA]);
 
 /* Gives the mean and the standard deviation of a thumbnail's worth of luma. */
 void fp_measure_luma(const uint8_t *luma, float *mean, float *spread);
