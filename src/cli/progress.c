@@ -23,13 +23,13 @@ static void show_notes(void *meter, fp_text lines) {
     fp_write_all(STDERR_FILENO, lines.data, lines.size);
 }
 
-static double fraction_of(const fp_progress *progress) {
+static double fraction_of(const fp_job_progress *progress) {
     return progress->tally.inputs < progress->total
                ? (double)progress->tally.inputs / (double)progress->total
                : 1;
 }
 
-static void put_figures(fp_buffer *out, const fp_progress *progress, const char *unit) {
+static void put_figures(fp_buffer *out, const fp_job_progress *progress, const char *unit) {
     const fp_tally *tally = &progress->tally;
     if (progress->total >= 0)
         fp_put_format(out, "%d%% %" PRId64 "/%" PRId64 " %s, ", (int)(100 * fraction_of(progress)),
@@ -49,7 +49,7 @@ static void put_figures(fp_buffer *out, const fp_progress *progress, const char 
 }
 
 /* It must not wrap, or a return would no longer reach its start. */
-static void draw_bar(fp_meter *meter, const fp_progress *progress, fp_text figures) {
+static void draw_bar(fp_meter *meter, const fp_job_progress *progress, fp_text figures) {
     struct winsize window;
     int columns =
         (!ioctl(STDERR_FILENO, TIOCGWINSZ, &window) && window.ws_col ? window.ws_col : 80) - 1;
@@ -69,7 +69,7 @@ static void draw_bar(fp_meter *meter, const fp_progress *progress, fp_text figur
     meter->bar_is_shown = true;
 }
 
-static void show_progress(void *context, const fp_progress *progress, bool requested) {
+static void show_progress(void *context, const fp_job_progress *progress, bool requested) {
     fp_meter *meter = context;
     bool line = requested || (meter->style == FP_METER_LINES &&
                               (fp_now() >= meter->next_line || progress->finished));

@@ -10,7 +10,7 @@ typedef struct {
     int64_t total;          /* -1 while it is not known */
     double rate, byte_rate; /* a second, lately */
     bool finished;
-} fp_progress;
+} fp_job_progress;
 
 /* Seconds to go, or -1 where that cannot be told. */
 static inline double fp_seconds_left(int64_t done, int64_t total, double rate) {
@@ -24,7 +24,7 @@ typedef struct {
     bool wants_total;
     void (*show_notes)(void *context, fp_text lines);
     /* Called several times a second, and at once with `requested` after SIGUSR1. */
-    void (*show_progress)(void *context, const fp_progress *progress, bool requested);
+    void (*show_progress)(void *context, const fp_job_progress *progress, bool requested);
 } fp_observer;
 
 typedef struct {

@@ -32,11 +32,11 @@ static void report(fp_supervisor *s, bool requested) {
     state->rate = s->pace.seconds > 0 ? s->pace.inputs / s->pace.seconds : 0;
     state->byte_rate = s->pace.seconds > 0 ? s->pace.bytes / s->pace.seconds : 0;
 
-    fp_progress progress = {.tally = s->resumed,
-                            .total = state->total.own,
-                            .rate = state->rate,
-                            .byte_rate = state->byte_rate,
-                            .finished = is_drained(s)};
+    fp_job_progress progress = {.tally = s->resumed,
+                                .total = state->total.own,
+                                .rate = state->rate,
+                                .byte_rate = state->byte_rate,
+                                .finished = is_drained(s)};
     fp_tally_add(&progress.tally, finished);
     s->job->observer.show_progress(s->job->observer.context, &progress, requested);
 }

@@ -13,7 +13,7 @@
 /* A shard, or all of them. Only a running shard has a rate. */
 typedef struct {
     fp_condition condition;
-    fp_progress progress;
+    fp_job_progress progress;
     double seconds_left; /* -1 where it cannot be told */
     fp_buffer host;
 } figures;
@@ -21,8 +21,8 @@ typedef struct {
 static figures figures_of(const fp_shard_status *shard) {
     const fp_state *state = &shard->state;
     bool running = shard->condition == FP_RUNNING;
-    fp_progress progress = {state->checkpoint.tally, state->total.own, running ? state->rate : 0,
-                            running ? state->byte_rate : 0, false};
+    fp_job_progress progress = {state->checkpoint.tally, state->total.own,
+                                running ? state->rate : 0, running ? state->byte_rate : 0, false};
     double left = running ? fp_seconds_left(progress.tally.inputs, progress.total, progress.rate)
                   : shard->condition == FP_DONE ? 0
                                                 : -1;
@@ -77,7 +77,7 @@ static figures roll_up(fp_shards *shards) {
 }
 
 static void put_json_figures(fp_buffer *out, const figures *f, const char *host_key) {
-    const fp_progress *progress = &f->progress;
+    const fp_job_progress *progress = &f->progress;
     fp_put_json_key(out, "state");
     fp_put_json_string(out, fp_text_of(fp_condition_name(f->condition)));
     fp_put_json_key(out, host_key);
@@ -117,7 +117,7 @@ static void put_json(fp_buffer *out, const fp_shards *shards, const figures *all
 
 /* Appends a row's cells, with tabs between them. */
 static void put_row(fp_buffer *out, fp_text name, const figures *f, fp_text reason) {
-    const fp_progress *progress = &f->progress;
+    const fp_job_progress *progress = &f->progress;
     fp_put_printable(out, name);
     fp_put_char(out, '\t');
     fp_put_printable(out, f->host.size ? fp_buffer_text(&f->host) : fp_text_of("-"));
