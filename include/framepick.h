@@ -224,6 +224,36 @@ FP_API const fp_pick_info *fp_picks_get(const fp_picks *picks, size_t number);
 /* Also takes NULL. */
 FP_API void fp_picks_free(fp_picks *picks);
 
+/* Scenes and scores -------------------------------------------------------------------------- */
+
+typedef struct {
+    size_t struct_size;
+    bool detect_scenes, scores; /* --detect-scenes and --scores: one of them, or both */
+    /* The next four are for scenes. */
+    bool trim_transitions;    /* --trim-transitions */
+    bool has_min_scene;       /* without it, min_scene_seconds is the command's default */
+    double min_scene_seconds; /* --min-scene */
+    double sensitivity;       /* --scene-sensitivity; 0 is 1 */
+    const fp_range *clips;    /* --clips, in frames; none is the whole video */
+    size_t clip_count;
+} fp_analysis_options;
+
+/* The fields that those options give a catalog's record. Later releases add members at the end. */
+typedef struct {
+    const fp_range *clips; /* the shots; without detect_scenes, the clips that were given */
+    size_t clip_count;
+    /* A value for each clip, or one for the whole video. Without scores, NULL and 0. */
+    const double *seconds, *motion, *brightness, *sharpness;
+    size_t score_count;
+    int content_left, content_top, content_width, content_height;
+} fp_analysis_info;
+
+/* Decodes the video once. A later call decodes nothing, unless it asks for more or has another
+ * sensitivity. The result lasts until the next call of this function for the video, and its clips
+ * may be given to that call. */
+FP_API const fp_analysis_info *fp_video_analyse(fp_video *video, const fp_analysis_options *options,
+                                                fp_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -67,8 +67,8 @@ libcore_a_SOURCES = \
 	$(analysis_sources) $(samplers) $(containers) $(storages) $(archives)
 
 api_sources = \
-	src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c src/lib/api/open.c \
-	src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/version.c \
+	src/lib/api/analyse.c src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c \
+	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/version.c \
 	$(include_HEADERS)
 
 libcommand_a_SOURCES = \
@@ -78,11 +78,13 @@ libcommand_a_SOURCES = \
 	src/cli/version.h \
 	src/cli/commands/extract.c src/cli/commands/extract_ahead.c \
 	src/cli/commands/extract_ahead.h src/cli/commands/extract_task.c \
-	src/cli/commands/extract_task.h src/cli/commands/match.c src/cli/commands/match.h \
+	src/cli/commands/extract_task.h src/cli/commands/kept_clips.c \
+	src/cli/commands/kept_clips.h src/cli/commands/match.c src/cli/commands/match.h \
 	src/cli/commands/merge.c src/cli/commands/report.c src/cli/commands/sample.c \
 	src/cli/commands/sample.h src/cli/commands/sample_columns.c \
 	src/cli/commands/sample_columns.h src/cli/commands/sample_settings.h \
 	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
+	src/cli/commands/scene_options.c src/cli/commands/scene_options.h \
 	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
 	src/cli/commands/verify.c \
 	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
@@ -127,8 +129,9 @@ libcommand_a_SOURCES = \
 	src/table/path_columns.c src/table/path_columns.h src/table/record.c src/table/record.h \
 	src/table/registry.c src/table/registry.h src/table/reject.c src/table/reject.h \
 	src/table/repeats.c src/table/repeats.h src/table/retype.c src/table/retype.h \
-	src/table/row.h src/table/row_path.c src/table/row_path.h src/table/scenes.c \
-	src/table/scenes.h src/table/sidecars.c src/table/sidecars.h src/table/stream.c \
+	src/table/row.h src/table/row_path.c src/table/row_path.h src/table/row_scores.c \
+	src/table/row_scores.h src/table/scenes.c src/table/scenes.h src/table/scores.c \
+	src/table/scores.h src/table/sidecars.c src/table/sidecars.h src/table/stream.c \
 	src/table/stream.h src/table/template.c src/table/template.h src/table/value.c \
 	src/table/value.h src/table/writer.c src/table/writer.h \
 	src/table/csv/as_list.c src/table/csv/as_list.h src/table/csv/output.c \

@@ -69,11 +69,25 @@ static bool copy_record(fp_cursor *c, fp_error *error) {
     return true;
 }
 
+/* An open video has no row, so no preview has refused a score that nothing gives. */
+static bool check_score_conditions(const fp_cursor *c, fp_error *error) {
+    const fp_filter *filter = &c->table->layout.filter;
+    for (size_t i = 0; i < filter->count; i++)
+        if (filter->at[i].score != FP_NO_FIELD && !c->settings.analysis.gives_scores)
+            return fp_fatal(error, "--where %s needs --scores", filter->at[i].text);
+    return true;
+}
+
+static bool sample_open_video(fp_cursor *c, fp_handle *handle, fp_error *error) {
+    return check_score_conditions(c, error) &&
+           fp_sample_video(&c->sampling, &c->work, &handle->video, &handle->analysis, error);
+}
+
 static bool make_records(fp_cursor *c, fp_video *video, fp_error *error) {
     if (!fp_parse_item(&c->parser, &c->item, error))
         return false;
     if (video)
-        return fp_sample_video(&c->sampling, &c->work, video, error);
+        return sample_open_video(c, (fp_handle *)video, error);
     if (c->settings.plan.sampler)
         return fp_sampling_task(&c->sampling).run(&c->sampling, &c->work, error);
     return copy_record(c, error);

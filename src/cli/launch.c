@@ -35,6 +35,9 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
     const fp_added_fields *added = &arguments->sampling.added;
     for (size_t i = 0; i < added->count; i++)
         fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
+    if (fp_analyses_videos(&arguments->sampling))
+        for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
+            fp_names_reserve(&layout->names, fp_fields[field].name, field);
     layout->filter = arguments->filter;
     fp_filter_classify(&layout->filter, &layout->names);
 

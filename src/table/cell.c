@@ -111,6 +111,14 @@ bool fp_row_read_facts(fp_row *row, fp_field_set vital, fp_buffer *memory, fp_er
     return true;
 }
 
+fp_text fp_cell_list(const fp_cell *cell) {
+    bool is_string = cell->is_json && fp_json_is_string(cell->value);
+    fp_text text = fp_text_trim(is_string ? fp_json_inside(cell->value) : cell->value);
+    if (text.size < 2 || text.data[0] != '[' || text.data[text.size - 1] != ']')
+        return (fp_text){0};
+    return fp_json_inside(text);
+}
+
 bool fp_cell_ints(const fp_cell *cell, fp_buffer *memory, fp_ints *values, fp_error *error) {
     fp_text text = fp_text_trim(fp_cell_text(cell, memory));
     if (text.size >= 2 && (text.data[0] == '[' || text.data[0] == '(') &&

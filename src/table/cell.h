@@ -27,6 +27,10 @@ bool fp_parse_loose_real(fp_text text, double *value);
 /* A number in any spelling that a catalog may have for it. */
 bool fp_cell_number(const fp_cell *cell, bool whole, double *value);
 
+/* What stands between the brackets of a list, also of one in a string. Its data is NULL for any
+ * other value. */
+fp_text fp_cell_list(const fp_cell *cell);
+
 /* A list of whole numbers, which replaces the contents of `values`. */
 bool fp_cell_ints(const fp_cell *cell, fp_buffer *memory, fp_ints *values, fp_error *error);
 

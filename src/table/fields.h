@@ -25,6 +25,11 @@ typedef enum {
     FP_SAMPLERS_OWN, /* stands for each field that a sampler declares */
     FP_INDICES,
     FP_TIMESTAMPS,
+    FP_CLIP_SECONDS,
+    FP_CLIP_MOTION,
+    FP_CLIP_BRIGHTNESS,
+    FP_CLIP_SHARPNESS,
+    FP_CONTENT_BOX,
     FP_FILES,
     FP_EXTRA,
     FP_SLOW_REASON,
@@ -35,6 +40,9 @@ typedef enum {
     /* The facts, which a catalog holds of a video. */
     FP_FIRST_FACT = FP_FRAMES,
     FP_LAST_FACT = FP_WARNINGS,
+    /* Those with a value for each clip. */
+    FP_FIRST_SCORE = FP_CLIP_SECONDS,
+    FP_LAST_SCORE = FP_CLIP_SHARPNESS,
     /* From here on they are written, and their names reserved, only with --add. */
     FP_FIRST_OPTIONAL = FP_SLOW_REASON,
 } fp_field_id;
@@ -65,7 +73,12 @@ static inline bool fp_field_is_in(fp_field_set set, fp_field_id field) {
 #define FP_ALL_FACTS fp_field_span(FP_FIRST_FACT, FP_LAST_FACT)
 
 /* Those that come of sampling a clip, or of extracting its frames. */
-#define FP_SAMPLED_FIELDS fp_field_span(FP_SAMPLER, FP_FILES)
+#define FP_SAMPLED_FIELDS (fp_field_span(FP_SAMPLER, FP_TIMESTAMPS) | fp_field_bit(FP_FILES))
+
+#define FP_CLIP_SCORES fp_field_span(FP_FIRST_SCORE, FP_LAST_SCORE)
+
+/* Those of --scores. Their names are reserved only in a run that analyses its videos. */
+#define FP_SCORED_FIELDS (FP_CLIP_SCORES | fp_field_bit(FP_CONTENT_BOX))
 
 typedef struct {
     fp_field_set known;            /* a catalog's row may lack some */

@@ -76,6 +76,7 @@ void fp_filter_classify(fp_filter *filter, const fp_names *names) {
         fp_cell cell = {.name = filter->at[i].name};
         fp_names_classify(names, &cell);
         filter->at[i].field = cell.reserved ? cell.field : FP_NO_FIELD;
+        filter->at[i].score = fp_field_is_in(FP_CLIP_SCORES, cell.field) ? cell.field : FP_NO_FIELD;
     }
 }
 
@@ -184,11 +185,55 @@ const fp_cell *fp_filter_find_cell(const fp_comparison *comparison, const fp_cel
     return alike;
 }
 
+bool fp_filter_clip(const fp_filter *filter, const fp_scores *scores, size_t clip,
+                    fp_buffer *scratch, fp_error *error) {
+    for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++) {
+        if (!fp_scores_have(scores, each->score))
+            continue;
+        fp_value value = fp_score_value(fp_scores_of(scores, each->score)[clip]);
+        if (!check(each, &value, scratch, error))
+            return false;
+    }
+    return true;
+}
+
+bool fp_fail_on_last_clip(const fp_scores *scores, fp_error *error) {
+    if (scores->count > 1)
+        fp_error_prefix(error, "none of its %zu clips is left; the last", scores->count);
+    return false;
+}
+
+static bool check_some_clip(const fp_filter *filter, const fp_scores *scores, fp_buffer *scratch,
+                            fp_error *error) {
+    for (size_t clip = 0; clip < scores->count; clip++) {
+        if (fp_filter_clip(filter, scores, clip, scratch, error))
+            return true;
+        if (error->cause != FP_FILTERED)
+            return false;
+    }
+    return fp_fail_on_last_clip(scores, error);
+}
+
+/* For a condition with a score's name, where the row has no such score. */
+static bool check_no_stray_list(const fp_comparison *comparison, const fp_row *row,
+                                fp_error *error) {
+    const fp_cell *cell = row->by_field[comparison->score];
+    if (!cell || !fp_cell_list(cell).data || comparison->is_null)
+        return true;
+    return fp_fail(error, FP_BAD_ROW,
+                   "--where %s: %.*s does not hold a number for each clip that is sampled: %s",
+                   comparison->text, FP_SHOW(cell->name), FP_SCORES_ADVICE);
+}
+
 static bool check_row(const fp_filter *filter, const fp_row *row, bool skips_absent,
                       fp_buffer *scratch, fp_error *error) {
     for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++) {
         if (each->field != FP_PATH && each->field != FP_NO_FIELD)
             continue;
+        if (fp_scores_have(&row->scores, each->score))
+            continue;
+        if (each->score != FP_NO_FIELD && !check_no_stray_list(each, row, error))
+            return false;
         const fp_cell *cell =
             each->field == FP_PATH ? NULL : fp_filter_find_cell(each, &row->cells);
         bool is_present = each->field == FP_PATH ? row->path.size > 0 : cell != NULL;
@@ -197,7 +242,7 @@ static bool check_row(const fp_filter *filter, const fp_row *row, bool skips_abs
             !check(each, is_present ? &value : NULL, scratch, error))
             return false;
     }
-    return true;
+    return !row->scores.known || check_some_clip(filter, &row->scores, scratch, error);
 }
 
 bool fp_filter_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,

@@ -14,6 +14,7 @@ typedef struct {
     bool is_number, is_null; /* the value, unless it was in quotes */
     double number;
     fp_field_id field; /* FP_NO_FIELD for a column of the row */
+    fp_field_id score; /* of FP_CLIP_SCORES, if it has such a name; else FP_NO_FIELD */
 } fp_comparison;
 
 /* A zeroed one lets everything through. */
@@ -31,13 +32,20 @@ void fp_filter_classify(fp_filter *filter, const fp_names *names);
 /* The cell that a condition on a column goes by, or NULL. */
 const fp_cell *fp_filter_find_cell(const fp_comparison *comparison, const fp_cells *cells);
 
-/* The conditions on the row's path and columns. */
+/* The conditions on the row's path and columns. Those on its scores must hold for some clip. */
 bool fp_filter_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratch, fp_error *error);
 
 /* For a row that failed: makes it FP_FILTERED, if a column that it has shows that it is unwanted.
  */
 void fp_filter_excuse(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,
                       fp_error *error);
+
+/* The conditions on the scores that are known, for one of their clips. */
+bool fp_filter_clip(const fp_filter *filter, const fp_scores *scores, size_t clip,
+                    fp_buffer *scratch, fp_error *error);
+
+/* For an input whose last clip has just been filtered, as all others were. Always false. */
+bool fp_fail_on_last_clip(const fp_scores *scores, fp_error *error);
 
 /* The conditions on some of framepick's fields. */
 bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_record *record,

@@ -22,13 +22,14 @@ static size_t slot_of(const fp_names *names, fp_text name) {
 static void add(fp_names *names, fp_text text, fp_field_id field, bool reserved) {
     fp_name *slot = &names->slots[slot_of(names, text)];
     if (!slot->text.size)
-        *slot = (fp_name){text, field, reserved};
+        *slot = (fp_name){.text = text, .field = field};
+    slot->reserved |= reserved;
 }
 
 void fp_names_start(fp_names *names) {
     for (fp_field_id field = FP_PATH; field < FP_FIRST_OPTIONAL; field++)
         if (field != FP_SAMPLERS_OWN)
-            fp_names_reserve(names, fp_fields[field].name, field);
+            add(names, fp_fields[field].name, field, !fp_field_is_in(FP_SCORED_FIELDS, field));
     add(names, fp_text_of("clip_indices"), FP_CLIPS, false);
     fp_text rest = fp_text_of(FP_PATH_COLUMNS);
     for (fp_text name; fp_text_split(&rest, ',', &name);)

@@ -26,10 +26,11 @@ typedef struct {
     fp_name slots[256];
 } fp_names;
 
-/* Fills a zeroed table with every name but the samplers' fields and the optional ones. */
+/* Fills a zeroed table with every name but the samplers' fields and the optional ones. Those
+ * of the scores are known, but not reserved. */
 void fp_names_start(fp_names *names);
 
-/* Adds one of those. The name must outlive the table. */
+/* Reserves one of those. The name must outlive the table. */
 void fp_names_reserve(fp_names *names, fp_text name, fp_field_id field);
 
 /* Sets the cell's `field` and `reserved` from its name. */

@@ -10,6 +10,7 @@
 #include "table/guard.h"
 #include "table/json_row.h"
 #include "table/row_path.h"
+#include "table/row_scores.h"
 #include "table/template.h"
 #include "text/json.h"
 #include "text/print.h"
@@ -43,12 +44,24 @@ static bool read_start_and_end(fp_parser *parser, fp_error *error) {
     return fp_clip_of_cells(ends, inputs->clip_unit, &parser->memory, &parser->clips, error);
 }
 
+/* No picture depends on them, so those that make no sense count as none. */
+static void read_records_clips(fp_parser *parser, const fp_cell *cell) {
+    fp_error ignored;
+    fp_text text = fp_cell_text(cell, &parser->memory);
+    if (cell->reserved && fp_clips_parse(text, FP_CLIPS_IN_FRAMES, &parser->clips, &ignored))
+        parser->row.clips = &parser->clips;
+}
+
 static bool read_clips(fp_parser *parser, fp_error *error) {
     if (parser->layout->inputs->start_column && parser->row.cells.count)
         return read_start_and_end(parser, error);
     fp_cell *cell = (fp_cell *)parser->row.by_field[FP_CLIPS];
-    if (!cell || parser->layout->inputs->rows == FP_ROWS_ARE_RECORDS)
+    if (!cell)
         return true;
+    if (parser->layout->inputs->rows == FP_ROWS_ARE_RECORDS) {
+        read_records_clips(parser, cell);
+        return true;
+    }
     cell->used = true;
     parser->row.clips = &parser->clips;
     fp_text text = fp_cell_text(cell, &parser->memory);
@@ -101,7 +114,7 @@ static void start_row(fp_parser *parser, const fp_item *item) {
     row->cells.count = 0;
     memset(row->by_field, 0, sizeof row->by_field);
     row->clips = &parser->layout->inputs->clips;
-    row->facts.known = 0;
+    row->facts.known = row->scores.known = 0;
     row->first_clip_number = 0;
     parser->original.size = parser->clips.count = parser->memory.size = 0;
     fp_buffer_room(&parser->memory, 5 * item->text.size + 64);
@@ -125,6 +138,7 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
         return false;
     if (!read_clips(parser, error) || !read_facts(parser, error))
         return false;
+    fp_row_read_scores(parser);
 
     if (inputs->rows == FP_ROWS_HOLD_FACTS && row->by_field[FP_SAMPLER])
         drop_old_sample(parser);
@@ -135,7 +149,9 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
 
 void fp_parser_free(fp_parser *parser) {
     free(parser->row.cells.at);
+    fp_scores_free(&parser->row.scores);
     free(parser->clips.at);
+    free(parser->replaced_clips.at);
     fp_buffer_free(&parser->memory);
     fp_buffer_free(&parser->built_path);
     fp_buffer_free(&parser->scratch);

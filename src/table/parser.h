@@ -14,7 +14,8 @@ struct fp_parser {
     fp_row row;
     fp_text original; /* the row's JSON, once that has proved sound */
     fp_clip_bounds clips;
-    fp_buffer memory; /* never moves during a row */
+    fp_clip_bounds replaced_clips; /* the row's own, where an option names others */
+    fp_buffer memory;              /* never moves during a row */
     fp_buffer built_path, scratch;
 };
 

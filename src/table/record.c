@@ -11,6 +11,12 @@ void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts)
             fp_record_add(record, fact, facts->of[fact]);
 }
 
+void fp_record_add_scores(fp_record *record, const fp_scores *scores, size_t first, size_t count) {
+    for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
+        if (fp_scores_have(scores, field))
+            fp_record_add(record, field, fp_scores_value(scores, field, first, count));
+}
+
 void fp_put_output_name(fp_buffer *out, const fp_cell *cell) {
     for (int i = 0; i < cell->prefixes; i++)
         fp_put_string(out, FP_INPUT_PREFIX);

@@ -39,6 +39,9 @@ static inline void fp_record_add(fp_record *record, fp_field_id field, fp_value 
 /* The path, and each fact that is known. */
 void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts);
 
+/* Each field that is known, for a record of `count` clips from the `first` on. */
+void fp_record_add_scores(fp_record *record, const fp_scores *scores, size_t first, size_t count);
+
 /* What a cell is called in a record: its name, behind its prefixes. */
 void fp_put_output_name(fp_buffer *out, const fp_cell *cell);
 

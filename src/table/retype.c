@@ -50,6 +50,7 @@ static fp_text name_of_own(fp_record *record, const fp_row *row, const fp_cell *
 }
 
 void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indices) {
+    const fp_scores *scores = &row->scores;
     fp_record_reserve_names(record, &row->cells);
     if (!row->by_field[FP_PATH])
         fp_record_add(record, FP_PATH, fp_text_value(row->path));
@@ -58,7 +59,10 @@ void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indic
         bool is_gap = !cell->value.size && cell->field != FP_WARNINGS;
         if (!cell->reserved && is_gap && cell->used)
             continue; /* an unnamed column that a spreadsheet left at the end */
-        if (!cell->reserved)
+        if (cell->used && fp_scores_have(scores, cell->field))
+            fp_record_add(record, cell->field,
+                          fp_scores_value(scores, cell->field, 0, scores->count));
+        else if (!cell->reserved)
             fp_record_append(record, cell->name, false, fp_cell_value(cell));
         else if (!is_gap && !fp_text_equal(cell->name, fp_fields[FP_FILES].name))
             fp_record_append(record, name_of_own(record, row, cell), true,

@@ -5,6 +5,7 @@
 #include "lib/sampler/clips.h"
 #include "lib/util/timeline.h"
 #include "table/fields.h"
+#include "table/scores.h"
 
 /* Sets a column apart from the field of the same name. */
 #define FP_INPUT_PREFIX "input_"
@@ -33,6 +34,7 @@ typedef struct {
     const fp_cell *by_field[FP_NO_FIELD]; /* NULL where the row has none */
     const fp_clip_bounds *clips;          /* empty for the whole video */
     fp_facts facts;                       /* from a catalog or manifest */
+    fp_scores scores;                     /* likewise: those of `clips` */
     int64_t first_clip_number;            /* above 0 in a manifest's row for a later clip */
 } fp_row;
 

@@ -1,5 +1,7 @@
 #include "table/value.h"
 
+#include <math.h>
+
 #include "lib/video/names.h"
 #include "text/json.h"
 #include "text/print.h"
@@ -26,6 +28,21 @@ static void put_times(fp_buffer *out, const double *seconds, size_t count) {
     }
 }
 
+fp_value fp_score_value(double score) {
+    double millionths = score * 1e6;
+    bool has_six_decimals = fabs(millionths - rint(millionths)) <= fabs(millionths) * 1e-14;
+    return (fp_value){.type = has_six_decimals ? FP_TYPE_SECONDS : FP_TYPE_REAL, .real = score};
+}
+
+static void put_scores(fp_buffer *out, const double *scores, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            fp_put_char(out, ',');
+        fp_value score = fp_score_value(scores[i]);
+        fp_put_json_value(out, &score);
+    }
+}
+
 static void put_texts(fp_buffer *out, fp_text texts) {
     for (fp_text text; texts.size && fp_text_split(&texts, '\0', &text);) {
         fp_put_json_string(out, text);
@@ -42,6 +59,8 @@ static void put_list(fp_buffer *out, const fp_value *value) {
         put_ranges(out, value->list.at, value->list.count);
     else if (value->type == FP_TYPE_SECONDS_LIST)
         put_times(out, value->list.at, value->list.count);
+    else if (value->type == FP_TYPE_SCORE_LIST)
+        put_scores(out, value->list.at, value->list.count);
     else
         put_texts(out, value->text);
     fp_put_char(out, ']');
@@ -72,6 +91,7 @@ void fp_put_json_value(fp_buffer *out, const fp_value *value) {
     case FP_TYPE_INT_LIST:
     case FP_TYPE_RANGE_LIST:
     case FP_TYPE_SECONDS_LIST:
+    case FP_TYPE_SCORE_LIST:
     case FP_TYPE_TEXT_LIST:
         put_list(out, value);
         break;

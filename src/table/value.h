@@ -14,6 +14,7 @@ typedef enum {
     FP_TYPE_INT_LIST,
     FP_TYPE_RANGE_LIST,
     FP_TYPE_SECONDS_LIST,
+    FP_TYPE_SCORE_LIST, /* reals, each as fp_score_value has it */
     FP_TYPE_TEXT_LIST,  /* in `text`, each ended by a NUL */
     FP_TYPE_JSON,       /* checked, and passed through with its own spelling */
     FP_TYPE_LOOSE_JSON, /* the same, but it may hold white space, NaN or Infinity */
@@ -43,6 +44,10 @@ static inline fp_value fp_text_value(fp_text text) {
 static inline fp_value fp_list_value(fp_type type, const void *at, size_t count) {
     return (fp_value){.type = type, .list = {.at = at, .count = count}};
 }
+
+/* To six decimals, as ours are, even where another tool's parser has left it a last bit off. Only
+ * a user's own score that really has more keeps them. */
+fp_value fp_score_value(double score);
 
 /* Appends it as JSON, without white space. */
 void fp_put_json_value(fp_buffer *out, const fp_value *value);

@@ -33,6 +33,7 @@ static void write_row(fp_parser *parser, const fp_item *item, fp_writer *writer)
     fp_error error;
     if (fp_parse_item(parser, item, &error)) {
         fp_record_add_facts(&record, row->path, &row->facts);
+        fp_record_add_scores(&record, &row->scores, 0, row->scores.count);
         fp_record_add_cells(&record, &row->cells);
         write_record(&record, writer, &out);
         if (row->by_field[FP_INDICES])

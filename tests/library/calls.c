@@ -324,6 +324,64 @@ static int64_t beats_to_read_all(const char *path, fp_tier tier, bool one_by_one
     return beats;
 }
 
+START_TEST(a_bad_analysis_says_why) {
+    fp_analysis_options unsized = {.scores = true}, idle = {.struct_size = sizeof idle};
+    fp_analysis_options good = {.struct_size = sizeof good, .detect_scenes = true};
+    fp_analysis_options keen = good, negative = good, late = good;
+    keen.sensitivity = 11;
+    negative.has_min_scene = true;
+    negative.min_scene_seconds = -1;
+    late.clips = &(fp_range){100, 101};
+    late.clip_count = 1;
+    fp_video *video = fp_video_open(samples[0], NULL, &error);
+    expect_failure(fp_video_analyse(NULL, &good, &error), FP_BAD_ARGUMENT, "NULL");
+    expect_failure(fp_video_analyse(video, NULL, &error), FP_BAD_ARGUMENT, "NULL");
+    expect_failure(fp_video_analyse(video, &unsized, &error), FP_BAD_ARGUMENT, "struct_size");
+    expect_failure(fp_video_analyse(video, &idle, &error), FP_BAD_ARGUMENT, "neither");
+    expect_failure(fp_video_analyse(video, &keen, &error), FP_BAD_ARGUMENT, "0.1 to 10");
+    expect_failure(fp_video_analyse(video, &negative, &error), FP_BAD_ARGUMENT, "shortest");
+    expect_failure(fp_video_analyse(video, &late, &error), FP_BAD_CLIP, "past the end");
+    const fp_analysis_info *info = fp_video_analyse(video, &good, &error);
+    ck_assert(info && error.cause == FP_OK && !info->motion && !info->score_count);
+    ck_assert(info->clips[0].start == 0 && info->clips[info->clip_count - 1].end == 100);
+    fp_video_close(video);
+}
+END_TEST
+
+/* A negative number never runs out. */
+static bool spend_beat(void *beats_left) {
+    return (*(int64_t *)beats_left)-- != 0;
+}
+
+START_TEST(an_analysis_can_be_cancelled_and_a_whole_one_serves_later_calls) {
+    fp_analysis_options both = {.struct_size = sizeof both, .detect_scenes = true, .scores = true};
+    fp_video *undisturbed = fp_video_open(samples[_i], NULL, &error);
+    const fp_analysis_info *wanted = fp_video_analyse(undisturbed, &both, &error);
+    ck_assert_ptr_nonnull(wanted);
+    int64_t beats_left = -1;
+    fp_open_options options = {
+        .struct_size = sizeof options, .heartbeat = spend_beat, .context = &beats_left};
+    contents file = load(samples[_i]);
+    fp_video *video = fp_video_open_memory(file.data, file.size, &options, &error);
+    beats_left = 20;
+    expect_failure(fp_video_analyse(video, &both, &error), FP_CANCELLED, "");
+    const fp_analysis_info *found = fp_video_analyse(video, &both, &error);
+    ck_assert_ptr_nonnull(found);
+
+    fp_analysis_options again = {.struct_size = sizeof again,
+                                 .scores = true,
+                                 .clips = found->clips,
+                                 .clip_count = found->clip_count};
+    beats_left = 20;
+    found = fp_video_analyse(video, &again, &error);
+    ck_assert(found && found->score_count == wanted->clip_count);
+    ck_assert_mem_eq(found->motion, wanted->motion, found->score_count * sizeof *found->motion);
+    fp_video_close(video);
+    fp_video_close(undisturbed);
+    free(file.data);
+}
+END_TEST
+
 START_TEST(frames_that_are_read_one_by_one_are_decoded_once) {
     const char *path = samples[_i];
     size_t size = (size_t)findings_of(path).frames * PICTURE_SIZE;
@@ -441,6 +499,9 @@ int main(void) {
     tcase_add_test(tests, a_draw_keeps_the_records_that_are_long_enough);
     tcase_add_loop_test(tests, a_cancel_or_failed_read_at_any_point_costs_only_that_call, 0, 4);
     tcase_add_loop_test(tests, frames_that_are_read_one_by_one_are_decoded_once, 0, 4);
+    tcase_add_test(tests, a_bad_analysis_says_why);
+    tcase_add_loop_test(tests, an_analysis_can_be_cancelled_and_a_whole_one_serves_later_calls, 0,
+                        4);
     tcase_add_test(tests, the_size_of_square_pixels_costs_no_decode);
     tcase_add_loop_test(tests, threads_share_a_plan_and_keep_their_damage_apart, 0, 2);
     tcase_add_loop_test(tests, an_open_video_serves_both_sides_of_a_fork, 0, COUNT(samples));

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/commands/sample_task.h"
+#include "cli/commands/scene_options.h"
 #include "cli/config/config.h"
 #include "cli/given_options.h"
 #include "cli/launch.h"
@@ -255,7 +256,7 @@ static bool check_format(const fp_arguments *arguments, const fp_format *format,
 bool fp_settle_sampling(fp_arguments *arguments, fp_error *error) {
     if (arguments->command->takes_sampler && !choose_sampler(arguments, error))
         return false;
-    return choose_inputs(arguments, error);
+    return fp_check_scene_options(arguments, error) && choose_inputs(arguments, error);
 }
 
 static int run(fp_arguments *arguments, fp_error *error) {
@@ -272,6 +273,7 @@ static int run(fp_arguments *arguments, fp_error *error) {
                   arguments->catalog ? "a catalog" : "videos", format->name);
     if (sampler)
         fp_choices_describe(&arguments->choices, sampler->options, &described);
+    fp_describe_scene_options(&arguments->sampling.analysis, &described);
 
     fp_sampling sampling = {.settings = &arguments->sampling,
                             .inputs = &arguments->inputs,
@@ -286,7 +288,8 @@ static int run(fp_arguments *arguments, fp_error *error) {
 /* clang-format off */
 #define INPUT_TO_OUTPUT_GROUPS \
     {"Input", fp_list_options}, {NULL, fp_root_options}, {NULL, fp_column_options}, \
-    {NULL, fp_frame_options}, {"Clips", fp_clip_options}, {"Counting", fp_count_options}, \
+    {NULL, fp_frame_options}, {"Clips", fp_clip_options}, \
+    {"Scenes", fp_scene_options}, {"Counting", fp_count_options}, \
     {"Output", fp_output_options}, {NULL, fp_format_options}, {NULL, field_options}, \
     {NULL, fp_reject_options}
 /* clang-format on */
@@ -313,6 +316,7 @@ const fp_command fp_probe_command = {
     .summary = "Videos in, a catalog out: exact frame counts, rates and sizes",
     .examples = "  framepick probe videos/ -o catalog.jsonl\n"
                 "  framepick probe --root /data --from train.csv -o catalog.csv\n"
+                "  framepick probe --detect-scenes --scores videos/ -o catalog.jsonl\n"
                 "  framepick probe --from all.txt --shard 3/64 --resume -o 'part-{shard}.jsonl'\n",
     .groups = (const fp_option_group[]){INPUT_TO_OUTPUT_GROUPS, FP_RUN_GROUPS, {0}},
     .run = run,

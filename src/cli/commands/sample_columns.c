@@ -62,12 +62,14 @@ static fp_field_set facts_of(const search *s, const fp_row *row) {
 /* Notes the fields that the row's records would have, in their order. */
 static void note_row(search *s, const fp_row *row) {
     const fp_added_fields *added = &s->settings->added;
+    const fp_analysis_settings *analysis = &s->settings->analysis;
     bool has_clips = row->by_field[FP_CLIPS] || s->inputs->clips.count || s->inputs->scenes ||
-                     s->inputs->start_column;
+                     s->inputs->start_column || analysis->detects_scenes;
+    fp_field_set scores = analysis->gives_scores ? FP_SCORED_FIELDS : row->scores.known;
     s->likely = 0;
     s->has_new = false;
     note_own_fields(s, fp_field_bit(FP_PATH) | facts_of(s, row) |
-                           fp_sampled_fields(s->settings, has_clips));
+                           fp_sampled_fields(s->settings, has_clips) | scores);
     for (size_t i = 0; i < row->cells.count; i++) {
         if (row->cells.at[i].used && (!s->is_for_filter || row->cells.at[i].reserved))
             continue;
@@ -158,18 +160,26 @@ static bool run_search(search *s, fp_preview *preview, fp_row_visitor *visitor) 
     return saw_all || !s->varies;
 }
 
+static void explain_unseen(const search *s, fp_text name, fp_error *error) {
+    const char *start =
+        s->is_for_filter ? "--where: no row or record has " : "--fields: no record has ";
+    fp_cell named = {.name = name};
+    fp_names_classify(s->names, &named);
+    fail_on_name(start, name, "", error);
+    if (fp_field_is_in(FP_SCORED_FIELDS, named.field))
+        fp_error_append(error, " for the clips of this run: %s", FP_SCORES_ADVICE);
+    fp_error_append(error, "; there are: ");
+    for (size_t i = 0; i < s->seen.count; i++)
+        fp_error_append(error, "%s%.*s", i ? ", " : "", FP_SHOW(s->seen.at[i].name));
+}
+
 /* Where no row could be read, the run itself says why. */
 static bool check_named_columns(search *s, fp_preview *preview, fp_error *error) {
     bool is_certain = run_search(s, preview, visit) || s->is_for_filter;
     bool has_rows = s->inputs->list || fp_paths_may_hold_rows(s->inputs);
     const fp_column *unseen = is_certain && (s->has_row || !has_rows) ? first_unseen(s) : NULL;
-    if (unseen) {
-        fail_on_name(s->is_for_filter ? "--where: no row or record has "
-                                      : "--fields: no record has ",
-                     unseen->name, "; there are: ", error);
-        for (size_t i = 0; i < s->seen.count; i++)
-            fp_error_append(error, "%s%.*s", i ? ", " : "", FP_SHOW(s->seen.at[i].name));
-    }
+    if (unseen)
+        explain_unseen(s, unseen->name, error);
     fp_column_list_free(&s->seen);
     return !unseen;
 }

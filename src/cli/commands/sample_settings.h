@@ -2,6 +2,7 @@
 #ifndef FP_CLI_COMMANDS_SAMPLE_SETTINGS_H
 #define FP_CLI_COMMANDS_SAMPLE_SETTINGS_H
 
+#include "lib/analysis/analysis.h"
 #include "lib/sampler/plan.h"
 #include "table/fields.h"
 
@@ -19,9 +20,14 @@ typedef struct {
     bool strict, timestamps;
     const char *fields; /* with commas, or NULL */
     fp_added_fields added;
+    fp_analysis_settings analysis;
 } fp_sample_settings;
 
-/* Those between a record's facts and its row's columns. */
+static inline bool fp_analyses_videos(const fp_sample_settings *settings) {
+    return settings->analysis.detects_scenes || settings->analysis.gives_scores;
+}
+
+/* Those between a record's facts and its scores. */
 static inline fp_field_set fp_sampled_fields(const fp_sample_settings *settings, bool has_clips) {
     const fp_sampler *sampler = settings->plan.sampler;
     fp_field_set fields = has_clips ? fp_field_bit(FP_CLIPS) : 0;

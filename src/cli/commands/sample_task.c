@@ -11,8 +11,15 @@ typedef struct {
     fp_sampling *sampling;
     fp_work *work;
     const fp_facts *facts;
-    const fp_count *count; /* NULL for a catalog's row */
     size_t output_start;
+
+    /* NULL for a catalog's row. */
+    fp_video *video;
+    const fp_count *count;
+    fp_analysis *analysis;
+
+    const fp_ranges *clips;      /* that are sampled */
+    const fp_kept_clips *scored; /* the same with their scores, or NULL where they have none */
 } input;
 
 static void add_samplers_own(fp_record *record, const fp_sampler *sampler, const fp_drawn *drawn) {
@@ -57,6 +64,11 @@ static void add_drawn(const input *in, const fp_drawn *drawn) {
         fp_record_add(record, FP_TIMESTAMPS, timestamps_of(in, indices));
 }
 
+static void add_scores(const input *in, const fp_drawn *drawn) {
+    size_t first = drawn->clips ? (size_t)(drawn->clips - in->clips->at) : 0;
+    fp_record_add_scores(&in->sampling->record, &in->scored->scores, first, drawn->clip_count);
+}
+
 static fp_value optional_value(const fp_count *count, fp_field_id field) {
     if (field == FP_START_TIME)
         return (fp_value){.type = FP_TYPE_SECONDS,
@@ -74,7 +86,7 @@ static fp_field_set fields_of_each_record(void) {
     return fp_field_span(FP_CLIPS, FP_EXTRA);
 }
 
-/* Before the sampler, so that an unwanted video is not called too short. */
+/* Comes first, so that an unwanted video is neither decoded nor called too short. */
 static bool filter_video(const input *in, fp_error *error) {
     fp_parser *parser = in->work->parser;
     fp_record *record = &in->sampling->record;
@@ -105,8 +117,11 @@ static bool write_record(void *context, const fp_drawn *drawn, fp_error *error) 
     fp_record_clear(&s->record);
     fp_record_add_facts(&s->record, parser->row.path, in->facts);
     add_drawn(in, drawn);
-    if (filter->count && !fp_filter_record(filter, fields_of_each_record(), &s->record,
-                                           &parser->scratch, &s->dropped)) {
+    if (in->scored)
+        add_scores(in, drawn);
+    fp_field_set unjudged = fields_of_each_record() & ~FP_CLIP_SCORES;
+    if (filter->count &&
+        !fp_filter_record(filter, unjudged, &s->record, &parser->scratch, &s->dropped)) {
         fp_work_beat(in->work);
         return s->dropped.cause == FP_FILTERED || fp_fatal(error, "%s", s->dropped.message);
     }
@@ -123,6 +138,43 @@ static bool write_record(void *context, const fp_drawn *drawn, fp_error *error) 
     return true;
 }
 
+static const fp_timeline *timeline_of(const input *in) {
+    return in->count ? &in->count->timeline : NULL;
+}
+
+static bool keep_clips(input *in, const fp_scores *scores, fp_error *error) {
+    fp_parser *parser = in->work->parser;
+    fp_kept_clips *kept = &in->sampling->kept;
+    if (!fp_keep_clips(kept, in->clips, scores, &parser->layout->filter, &parser->scratch, error))
+        return false;
+    in->clips = &kept->ranges;
+    in->scored = kept;
+    return true;
+}
+
+static bool analyse(input *in, fp_error *error) {
+    const fp_analysis_settings *settings = &in->sampling->settings->analysis;
+    if (!fp_analyse(in->analysis, in->video, in->count, settings, in->clips, error))
+        return false;
+    in->clips = &in->analysis->clips;
+    if (!settings->gives_scores)
+        return true;
+    fp_scores scores = fp_scores_of_analysis(in->analysis);
+    return keep_clips(in, &scores, error);
+}
+
+static bool find_clips(input *in, fp_error *error) {
+    fp_sampling *s = in->sampling;
+    const fp_row *row = &in->work->parser->row;
+    int64_t frames = in->facts->of[FP_FRAMES].number;
+    if (!fp_clips_resolve(row->clips, frames, timeline_of(in), &s->given_clips, error))
+        return false;
+    in->clips = &s->given_clips;
+    if (fp_analyses_videos(s->settings))
+        return analyse(in, error);
+    return !row->scores.known || keep_clips(in, &row->scores, error);
+}
+
 static bool draw_records(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
     const fp_sample_settings *settings = s->settings;
@@ -135,17 +187,17 @@ static bool draw_records(input *in, fp_error *error) {
         .draws = settings->draws,
         .frames = in->facts->of[FP_FRAMES].number,
         .fps = fp_facts_have(in->facts, FP_FPS) ? in->facts->of[FP_FPS].real : 0,
-        .timeline = in->count ? &in->count->timeline : NULL,
-        .clips = &s->clips,
+        .timeline = timeline_of(in),
+        .clips = in->clips,
+        .clip_places = in->scored ? in->scored->places.at : NULL,
         .first_clip_number = row->first_clip_number,
         .take = write_record,
         .context = in,
     };
-    if (!fp_clips_resolve(row->clips, request.frames, request.timeline, &s->clips, error))
-        return false;
     if (settings->plan.sampler)
         return fp_drawer_run(&s->drawer, &request, error);
-    fp_drawn whole = {.clips = s->clips.count ? s->clips.at : NULL, .clip_count = s->clips.count};
+    fp_drawn whole = {.clips = in->clips->count ? in->clips->at : NULL,
+                      .clip_count = FP_MAX(in->clips->count, 1)};
     return write_record(in, &whole, error);
 }
 
@@ -153,7 +205,7 @@ static bool draw_records(input *in, fp_error *error) {
 static bool write_records(input *in, fp_error *error) {
     fp_error *dropped = &in->sampling->dropped;
     dropped->cause = FP_OK;
-    if (!filter_video(in, error) || !draw_records(in, error))
+    if (!filter_video(in, error) || !find_clips(in, error) || !draw_records(in, error))
         return false;
     if (dropped->cause == FP_OK || in->work->records->size > in->output_start)
         return true;
@@ -177,7 +229,8 @@ static fp_needs needs_of(const fp_sample_settings *settings, const fp_row *row) 
     return writes_times || fp_clips_need_times(row->clips) ? FP_NEEDS_TIMES : FP_NEEDS_COUNT;
 }
 
-bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, fp_error *error) {
+bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, fp_analysis *analysis,
+                     fp_error *error) {
     const fp_sample_settings *settings = s->settings;
     if (s->inputs->scenes && !fp_scenes_attach(work->parser, error))
         return false;
@@ -193,8 +246,10 @@ bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, fp_error *e
     input in = {.sampling = s,
                 .work = work,
                 .facts = &facts,
+                .output_start = work->records->size,
+                .video = video,
                 .count = count,
-                .output_start = work->records->size};
+                .analysis = analysis};
     return write_records(&in, error);
 }
 
@@ -206,7 +261,7 @@ static bool run_on_video(void *state, fp_work *work, fp_error *error) {
     if (!source)
         return false;
     fp_video_start(&s->video, source);
-    return fp_sample_video(s, work, &s->video, error);
+    return fp_sample_video(s, work, &s->video, &s->analysis, error);
 }
 
 static bool run_on_row(void *state, fp_work *work, fp_error *error) {
@@ -252,7 +307,9 @@ void fp_sampling_free(fp_sampling *s) {
     fp_writer_free(&s->writer);
     fp_sidecars_free(&s->sidecars);
     fp_video_free(&s->video);
-    free(s->clips.at);
+    fp_analysis_free(&s->analysis);
+    free(s->given_clips.at);
+    fp_kept_clips_free(&s->kept);
     fp_drawer_free(&s->drawer);
     fp_record_free(&s->record);
     fp_buffer_free(&s->seconds);

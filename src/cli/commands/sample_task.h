@@ -2,6 +2,7 @@
 #ifndef FP_CLI_COMMANDS_SAMPLE_TASK_H
 #define FP_CLI_COMMANDS_SAMPLE_TASK_H
 
+#include "cli/commands/kept_clips.h"
 #include "cli/commands/sample_settings.h"
 #include "job/pool/task.h"
 #include "lib/sampler/draw.h"
@@ -19,7 +20,9 @@ typedef struct {
 
     fp_sidecars sidecars;
     fp_video video;
-    fp_ranges clips;
+    fp_analysis analysis; /* of `video`, whose neighbouring rows share its decode */
+    fp_ranges given_clips;
+    fp_kept_clips kept;
     fp_drawer drawer;
     fp_record record;
     fp_error dropped;  /* why --where dropped the latest record that it did */
@@ -31,8 +34,10 @@ fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inp
 
 fp_task fp_sampling_task(fp_sampling *sampling);
 
-/* The part of that task which comes once the row's video is open. */
-bool fp_sample_video(fp_sampling *sampling, fp_work *work, fp_video *video, fp_error *error);
+/* The part of that task which comes once the row's video is open. The analysis goes with the video.
+ */
+bool fp_sample_video(fp_sampling *sampling, fp_work *work, fp_video *video, fp_analysis *analysis,
+                     fp_error *error);
 
 void fp_sampling_free(fp_sampling *sampling);
 

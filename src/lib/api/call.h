@@ -3,6 +3,7 @@
 #define FP_API_CALL_H
 
 #include "lib/util/error.h"
+#include "lib/util/limits.h"
 
 static inline void fp_clear_error(fp_error *error) {
     error->cause = FP_OK;
@@ -30,6 +31,12 @@ static inline bool fp_check_struct_size(size_t given, size_t ours, const char *t
         return true;
     return fp_bad_argument(error, "%s.struct_size is %zu, and libframepick %s knows only %zu", type,
                            given, fp_version(), ours);
+}
+
+static inline bool fp_check_given_clips(const fp_range *clips, size_t count, fp_error *error) {
+    if (count > FP_MAX_CLIPS || (count && !clips))
+        return fp_bad_argument(error, "the clips are NULL, or past the limit of %d", FP_MAX_CLIPS);
+    return true;
 }
 
 #endif

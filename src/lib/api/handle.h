@@ -2,6 +2,7 @@
 #ifndef FP_API_HANDLE_H
 #define FP_API_HANDLE_H
 
+#include "lib/analysis/analysis.h"
 #include "lib/io/opener.h"
 #include "lib/io/source.h"
 #include "lib/video/count.h"
@@ -18,6 +19,8 @@ typedef struct {
     bool needs_scan;       /* a fetch has met a packet that its index does not account for */
     double *seconds;
     fp_shape scaled; /* the latest short side that was asked for, and the size that it came to */
+    fp_analysis analysis;
+    fp_analysis_info analysed; /* the latest answer, which points into that */
 } fp_handle;
 
 /* Also forgets the failure of an earlier call, which need not be this one's. NULL for no video. */

@@ -117,6 +117,7 @@ void fp_video_close(fp_video *video) {
     if (!video)
         return;
     fp_handle *handle = (fp_handle *)video;
+    fp_analysis_free(&handle->analysis);
     fp_video_free(video);
     fp_opener_free(&handle->opener);
     free(handle->seconds);

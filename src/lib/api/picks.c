@@ -75,9 +75,7 @@ static bool check_draw(const fp_plan *plan, const fp_draw *draw, fp_error *error
         return fp_bad_argument(error, "the draw has no key");
     if (draw->draws < 0 || draw->draws > FP_MAX_DRAWS)
         return fp_bad_argument(error, "draws is not from 1 to the limit of %d", FP_MAX_DRAWS);
-    if (draw->clip_count > FP_MAX_CLIPS || (draw->clip_count && !draw->clips))
-        return fp_bad_argument(error, "the clips are NULL, or past the limit of %d", FP_MAX_CLIPS);
-    return true;
+    return fp_check_given_clips(draw->clips, draw->clip_count, error);
 }
 
 static bool take_numbers(const fp_draw *draw, fp_draw_request *request, fp_error *error) {
@@ -109,23 +107,6 @@ static bool take_video(const fp_draw *draw, fp_draw_request *request, fp_error *
     return true;
 }
 
-static bool resolve_clips(const fp_draw *draw, const fp_draw_request *request, fp_ranges *clips,
-                          fp_error *error) {
-    fp_clip_bounds bounds = {0};
-    if (!FP_TRY_RESERVE(&bounds, 2 * draw->clip_count))
-        return fp_out_of_memory(error);
-    bool is_time = draw->clips_in_microseconds;
-    for (size_t i = 0; i < draw->clip_count; i++) {
-        bounds.at[bounds.count++] =
-            (fp_clip_bound){.value = draw->clips[i].start, .is_time = is_time};
-        bounds.at[bounds.count++] =
-            (fp_clip_bound){.value = draw->clips[i].end, .is_time = is_time};
-    }
-    bool ok = fp_clips_resolve(&bounds, request->frames, request->timeline, clips, error);
-    free(bounds.at);
-    return ok;
-}
-
 static bool fill(fp_picks *picks, const fp_plan *plan, const fp_draw *draw, fp_error *error) {
     fp_draw_request request = {.plan = plan,
                                .path = fp_text_of(draw->key),
@@ -137,7 +118,10 @@ static bool fill(fp_picks *picks, const fp_plan *plan, const fp_draw *draw, fp_e
                                .context = picks};
     picks->sampler = plan->sampler;
     bool ok = draw->video ? take_video(draw, &request, error) : take_numbers(draw, &request, error);
-    if (!ok || !resolve_clips(draw, &request, &picks->clips, error))
+    if (!ok)
+        return false;
+    if (!fp_ranges_resolve(draw->clips, draw->clip_count, draw->clips_in_microseconds,
+                           request.frames, request.timeline, &picks->clips, error))
         return false;
     fp_drawer drawer = {0};
     ok = fp_drawer_run(&drawer, &request, error);

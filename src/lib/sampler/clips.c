@@ -1,6 +1,7 @@
 #include "lib/sampler/clips.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "lib/util/error.h"
 
@@ -54,4 +55,18 @@ bool fp_clips_resolve(const fp_clip_bounds *bounds, int64_t frames, const fp_tim
         clips->at[clips->count++] = clip;
     }
     return true;
+}
+
+bool fp_ranges_resolve(const fp_range *ranges, size_t count, bool are_times, int64_t frames,
+                       const fp_timeline *timeline, fp_ranges *clips, fp_error *error) {
+    fp_clip_bounds bounds = {0};
+    if (!FP_TRY_RESERVE(&bounds, 2 * count))
+        return fp_out_of_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        bounds.at[bounds.count++] = (fp_clip_bound){.value = ranges[i].start, .is_time = are_times};
+        bounds.at[bounds.count++] = (fp_clip_bound){.value = ranges[i].end, .is_time = are_times};
+    }
+    bool ok = fp_clips_resolve(&bounds, frames, timeline, clips, error);
+    free(bounds.at);
+    return ok;
 }

@@ -23,4 +23,8 @@ bool fp_clips_need_times(const fp_clip_bounds *bounds);
 bool fp_clips_resolve(const fp_clip_bounds *bounds, int64_t frames, const fp_timeline *timeline,
                       fp_ranges *clips, fp_error *error);
 
+/* The same for an application's ranges, which are all in frames or all in microseconds. */
+bool fp_ranges_resolve(const fp_range *ranges, size_t count, bool are_times, int64_t frames,
+                       const fp_timeline *timeline, fp_ranges *clips, fp_error *error);
+
 #endif

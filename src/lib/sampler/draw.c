@@ -79,7 +79,8 @@ bool fp_drawer_run(fp_drawer *drawer, const fp_draw_request *request, fp_error *
         if (per_clip) {
             drawn.clips = &clips->at[i];
             drawn.clip_count = 1;
-            drawn.clip_number = request->first_clip_number + (int64_t)i;
+            int64_t place = request->clip_places ? request->clip_places[i] : (int64_t)i;
+            drawn.clip_number = request->first_clip_number + place;
         }
         if (!draw_stream(drawer, request, drawn, &so_far, error))
             return false;

@@ -24,6 +24,7 @@ typedef struct {
     double fps;                  /* 0 where a catalog row has none */
     const fp_timeline *timeline; /* holds what the sampler needs */
     const fp_ranges *clips;      /* resolved; empty for the whole video */
+    const int64_t *clip_places;  /* of each among its row's, or NULL where none was dropped */
     int64_t first_clip_number;
 
     bool (*take)(void *context, const fp_drawn *drawn, fp_error *error);

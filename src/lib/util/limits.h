@@ -38,6 +38,8 @@ enum {
 
 #define FP_MAX_INFLATED_BYTES (2LL << 30)
 
+#define FP_MAX_MIN_SCENE_SECONDS 1e9
+
 /* The rate that a catalog may state. */
 #define FP_MIN_FPS 1e-9
 #define FP_MAX_FPS 1e9

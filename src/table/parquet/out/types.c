@@ -164,6 +164,7 @@ static const char *example_of_own(fp_text name) {
         [FP_TYPE_INT_LIST] = "[0]",
         [FP_TYPE_RANGE_LIST] = "[[0]]",
         [FP_TYPE_SECONDS_LIST] = "[0.0]",
+        [FP_TYPE_SCORE_LIST] = "[0.0]",
         [FP_TYPE_TEXT_LIST] = "[\"\"]",
     };
     for (fp_field_id field = FP_PATH; field < FP_NO_FIELD; field++)

@@ -1,0 +1,80 @@
+/* A video's scenes and scores, for an application. */
+#include <stdlib.h>
+
+#include "lib/api/call.h"
+#include "lib/api/handle.h"
+#include "lib/sampler/clips.h"
+
+static bool check_options(const fp_analysis_options *options, fp_error *error) {
+    if (!options)
+        return fp_bad_argument(error, "the options are NULL");
+    if (!fp_check_struct_size(options->struct_size, sizeof *options, "fp_analysis_options", error))
+        return false;
+    if (!options->detect_scenes && !options->scores)
+        return fp_bad_argument(error, "the options ask for neither scenes nor scores");
+    return fp_check_given_clips(options->clips, options->clip_count, error);
+}
+
+static bool check_range(const char *name, double value, double least, double most,
+                        fp_error *error) {
+    return (value >= least && value <= most) ||
+           fp_bad_argument(error, "%s is not from %g to %g", name, least, most);
+}
+
+static bool read_settings(const fp_analysis_options *options, fp_analysis_settings *settings,
+                          fp_error *error) {
+    *settings = (fp_analysis_settings){
+        .detects_scenes = options->detect_scenes,
+        .gives_scores = options->scores,
+        .sensitivity = options->sensitivity == 0 ? FP_DEFAULT_SENSITIVITY : options->sensitivity,
+        .min_scene_seconds =
+            options->has_min_scene ? options->min_scene_seconds : FP_DEFAULT_MIN_SCENE_SECONDS,
+        .trims_transitions = options->trim_transitions,
+    };
+    if (!check_range("the sensitivity", settings->sensitivity, FP_LEAST_SENSITIVITY,
+                     FP_MOST_SENSITIVITY, error))
+        return false;
+    return check_range("the shortest scene", settings->min_scene_seconds, 0,
+                       FP_MAX_MIN_SCENE_SECONDS, error);
+}
+
+static void describe(const fp_analysis *analysis, bool has_scores, fp_analysis_info *info) {
+    *info = (fp_analysis_info){.clips = analysis->clips.count ? analysis->clips.at : NULL,
+                               .clip_count = analysis->clips.count};
+    if (!has_scores)
+        return;
+    info->seconds = analysis->scores[FP_SECONDS].at;
+    info->motion = analysis->scores[FP_MOTION].at;
+    info->brightness = analysis->scores[FP_BRIGHTNESS].at;
+    info->sharpness = analysis->scores[FP_SHARPNESS].at;
+    info->score_count = analysis->scores[FP_SECONDS].count;
+    info->content_left = (int)analysis->content_box[0];
+    info->content_top = (int)analysis->content_box[1];
+    info->content_width = (int)analysis->content_box[2];
+    info->content_height = (int)analysis->content_box[3];
+}
+
+static bool analyse(fp_handle *handle, const fp_analysis_options *options, fp_error *error) {
+    fp_analysis_settings settings;
+    if (!check_options(options, error) || !read_settings(options, &settings, error))
+        return false;
+    const fp_count *count = handle->count;
+    fp_ranges given = {0};
+    bool ok = fp_ranges_resolve(options->clips, options->clip_count, false, count->info.frames,
+                                NULL, &given, error);
+    ok = ok && fp_analyse(&handle->analysis, &handle->video, count, &settings, &given, error);
+    free(given.at);
+    if (ok)
+        describe(&handle->analysis, settings.gives_scores, &handle->analysed);
+    return ok;
+}
+
+const fp_analysis_info *fp_video_analyse(fp_video *video, const fp_analysis_options *options,
+                                         fp_error *error) {
+    fp_error spare;
+    error = fp_begin_call(error, &spare);
+    fp_handle *handle = fp_handle_of(video, error);
+    if (!handle)
+        return NULL;
+    return fp_end_call(analyse(handle, options, error), error) ? &handle->analysed : NULL;
+}

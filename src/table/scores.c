@@ -1,0 +1,38 @@
+#include "table/scores.h"
+
+#include <stdlib.h>
+
+_Static_assert(FP_LAST_SCORE - FP_FIRST_SCORE + 1 == FP_SCORE_COUNT, "each score has a field");
+
+fp_value fp_scores_value(const fp_scores *scores, fp_field_id field, size_t first, size_t count) {
+    if (field == FP_CONTENT_BOX)
+        return fp_list_value(FP_TYPE_INT_LIST, scores->content_box, FP_BOX_NUMBERS);
+    return fp_list_value(FP_TYPE_SCORE_LIST, fp_scores_of(scores, field) + first, count);
+}
+
+fp_scores fp_scores_of_analysis(const fp_analysis *analysis) {
+    fp_scores scores = {.known = FP_SCORED_FIELDS, .count = analysis->scores[FP_SECONDS].count};
+    memcpy(scores.of, analysis->scores, sizeof scores.of);
+    memcpy(scores.content_box, analysis->content_box, sizeof scores.content_box);
+    return scores;
+}
+
+void fp_scores_start_copy(fp_scores *to, const fp_scores *from) {
+    to->known = from->known;
+    to->count = 0;
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
+        to->of[score].count = 0;
+    memcpy(to->content_box, from->content_box, sizeof to->content_box);
+}
+
+void fp_scores_copy_clip(fp_scores *to, const fp_scores *from, size_t clip) {
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
+        if (fp_scores_have(from, fp_field_of_score(score)))
+            *(double *)FP_APPEND(&to->of[score]) = from->of[score].at[clip];
+    to->count++;
+}
+
+void fp_scores_free(fp_scores *scores) {
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
+        free(scores->of[score].at);
+}
