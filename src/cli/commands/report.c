@@ -30,15 +30,21 @@ static const struct {
     {"stride", "stride"},
     {"sampled_fps", "sampled rate (frames a second)"},
     {"buckets", "buckets (length @ resolution)"},
+    {"clip_seconds", "shot length (seconds)"},
+    {"clip_motion", "motion"},
+    {"clip_brightness", "brightness"},
+    {"clip_sharpness", "sharpness"},
 };
 
-static void put_json_bins(fp_buffer *out, const fp_histogram *histogram, bool buckets) {
+static void put_json_histogram(fp_buffer *out, const fp_statistics *stats, int kind) {
+    const fp_histogram *histogram = &stats->histograms[kind];
+    fp_put_json_key(out, kinds[kind].key);
     fp_put_char(out, '[');
     for (size_t i = 0; i < histogram->count; i++) {
         const fp_bin *bin = &histogram->at[i];
         fp_put_string(out, i ? ",{\"value\":" : "{\"value\":");
         fp_put_json_string(out, fp_text_of(bin->label));
-        if (buckets && isfinite(bin->order[0]))
+        if (kind == FP_OF_BUCKETS && isfinite(bin->order[0]))
             fp_put_format(out, ",\"length\":%.0f,\"width\":%.0f,\"height\":%.0f", bin->order[0],
                           bin->order[1], bin->order[2]);
         fp_put_int_field(out, "count", bin->count);
@@ -57,30 +63,34 @@ static void put_json(fp_buffer *out, const fp_statistics *stats, int64_t bad_row
     fp_put_int_field(out, "indices", stats->indices);
     fp_put_int_field(out, "repeating_records", stats->repeating);
     fp_put_int_field(out, "bad_rows", bad_rows);
+    if (stats->clips)
+        fp_put_int_field(out, "clips", stats->clips);
     fp_put_string(out, ",\"histograms\":{");
-    for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++) {
-        fp_put_string(out, kind == FP_OF_BUCKETS ? "}" : "");
-        fp_put_json_key(out, kinds[kind].key);
-        put_json_bins(out, &stats->histograms[kind], kind == FP_OF_BUCKETS);
-    }
+    for (int kind = 0; kind < FP_OF_BUCKETS; kind++)
+        put_json_histogram(out, stats, kind);
+    for (int kind = FP_OF_SHOT_LENGTH; kind < FP_HISTOGRAM_COUNT; kind++)
+        if (stats->histograms[kind].count)
+            put_json_histogram(out, stats, kind);
+    fp_put_char(out, '}');
+    put_json_histogram(out, stats, FP_OF_BUCKETS);
     fp_put_string(out, "}\n");
 }
 
 static void put_bar(fp_buffer *out, const char *label, int64_t count, int64_t longest,
-                    int64_t records) {
+                    int64_t total) {
     size_t start = out->size;
     fp_put_string(out, "  ");
     fp_put_printable(out, fp_text_of(label));
     fp_put_format(out, "%*s %9" PRId64 " %5.1f%% ",
                   (int)FP_MAX(24 - (ptrdiff_t)(out->size - start), 0), "", count,
-                  100 * (double)count / (double)records);
+                  100 * (double)count / (double)total);
     for (int64_t i = 0; i < FP_MAX(FP_MIN(count, longest) * BAR_WIDTH / longest, 1); i++)
         fp_put_char(out, '#');
     fp_put_char(out, '\n');
 }
 
 /* The fullest bins, in their own order, and one line for the rest. */
-static void put_bars(fp_buffer *out, const fp_histogram *histogram, int64_t records) {
+static void put_bars(fp_buffer *out, const fp_histogram *histogram, int64_t total) {
     fp_ints counts = {0};
     for (size_t i = 0; i < histogram->count; i++)
         fp_ints_add(&counts, -histogram->at[i].count);
@@ -93,10 +103,10 @@ static void put_bars(fp_buffer *out, const fp_histogram *histogram, int64_t reco
         ties -= shown && bin->count == least;
         rest += shown ? 0 : bin->count;
         if (shown)
-            put_bar(out, bin->label, bin->count, longest, records);
+            put_bar(out, bin->label, bin->count, longest, total);
     }
     if (rest)
-        put_bar(out, "(the rest)", rest, longest, records);
+        put_bar(out, "(the rest)", rest, longest, total);
     fp_ints_free(&counts);
 }
 
@@ -110,13 +120,16 @@ static void put_text(fp_buffer *out, const fp_statistics *stats, int64_t bad_row
     if (stats->histograms[FP_OF_LENGTH].count)
         fp_put_format(out, "indices            %" PRId64 "\nrepeat a frame     %" PRId64 "\n",
                       stats->indices, stats->repeating);
+    if (stats->clips)
+        fp_put_format(out, "clips              %" PRId64 "\n", stats->clips);
     if (bad_rows)
         fp_put_format(out, "bad rows           %" PRId64 "\n", bad_rows);
     for (int kind = 0; kind < FP_HISTOGRAM_COUNT; kind++) {
         if (!stats->histograms[kind].count)
             continue;
         fp_put_format(out, "\n%s\n", kinds[kind].title);
-        put_bars(out, &stats->histograms[kind], stats->records);
+        int64_t total = kind >= FP_OF_SHOT_LENGTH ? stats->clips : stats->records;
+        put_bars(out, &stats->histograms[kind], total);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "lib/util/hash.h"
+#include "lib/util/limits.h"
 #include "lib/util/text.h"
 #include "table/cell.h"
 #include "table/columns.h"
@@ -110,6 +111,47 @@ static void add_indices(fp_statistics *stats, const fp_row *row) {
         count_range(stats, FP_OF_SAMPLED_RATE, edges, row->facts.of[FP_FPS].real / step);
 }
 
+/* The first edges are where still, black and blurred end. */
+static void count_score(fp_statistics *stats, fp_score score, double value) {
+    static const double edges[FP_SCORE_COUNT][16] = {
+        [FP_SECONDS] = {0, 0.5, 1, 2, 3, 5, 10, 20, 30, 60, 120, 300, INFINITY},
+        [FP_MOTION] = {0, 0.5, 1, 2, 5, 10, 15, 20, 30, 50, INFINITY},
+        [FP_BRIGHTNESS] = {0, 10, 25, 50, 75, 100, 125, 150, 175, 200, 225, 245, INFINITY},
+        [FP_SHARPNESS] = {0, 2, 4, 6, 8, 12, 16, 20, 30, 40, 60, INFINITY},
+    };
+    count_range(stats, (fp_histogram_kind)(FP_OF_SHOT_LENGTH + score), edges[score], value);
+}
+
+static void count_scores(fp_statistics *stats, const fp_scores *scores) {
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
+        if (!fp_scores_have(scores, fp_field_of_score(score)))
+            continue;
+        for (size_t clip = 0; clip < scores->count; clip++)
+            count_score(stats, score, scores->of[score].at[clip]);
+    }
+}
+
+/* A clip has several records where there are draws or windows. */
+static void add_clips(fp_statistics *stats, const fp_row *row, bool new_video) {
+    const fp_facts *facts = &row->facts;
+    fp_ranges *clips = &stats->ranges;
+    int64_t frames = fp_facts_have(facts, FP_FRAMES) ? facts->of[FP_FRAMES].number : FP_MAX_FRAMES;
+    fp_error ignored;
+    if (!fp_clips_resolve(row->clips, frames, NULL, clips, &ignored))
+        clips->count = 0;
+    uint64_t hash = XXH3_64bits(clips->at, clips->count * sizeof *clips->at);
+    if (!new_video && hash == stats->last_clips_hash)
+        return;
+    stats->last_clips_hash = hash;
+
+    stats->clips += (int64_t)(row->scores.known ? row->scores.count : clips->count);
+    count_scores(stats, &row->scores);
+    if (fp_scores_have(&row->scores, FP_CLIP_SECONDS) || !fp_facts_have(facts, FP_FPS))
+        return;
+    for (const fp_range *clip = clips->at; clip && clip < clips->at + clips->count; clip++)
+        count_score(stats, FP_SECONDS, (double)(clip->end - clip->start) / facts->of[FP_FPS].real);
+}
+
 bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error) {
     const fp_cell *indices = row->by_field[FP_INDICES];
     const fp_facts *facts = &row->facts;
@@ -119,7 +161,9 @@ bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error)
     if (!indices && !fp_facts_have(facts, FP_FRAMES))
         return fp_fail(error, FP_BAD_ROW, "not a record: it has neither frames nor indices");
     stats->records++;
-    add_facts(stats, facts, !fp_text_equal(row->path, fp_buffer_text(&stats->last_path)));
+    bool new_video = !fp_text_equal(row->path, fp_buffer_text(&stats->last_path));
+    add_facts(stats, facts, new_video);
+    add_clips(stats, row, new_video);
     fp_buffer_set(&stats->last_path, row->path);
     if (indices)
         add_indices(stats, row);
@@ -132,7 +176,8 @@ bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error)
 
 static void write_label(fp_histogram_kind kind, fp_bin *bin) {
     const double *order = bin->order;
-    bool is_range = kind == FP_OF_DURATION || kind == FP_OF_SAMPLED_RATE;
+    bool is_range =
+        kind == FP_OF_DURATION || kind == FP_OF_SAMPLED_RATE || kind >= FP_OF_SHOT_LENGTH;
     if (kind == FP_OF_BUCKETS)
         snprintf(bin->label, sizeof bin->label, "%.0f @ %.0fx%.0f", order[0], order[1], order[2]);
     else if (kind == FP_OF_RESOLUTION)
@@ -168,4 +213,5 @@ void fp_statistics_free(fp_statistics *stats) {
     fp_buffer_free(&stats->last_path);
     fp_buffer_free(&stats->scratch);
     fp_ints_free(&stats->picked);
+    free(stats->ranges.at);
 }

@@ -31,17 +31,24 @@ typedef enum {
     FP_OF_STRIDE,
     FP_OF_SAMPLED_RATE,
     FP_OF_BUCKETS,
+    /* These count clips. They are in the order of the scores. */
+    FP_OF_SHOT_LENGTH,
+    FP_OF_MOTION,
+    FP_OF_BRIGHTNESS,
+    FP_OF_SHARPNESS,
     FP_HISTOGRAM_COUNT,
 } fp_histogram_kind;
 
 /* Start with a zeroed one. Histograms count records; `videos`, `frames` and `seconds` count a run
- * of records with one path once. */
+ * of records with one path once, and `clips` a run with one path and the same clips. */
 typedef struct {
-    int64_t records, videos, frames, indices, repeating;
+    int64_t records, videos, clips, frames, indices, repeating;
     double seconds;
     fp_histogram histograms[FP_HISTOGRAM_COUNT];
     fp_buffer last_path, scratch;
     fp_ints picked;
+    fp_ranges ranges;
+    uint64_t last_clips_hash;
 } fp_statistics;
 
 bool fp_statistics_add(fp_statistics *stats, const fp_row *row, fp_error *error);

@@ -79,6 +79,7 @@ static bool start_sheet(const fp_picture_pass *pass, fp_picture_files *files, co
                         fp_error *error) {
     fp_sheet_labels labels = {.path = fp_buffer_text(&files->names.path),
                               .indices = files->names.indices,
+                              .clips = &files->names.clips,
                               .frames = pass->count->info.frames,
                               .timeline = pass->timeline};
     return fp_sheet_start(&files->sheet, &labels, first, error);

@@ -1,6 +1,7 @@
 #include "cli/pictures/names.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "cli/pictures/folder.h"
 #include "lib/util/hash.h"
@@ -17,6 +18,14 @@ static void put_shape(fp_buffer *out, const fp_shape *shape) {
                       shape->max_pixels, shape->size_multiple);
 }
 
+/* Only a sheet shows them. Those that make no sense are not shown. */
+static void take_clips(fp_picture_names *names, const fp_row *row) {
+    fp_error ignored;
+    if (names->kind != FP_AS_SHEET ||
+        !fp_clips_resolve(row->clips, FP_MAX_FRAMES, NULL, &names->clips, &ignored))
+        names->clips.count = 0;
+}
+
 /* The hash covers all of the row that the pictures depend on, so that names never collide: not
  * after another seed or another --size. A file's stamp says which video it was made from. */
 void fp_picture_names_start(fp_picture_names *names, const fp_row *row, const fp_ints *indices) {
@@ -28,6 +37,10 @@ void fp_picture_names_start(fp_picture_names *names, const fp_row *row, const fp
     stem->size = 0;
     put_shape(stem, &names->shape);
     fp_put_ints(stem, names->indices->at, names->indices->count);
+    take_clips(names, row);
+    for (size_t i = 0; i < names->clips.count; i++)
+        fp_put_format(stem, "#%" PRId64 ":%" PRId64, names->clips.at[i].start,
+                      names->clips.at[i].end);
     uint64_t hash =
         XXH3_64bits_withSeed(row->path.data, row->path.size, XXH3_64bits(stem->data, stem->size));
     stem->size = 0;
@@ -58,6 +71,7 @@ const char *fp_picture_name(fp_picture_names *names, size_t position) {
 
 void fp_picture_names_free(fp_picture_names *names) {
     fp_buffer_free(&names->path);
+    free(names->clips.at);
     fp_buffer_free(&names->stem);
     fp_buffer_free(&names->name);
 }

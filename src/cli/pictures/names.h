@@ -15,6 +15,7 @@ typedef struct {
 
     const fp_ints *indices; /* the record's */
     fp_buffer path;         /* likewise */
+    fp_ranges clips;        /* likewise, for a sheet; their ends may lie past the video */
     fp_buffer stem, name;
 } fp_picture_names;
 

@@ -14,9 +14,11 @@ enum {
     LABEL_HEIGHT = ABOVE_TEXT + FP_GLYPH_HEIGHT,
     PATH_HEIGHT = LABEL_HEIGHT + GAP,
     MARK_HEIGHT = 10,
+    BAND_HEIGHT = 5, /* of the clips, which take it from the marks */
     TIMELINE_HEIGHT = MARK_HEIGHT + LABEL_HEIGHT + GAP,
 };
 enum { BACKGROUND = 0x1c1c1e, INK = 0xf2f2f2, FAINT = 0x9a9aa0, TRACK = 0x55555a, MARK = 0xffb020 };
+enum { NO_CLIP = 0x303034, EVEN_CLIP = 0x3d7fd0, ODD_CLIP = 0x9ccbf5 };
 
 /* A narrow sheet grows to show this many characters of its path. */
 enum { LEAST_PATH_SHOWN = 32 };
@@ -125,14 +127,40 @@ static void draw_path(const fp_sheet *sheet, fp_text path) {
     draw_text(sheet, path, left, top, INK);
 }
 
-static void draw_timeline(const fp_sheet *sheet, const fp_ints *indices, int64_t frames) {
+/* Each has a pixel at least. One that has room for it starts with a dark line. */
+static void draw_clips(const fp_sheet *sheet, const fp_sheet_labels *labels, int top) {
+    int scale = sheet->scale, left = GAP * scale, width = sheet->image.width - 2 * left;
+    int height = BAND_HEIGHT * scale;
+    int64_t frames = labels->frames;
+    fill(&sheet->image, left, top, width, height, NO_CLIP);
+    for (size_t i = 0; i < labels->clips->count; i++) {
+        fp_range clip = labels->clips->at[i];
+        if (clip.start >= frames)
+            continue;
+        int start = (int)(clip.start * width / frames);
+        int length = FP_MAX((int)(FP_MIN(clip.end, frames) * width / frames) - start, 1);
+        fill(&sheet->image, left + start, top, length, height, i % 2 ? ODD_CLIP : EVEN_CLIP);
+        if (start && length > 2 * scale)
+            fill(&sheet->image, left + start, top, scale, height, BACKGROUND);
+    }
+}
+
+static void draw_timeline(const fp_sheet *sheet, const fp_sheet_labels *labels) {
+    const fp_ints *indices = labels->indices;
+    int64_t frames = labels->frames;
     int scale = sheet->scale, left = GAP * scale, width = sheet->image.width - 2 * left;
     int top = sheet->image.height - TIMELINE_HEIGHT * scale, mark_width = scale + 1;
-    fill(&sheet->image, left, top + 3 * scale, width, (MARK_HEIGHT - 6) * scale, TRACK);
+    int mark_height = MARK_HEIGHT * scale;
+    if (labels->clips->count) {
+        mark_height -= BAND_HEIGHT * scale;
+        draw_clips(sheet, labels, top + mark_height);
+    } else {
+        fill(&sheet->image, left, top + 3 * scale, width, (MARK_HEIGHT - 6) * scale, TRACK);
+    }
     for (size_t i = 0; i < indices->count; i++)
         fill(&sheet->image,
              left + (int)(indices->at[i] * (width - mark_width) / FP_MAX(frames - 1, 1)), top,
-             mark_width, MARK_HEIGHT * scale, MARK);
+             mark_width, mark_height, MARK);
     top += MARK_HEIGHT * scale;
     char last[24];
     snprintf(last, sizeof last, "%" PRId64, frames - 1);
@@ -166,7 +194,7 @@ bool fp_sheet_start(fp_sheet *sheet, const fp_sheet_labels *labels, const fp_ima
     fill(&sheet->image, 0, 0, width, height, BACKGROUND);
     draw_captions(sheet, labels, first->height);
     draw_path(sheet, labels->path);
-    draw_timeline(sheet, labels->indices, labels->frames);
+    draw_timeline(sheet, labels);
     return true;
 }
 

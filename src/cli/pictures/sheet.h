@@ -1,5 +1,5 @@
 /* A contact sheet: the picked frames with their numbers and times, above the video's path and a
- * timeline. */
+ * timeline with its clips. */
 #ifndef FP_CLI_PICTURES_SHEET_H
 #define FP_CLI_PICTURES_SHEET_H
 
@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     fp_text path; /* any bytes */
     const fp_ints *indices;
+    const fp_ranges *clips;      /* none for the whole video */
     int64_t frames;              /* of the video */
     const fp_timeline *timeline; /* a frame past its end is shown without a time */
 } fp_sheet_labels;
