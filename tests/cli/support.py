@@ -133,6 +133,27 @@ def ffmpeg(tool, *args):
     return subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL, check=False).stdout
 
 
+# The shots of make_shots: moving for 80 frames, still for 60, moving for 20 and moving for 50.
+SHOTS = [[0, 80], [80, 140], [140, 160], [160, 210]]
+
+
+def make_shots(path):
+    """A small edit at 25 frames a second, with hard cuts between unlike pictures."""
+    sources = [
+        "testsrc2=size=96x54",
+        "smptebars=size=96x54",
+        "rgbtestsrc=size=96x54,scroll=vertical=0.01",
+        "testsrc2=size=96x54,negate,hflip",
+    ]
+    parts = [
+        f"{source},trim=end_frame={end - start},format=yuv420p[{number}];"
+        for number, (source, (start, end)) in enumerate(zip(sources, SHOTS, strict=True))
+    ]
+    graph = "".join(parts) + "[0][1][2][3]concat=n=4"
+    ffmpeg("ffmpeg", "-filter_complex", graph, "-c:v", "mpeg4", "-q:v", "2", path)
+    return path
+
+
 @functools.cache
 def decoded_frames(path, stream="V:0"):
     """What ffprobe says of each frame of a decode from start to end."""

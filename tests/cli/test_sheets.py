@@ -1,5 +1,6 @@
 """What a contact sheet says, read back from its pixels."""
 
+import itertools
 import os
 import shutil
 
@@ -120,3 +121,19 @@ def test_times_are_those_of_timestamps_on_every_clip(font):
         index, time = caption_on(dots, font, 2).split()
         want = (row["indices"][0], pytest.approx(row["timestamps"][0], abs=0.00051))
         assert (int(index), float(time.removesuffix("s"))) == want, row["path"]
+
+
+def test_the_timeline_shows_the_clips_and_the_gaps_between_them():
+    even, odd, gap, line = (0x3D, 0x7F, 0xD0), (0x9C, 0xCB, 0xF5), (0x30, 0x30, 0x34), (28, 28, 30)
+    row = {"path": "a.mp4", "indices": [0]}
+    rows = [row, {**row, "clips": [[0, 20], [20, 50], [70, 999]]}, {**row, "clips": "unclear"}]
+    flags = ["-d", "out", "--as", "sheet", "--size", "400x20"]
+    plain, marked, unclear = (
+        np.array(Image.open(record["files"][0]))
+        for record in records("extract", *flags, "-", stdin=jsonl(rows))
+    )
+    band = map(tuple, marked[-2 * 17, 2 * GAP : -2 * GAP])
+    runs = [(colour, len(list(pixels))) for colour, pixels in itertools.groupby(band)]
+    assert runs == [(even, 80), (line, 2), (odd, 118), (gap, 80), (line, 2), (even, 118)]
+    assert not (plain == even).all(axis=2).any()
+    assert (plain == unclear).all()
