@@ -85,6 +85,33 @@ class Range(Structure):
     _fields_ = (("start", c_int64), ("end", c_int64))
 
 
+class AnalysisOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("detect_scenes", c_bool),
+        ("scores", c_bool),
+        ("trim_transitions", c_bool),
+        ("has_min_scene", c_bool),
+        ("min_scene_seconds", c_double),
+        ("sensitivity", c_double),
+        ("clips", c_void_p),
+        ("clip_count", c_size_t),
+    )
+
+
+class AnalysisInfo(Structure):
+    _fields_ = (
+        ("clips", POINTER(Range)),
+        ("clip_count", c_size_t),
+        ("seconds", POINTER(c_double)),
+        ("motion", POINTER(c_double)),
+        ("brightness", POINTER(c_double)),
+        ("sharpness", POINTER(c_double)),
+        ("score_count", c_size_t),
+        ("content_box", c_int * 4),
+    )
+
+
 lib = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libframepick-python.so")))
 
 
@@ -112,6 +139,7 @@ declare("fp_video_get_times", c_bool, handle, *list_out, failure)
 declare("fp_video_get_keyframes", c_bool, handle, *list_out, failure)
 declare("fp_video_get_picture_size", c_bool, handle, shape, *size_out, failure)
 declare("fp_video_read_frames", c_bool, handle, memory, c_size_t, shape, memory, c_size_t, failure)
+declare("fp_video_analyse", POINTER(AnalysisInfo), handle, POINTER(AnalysisOptions), failure)
 declare("fp_table_new", handle, c_char_p, c_bool, POINTER(Setting), c_size_t, failure)
 declare("fp_table_row_count", c_size_t, handle)
 declare("fp_table_hash", c_uint64, handle)

@@ -1,4 +1,4 @@
-"""An open video: its facts, and its pictures."""
+"""An open video: its facts, its pictures and its scenes."""
 
 import ctypes
 import errno
@@ -12,7 +12,8 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import Failure, OpenOptions, Path, ReadAt, ReadCallbacks, Shape, lib
+from ._analysis import Clips, Fields, analyse, for_scenes, for_scores
+from ._library import AnalysisOptions, Failure, OpenOptions, Path, ReadAt, ReadCallbacks, Shape, lib
 from .errors import error, error_of, to_c_int, to_c_string
 
 Source = Path | bytes | bytearray | memoryview | BinaryIO
@@ -183,6 +184,46 @@ class Video:
             lambda handle, failure: read_pictures(handle, indices, shape, failure)
         )
         return pictures
+
+    def analyse(
+        self,
+        clips: Clips = None,
+        *,
+        sensitivity: float | None = None,
+        min_scene: float | None = None,
+        trim_transitions: bool = False,
+    ) -> Fields:
+        """The fields of --detect-scenes --scores, for the video or its `clips`.
+
+        It decodes the video. A later call does so only for another sensitivity.
+        """
+        return self._analyse(for_scenes(sensitivity, min_scene, trim_transitions), clips)
+
+    def scenes(
+        self,
+        clips: Clips = None,
+        *,
+        sensitivity: float | None = None,
+        min_scene: float | None = None,
+        trim_transitions: bool = False,
+    ) -> list[list[int]]:
+        """The clips of `analyse`: [start, end] for each shot."""
+        return self._analyse(for_scenes(sensitivity, min_scene, trim_transitions), clips)["clips"]
+
+    def scores(self, clips: Clips = None) -> Fields:
+        """The fields of --scores, with a value for each clip, or one for the whole video.
+
+        It shares the decode of `scenes`, unless that had a sensitivity above 1.
+        """
+        fields = self._analyse(for_scores(), clips)
+        del fields["clips"]
+        return fields
+
+    def _analyse(self, options: AnalysisOptions, clips: Clips) -> Fields:
+        fields: Fields = self._call(
+            lambda handle, failure: analyse(handle, options, clips, failure)
+        )
+        return fields
 
     def close(self) -> None:
         """A file object stays open: it is the caller's."""
