@@ -253,6 +253,7 @@ bool fp_filter_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratc
 void fp_filter_excuse(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,
                       fp_error *error) {
     fp_error found;
+    found.cause = FP_OK;
     if (row->cells.count && !check_row(filter, row, true, scratch, &found) &&
         found.cause == FP_FILTERED)
         *error = found;

@@ -170,7 +170,7 @@ static bool find_clips(input *in, fp_error *error) {
     if (!fp_clips_resolve(row->clips, frames, timeline_of(in), &s->given_clips, error))
         return false;
     in->clips = &s->given_clips;
-    if (fp_analyses_videos(s->settings))
+    if (in->analysis && fp_analyses_videos(s->settings))
         return analyse(in, error);
     return !row->scores.known || keep_clips(in, &row->scores, error);
 }
