@@ -13,6 +13,7 @@ import containers
 import datasets
 import fetching
 import inputs
+import scenes
 import training
 from measure import Case, Command, Cost, Meter, median, micros, output, run
 
@@ -20,7 +21,7 @@ PEER = Path(__file__).with_name("peer.py")
 FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V", "-of", "default=nw=1:nk=1"]
 ADAPTIVE = ["-s", "adaptive", "--lengths", "17,33", "--strides", "1,2"]
 PARTS = """files containers long timestamps tar extract training rows windows overlaps keyframes
-    members shards parquet cells catalog scale workers slow checkpoints"""
+    members shards parquet cells scenes catalog scale workers slow checkpoints"""
 
 
 def first_number(command: Command) -> str:
@@ -158,6 +159,11 @@ class Bench:
         """Videos inside Parquet and ZIP files, one worker: CPU beside plain files"""
         datasets.holders(self.meter, self.sample(), self.videos, self.args.parquet_python)
 
+    def scenes(self) -> None:
+        """Scenes and scores, one worker: CPU beside a bare decode and PySceneDetect"""
+        scenes.speed(self.meter, self.args.build, self.videos, self.args.scenedetect_python)
+        scenes.memory(self.meter, self.program)
+
     def scale(self) -> None:
         """Large inputs, one worker: wall time and peak memory"""
         lines = inputs.as_json(self.catalog_rows)
@@ -220,6 +226,7 @@ def main() -> None:
     add("--reference", type=Path, help="Lance's frame_samplers.py, to time its loop")
     add("--torchcodec-python", default=sys.executable, help="a Python that has torchcodec")
     add("--parquet-python", default=sys.executable, help="a Python that has pyarrow")
+    add("--scenedetect-python", default=sys.executable, help="a Python that has PySceneDetect")
     add("--seconds", type=float, default=1, help="of work in each measured run (1)")
     add("--rounds", type=int, default=3, help="runs to take the median of (3)")
     add("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")

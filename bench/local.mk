@@ -1,7 +1,10 @@
-EXTRA_PROGRAMS += bench/floor
+EXTRA_PROGRAMS += bench/floor bench/decode
 bench_floor_SOURCES = bench/floor.c
 bench_floor_LDADD =
+bench_decode_SOURCES = bench/decode.c
+bench_decode_LDADD = $(FFMPEG_LIBS)
 
-CLEANFILES += bench/floor$(EXEEXT)
+CLEANFILES += bench/floor$(EXEEXT) bench/decode$(EXEEXT)
 EXTRA_DIST += bench/bench.py bench/containers.py bench/datasets.py bench/fetching.py bench/inputs.py \
-	bench/measure.py bench/peer.py bench/read_frames.py bench/training.py bench/write_parquet.py
+	bench/measure.py bench/peer.py bench/read_frames.py bench/scenes.py \
+	bench/training.py bench/write_parquet.py

@@ -53,10 +53,12 @@ static float error_of_mix(const fp_thumbnail *picture, const fp_thumbnail *a, co
 }
 
 /* Slow motion is near the mean of its ends too. But it keeps the contrast and the detail that a mix
- * loses, and its ends are alike. A title that fades in changes only part of the picture. */
+ * loses, and its ends are alike or have one palette. A title that fades in changes only part of the
+ * picture. */
 static bool is_mix(const fp_series *series, span s, double sensitivity) {
     const float most_contrast = 0.95f, most_detail = 0.8f, most_off_centre = 0.2f;
     const float most_error = 0.36f, least_changed_share = 0.36f, least_distance = 14;
+    const float least_palette = 5;
     const fp_thumbnail *a = fp_thumbnail_at(series, s.before),
                        *b = fp_thumbnail_at(series, s.after);
     const fp_thumbnail *middle = fp_thumbnail_at(series, s.middle);
@@ -70,6 +72,8 @@ static bool is_mix(const fp_series *series, span s, double sensitivity) {
     if (detail_of(middle, bars) > most_detail * detail_of_ends)
         return false;
     if (fp_changed_share(a, b) * sensitivity < least_changed_share)
+        return false;
+    if (fp_palette_change(a, b) * sensitivity < least_palette)
         return false;
     float apart = (float)(least_distance / sensitivity);
     return fp_distance(a, b, apart) >= apart;

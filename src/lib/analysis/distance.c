@@ -64,7 +64,7 @@ static float unmatched(const pattern *a, const pattern *b, fp_reach reach) {
 }
 
 float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
-    static const fp_reach reaches[] = {{1, 1}, {MARGIN_ACROSS, MARGIN_DOWN}};
+    static const fp_reach reaches[] = {{1, 1}, {3, 2}, {MARGIN_ACROSS, MARGIN_DOWN}};
     fp_bars bars = fp_shared_bars(a, b);
     float share = share_within(bars);
     uint32_t chroma_sum = fp_sum_of_differences(a->pixels + FP_THUMB_LUMA,
@@ -89,13 +89,17 @@ float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
 
 /* The mean difference between two lists of values, once each is sorted. */
 static float sorted_difference(const uint8_t *a, const uint8_t *b, int count) {
-    int surplus[FP_WHITE + 1] = {0}, carried = 0, sum = 0;
-    for (int i = 0; i < count; i++) {
-        surplus[a[i]]++;
-        surplus[b[i]]--;
+    uint16_t of_a[FP_WHITE + 1] = {0}, of_b[FP_WHITE + 1] = {0};
+    /* From both halves in turn: neighbours often have one value, and would wait for each other. */
+    for (int i = 0, half = count / 2; i < half; i++) {
+        of_a[a[i]]++;
+        of_b[b[i]]++;
+        of_a[a[half + i]]++;
+        of_b[b[half + i]]++;
     }
+    int carried = 0, sum = 0;
     for (int value = 0; value <= FP_WHITE; value++) {
-        carried += surplus[value];
+        carried += of_a[value] - of_b[value];
         sum += abs(carried);
     }
     return (float)sum / (float)count;

@@ -10,11 +10,13 @@ static const float least_contrast = 10;
 static const float fade_strength = 1000;
 
 /* Whether the picture goes on emerging from a blank one, at much the pace that it has so far. */
-static bool goes_on(const fp_look *blank, const fp_look *from, const fp_look *to) {
+static bool goes_on(const fp_series *series, const fp_look *blank, const fp_look *from,
+                    const fp_look *to) {
     const float least_share_of_pace = 0.3f;
     float level = fp_luma_difference(&blank->thumbnail, &from->thumbnail);
     float gain = fp_luma_difference(&blank->thumbnail, &to->thumbnail) - level;
-    float pace = level / (float)llabs(from->frame - blank->frame);
+    int64_t film_frame = fp_frames_in(series, 1.0 / FP_FILM_RATE, 1);
+    float pace = level / (float)(llabs(from->frame - blank->frame) - 1 + film_frame);
     return to != from && gain > least_share_of_pace * pace * (float)llabs(to->frame - from->frame);
 }
 
@@ -26,10 +28,10 @@ static int64_t end_of_ramp(const fp_series *series, int64_t blank, int direction
         const fp_look *look = fp_look_at(series, place);
         int64_t next = fp_place_near(series, place, direction);
         /* Frames that are shown again do not end it. */
-        if (!goes_on(origin, look, fp_look_at(series, next)))
+        if (!goes_on(series, origin, look, fp_look_at(series, next)))
             next = fp_place_near(series, place,
                                  direction * fp_frames_in(series, longest_repeat_seconds, 1));
-        if (!goes_on(origin, look, fp_look_at(series, next)))
+        if (!goes_on(series, origin, look, fp_look_at(series, next)))
             return place;
         place = next;
     }

@@ -21,11 +21,10 @@ static fp_range places_around(const fp_series *series, int64_t place, double sec
                       .end = FP_MIN(last, place + FP_LOOKS_FOR_A_CUT) + 1};
 }
 
-/* How many changes of picture a step surely spans. A high rate may only repeat a film's frames. */
+/* How many changes of picture a step surely spans. */
 static float changes_into(const fp_series *series, int64_t place) {
-    const double film_rate = 24;
     double frames = (double)(fp_frame_at(series, place) - fp_frame_at(series, place - 1));
-    return (float)fmax(frames * fmin(film_rate / series->fps, 1), 1);
+    return (float)fmax(frames * fmin(FP_FILM_RATE / series->fps, 1), 1);
 }
 
 static bool is_highest(const fp_series *series, int64_t place, fp_range around) {
@@ -35,35 +34,29 @@ static bool is_highest(const fp_series *series, int64_t place, fp_range around) 
     return true;
 }
 
-typedef struct {
-    float highest, second;
-} top_two;
-
-static void rank(top_two *top, float value) {
-    top->second = fmaxf(top->second, fminf(top->highest, value));
-    top->highest = fmaxf(top->highest, value);
+/* The usual change is the second highest nearby, since a cut may have one blended frame. */
+static float usual_change(const fp_series *series, int64_t place, fp_range around,
+                          float (*change_into)(const fp_series *series, int64_t place)) {
+    const float noise = 0.5f;
+    float highest = noise, second = noise;
+    for (int64_t other = FP_MAX(around.start, 1); other < around.end; other++) {
+        float change = other == place ? 0 : change_into(series, other);
+        second = fmaxf(second, fminf(highest, change));
+        highest = fmaxf(highest, change);
+    }
+    return second;
 }
 
-/* The usual step is the second highest nearby, since a cut may have one blended frame. */
-static peak measure_peak(const fp_series *series, int64_t place, fp_range around) {
-    const float noise = 0.5f;
-    top_two steps = {noise, noise}, palettes = {noise, noise};
-    for (int64_t other = FP_MAX(around.start, 1); other < around.end; other++) {
-        const fp_thumbnail *a = fp_thumbnail_at(series, other - 1),
-                           *b = fp_thumbnail_at(series, other);
-        if (other == place)
-            continue;
-        /* A small step was measured only far enough to know that it is small. */
-        rank(&steps, fp_distance(a, b, 0) / sqrtf(changes_into(series, other)));
-        rank(&palettes, fp_palette_change(a, b) / changes_into(series, other));
-    }
-    const fp_thumbnail *a = fp_thumbnail_at(series, place - 1), *b = fp_thumbnail_at(series, place);
-    peak found = {.step = fp_look_at(series, place)->step,
-                  .palette = fp_palette_change(a, b),
-                  .changed_share = fp_changed_share(a, b)};
-    found.step_ratio = found.step / steps.second;
-    found.palette_ratio = found.palette / palettes.second;
-    return found;
+static float step_into(const fp_series *series, int64_t place) {
+    float step = fp_look_at(series, place)->step;
+    if (fp_look_at(series, place)->is_step_rough)
+        step = fp_distance(fp_thumbnail_at(series, place - 1), fp_thumbnail_at(series, place), 0);
+    return step / sqrtf(changes_into(series, place));
+}
+
+static float palette_into(const fp_series *series, int64_t place) {
+    return fp_palette_change(fp_thumbnail_at(series, place - 1), fp_thumbnail_at(series, place)) /
+           changes_into(series, place);
 }
 
 /* Each is enough for a cut. */
@@ -139,15 +132,26 @@ bool fp_may_hide_cut(const fp_thumbnail *a, const fp_thumbnail *b, float step, d
 }
 
 bool fp_is_hard_cut(const fp_series *series, int64_t place, double sensitivity) {
-    if (!place)
-        return false;
-    if (!fp_may_hide_cut(fp_thumbnail_at(series, place - 1), fp_thumbnail_at(series, place),
-                         fp_look_at(series, place)->step, sensitivity))
+    /* What is not measured yet stands in no cut's way, so the cheap measures can rule one out. */
+    peak found = {.step = fp_look_at(series, place)->step,
+                  .step_ratio = INFINITY,
+                  .palette = INFINITY,
+                  .palette_ratio = INFINITY,
+                  .changed_share = INFINITY};
+    if (!place || !stands_out(found, sensitivity))
         return false;
     fp_range around = places_around(series, place, neighbour_seconds);
     if (!is_highest(series, place, around))
         return false;
-    peak found = measure_peak(series, place, around);
+    found.step_ratio = found.step / usual_change(series, place, around, step_into);
+    if (!stands_out(found, sensitivity))
+        return false;
+    const fp_thumbnail *a = fp_thumbnail_at(series, place - 1), *b = fp_thumbnail_at(series, place);
+    found.palette = fp_palette_change(a, b);
+    found.changed_share = fp_changed_share(a, b);
+    if (!stands_out(found, sensitivity))
+        return false;
+    found.palette_ratio = found.palette / usual_change(series, place, around, palette_into);
     return stands_out(found, sensitivity) && !is_flash(series, place, found);
 }
 

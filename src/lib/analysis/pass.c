@@ -35,7 +35,7 @@ typedef struct {
 
     fp_content_finder content;
     fp_thumbnail last_measured; /* for sharpness */
-    int64_t last_measured_frame;
+    int64_t last_measured_frame, times_measured;
 } pass;
 
 static waiting_look *waiting_at(pass *p, int64_t frame) {
@@ -48,11 +48,14 @@ static const fp_look *latest_in_series(const pass *p) {
 }
 
 static float step_between(const pass *p, const fp_look *before, waiting_look *after) {
-    if (after->step_from != before->frame)
-        after->look.step = fp_distance(&before->thumbnail, &after->look.thumbnail,
-                                       fp_least_cut_step(p->sensitivity));
+    fp_look *look = &after->look;
+    if (after->step_from == before->frame)
+        return look->step;
+    float small = fp_least_cut_step(p->sensitivity);
     after->step_from = before->frame;
-    return after->look.step;
+    look->step = fp_distance(&before->thumbnail, &look->thumbnail, small);
+    look->is_step_rough = look->step < small;
+    return look->step;
 }
 
 static void add_to_series(pass *p, waiting_look *next) {
@@ -82,7 +85,7 @@ static void stop_waiting_before(pass *p, int64_t frame) {
 static bool is_due_for_sharpness(const pass *p, const fp_look *look) {
     const float much_change = 24;
     int64_t since = llabs(look->frame - p->last_measured_frame);
-    if (p->last_measured_frame < 0 || since >= fp_frames_in(&p->series, 0.5, 1))
+    if (!p->times_measured || since >= fp_frames_in(&p->series, 0.5, 1))
         return true;
     return since >= p->stride &&
            fp_luma_difference(&p->last_measured, &look->thumbnail) > much_change;
@@ -96,7 +99,7 @@ static bool measure_in_full(pass *p, fp_look *look, const fp_planes *planes) {
     fp_box box = {.width = planes->luma.width, .height = planes->luma.height};
     if (!p->content.size_changes)
         box = fp_content_box(&p->content);
-    look->sharpness = fp_sharpness(planes, box, &p->scratch);
+    look->sharpness = fp_sharpness(planes, box, p->times_measured++, &p->scratch);
     return look->sharpness >= 0;
 }
 
@@ -166,7 +169,6 @@ bool fp_run_pass(fp_findings *findings, fp_video *video, const fp_count *count, 
     p->stride = (int)FP_MIN(fp_frames_in(&p->series, stride_seconds, 1), FP_LONGEST_STRIDE);
     /* A sensitivity under the default changes nothing here, and so nothing in the readings. */
     p->sensitivity = fmax(sensitivity, 1);
-    p->last_measured_frame = -1;
     p->detector =
         (fp_detector){.series = &p->series, .cuts = &findings->cuts, .sensitivity = sensitivity};
 

@@ -6,6 +6,19 @@ static uint16_t to_units(float value) {
     return (uint16_t)lrintf(fminf(value * FP_READING_UNIT, FP_UNMEASURED - 1));
 }
 
+/* The mean absolute difference of the luma, less what grain and compression give a still. */
+static float change_between(const fp_look *a, const fp_look *b) {
+    enum { NOISE = 2 };
+    int sum = 0;
+    for (int i = 0; i < FP_THUMB_LUMA; i++) {
+        uint8_t low = FP_MIN(a->thumbnail.pixels[i], b->thumbnail.pixels[i]);
+        uint8_t high = FP_MAX(a->thumbnail.pixels[i], b->thumbnail.pixels[i]);
+        uint8_t difference = (uint8_t)(high - low);
+        sum += (uint8_t)(FP_MAX(difference, NOISE) - NOISE);
+    }
+    return (float)sum / FP_THUMB_LUMA;
+}
+
 bool fp_take_reading(const fp_series *series, fp_readings *readings) {
     int64_t place = series->count - 1;
     const fp_look *look = fp_look_at(series, place);
@@ -17,13 +30,13 @@ bool fp_take_reading(const fp_series *series, fp_readings *readings) {
     const fp_look *near = fp_look_at(series, fp_place_near(series, place, -FP_MAX(since, 1)));
     const fp_look *far =
         fp_look_at(series, fp_place_near(series, place, -fp_frames_in(series, motion_seconds, 1)));
-    readings->at[readings->count++] = (fp_reading){
-        .frame = (int32_t)look->frame,
-        .brightness = to_units(look->thumbnail.mean),
-        .sharpness = look->sharpness < 0 ? FP_UNMEASURED : to_units(look->sharpness),
-        .near_change = to_units(fp_luma_difference(&near->thumbnail, &look->thumbnail)),
-        .far_change = to_units(fp_luma_difference(&far->thumbnail, &look->thumbnail)),
-        .far_frames = (int32_t)(look->frame - far->frame)};
+    readings->at[readings->count++] =
+        (fp_reading){.frame = (int32_t)look->frame,
+                     .brightness = to_units(look->thumbnail.mean),
+                     .sharpness = look->sharpness < 0 ? FP_UNMEASURED : to_units(look->sharpness),
+                     .near_change = to_units(change_between(near, look)),
+                     .far_change = to_units(change_between(far, look)),
+                     .far_frames = (int32_t)(look->frame - far->frame)};
     return true;
 }
 

@@ -11,13 +11,17 @@
 /* A look is judged once so many have followed it, and so many before it are still kept. */
 enum { FP_LOOKS_AROUND = 127, FP_KEPT_LOOKS = 256 };
 
+/* A higher rate may only repeat the frames of this one. */
+enum { FP_FILM_RATE = 24 };
+
 typedef struct {
     int64_t frame;
     fp_thumbnail thumbnail;
-    float step;       /* the distance from the look before it */
-    float sharpness;  /* negative where it was not measured */
-    bool is_lit;      /* by a flash */
-    bool starts_shot; /* by a hard cut */
+    float step;         /* the distance from the look before it */
+    float sharpness;    /* negative where it was not measured */
+    bool is_step_rough; /* it was measured only far enough to know that it is small */
+    bool is_lit;        /* by a flash */
+    bool starts_shot;   /* by a hard cut */
 } fp_look;
 
 typedef struct {

@@ -7,8 +7,8 @@
 enum {
     SHORT_SIDE = 180,
     LONGEST_SIDE = 4 * SHORT_SIDE,
-    ROWS_A_MEASURE =
-        7,       /* the Laplacian is taken on one row of so many: blocks have no such period */
+    ROWS_A_MEASURE = 13, /* the Laplacian is taken on one row in so many, another one each time */
+    ROWS_ONWARD = 5,
     WHOLE = 256, /* a pixel's width and height, and the sum of a row's weights */
 };
 
@@ -16,7 +16,8 @@ typedef struct {
     const fp_plane *luma;
     fp_box box;
     int width, height; /* as averaged */
-    uint16_t *sums;    /* of each column of the box */
+    uint32_t *running;
+    uint16_t *sums; /* of each column of the box */
     uint8_t *row_memory;
 } averaging;
 
@@ -40,16 +41,18 @@ static void average_down(const averaging *a, int64_t y) {
     }
 }
 
-/* The same across, from a running sum. */
+/* The same across. The running sums wrap around, which their differences do not mind. */
 static void average_across(const averaging *a, float *averaged) {
-    int64_t step = (int64_t)a->box.width * WHOLE / a->width;
-    int64_t running = 0, at_last_edge = 0, column = 0;
+    uint32_t *running = a->running, sum = 0;
+    for (int x = 0; x <= a->box.width; x++) {
+        running[x] = sum;
+        sum += a->sums[x];
+    }
+    uint32_t step = (uint32_t)((int64_t)a->box.width * WHOLE / a->width), at_last_edge = 0;
     float scale = 1 / ((float)FP_MAX(step, 1) * WHOLE);
-    for (int x = 0; x < a->width; x++) {
-        int64_t edge = (x + 1) * step;
-        for (; column < edge / WHOLE; column++)
-            running += a->sums[column];
-        int64_t at_edge = running * WHOLE + a->sums[column] * (edge % WHOLE);
+    for (uint32_t x = 0; x < (uint32_t)a->width; x++) {
+        uint32_t edge = (x + 1) * step, column = edge / WHOLE;
+        uint32_t at_edge = running[column] * WHOLE + a->sums[column] * (edge % WHOLE);
         averaged[x] = (float)(at_edge - at_last_edge) * scale;
         at_last_edge = at_edge;
     }
@@ -69,9 +72,22 @@ static float squares_of_row(const averaging *a, int y) {
     return squares;
 }
 
-float fp_sharpness(const fp_planes *planes, fp_box box, fp_byte_array *scratch) {
+/* A pixel that two averaged ones share blurs them, by so much more as pixels are few. The factor
+ * gives footage at 144 and 240 lines the score that it has at 360. */
+static float gain_for_shared_pixels(int short_side) {
+    const float factor = 4, most_gain = 2;
+    float shared = 0;
+    for (int edge = 0; edge < SHORT_SIDE; edge++) {
+        float part = (float)(edge * short_side % SHORT_SIDE) / SHORT_SIDE;
+        shared += part * (1 - part) / SHORT_SIDE;
+    }
+    float pixel = (float)SHORT_SIDE / (float)short_side;
+    return fminf(1 + factor * shared * pixel * pixel, most_gain);
+}
+
+float fp_sharpness(const fp_planes *planes, fp_box box, int64_t turn, fp_byte_array *scratch) {
     size_t row_size = fp_row_size(&planes->luma);
-    if (!FP_TRY_RESERVE(scratch, 3 * row_size))
+    if (!FP_TRY_RESERVE(scratch, 7 * row_size))
         return -1;
     int64_t short_side = FP_MIN(box.width, box.height);
     averaging a = {.luma = &planes->luma,
@@ -79,13 +95,16 @@ float fp_sharpness(const fp_planes *planes, fp_box box, fp_byte_array *scratch) 
                    .width = (int)FP_MIN((int64_t)box.width * SHORT_SIDE / short_side, LONGEST_SIDE),
                    .height =
                        (int)FP_MIN((int64_t)box.height * SHORT_SIDE / short_side, LONGEST_SIDE),
-                   .sums = (uint16_t *)scratch->at,
-                   .row_memory = scratch->at + 2 * row_size};
+                   .running = (uint32_t *)scratch->at,
+                   .sums = (uint16_t *)(scratch->at + 4 * row_size),
+                   .row_memory = scratch->at + 6 * row_size};
     float squares = 0, count = 0;
     /* The outermost lines may be partly bar. */
-    for (int y = 2; y < a.height - 2; y += ROWS_A_MEASURE) {
+    for (int y = 2 + (int)(turn * ROWS_ONWARD % ROWS_A_MEASURE); y < a.height - 2;
+         y += ROWS_A_MEASURE) {
         squares += squares_of_row(&a, y);
         count += (float)(a.width - 4);
     }
-    return sqrtf(squares / count) * FP_WHITE / (float)fp_span_of(planes);
+    float gain = gain_for_shared_pixels((int)short_side) * FP_WHITE / (float)fp_span_of(planes);
+    return sqrtf(squares / count) * gain;
 }

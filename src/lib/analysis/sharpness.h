@@ -6,8 +6,9 @@
 #include "lib/video/planes.h"
 
 /* The root mean square of the Laplacian of the luma in `box`, once that is averaged to 180 pixels
- * on its short side. `scratch` keeps its memory from call to call. Negative where that has run out.
+ * on its short side. `turn` counts the calls, and chooses the rows that are sampled. `scratch`
+ * keeps its memory from call to call. Negative where that has run out.
  */
-float fp_sharpness(const fp_planes *planes, fp_box box, fp_byte_array *scratch);
+float fp_sharpness(const fp_planes *planes, fp_box box, int64_t turn, fp_byte_array *scratch);
 
 #endif
