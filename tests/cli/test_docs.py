@@ -42,7 +42,8 @@ def test_the_man_page_examples_run():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/inputs.md", "docs/batch-jobs.md", "docs/pictures.md"]
+    "page",
+    ["README.md", *(f"docs/{name}.md" for name in ("inputs", "batch-jobs", "pictures", "scenes"))],
 )
 def test_the_pages_examples_run(page):
     if "parallel" in blocks(page, "sh") and not shutil.which("parallel"):

@@ -167,8 +167,8 @@ def test_given_clips_are_split():
 
 
 def test_sensitivity_decides_a_faint_cut():
-    faint = 0.87 * shot(1, 80)[40:] + 0.13 * shot(2)
-    video = encode("faint.mp4", shot(1), faint, shot(3))
+    first, other = pan(1, [0] * 40), pan(2, [0] * 40)
+    video = encode("faint.mp4", first, 0.92 * first + 0.08 * other, shot(3))
     assert cuts_of(video, "--scene-sensitivity", "4") == [40, 80]
     assert cuts_of(video) == [80]
     assert cuts_of(video, "--scene-sensitivity", "0.1") == []

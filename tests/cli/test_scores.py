@@ -96,7 +96,12 @@ def test_seconds_are_real_ones_at_a_variable_rate():
 
 @pytest.mark.parametrize(
     ("pad", "box"),
-    [("160:90", [0, 0]), ("160:128:0:18", [0, 18]), ("224:90:32:0", [32, 0]), ("200:120:6:20", [6, 20])],
+    [
+        ("160:90", [0, 0]),
+        ("160:128:0:18", [0, 18]),
+        ("224:90:32:0", [32, 0]),
+        ("200:120:6:20", [6, 20]),
+    ],
 )
 def test_the_content_box_leaves_out_bars(pad, box):
     video = encode("bars.mp4", plain(0, 20), shot(1), options=f"{H264} -vf pad={pad}")

@@ -111,7 +111,7 @@ static void add_indices(fp_statistics *stats, const fp_row *row) {
         count_range(stats, FP_OF_SAMPLED_RATE, edges, row->facts.of[FP_FPS].real / step);
 }
 
-/* The first edges are where still, black and blurred end. */
+/* Still, black and blurred each end at an edge: 0.5, 10 and 8. */
 static void count_score(fp_statistics *stats, fp_score score, double value) {
     static const double edges[FP_SCORE_COUNT][16] = {
         [FP_SECONDS] = {0, 0.5, 1, 2, 3, 5, 10, 20, 30, 60, 120, 300, INFINITY},

@@ -109,7 +109,7 @@ static bool decode_packet(watching *w, int64_t number) {
     fp_decoder_send(decoder, w->pictures->demux.packet);
     while (fp_decoder_receive(decoder))
         continue;
-    /* After an error, part of the buffer may hold whatever was in that memory. */
+    /* After an error, part of the buffer may still hold an earlier picture. */
     if (number < 0 || !picture->buf[0] || decoder->errors || !is_wanted(w, number))
         return true;
     picture->width = FP_MIN(picture->width, decoder->context->width);
