@@ -6,6 +6,8 @@
 
 static bool can_serve(const fp_findings *findings, const fp_video *video, const fp_count *count,
                       fp_search wanted) {
+    if (!findings->video)
+        return false;
     if (findings->video != video || findings->turns != video->turns ||
         findings->frames != count->info.frames)
         return false;
