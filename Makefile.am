@@ -1,11 +1,12 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src $(FFMPEG_CFLAGS) $(YAML_CFLAGS) \
-	$(ARCHIVE_CFLAGS) $(CODECS_CFLAGS)
+	$(ARCHIVE_CFLAGS) $(CODECS_CFLAGS) $(NETWORK_CFLAGS)
 # Fused multiply-adds would round otherwise than NumPy, and change the samplers' results.
 # Callbacks share one signature, so unused parameters are normal.
 # The program and the shared library are linked from the same objects.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-unused-parameter -Wshadow \
 	-fPIC -fvisibility=hidden
-LDADD = libcommand.a libcore.a $(FFMPEG_LIBS) $(YAML_LIBS) $(ARCHIVE_LIBS) $(CODECS_LIBS)
+LDADD = libcommand.a libcore.a $(FFMPEG_LIBS) $(YAML_LIBS) $(ARCHIVE_LIBS) $(CODECS_LIBS) \
+	$(NETWORK_LIBS)
 
 ARFLAGS = cr
 CLEANFILES =

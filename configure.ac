@@ -35,6 +35,8 @@ FP_LIBRARY([YAML], [yaml-0.1], [yaml.h], [libyaml], [libyaml-dev])
 FP_LIBRARY([ARCHIVE], [libarchive], [archive.h], [libarchive], [libarchive-dev])
 FP_LIBRARY([CODECS], [zlib libzstd liblz4 libbrotlidec], [zlib.h zstd.h lz4.h brotli/decode.h],
     [zlib, Zstandard, LZ4 and Brotli], [zlib1g-dev libzstd-dev liblz4-dev libbrotli-dev])
+FP_LIBRARY([NETWORK], [libcurl >= 7.85 expat], [curl/curl.h expat.h], [libcurl 7.85 or later, and Expat],
+    [libcurl4-openssl-dev libexpat1-dev])
 dnl Not every build of Snappy has a file for pkg-config.
 AC_CHECK_LIB([snappy], [snappy_uncompress], [found=yes], [found=no])
 AC_CHECK_DECL([snappy_uncompress], [], [found=no], [#include <snappy-c.h>])

@@ -1,5 +1,7 @@
 include src/registry.mk
 include src/lib/analysis/local.mk
+include src/lib/io/aws/local.mk
+include src/lib/io/remote/local.mk
 
 ## All of the library but its entry points. The program and the shared library both link it.
 noinst_LIBRARIES = libcore.a libcommand.a
@@ -64,7 +66,8 @@ libcore_a_SOURCES = \
 	src/lib/video/stills.h src/lib/video/tail.c src/lib/video/tail.h src/lib/video/video.c \
 	src/lib/video/video.h src/lib/video/walk.c src/lib/video/walk.h src/lib/video/wanted.c \
 	src/lib/video/wanted.h src/lib/video/watch.c src/lib/video/watch.h src/lib/video/watcher.h \
-	$(analysis_sources) $(samplers) $(containers) $(storages) $(archives)
+	$(analysis_sources) $(aws_sources) $(remote_sources) \
+	$(samplers) $(containers) $(storages) $(archives)
 
 api_sources = \
 	src/lib/api/analyse.c src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c \
@@ -160,7 +163,7 @@ framepick_SOURCES = src/cli/main.c
 sharedexecdir = $(libdir)
 sharedexec_PROGRAMS = libframepick.so.1
 libframepick_so_1_SOURCES = $(api_sources)
-libframepick_so_1_LDADD = libcore.a $(FFMPEG_LIBS) $(ARCHIVE_LIBS) $(CODECS_LIBS)
+libframepick_so_1_LDADD = libcore.a $(FFMPEG_LIBS) $(ARCHIVE_LIBS) $(CODECS_LIBS) $(NETWORK_LIBS)
 libframepick_so_1_LDFLAGS = -shared -Wl,-soname,libframepick.so.1
 
 include_HEADERS = include/framepick.h

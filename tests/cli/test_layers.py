@@ -26,7 +26,13 @@ BELOW = {
     "lib/sampler": ["lib/util"],
     "lib/util": [],
 }
-USERS_OF_LIBAV = ("lib/container/", "lib/video/", "cli/pictures/encode", "cli/version")
+USERS_OF_LIBAV = (
+    "lib/container/",
+    "lib/video/",
+    "lib/io/aws/sign",
+    "cli/pictures/encode",
+    "cli/version",
+)
 
 
 def includes(pattern):

@@ -10,6 +10,7 @@
 typedef struct {
     fp_position position; /* just after this item */
     int64_t line, member_offset, member_size;
+    uint64_t label_hash;
     uint32_t text_size;
     uint8_t kind, cause;
     bool is_in_group;
@@ -20,6 +21,7 @@ static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position
                              .line = item->line,
                              .member_offset = item->member_offset,
                              .member_size = item->member_size,
+                             .label_hash = item->label_hash,
                              .text_size = (uint32_t)item->text.size,
                              .kind = (uint8_t)item->kind,
                              .cause = (uint8_t)item->cause,
@@ -38,6 +40,7 @@ static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *
                       .line = header.line,
                       .member_offset = header.member_offset,
                       .member_size = header.member_size,
+                      .label_hash = header.label_hash,
                       .kind = (fp_item_kind)header.kind,
                       .cause = (fp_cause)header.cause,
                       .is_in_group = header.is_in_group};

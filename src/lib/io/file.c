@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,6 +48,7 @@ static bool describe(fp_source *source, fp_error *error) {
     if (!S_ISREG(status.st_mode))
         return fp_fail(error, FP_NOT_VIDEO, "%s, not a file", kind_of(&status));
     source->size = status.st_size;
+    source->modified = status.st_mtim;
     source->identity = (fp_identity){.device = status.st_dev, .inode = status.st_ino};
     source->version = version_of(&status);
     return true;
@@ -61,6 +64,11 @@ bool fp_file_open(fp_source *source, const char *path, fp_error *error) {
         return true;
     fp_source_close(source);
     return false;
+}
+
+static void label_file(const fp_source *source, fp_version_label *label) {
+    snprintf(label->text, sizeof label->text, "%" PRId64 "@%lld.%09ld", source->size,
+             (long long)source->modified.tv_sec, source->modified.tv_nsec);
 }
 
 static bool claims_any_path(const char *path) {
@@ -99,6 +107,7 @@ static int list(const char *path, fp_entry_visitor *visit, void *context) {
 const fp_storage fp_file_storage = {
     .read_at = read_at,
     .close = close_file,
+    .label = label_file,
     .claims = claims_any_path,
     .open = fp_file_open,
     .look_up = look_up,

@@ -1,7 +1,9 @@
 #include "lib/io/frame_folder.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/io/registry.h"
@@ -122,7 +124,13 @@ static void close_folder(fp_source *source) {
     free(folder);
 }
 
-static const fp_storage storage = {.read_at = read_nothing, .close = close_folder};
+static void label_folder(const fp_source *source, fp_version_label *label) {
+    snprintf(label->text, sizeof label->text, "%" PRId64 "#%016" PRIx64, source->size,
+             source->version);
+}
+
+static const fp_storage storage = {
+    .read_at = read_nothing, .close = close_folder, .label = label_folder};
 
 bool fp_frame_folder_open(fp_source *source, const char *path, fp_ratio rate, fp_error *error) {
     fp_frame_folder *folder = calloc(1, sizeof *folder);

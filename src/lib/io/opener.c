@@ -250,6 +250,18 @@ fp_source *fp_opener_open(fp_opener *opener, fp_text path, const fp_member *plac
     return NULL;
 }
 
+void fp_opener_label(const fp_opener *opener, fp_version_label *label) {
+    opener->file.storage->label(&opener->file, label);
+}
+
+bool fp_opener_find_label(fp_opener *opener, fp_text path, fp_version_label *label,
+                          fp_error *error) {
+    if (!fp_opener_open(opener, path, NULL, error))
+        return false;
+    fp_opener_label(opener, label);
+    return true;
+}
+
 void fp_opener_free(fp_opener *opener) {
     close_file(opener);
     free_cached(opener->cache);

@@ -29,6 +29,14 @@ typedef struct {
 /* The source stays open until the next call. `place` is NULL, or says where the member lies. */
 fp_source *fp_opener_open(fp_opener *opener, fp_text path, const fp_member *place, fp_error *error);
 
+/* Of the source that was opened last. A member has its archive's. */
+void fp_opener_label(const fp_opener *opener, fp_version_label *label);
+
+/* The same for a path, at the least cost: no byte of a video is read. It may close the source that
+ * was open. */
+bool fp_opener_find_label(fp_opener *opener, fp_text path, fp_version_label *label,
+                          fp_error *error);
+
 void fp_opener_free(fp_opener *opener);
 
 #endif

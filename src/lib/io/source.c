@@ -49,6 +49,10 @@ uint64_t fp_version_from(const int64_t *numbers, size_t count) {
     return XXH3_64bits(numbers, count * sizeof *numbers) | 1;
 }
 
+uint64_t fp_label_hash(const fp_version_label *label) {
+    return XXH3_64bits(label->text, strlen(label->text)) | 1;
+}
+
 void fp_source_close(fp_source *source) {
     if (source->storage && source->storage->close)
         source->storage->close(source);

@@ -3,6 +3,7 @@
 #define FP_IO_SOURCE_H
 
 #include <sys/types.h>
+#include <time.h>
 
 #include "framepick.h"
 #include "lib/util/heartbeat.h"
@@ -16,6 +17,15 @@ typedef struct {
 static inline bool fp_same_file(fp_identity a, fp_identity b) {
     return a.inode && a.inode == b.inode && a.device == b.device;
 }
+
+/* The `version` field: an object's ETag, or a file's size and time. Unlike a source's `version`, it
+ * is the same on any machine. It is empty where the storage gives nothing to go by. */
+typedef struct {
+    char text[128];
+} fp_version_label;
+
+/* Never 0, which stands for an unknown one. */
+uint64_t fp_label_hash(const fp_version_label *label);
 
 typedef struct fp_storage fp_storage;
 
@@ -35,6 +45,7 @@ typedef struct {
     void *handle;
     int descriptor;
     int64_t offset;
+    struct timespec modified;
 } fp_source;
 
 typedef struct {
@@ -51,6 +62,8 @@ struct fp_storage {
     /* Within the source's size. Returns the bytes read, which may be fewer, or a negated errno. */
     int64_t (*read_at)(const fp_source *source, int64_t position, void *data, size_t size);
     void (*close)(fp_source *source); /* optional */
+
+    void (*label)(const fp_source *source, fp_version_label *label); /* of what an opener opens */
 
     /* The rest is for a storage that paths can name, which has a line in registry.mk. */
     bool (*claims)(const char *path);

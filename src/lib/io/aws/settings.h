@@ -1,0 +1,27 @@
+/* Where S3 is, and the keys to it, from AWS's environment variables and profiles. */
+#ifndef FP_IO_AWS_SETTINGS_H
+#define FP_IO_AWS_SETTINGS_H
+
+#include "lib/util/error.h"
+#include "lib/util/heartbeat.h"
+
+typedef struct {
+    char id[256]; /* empty for anonymous access */
+    char secret[256];
+    char token[16384]; /* of a session, or empty */
+    int64_t expires;   /* in seconds since 1970; 0 for never */
+} fp_aws_keys;
+
+typedef struct {
+    fp_aws_keys keys;
+    char region[64];      /* us-east-1 where nothing says; only letters, digits, - and _ */
+    char endpoint[1024];  /* as it was given, or empty for AWS's own */
+    char ca_bundle[4096]; /* a path, or empty */
+} fp_aws_settings;
+
+/* Reads the environment and the profile's files afresh, and runs its credential_process, during
+ * which the heartbeat is called. It fails with FP_UNREADABLE, or FP_CANCELLED, and no message holds
+ * a secret. */
+bool fp_aws_load_settings(fp_aws_settings *settings, fp_heartbeat heartbeat, fp_error *error);
+
+#endif
