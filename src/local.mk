@@ -49,6 +49,7 @@ libcore_a_SOURCES = \
 	src/lib/util/bytes.h src/lib/util/c_locale.h src/lib/util/digits.h src/lib/util/error.c \
 	src/lib/util/error.h src/lib/util/hash.h src/lib/util/heartbeat.h src/lib/util/ints.c \
 	src/lib/util/ints.h src/lib/util/limits.h src/lib/util/memory.c src/lib/util/memory.h \
+	src/lib/util/json_scan.c src/lib/util/json_scan.h \
 	src/lib/util/nearest.c src/lib/util/nearest.h src/lib/util/number.c src/lib/util/number.h \
 	src/lib/util/option.c src/lib/util/option.h src/lib/util/path.c src/lib/util/path.h \
 	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
@@ -150,7 +151,7 @@ libcommand_a_SOURCES = \
 	src/table/parquet/out/file.h src/table/parquet/out/shred.c src/table/parquet/out/shred.h \
 	src/table/parquet/out/thrift_out.c src/table/parquet/out/thrift_out.h \
 	src/table/parquet/out/types.c src/table/parquet/out/types.h \
-	src/text/buffer.c src/text/buffer.h src/text/json.h src/text/json_read.c \
+	src/text/buffer.c src/text/buffer.h src/text/json.h \
 	src/text/json_write.c src/text/print.c src/text/print.h src/text/real.c src/text/real.h \
 	src/text/running_hash.h \
 	$(formats)

@@ -59,6 +59,14 @@ static inline bool fp_is_letter(char c) {
     return fp_lower_case(c) >= 'a' && fp_lower_case(c) <= 'z';
 }
 
+/* -1 for anything but a hexadecimal digit. */
+static inline int fp_hex_value(char c) {
+    if (fp_is_digit(c))
+        return c - '0';
+    c = fp_lower_case(c);
+    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
 /* Whether a byte of UTF-8 is any but the first of its character. */
 static inline bool fp_continues_character(char c) {
     return (uint8_t)c >= 0x80 && (uint8_t)c < 0xc0;

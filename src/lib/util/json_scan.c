@@ -1,6 +1,7 @@
+#include "lib/util/json_scan.h"
+
 #include "lib/util/bytes.h"
 #include "lib/util/limits.h"
-#include "text/json.h"
 
 /* The scanners return the end of what they read, or NULL after refuse(). */
 static const char *refuse(fp_json *json, const char *at, const char *problem) {
@@ -9,18 +10,11 @@ static const char *refuse(fp_json *json, const char *at, const char *problem) {
     return NULL;
 }
 
-static int hex_digit(char c) {
-    if (fp_is_digit(c))
-        return c - '0';
-    c = fp_lower_case(c);
-    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
-}
-
 static const char *scan_escape(fp_json *json, const char *at) {
     if (++at == json->end || !*at || !strchr("\"\\/bfnrtu", *at))
         return refuse(json, at, "a backslash starts no escape");
     for (int digits = *at++ == 'u' ? 4 : 0; digits; digits--, at++)
-        if (at == json->end || hex_digit(*at) < 0)
+        if (at == json->end || fp_hex_value(*at) < 0)
             return refuse(json, at, "\\u needs four hex digits");
     return at;
 }
@@ -203,7 +197,7 @@ bool fp_json_find(fp_text object, const char *name, fp_text *value) {
 static uint32_t read_hex4(const char *at) {
     uint32_t code = 0;
     for (int i = 0; i < 4; i++)
-        code = code << 4 | (uint32_t)hex_digit(at[i]);
+        code = code << 4 | (uint32_t)fp_hex_value(at[i]);
     return code;
 }
 
@@ -213,27 +207,28 @@ static bool is_among(uint32_t code, uint32_t surrogates) {
     return code >= surrogates && code < surrogates + SURROGATE_RANGE;
 }
 
-static void put_code_point(fp_buffer *out, uint32_t code) {
+static char *write_code_point(char *out, uint32_t code) {
     enum { CONTINUES = 0x80, FIRST_RAW_BYTE = 0xdc80, LAST_RAW_BYTE = 0xdcff };
     static const uint8_t leads[] = {[1] = 0xc0, [2] = 0xe0, [3] = 0xf0};
     if (code < 0x80 || (code >= FIRST_RAW_BYTE && code <= LAST_RAW_BYTE)) {
-        fp_put_char(out, (char)code);
-        return;
+        *out++ = (char)code;
+        return out;
     }
     unsigned trailing = 1U + (code >= 0x800) + (code >= 0x10000);
-    fp_put_char(out, (char)(leads[trailing] | code >> 6 * trailing));
+    *out++ = (char)(leads[trailing] | code >> 6 * trailing);
     while (trailing--)
-        fp_put_char(out, (char)(CONTINUES | fp_bit_field(code, 6 * trailing, 6)));
+        *out++ = (char)(CONTINUES | fp_bit_field(code, 6 * trailing, 6));
+    return out;
 }
 
-void fp_json_decode(fp_buffer *out, fp_text string) {
+char *fp_json_unescape(char *out, fp_text string) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *at = string.data + 1, *end = string.data + string.size - 1;
     for (const char *slash; (slash = memchr(at, '\\', (size_t)(end - at)));) {
-        fp_put_text(out, fp_text_between(at, slash));
+        out = mempcpy(out, at, (size_t)(slash - at));
         at = slash + 2;
         if (slash[1] != 'u') {
-            fp_put_char(out, meanings[strchr(letters, slash[1]) - letters]);
+            *out++ = meanings[strchr(letters, slash[1]) - letters];
             continue;
         }
         uint32_t code = read_hex4(at);
@@ -244,7 +239,7 @@ void fp_json_decode(fp_buffer *out, fp_text string) {
                    (read_hex4(at + 2) - LOW_SURROGATES);
             at += 6;
         }
-        put_code_point(out, code);
+        out = write_code_point(out, code);
     }
-    fp_put_text(out, fp_text_between(at, end));
+    return mempcpy(out, at, (size_t)(end - at));
 }
