@@ -24,6 +24,8 @@ enum {
     FP_MAX_STILL_BYTES = 1 << 30, /* of an image in a folder of frames */
     FP_MAX_CONDITIONS = 64,
     FP_MAX_SIDECARS = 64,
+    FP_MAX_CREDENTIAL_PROCESS_SECONDS = 120,
+    FP_MAX_CREDENTIAL_PROCESS_BYTES = 1 << 20, /* that it prints */
 
     FP_MAX_PARQUET_FOOTER_BYTES = 256 << 20,
     FP_MAX_PARQUET_NODES = 16384,

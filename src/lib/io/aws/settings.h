@@ -2,15 +2,9 @@
 #ifndef FP_IO_AWS_SETTINGS_H
 #define FP_IO_AWS_SETTINGS_H
 
+#include "lib/io/aws/keys.h"
 #include "lib/util/error.h"
 #include "lib/util/heartbeat.h"
-
-typedef struct {
-    char id[256]; /* empty for anonymous access */
-    char secret[256];
-    char token[16384]; /* of a session, or empty */
-    int64_t expires;   /* in seconds since 1970; 0 for never */
-} fp_aws_keys;
 
 typedef struct {
     fp_aws_keys keys;
