@@ -8,7 +8,7 @@ check_PROGRAMS += tests/unit/run tests/library/calls
 endif
 check_flags = -I$(srcdir)/tests -DSAMPLES_FOLDER='"$(abs_srcdir)/samples"' $(CHECK_CFLAGS)
 
-tests_unit_run_SOURCES = tests/harness.h tests/unit/suites.h tests/unit/main.c \
+tests_unit_run_SOURCES = tests/harness.h tests/unit/suites.h tests/unit/main.c tests/unit/aws.c \
 	tests/unit/clips.c tests/unit/codecs.c tests/unit/containers.c tests/unit/csv.c \
 	tests/unit/journal.c tests/unit/mp4.c tests/unit/queue.c tests/unit/samplers.c \
 	tests/unit/sources.c tests/unit/system.c tests/unit/text.c tests/unit/times.c
@@ -41,7 +41,9 @@ tests/faults.so: tests/faults.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && \
 	    $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -fvisibility=default -O2 -shared -o $@ $(srcdir)/tests/faults.c
 
-EXTRA_PROGRAMS += tests/fuzz/media tests/fuzz/parquet tests/fuzz/rows tests/fuzz/texts
+EXTRA_PROGRAMS += tests/fuzz/aws tests/fuzz/media tests/fuzz/parquet tests/fuzz/rows tests/fuzz/texts
+tests_fuzz_aws_SOURCES = tests/fuzz/fuzz.h tests/fuzz/aws.c
+tests_fuzz_aws_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_parquet_SOURCES = tests/fuzz/fuzz.h tests/fuzz/parquet.c
 tests_fuzz_parquet_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_media_SOURCES = tests/fuzz/fuzz.h tests/fuzz/media.c
@@ -53,7 +55,7 @@ tests_fuzz_texts_LDFLAGS = -fsanitize=fuzzer
 
 CLEANFILES += tests/faults.so
 EXTRA_DIST += tests/cli tests/clips tests/data tests/faults.c tests/fuzz/run tests/lint tests/make-clips tests/python \
-	tests/run-cli tests/with-slurm
+	tests/run-cli tests/with-slurm tests/fuzz/aws-seeds
 
 clean-local:
 	rm -rf clips clips-changing clips-changing.made

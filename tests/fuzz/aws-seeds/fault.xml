@@ -1,0 +1,1 @@
+<Error><Code>NoSuchKey</Code><Region>eu-west-1</Region></Error>

@@ -1,0 +1,1 @@
+<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>t</NextContinuationToken><Contents><Key>a+%2B%01</Key><ETag>&quot;e&quot;</ETag><Size>1</Size></Contents><EncodingType>url</EncodingType></ListBucketResult>
