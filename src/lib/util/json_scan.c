@@ -225,7 +225,9 @@ char *fp_json_unescape(char *out, fp_text string) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *at = string.data + 1, *end = string.data + string.size - 1;
     for (const char *slash; (slash = memchr(at, '\\', (size_t)(end - at)));) {
-        out = mempcpy(out, at, (size_t)(slash - at));
+        /* Outside the Latin scripts, one escape follows another. */
+        if (slash > at)
+            out = mempcpy(out, at, (size_t)(slash - at));
         at = slash + 2;
         if (slash[1] != 'u') {
             *out++ = meanings[strchr(letters, slash[1]) - letters];
