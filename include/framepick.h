@@ -1,8 +1,9 @@
 /* libframepick: exact frame counts, frame samplers, and the pictures at their indices.
  * libframepick(3) is the manual.
  *
- * The library never prints, exits, forks or handles signals, and holds no state outside its
- * handles. A function that fails returns NULL or false, and fills the caller's fp_error. */
+ * The library never prints, exits or handles signals, and holds no state outside its handles. It
+ * starts no process but an AWS profile's credential_process. A function that fails returns NULL or
+ * false, and fills the caller's fp_error. */
 #ifndef FRAMEPICK_H
 #define FRAMEPICK_H
 
@@ -54,6 +55,27 @@ typedef struct {
 /* Such as "not_found"; NULL for a value that is no cause. */
 FP_API const char *fp_cause_name(fp_cause cause);
 
+/* Object stores ------------------------------------------------------------------------------ */
+
+/* A struct that starts with `struct_size` is filled by the caller: zero it, and set that member to
+ * its sizeof. Later releases add members at the end. */
+typedef struct {
+    size_t struct_size;
+    const char *const *prefixes; /* --remote: the places whose URLs may be opened */
+    size_t prefix_count;
+    double timeout_seconds; /* how long a request is tried again; 0 is 60 */
+} fp_remote_options;
+
+/* Those places, with their credentials and open connections. Threads may share one, and a forked
+ * process may go on with it. */
+typedef struct fp_remote fp_remote;
+
+/* It reads the credentials, and makes no request. The strings are not kept. */
+FP_API fp_remote *fp_remote_new(const fp_remote_options *options, fp_error *error);
+
+/* After its videos are closed. Also takes NULL. */
+FP_API void fp_remote_free(fp_remote *remote);
+
 /* Videos ------------------------------------------------------------------------------------- */
 
 /* How frames are counted, from the cheapest way to the most thorough. */
@@ -74,8 +96,6 @@ enum {
 /* Of one of those bits, such as "truncated"; NULL for any other value. */
 FP_API const char *fp_warning_name(unsigned warning);
 
-/* A struct that starts with `struct_size` is filled by the caller: zero it, and set that member to
- * its sizeof. Later releases add members at the end. */
 typedef struct {
     size_t struct_size;
     fp_tier least_tier; /* --count */
@@ -84,6 +104,7 @@ typedef struct {
      * library. False ends that call with FP_CANCELLED, and the video stays usable. */
     bool (*heartbeat)(void *context);
     void *context;
+    fp_remote *remote; /* without one, no path is a URL */
 } fp_open_options;
 
 typedef struct {

@@ -27,6 +27,7 @@ libcore_a_SOURCES = \
 	src/lib/io/directory.c src/lib/io/directory.h src/lib/io/file.h src/lib/io/file_type.c \
 	src/lib/io/file_type.h src/lib/io/frame_folder.c src/lib/io/frame_folder.h \
 	src/lib/io/in_memory.c src/lib/io/in_memory.h src/lib/io/opener.c src/lib/io/opener.h \
+	src/lib/io/paths.c src/lib/io/paths.h \
 	src/lib/io/reader.c src/lib/io/reader.h src/lib/io/registry.c src/lib/io/registry.h \
 	src/lib/io/slice.c src/lib/io/slice.h src/lib/io/source.c src/lib/io/source.h \
 	src/lib/io/parquet/cell.c src/lib/io/parquet/cell.h src/lib/io/parquet/decompress.c \
@@ -72,7 +73,7 @@ libcore_a_SOURCES = \
 
 api_sources = \
 	src/lib/api/analyse.c src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c \
-	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/version.c \
+	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/remote.c src/lib/api/version.c \
 	$(include_HEADERS)
 
 libcommand_a_SOURCES = \

@@ -25,6 +25,7 @@ containers += src/lib/container/asf.c
 
 ## `const fp_storage fp_NAME_storage`. The first that claims a path has it, so files come last.
 storages =
+storages += src/lib/io/remote/object.c
 storages += src/lib/io/file.c
 
 ## `const fp_archive_format fp_NAME_archive`.

@@ -33,6 +33,7 @@ fp_cursor *fp_cursor_new(const fp_table *table) {
     c->table = table;
     c->parser.layout = &table->layout;
     c->opener.root = table->layout.inputs->root;
+    c->opener.remote = table->layout.inputs->remote;
     c->opener.directory = table->directory;
     c->work = (fp_work){.parser = &c->parser,
                         .opener = &c->opener,

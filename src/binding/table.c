@@ -81,7 +81,7 @@ static bool check_columns(const fp_table *table, fp_preview *preview, fp_error *
 
 static bool read_rows(fp_table *table, fp_error *error) {
     fp_layout *layout = &table->layout;
-    fp_archive_lister lister = {0};
+    fp_archive_lister lister = {.remote = layout->inputs->remote};
     fp_buffer held = {0};
     fp_list list;
     fp_preview preview = {.layout = layout,
@@ -127,26 +127,45 @@ static fp_table *read_as(request asked, source_role role, fp_error *error) {
     return table;
 }
 
-static bool holds_videos(const char *path, const struct stat *status) {
+static bool holds_videos(const char *path, bool is_folder) {
     const fp_archive_format *archive = fp_archive_format_of(fp_text_of(path));
-    return S_ISDIR(status->st_mode) || fp_has_extension(fp_text_of(path), NULL) ||
+    return is_folder || fp_has_extension(fp_text_of(path), NULL) ||
            (archive && archive != &fp_parquet_archive);
 }
 
-static fp_table *read_source(request asked, bool samples, fp_error *error) {
+static bool allows_urls(request asked) {
+    for (size_t i = 0; i < asked.count; i++)
+        if (!strcmp(asked.settings[i].name, "remote"))
+            return true;
+    return false;
+}
+
+/* A URL is a folder if it ends with a slash. */
+static bool look_at_source(request asked, bool *is_folder, fp_error *error) {
+    fp_text source = fp_text_of(asked.source);
+    bool is_url = fp_path_is_url(source);
+    *is_folder = is_url && source.data[source.size - 1] == '/';
+    if (is_url && allows_urls(asked))
+        return true;
     struct stat status;
-    if (stat(asked.source, &status)) {
-        fp_error_set(error, fp_cause_of_errno(errno), "%s: %s", asked.source, strerror(errno));
+    if (stat(asked.source, &status))
+        return is_url ? fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE)
+                      : fp_fail(error, fp_cause_of_errno(errno), "%s: %s", asked.source,
+                                strerror(errno));
+    *is_folder = S_ISDIR(status.st_mode);
+    if (fp_text_is(source, "-") || !(S_ISREG(status.st_mode) || *is_folder))
+        return fp_fatal(error, "%s: a pipe cannot be read again by each worker: save it",
+                        asked.source);
+    return true;
+}
+
+static fp_table *read_source(request asked, bool samples, fp_error *error) {
+    bool is_folder;
+    if (!look_at_source(asked, &is_folder, error))
         return NULL;
-    }
-    if (!strcmp(asked.source, "-") || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))) {
-        fp_error_set(error, FP_FATAL, "%s: a pipe cannot be read again by each worker: save it",
-                     asked.source);
-        return NULL;
-    }
     if (!samples)
         return read_as(asked, AS_MANIFEST, error);
-    if (holds_videos(asked.source, &status))
+    if (holds_videos(asked.source, is_folder))
         return read_as(asked, AS_PATH, error);
     /* What cannot serve as a catalog, or not for these settings, still names videos. */
     fp_table *catalog = read_as(asked, AS_CATALOG, error);

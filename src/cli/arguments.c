@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/given_options.h"
+#include "lib/io/remote/remote.h"
 #include "lib/util/nearest.h"
 
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
@@ -130,16 +131,34 @@ bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int 
     return arguments->help || fp_apply_options(arguments, error);
 }
 
+static bool make_remote(fp_arguments *arguments, fp_error *error) {
+    fp_inputs *inputs = &arguments->inputs;
+    if (!inputs->prefixes.count)
+        return true;
+    if (inputs->frame_rate.num)
+        return fp_fatal(
+            error, "--frame-folders does not go with --remote: each image would cost a request");
+    double seconds =
+        arguments->timeout_seconds ? arguments->timeout_seconds : FP_USUAL_PATIENCE_SECONDS;
+    inputs->remote = fp_remote_create(inputs->prefixes.at, inputs->prefixes.count, seconds, error);
+    if (inputs->remote)
+        return true;
+    error->cause = FP_FATAL;
+    return fp_fail_in(error, "--remote");
+}
+
 bool fp_apply_options(fp_arguments *arguments, fp_error *error) {
     for (const fp_option_group *group = arguments->command->groups; group->options; group++)
         if (!fp_choices_apply(&arguments->choices, group->options, arguments, error))
             return false;
-    return true;
+    return make_remote(arguments, error);
 }
 
 void fp_arguments_free(fp_arguments *arguments) {
     fp_choices_free(&arguments->choices);
     fp_plan_clear(&arguments->sampling.plan);
     free(arguments->operands.at);
+    free(arguments->inputs.prefixes.at);
+    fp_remote_destroy(arguments->inputs.remote);
     free(arguments->inputs.clips.at);
 }

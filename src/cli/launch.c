@@ -13,6 +13,8 @@
 #include "job/journal/shards.h"
 #include "job/run.h"
 #include "job/system/clock.h"
+#include "lib/io/remote/remote.h"
+#include "lib/io/remote/secrets.h"
 #include "table/registry.h"
 #include "table/template.h"
 
@@ -71,6 +73,8 @@ static void put_settings(fp_buffer *out, const fp_arguments *arguments, fp_text 
     for (const fp_option_group *group = arguments->command->groups; group->options; group++)
         fp_choices_describe(&arguments->choices, group->options, out);
     fp_put_char(out, '}');
+    if (arguments->inputs.remote)
+        out->size = fp_remove_secrets(out->data, out->size);
 }
 
 static fp_meter choose_meter(const fp_arguments *arguments, const fp_task *task) {
@@ -88,7 +92,15 @@ static fp_meter choose_meter(const fp_arguments *arguments, const fp_task *task)
     return meter;
 }
 
-static void sum_up(const fp_outcome *outcome, double seconds) {
+static void put_traffic(fp_buffer *out, fp_traffic traffic) {
+    fp_put_string(out, "; ");
+    fp_put_count(out, traffic.requests, "request");
+    fp_put_string(out, ", ");
+    fp_put_scaled(out, (double)traffic.bytes, " ");
+    fp_put_char(out, 'B');
+}
+
+static void sum_up(const fp_outcome *outcome, const fp_remote *remote, double seconds) {
     fp_buffer line = {0};
     fp_put_tally(&line, &outcome->tally);
     if (outcome->resumed_inputs)
@@ -98,6 +110,8 @@ static void sum_up(const fp_outcome *outcome, double seconds) {
         fp_put_format(&line, "%.2fs", seconds);
     else
         fp_put_duration(&line, seconds);
+    if (remote)
+        put_traffic(&line, fp_remote_traffic(remote));
     fp_say("%s", fp_buffer_string(&line));
     fp_buffer_free(&line);
 }
@@ -111,7 +125,7 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     fp_meter_close(&meter);
     if (finished) {
         if (!arguments->quiet)
-            sum_up(&outcome, fp_now() - start);
+            sum_up(&outcome, arguments->inputs.remote, fp_now() - start);
         return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
     }
     if (outcome.resumable)

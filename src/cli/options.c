@@ -87,7 +87,20 @@ const fp_option fp_frame_options[] = {
     {0},
 };
 
+static bool add_prefix(void *field, const char *string, fp_error *error) {
+    fp_prefixes *prefixes = field;
+    *(const char **)FP_APPEND(prefixes) = string;
+    return true;
+}
+
 const fp_option fp_root_options[] = {
+    {.name = "remote",
+     .argument = "PREFIX",
+     .type = FP_OPTION_CUSTOM,
+     FP_AT(inputs.prefixes),
+     .parse = add_prefix,
+     .repeats = true,
+     .help = "allow s3://, https:// or http:// URLs under PREFIX"},
     {.name = "root",
      .argument = "DIR",
      .type = FP_OPTION_STRING,
@@ -213,7 +226,7 @@ const fp_option fp_pool_options[] = {
      .max = FP_MAX_JOBS,
      .fallback = "0",
      .neutral = true,
-     .help = "worker processes; 0 is one for each usable CPU"},
+     .help = "worker processes; 0 goes by the usable CPUs"},
     {.name = "in-process",
      FP_AT(in_process),
      .neutral = true,

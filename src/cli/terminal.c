@@ -8,6 +8,7 @@
 
 #include "job/system/files.h"
 #include "lib/io/file.h"
+#include "lib/io/remote/secrets.h"
 #include "text/print.h"
 
 void fp_say(const char *format, ...) {
@@ -16,7 +17,7 @@ void fp_say(const char *format, ...) {
     va_start(arguments, format);
     fp_put_note(&line, format, arguments);
     va_end(arguments);
-    fp_write_all(STDERR_FILENO, line.data, line.size);
+    fp_write_all(STDERR_FILENO, line.data, fp_remove_secrets(line.data, line.size));
     fp_buffer_free(&line);
 }
 

@@ -13,13 +13,34 @@
 #include "job/system/files.h"
 #include "job/system/signals.h"
 #include "lib/io/registry.h"
+#include "lib/io/remote/bucket.h"
+#include "lib/io/remote/remote.h"
+#include "lib/io/remote/secrets.h"
 #include "lib/util/limits.h"
 #include "lib/util/path.h"
 
+/* Keys that may read objects need not have the right to list them. */
+static bool check_remote_root(const fp_inputs *inputs, fp_error *error) {
+    fp_url url;
+    fp_error fault;
+    bool found = true, ok = fp_remote_allows(inputs->remote, inputs->root, &url, &fault);
+    if (ok && url.query[0])
+        ok = fp_fatal(&fault, "a root has no query");
+    if (ok && url.scheme == FP_S3) {
+        int failure = fp_bucket_has_folder(fp_inputs_access(inputs), inputs->root, &found, &fault);
+        ok = failure == EACCES ||
+             (!failure && (found || fp_fatal(&fault, "no object lies under it")));
+    }
+    return ok || fp_fatal(error, "--root %s: %s", inputs->root, fault.message);
+}
+
 /* A mount that is missing from the start would otherwise reject every video. */
-static bool check_root(const char *root, fp_error *error) {
+static bool check_root(const fp_inputs *inputs, fp_error *error) {
+    const char *root = inputs->root;
+    if (fp_inputs_take_as_url(inputs, root))
+        return check_remote_root(inputs, error);
     fp_path_status status;
-    int failure = fp_storage_of(root)->look_up(root, &status);
+    int failure = fp_look_up((fp_access){0}, root, &status);
     if (!failure && !status.is_folder)
         failure = ENOTDIR;
     return !failure ||
@@ -31,7 +52,7 @@ static bool read_columns(fp_supervisor *s, fp_waiter waiter, fp_lister lister, f
     const fp_job *job = s->job;
     fp_layout *layout = job->layout;
     fp_feeder *feeder = &s->feeder;
-    if (job->task->opens_videos && layout->inputs->root && !check_root(layout->inputs->root, error))
+    if (job->task->opens_videos && layout->inputs->root && !check_root(layout->inputs, error))
         return false;
     feeder->list = layout->inputs->list ? &s->list : NULL;
     if (feeder->list && (!fp_list_open(&s->list, layout->inputs, waiter, lister.parquet, error) ||
@@ -51,6 +72,7 @@ static bool read_columns_safely(fp_supervisor *s, fp_waiter waiter, fp_error *er
     fp_fork_server server = {0};
     fp_archive_lister lister = {.timeout_seconds = s->job->timeout_seconds,
                                 .worker.server = s->job->in_process ? NULL : &server,
+                                .remote = s->job->layout->inputs->remote,
                                 .runner = &s->runner};
     bool ok = read_columns(s, waiter, fp_archive_lister_calls(&lister), error);
     fp_archive_lister_stop(&lister);
@@ -100,6 +122,7 @@ static bool start_workers(fp_supervisor *s, fp_error *error) {
     for (size_t i = 0; i < FP_COUNT(s->listers); i++)
         s->listers[i] =
             (fp_archive_lister){.timeout_seconds = pool->timeout_seconds,
+                                .remote = s->job->layout->inputs->remote,
                                 .worker = {.server = pool->server, .number = pool->size + i}};
     s->feeder.feeding_lister = fp_archive_lister_calls(&s->listers[0]);
     s->feeder.counting_lister = fp_archive_lister_calls(&s->listers[1]);
@@ -108,15 +131,31 @@ static bool start_workers(fp_supervisor *s, fp_error *error) {
            fp_fork_server_start(pool->server, workers * FP_VITALS_A_WORKER, &s->runner, error);
 }
 
+/* A worker waits for one reply at a time, so at 30 ms it takes dozens to keep one CPU busy. */
+static size_t usual_jobs(const fp_job *job) {
+    enum { LEAST_WAITING = 64, WAITING_A_CPU = 8, MOST_WAITING = 256, EXTRA_DECODERS = 6 };
+    const fp_inputs *inputs = job->layout->inputs;
+    size_t cpus = (size_t)fp_usable_cpus();
+    if (!inputs->remote || !(job->task->opens_videos || inputs->sidecars.count || inputs->scenes))
+        return cpus;
+    if (job->task->decodes)
+        return 2 * cpus + EXTRA_DECODERS;
+    return FP_MAX(cpus, FP_MIN(FP_MAX(WAITING_A_CPU * cpus, LEAST_WAITING), MOST_WAITING));
+}
+
 static bool run(fp_supervisor *s, fp_error *error) {
     const fp_job *job = s->job;
     fp_waiter waiter = {fp_supervisor_heed_signals, s};
-    size_t jobs = job->in_process ? 1 : job->jobs ? job->jobs : (size_t)fp_usable_cpus();
+    fp_remote *remote = job->layout->inputs->remote;
+    size_t jobs = job->in_process ? 1 : job->jobs ? job->jobs : usual_jobs(job);
+    if (remote)
+        fp_remote_serve_job(remote, (fp_heartbeat){.call = is_not_stopped});
     fp_journal_init(&s->journal, &job->destination,
                     shares_standard_error() ? (fp_waiter){is_not_stopped, NULL} : waiter);
     s->runner = (fp_runner){.task = job->task,
                             .parser.layout = job->layout,
                             .opener.root = job->layout->inputs->root,
+                            .opener.remote = remote,
                             .keeps_rejects = job->destination.rejects};
     s->pool = (fp_pool){
         .runner = &s->runner,
@@ -160,10 +199,13 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
             fp_error_set(error, FP_FATAL, "stopped by %s", fp_signal_name(outcome->signal));
         else if (journal->records.broken_pipe || journal->rejects.broken_pipe)
             outcome->signal = SIGPIPE;
+        error->message[fp_remove_secrets(error->message, strlen(error->message))] = '\0';
         outcome->resumable = fp_journal_abandon(journal, error->message);
     }
     /* Read last: abandoning a run on a full disk sets the tally back. */
     outcome->tally = journal->state.checkpoint.tally;
+    if (job->layout->inputs->remote)
+        fp_remote_give_up(job->layout->inputs->remote);
     fp_pool_stop(&s->pool);
     fp_journal_close(journal);
     if (!fp_feeder_stop(&s->feeder))

@@ -7,6 +7,7 @@
 
 #include "job/system/clock.h"
 #include "job/system/signals.h"
+#include "lib/io/remote/secrets.h"
 #include "text/print.h"
 
 enum { POLL_MILLISECONDS = 50 };
@@ -55,6 +56,7 @@ void fp_supervisor_notify(const fp_supervisor *s, const char *format, ...) {
     va_start(arguments, format);
     fp_put_note(&line, format, arguments);
     va_end(arguments);
+    line.size = fp_remove_secrets(line.data, line.size);
     s->job->observer.show_notes(s->job->observer.context, fp_buffer_text(&line));
     fp_buffer_free(&line);
 }

@@ -42,12 +42,9 @@ const char *fp_list_name(const fp_inputs *inputs) {
 
 char *fp_inputs_resolve(const fp_inputs *inputs, fp_text path, fp_buffer *out) {
     out->size = 0;
-    if (inputs->root && !fp_text_starts(path, "/")) {
-        fp_put_string(out, inputs->root);
-        fp_put_char(out, '/');
-    }
-    fp_put_text(out, path);
-    return fp_buffer_string(out);
+    char *start = fp_buffer_room(out, fp_resolved_size(inputs->root, path));
+    out->size = (size_t)(fp_resolve_path(inputs->remote, inputs->root, path, start) - start);
+    return start;
 }
 
 /* A Parquet file's cells have no extension. */
@@ -66,7 +63,9 @@ bool fp_input_exists(const fp_inputs *inputs, fp_text path) {
     fp_buffer memory = {0};
     fp_path_status status;
     const char *resolved = fp_inputs_resolve(inputs, path, &memory);
-    int failure = fp_storage_of(resolved)->look_up(resolved, &status);
+    bool is_in_url =
+        fp_inputs_take_as_url(inputs, resolved) && fp_archive_in_url(fp_text_of(resolved));
+    int failure = is_in_url ? ENOTDIR : fp_look_up(fp_inputs_access(inputs), resolved, &status);
     bool may_be_member = failure == ENOTDIR && names_a_member(resolved);
     fp_buffer_free(&memory);
     return !failure || may_be_member;

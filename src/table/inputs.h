@@ -2,6 +2,8 @@
 #ifndef FP_TABLE_INPUTS_H
 #define FP_TABLE_INPUTS_H
 
+#include "lib/io/paths.h"
+#include "lib/io/source.h"
 #include "lib/util/error.h"
 #include "lib/util/limits.h"
 #include "table/row.h"
@@ -25,6 +27,11 @@ typedef struct {
     size_t count;
 } fp_extensions;
 
+typedef struct {
+    const char **at;
+    size_t count, capacity;
+} fp_prefixes;
+
 /* Strings are NULL where the option was not given. */
 typedef struct {
     char *const *paths;
@@ -34,6 +41,8 @@ typedef struct {
     int format; /* 0 to detect it, else 1 more than its place in fp_formats */
     bool null_separated, raw_names;
     const char *root, *extensions;
+    fp_prefixes prefixes; /* --remote */
+    fp_remote *remote;    /* made of those; NULL without any */
     const char *path_column, *path_template, *video_column;
     const char *clips_column, *start_column, *end_column, *scenes;
     fp_extensions sidecars;
@@ -56,6 +65,15 @@ const char *fp_advice_for_videos(const fp_inputs *inputs);
 
 /* For messages. */
 const char *fp_list_name(const fp_inputs *inputs);
+
+static inline fp_access fp_inputs_access(const fp_inputs *inputs) {
+    return (fp_access){.remote = inputs->remote};
+}
+
+/* Whether a path, once it is resolved, is a URL that the run would take for one. */
+static inline bool fp_inputs_take_as_url(const fp_inputs *inputs, const char *resolved) {
+    return fp_is_remote_path(inputs->remote, fp_text_of(resolved));
+}
 
 /* Where to open a path, given --root. The result lives in `out`. */
 char *fp_inputs_resolve(const fp_inputs *inputs, fp_text path, fp_buffer *out);

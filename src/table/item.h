@@ -20,7 +20,7 @@ typedef enum {
 typedef struct {
     fp_text text;
     int64_t line;                       /* 0 where it is not from a list */
-    int64_t member_offset, member_size; /* in its archive; 0 where not known */
+    int64_t member_offset, member_size; /* in its archive, or an object's size; else 0 */
     uint64_t label_hash;                /* of its version, where a listing gave that; else 0 */
     fp_item_kind kind;
     fp_cause cause;   /* of a problem */

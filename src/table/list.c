@@ -13,7 +13,8 @@ bool fp_list_finish(const fp_list *list, fp_error *error) {
         return fp_fatal(error, "%s: %s", fp_list_name(list->inputs), list->fault->message);
     if (!failure)
         return true;
-    bool url = failure == ENOENT && fp_path_is_url(fp_text_of(list->inputs->list));
+    bool url = failure == ENOENT && !list->inputs->remote &&
+               fp_path_is_url(fp_text_of(list->inputs->list));
     fp_error_set(error, FP_FATAL, "%s: %s", fp_list_name(list->inputs),
                  url ? FP_URL_ADVICE : fp_stream_failure(&list->stream));
     if (failure == EISDIR)
@@ -21,10 +22,11 @@ bool fp_list_finish(const fp_list *list, fp_error *error) {
     return false;
 }
 
-static bool is_called_parquet(const char *name) {
+static bool is_called_parquet(const fp_inputs *inputs) {
+    const char *name = inputs->list;
     fp_path_status status;
     return fp_archive_format_of(fp_text_of(name)) == &fp_parquet_archive &&
-           !fp_storage_of(name)->look_up(name, &status) && !status.is_folder && status.size;
+           !fp_look_up(fp_inputs_access(inputs), name, &status) && !status.is_folder && status.size;
 }
 
 /* Leaves even the first bytes to the helper. Returns whether that settles it: else it may be text.
@@ -35,6 +37,13 @@ static bool try_as_parquet(fp_list *list, bool *ok, fp_error *error) {
     return *ok || list->fault->cause != FP_NOT_VIDEO;
 }
 
+static bool open_stream(fp_list *list, fp_waiter waiter) {
+    const fp_inputs *inputs = list->inputs;
+    if (fp_inputs_take_as_url(inputs, inputs->list))
+        return fp_stream_open_url(&list->stream, inputs->remote, inputs->list, waiter);
+    return fp_stream_open(&list->stream, inputs->list, waiter);
+}
+
 bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter,
                   fp_parquet_helper helper, fp_error *error) {
     const fp_list unopened = {
@@ -42,12 +51,11 @@ bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter,
     const fp_format *named = fp_named_format(inputs);
     bool ok;
     *list = unopened;
-    bool may_be_parquet =
-        (!named || named == &fp_parquet_format) && is_called_parquet(inputs->list);
+    bool may_be_parquet = (!named || named == &fp_parquet_format) && is_called_parquet(inputs);
     if (!may_be_parquet || !try_as_parquet(list, &ok, error)) {
         fp_list_close(list);
         *list = unopened;
-        ok = fp_stream_open(&list->stream, inputs->list, waiter) && fp_detect_format(list, error);
+        ok = open_stream(list, waiter) && fp_detect_format(list, error);
     }
     if (!fp_list_finish(list, error))
         return false;

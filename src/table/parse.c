@@ -133,6 +133,7 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
         return false;
     if (!fp_check_path(inputs, row, error))
         return false;
+    fp_hide_secrets_of_path(parser);
     bool is_text_row = item->kind == FP_ITEM_CELLS && !parser->layout->format->is_binary;
     if (is_text_row && !check_table_row(inputs, row, error))
         return false;
@@ -154,5 +155,6 @@ void fp_parser_free(fp_parser *parser) {
     free(parser->replaced_clips.at);
     fp_buffer_free(&parser->memory);
     fp_buffer_free(&parser->built_path);
+    fp_buffer_free(&parser->public_path);
     fp_buffer_free(&parser->scratch);
 }

@@ -16,7 +16,7 @@ struct fp_parser {
     fp_clip_bounds clips;
     fp_clip_bounds replaced_clips; /* the row's own, where an option names others */
     fp_buffer memory;              /* never moves during a row */
-    fp_buffer built_path, scratch;
+    fp_buffer built_path, public_path, scratch;
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "lib/io/remote/secrets.h"
 #include "table/parser.h"
 #include "text/json.h"
 #include "text/print.h"
@@ -38,7 +39,14 @@ static void put_original_row(fp_buffer *out, const fp_parser *parser, const fp_i
     }
 }
 
+/* From `start` on. Where the path is a local one, any URL in the row is only the user's data. */
+static void remove_secrets(fp_buffer *out, size_t start, fp_text path) {
+    if (!path.size || fp_path_is_url(path))
+        out->size = start + fp_remove_secrets(out->data + start, out->size - start);
+}
+
 void fp_put_reject(fp_buffer *out, fp_parser *parser, const fp_item *item, const fp_error *why) {
+    size_t start = out->size;
     fp_put_string(out, "{\"path\":");
     fp_put_json_string(out, parser->row.path);
     fp_put_json_key(out, "cause");
@@ -52,10 +60,12 @@ void fp_put_reject(fp_buffer *out, fp_parser *parser, const fp_item *item, const
         put_original_row(out, parser, item);
     }
     fp_put_string(out, "}\n");
+    remove_secrets(out, start, parser->row.path);
 }
 
 void fp_put_reject_line(fp_buffer *out, const fp_layout *layout, int64_t line, fp_text path,
                         const fp_error *why) {
+    size_t start = out->size;
     if (line) {
         fp_put_printable(out, fp_text_of(fp_list_name(layout->inputs)));
         /* Rows count from 0, as they do in a cell's path. */
@@ -67,6 +77,7 @@ void fp_put_reject_line(fp_buffer *out, const fp_layout *layout, int64_t line, f
     fp_put_string(out, fp_cause_name(why->cause));
     fp_put_string(out, ": ");
     fp_put_printable(out, fp_text_of(why->message));
+    remove_secrets(out, start, fp_text_of(""));
 }
 
 void fp_put_reject_note(fp_buffer *out, const fp_layout *layout, int64_t line, fp_text path,

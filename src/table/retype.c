@@ -59,7 +59,9 @@ void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indic
         bool is_gap = !cell->value.size && cell->field != FP_WARNINGS;
         if (!cell->reserved && is_gap && cell->used)
             continue; /* an unnamed column that a spreadsheet left at the end */
-        if (cell->used && fp_scores_have(scores, cell->field))
+        if (cell == row->by_field[FP_PATH] && row->path.size < row->address.size)
+            fp_record_add(record, FP_PATH, fp_text_value(row->path));
+        else if (cell->used && fp_scores_have(scores, cell->field))
             fp_record_add(record, cell->field,
                           fp_scores_value(scores, cell->field, 0, scores->count));
         else if (!cell->reserved)

@@ -29,6 +29,7 @@ typedef struct {
 /* Its text belongs to the item and the parser that it came from. */
 typedef struct {
     fp_text path;
+    fp_text address;   /* what is opened: the path, with any secrets that its URL came with */
     bool has_own_path; /* which no column gives */
     fp_cells cells;
     const fp_cell *by_field[FP_NO_FIELD]; /* NULL where the row has none */

@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "lib/io/remote/secrets.h"
+#include "lib/io/remote/url.h"
 #include "lib/util/path.h"
 #include "table/cell.h"
 #include "table/columns.h"
@@ -40,6 +42,16 @@ static bool gave_path(const fp_cell *cell, fp_text value, fp_text path) {
     return fp_text_equal(value, path);
 }
 
+static void put_under_url(fp_parser *parser, fp_text table) {
+    if (fp_scheme_of(table) != FP_S3)
+        table.size = strcspn(table.data, "?#");
+    fp_buffer_set(&parser->scratch, (fp_text){table.data, table.size - fp_path_name(table).size});
+    fp_inputs folder = {.root = fp_buffer_string(&parser->scratch),
+                        .remote = parser->layout->inputs->remote};
+    fp_inputs_resolve(&folder, parser->row.path, &parser->built_path);
+    parser->row.path = fp_buffer_text(&parser->built_path);
+}
+
 /* For a file_name. A pipe, such as /dev/fd/63, has no folder. */
 static void put_under_table(fp_parser *parser) {
     const fp_inputs *inputs = parser->layout->inputs;
@@ -48,6 +60,12 @@ static void put_under_table(fp_parser *parser) {
     bool has_folder = !parser->layout->is_pipe && !fp_text_starts(table, "/dev/std");
     if (inputs->root || !has_folder || !row->path.size || fp_text_starts(row->path, "/"))
         return;
+    if (fp_is_remote_path(inputs->remote, row->path))
+        return;
+    if (fp_is_remote_path(inputs->remote, table)) {
+        put_under_url(parser, table);
+        return;
+    }
     fp_buffer_set(&parser->built_path,
                   (fp_text){table.data, table.size - fp_path_name(table).size});
     fp_put_text(&parser->built_path, row->path);
@@ -101,4 +119,15 @@ bool fp_check_path(const fp_inputs *inputs, fp_row *row, fp_error *error) {
     return inputs->raw_names || fp_is_utf8(row->path) ||
            fp_fail(error, FP_BAD_NAME,
                    "the path is not UTF-8: rename the file, or give --raw-names");
+}
+
+void fp_hide_secrets_of_path(fp_parser *parser) {
+    fp_row *row = &parser->row;
+    fp_buffer *shown = &parser->public_path;
+    row->address = row->path;
+    if (!fp_is_remote_path(parser->layout->inputs->remote, row->path))
+        return;
+    fp_buffer_set(shown, row->path);
+    shown->size = fp_remove_secrets_of_url(shown->data, shown->size);
+    row->path = fp_buffer_text(shown);
 }

@@ -15,4 +15,7 @@ bool fp_check_path(const fp_inputs *inputs, fp_row *row, fp_error *error);
 /* An fp_template_lookup over the cells of an fp_parser's row. */
 bool fp_parser_lookup(void *parser, fp_text name, fp_text *value, fp_error *error);
 
+/* Gives the row its `address`, and leaves in its path only what may be written. */
+void fp_hide_secrets_of_path(fp_parser *parser);
+
 #endif

@@ -1,8 +1,8 @@
 #include "table/scenes.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
+#include "lib/io/registry.h"
 #include "lib/util/limits.h"
 #include "lib/util/path.h"
 #include "table/csv/reader.h"
@@ -84,15 +84,24 @@ static bool look_up(void *parser, fp_text name, fp_text *value, fp_error *error)
     return true;
 }
 
+static void open_stream(fp_stream *stream, const fp_inputs *inputs, const char *path) {
+    if (fp_inputs_take_as_url(inputs, path))
+        fp_stream_open_url(stream, inputs->remote, path, (fp_waiter){0});
+    else
+        fp_stream_open(stream, path, (fp_waiter){0});
+}
+
 /* Under --root, and failing that as it is, though never as standard input. */
 static bool read_named(fp_parser *parser, fp_buffer *name, fp_error *error) {
     const fp_inputs *inputs = parser->layout->inputs;
+    const fp_inputs here = {.root = ".", .remote = inputs->remote};
     fp_buffer resolved = {0};
+    fp_path_status status;
     fp_inputs_resolve(inputs, fp_buffer_text(name), &resolved);
-    if (!inputs->root || access(resolved.data, F_OK))
-        fp_inputs_resolve(&(fp_inputs){.root = "."}, fp_buffer_text(name), &resolved);
+    if (!inputs->root || fp_look_up(fp_inputs_access(inputs), resolved.data, &status))
+        fp_inputs_resolve(&here, fp_buffer_text(name), &resolved);
     fp_stream stream;
-    fp_stream_open(&stream, resolved.data, (fp_waiter){0});
+    open_stream(&stream, inputs, resolved.data);
     bool ok = fp_scenes_read(&stream, &parser->clips, error);
     fp_stream_close(&stream);
     fp_buffer_free(&resolved);

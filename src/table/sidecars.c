@@ -33,7 +33,7 @@ static fp_source *open_named(fp_sidecars *sidecars, fp_text stem, fp_text extens
         fp_put_char(&sidecars->path, (char)(in_capitals ? fp_upper_case(letter) : letter));
     }
     fp_source *source =
-        fp_opener_open(&sidecars->opener, fp_buffer_text(&sidecars->path), NULL, error);
+        fp_opener_open(&sidecars->opener, fp_buffer_text(&sidecars->path), (fp_listed){0}, error);
     if (sidecars->opener.is_unlisted)
         error->cause = FP_NOT_FOUND; /* the damage has a reject of its own */
     return source;
@@ -126,6 +126,7 @@ bool fp_sidecars_attach(fp_sidecars *sidecars, const fp_opener *like, fp_parser 
     const fp_extensions *extensions = &inputs->sidecars;
     fp_row *row = &parser->row;
     sidecars->opener.root = like->root;
+    sidecars->opener.remote = like->remote;
     sidecars->opener.heartbeat = like->heartbeat;
     sidecars->opener.directory = like->directory;
     sidecars->values.size = 0;

@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/io/file.h"
+#include "lib/io/registry.h"
 #include "lib/util/limits.h"
 #include "text/running_hash.h"
 
@@ -39,8 +41,31 @@ static bool was_rewritten(fp_stream *stream, fp_text read) {
 }
 
 const char *fp_stream_failure(const fp_stream *stream) {
+    if (stream->object_fault)
+        return stream->object_fault->message;
     return stream->failure == FP_STREAM_CHANGED ? "it was cut short or changed while it was read"
                                                 : strerror(stream->failure);
+}
+
+static void keep_object_fault(fp_stream *stream, const fp_error *fault) {
+    stream->failure = stream->object.failure;
+    stream->object_fault = fp_allocate(1, sizeof *fault);
+    *stream->object_fault = *fault;
+}
+
+static bool read_object(fp_stream *stream, fp_buffer *into) {
+    size_t got =
+        fp_source_read(&stream->object, stream->offset, fp_buffer_room(into, READ_SIZE), READ_SIZE);
+    if (stream->object.failure) {
+        fp_error fault;
+        fp_fail_to_read(&stream->object, &fault);
+        keep_object_fault(stream, &fault);
+        got = 0;
+    }
+    into->size += got;
+    stream->offset += (int64_t)got;
+    stream->ended = !got;
+    return got;
 }
 
 static bool read_into(fp_stream *stream, fp_buffer *into) {
@@ -49,6 +74,8 @@ static bool read_into(fp_stream *stream, fp_buffer *into) {
             stream->failure = EINTR;
             break;
         }
+        if (stream->object.storage)
+            return read_object(stream, into);
         char *room = fp_buffer_room(into, READ_SIZE);
         ssize_t got = stream->offset < 0
                           ? read(stream->descriptor, room, READ_SIZE)
@@ -198,6 +225,16 @@ bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter) {
     return !stream->failure;
 }
 
+bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url, fp_waiter waiter) {
+    *stream = (fp_stream){.descriptor = -1, .waiter = waiter, .line = 1, .newline = '\n'};
+    fp_error fault;
+    if (fp_open_path((fp_access){.remote = remote}, url, &stream->object, &fault))
+        read_bom(stream);
+    else
+        keep_object_fault(stream, &fault);
+    return !stream->failure;
+}
+
 void fp_stream_of_bytes(fp_stream *stream, fp_buffer bytes) {
     *stream = (fp_stream){
         .descriptor = -1, .offset = -1, .bytes = bytes, .line = 1, .newline = '\n', .ended = true};
@@ -247,6 +284,8 @@ void fp_stream_close(fp_stream *stream) {
         close(stream->descriptor);
     if (stream->converting)
         iconv_close(stream->converter);
+    fp_source_close(&stream->object);
+    free(stream->object_fault);
     XXH3_freeState(stream->watch.hash);
     fp_buffer_free(&stream->bytes);
     fp_buffer_free(&stream->raw);

@@ -5,6 +5,7 @@
 #include <iconv.h>
 #include <time.h>
 
+#include "lib/io/source.h"
 #include "lib/util/hash.h"
 #include "lib/util/text.h"
 #include "text/buffer.h"
@@ -18,7 +19,9 @@ typedef struct {
 enum { FP_STREAM_CHANGED = -1 };
 
 typedef struct {
-    int descriptor; /* -1: all the text is in `bytes` */
+    int descriptor; /* -1: the text is an object's, or all in `bytes` */
+    fp_source object;
+    fp_error *object_fault; /* with the `failure` of one that could not be opened or read */
     int64_t offset; /* -1 for a pipe. A file is read by offset, so that it can be read twice */
     fp_waiter waiter;
     fp_buffer bytes, raw;
@@ -38,6 +41,9 @@ typedef struct {
 
 /* "-" is standard input. False with `failure` set. Needs fp_stream_close either way. */
 bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter);
+
+/* The same for a URL. */
+bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url, fp_waiter waiter);
 
 /* For text that is all at hand. The stream takes the buffer over. */
 void fp_stream_of_bytes(fp_stream *stream, fp_buffer bytes);

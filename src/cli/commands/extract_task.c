@@ -32,6 +32,14 @@ static bool open_root(fp_extraction *e, fp_error *error) {
     return e->has_root || fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
 }
 
+static bool match_and_fetch(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
+    double start = fp_now();
+    if (!fp_match_video(&e->match, &work->parser->row, e->ahead.indices, source, error))
+        return false;
+    work->count_seconds = fp_now() - start;
+    return fp_extract_with_followers(&e->ahead, &e->match, work, error);
+}
+
 static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
     const fp_row *row = &work->parser->row;
     const fp_ints *indices = e->ahead.indices;
@@ -43,11 +51,10 @@ static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp
         return false;
     if (!files->missing.places.count)
         return true;
-    double start = fp_now();
-    if (!fp_match_video(&e->match, row, indices, source, error))
-        return false;
-    work->count_seconds = fp_now() - start;
-    return fp_extract_with_followers(&e->ahead, &e->match, work, error);
+    if (match_and_fetch(e, work, source, error))
+        return true;
+    bool may_be_index = error->cause == FP_MISMATCH && fp_match_doubt_index(&e->match);
+    return may_be_index && match_and_fetch(e, work, source, error);
 }
 
 static bool run(void *state, fp_work *work, fp_error *error) {
@@ -88,6 +95,7 @@ fp_task fp_extraction_task(fp_extraction *extraction) {
         (fp_picture_names){.kind = extraction->kind, .shape = extraction->shape};
     return (fp_task){.state = extraction,
                      .opens_videos = true,
+                     .decodes = true,
                      .looks_ahead = true,
                      .begin = make_folder,
                      .run = run};

@@ -19,8 +19,15 @@ bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_ints *indices,
            fp_fail(error, FP_BAD_ROW, "not a record: it has no indices");
 }
 
+/* A scan would download all of an object, so its index is trusted until a fetch says otherwise. */
+static bool scans_first(const fp_match *match) {
+    const fp_source *source = match->video.source;
+    bool is_doubted = match->has_doubt && source->version == match->doubted_version;
+    return match->for_pictures && (!fp_source_is_remote(source) || is_doubted);
+}
+
 static bool count_video(fp_match *match, fp_tier least, fp_error *error) {
-    if (match->for_pictures && least == FP_BY_INDEX)
+    if (least == FP_BY_INDEX && scans_first(match))
         match->count = fp_video_scan(&match->video, error);
     else
         match->count = fp_video_count(&match->video, least, FP_NEEDS_COUNT, error);
@@ -113,6 +120,14 @@ bool fp_match_video(fp_match *match, const fp_row *row, const fp_ints *indices, 
         if (!fp_check_index(match->count, indices->at[i], error))
             return false;
     return !match->strict || fp_check_undamaged(match->count, error);
+}
+
+bool fp_match_doubt_index(fp_match *match) {
+    if (match->count->saw_every_packet || scans_first(match))
+        return false;
+    match->has_doubt = true;
+    match->doubted_version = match->video.source->version;
+    return true;
 }
 
 void fp_match_free(fp_match *match) {

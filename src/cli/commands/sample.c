@@ -212,6 +212,10 @@ static bool choose_inputs(fp_arguments *arguments, fp_error *error) {
         inputs->path_count = 0;
         inputs->list = "-";
     }
+    if (!inputs->list && !inputs->path_count && !inputs->root && !inputs->null_separated) {
+        inputs->paths = (char *const *)inputs->prefixes.at;
+        inputs->path_count = inputs->prefixes.count;
+    }
     bool nothing_named = !inputs->path_count && !inputs->root;
     if (!inputs->list && (inputs->null_separated || (nothing_named && !isatty(STDIN_FILENO))))
         inputs->list = "-";

@@ -1,6 +1,7 @@
 #include "job/input/listing.h"
 
 #include "lib/io/registry.h"
+#include "lib/io/remote/remote.h"
 
 static void put_members(const fp_members *members, fp_buffer *listing) {
     const char *name = (const char *)members->names.at;
@@ -13,25 +14,31 @@ static void put_members(const fp_members *members, fp_buffer *listing) {
     }
 }
 
-void fp_list_archive(const char *path, fp_heartbeat heartbeat, fp_buffer *listing) {
+void fp_list_archive(const char *path, fp_access access, fp_buffer *listing) {
     fp_error fault = {0};
     fp_members members = {.keeps_names = true};
     fp_source archive;
-    if (fp_storage_of(path)->open(&archive, path, &fault)) {
-        archive.heartbeat = heartbeat;
+    uint64_t label_hash = 0;
+    if (fp_open_path(access, path, &archive, &fault)) {
+        fp_version_label label;
+        archive.storage->label(&archive, &label);
+        label_hash = fp_label_hash(&label);
         if (fp_archive_format_of(fp_text_of(path))->read_members(&archive, &members, &fault))
             fault.cause = FP_OK;
         fp_source_close(&archive);
     }
+    fp_remote_is_down(access.remote, &fault);
     listing->size = 0;
     fp_put(listing, &fault, sizeof fault);
+    fp_put(listing, &label_hash, sizeof label_hash);
     put_members(&members, listing);
     fp_members_free(&members);
 }
 
-void fp_listing_take_fault(fp_text *listing, fp_error *fault) {
+void fp_listing_take_head(fp_text *listing, fp_error *fault, uint64_t *label_hash) {
     memcpy(fault, listing->data, sizeof *fault);
-    *listing = fp_text_after(*listing, sizeof *fault);
+    memcpy(label_hash, listing->data + sizeof *fault, sizeof *label_hash);
+    *listing = fp_text_after(*listing, sizeof *fault + sizeof *label_hash);
 }
 
 bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member) {

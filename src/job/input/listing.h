@@ -6,11 +6,11 @@
 #include "table/parquet/protocol.h"
 
 /* Replaces the contents of `listing`. Of members with one name, only the last is listed. */
-void fp_list_archive(const char *path, fp_heartbeat heartbeat, fp_buffer *listing);
+void fp_list_archive(const char *path, fp_access access, fp_buffer *listing);
 
 /* Each takes its part off the front of a listing. The fault is FP_OK where the archive is whole;
  * the members before one are listed. */
-void fp_listing_take_fault(fp_text *listing, fp_error *fault);
+void fp_listing_take_head(fp_text *listing, fp_error *fault, uint64_t *label_hash);
 bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member);
 
 /* Has an archive listed, wherever that is safe. The call is as that of an fp_parquet_helper. */

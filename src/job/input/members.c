@@ -25,7 +25,7 @@ void fp_archive_items_open(fp_archive_items *items, const char *resolved_path) {
         fp_parquet_feed_open(&items->feed, resolved_path, items->path);
     } else if (items->lister.call(items->lister.context, resolved_path, items->waiter,
                                   &items->listing, &items->fault)) {
-        fp_listing_take_fault(&items->listing, &items->fault);
+        fp_listing_take_head(&items->listing, &items->fault, &items->label_hash);
     }
 }
 
@@ -41,7 +41,8 @@ static bool next_member(fp_archive_items *items, fp_item *item) {
         *item = (fp_item){.text = fp_buffer_text(&items->text),
                           .line = items->line,
                           .member_offset = member.offset,
-                          .member_size = member.size};
+                          .member_size = member.size,
+                          .label_hash = items->label_hash};
         return true;
     }
     return false;
@@ -66,7 +67,7 @@ bool fp_archive_items_next(fp_archive_items *items, fp_item *item) {
     items->has_ended = true;
     if (items->fault.cause == FP_OK || ends_run(&items->fault))
         return false;
-    if (items->fault.cause == FP_NOT_FOUND && fp_path_is_url(items->path))
+    if (items->fault.cause == FP_NOT_FOUND && !items->inputs->remote && fp_path_is_url(items->path))
         fp_error_set(&items->fault, FP_UNSUPPORTED, FP_URL_ADVICE);
     *item = fp_problem_item(&items->text, items->path, items->line, &items->fault, items->path);
     return true;

@@ -6,6 +6,8 @@
 #include "job/input/members.h"
 #include "lib/io/frame_folder.h"
 #include "lib/io/registry.h"
+#include "lib/io/remote/bucket.h"
+#include "lib/io/remote/remote.h"
 #include "lib/util/path.h"
 
 /* The folders above the one being walked. */
@@ -15,6 +17,8 @@ typedef struct ancestor {
 } ancestor;
 
 static bool give(fp_walk *walk, const fp_item *item, int64_t *given) {
+    if (fp_remote_is_down(walk->inputs->remote, walk->error))
+        return false;
     walk->found |= !walk->at_missing_path;
     ++*given;
     return walk->take(walk->waiter.context, item);
@@ -40,8 +44,7 @@ static const char *resolve(fp_walk *walk) {
 
 /* Returns an errno, or 0. */
 static int look_up(fp_walk *walk, fp_path_status *status) {
-    const char *path = resolve(walk);
-    return fp_storage_of(path)->look_up(path, status);
+    return fp_look_up((fp_access){0}, resolve(walk), status);
 }
 
 static bool may_go_on(const fp_walk *walk) {
@@ -104,7 +107,7 @@ static void keep_entry(void *context, const char *name, fp_entry_type type) {
 /* Returns an errno, or 0. */
 static int read_folder(fp_walk *walk, folder *found) {
     const char *path = resolve(walk);
-    int failure = fp_storage_of(path)->list(path, keep_entry, found);
+    int failure = fp_storage_of((fp_access){0}, path)->list(path, keep_entry, found);
     fp_ints *starts = &found->starts;
     if (starts->count)
         qsort_r(starts->at, starts->count, sizeof *starts->at, compare_entries,
@@ -222,12 +225,91 @@ static void note_missing(fp_walk *walk, const char *path, int failure) {
                      fp_path_is_url(fp_text_of(path)) ? FP_URL_ADVICE : strerror(failure));
 }
 
+typedef struct {
+    fp_walk *walk;
+    size_t folder_size; /* of the walk's path */
+    int64_t given;
+    bool was_stopped;
+} bucket;
+
+static bool visit_object(void *context, const fp_listed_object *object) {
+    bucket *b = context;
+    fp_walk *walk = b->walk;
+    fp_text name = fp_text_of(object->name);
+    bool is_hidden = name.data[0] == '.' || strstr(name.data, "/.");
+    if (is_hidden || !is_wanted_file(walk->inputs, name))
+        return true;
+    if (b->folder_size && walk->path.data[b->folder_size - 1] != '/')
+        fp_put_char(&walk->path, '/');
+    else if (!b->folder_size && (name.data[0] == '/' || fp_path_is_url(name)))
+        fp_put_string(&walk->path, "./"); /* so that it stays under the root */
+    fp_put_text(&walk->path, name);
+    fp_item item = {.text = fp_buffer_text(&walk->path),
+                    .member_size = object->size,
+                    .label_hash = object->label_hash};
+    bool ok = fp_archive_format_of(name) ? give_archive(walk, 0, &b->given)
+                                         : give(walk, &item, &b->given);
+    walk->path.size = b->folder_size;
+    b->was_stopped = !ok;
+    return ok;
+}
+
+/* A listing that fails ends the run: it would leave out any number of videos. */
+static bool walk_bucket(fp_walk *walk) {
+    fp_access access = {.remote = walk->inputs->remote,
+                        .heartbeat = {walk->waiter.call, walk->waiter.context}};
+    bucket b = {.walk = walk, .folder_size = walk->path.size};
+    char *url = fp_duplicate(fp_text_of(resolve(walk)));
+    fp_error fault;
+    walk->expanded = true;
+    bool ok = fp_walk_bucket(access, url, visit_object, &b, &fault);
+    if (!ok && !b.was_stopped)
+        fp_error_set(walk->error, FP_FATAL, "%s cannot be listed: %s", url, fault.message);
+    free(url);
+    return ok && give_unless_empty(walk, 0, true, b.given);
+}
+
+/* By its name where that tells, since each request here holds up all inputs behind it. */
+static bool is_remote_folder(fp_walk *walk, const char *url) {
+    fp_text text = fp_text_of(url);
+    const fp_archive_format *format = fp_archive_format_of(text);
+    if (text.data[text.size - 1] == '/')
+        return true;
+    bool is_named_as_file =
+        format ? format != &fp_parquet_archive : is_wanted_file(walk->inputs, text);
+    bool is_bucket = fp_text_count(text, '/') == 2;
+    if (fp_scheme_of(text) != FP_S3 ||
+        (!is_bucket && (is_named_as_file || fp_archive_in_url(text))))
+        return false;
+    bool found;
+    fp_error ignored;
+    return is_bucket ||
+           (!fp_bucket_has_folder(fp_inputs_access(walk->inputs), url, &found, &ignored) && found);
+}
+
+static bool give_url(fp_walk *walk) {
+    fp_url url;
+    fp_error refusal;
+    const char *resolved = resolve(walk);
+    bool is_allowed = fp_remote_allows(walk->inputs->remote, resolved, &url, &refusal);
+    if (is_allowed && !url.query[0] && is_remote_folder(walk, resolved))
+        return walk_bucket(walk);
+    walk->at_missing_path = !is_allowed && walk->needs_existing_path;
+    if (walk->at_missing_path)
+        note_missing(walk, resolved, 0);
+    bool ok = give_file(walk);
+    walk->at_missing_path = false;
+    return ok;
+}
+
 static bool give_argument(fp_walk *walk, const char *path) {
     fp_path_status status;
     int64_t given = 0;
     fp_buffer_set(&walk->path, fp_text_of(path));
     if (!may_go_on(walk))
         return false;
+    if (fp_inputs_take_as_url(walk->inputs, resolve(walk)))
+        return give_url(walk);
     int failure = look_up(walk, &status);
     if (!failure && status.is_folder)
         return walk_folder(walk, NULL, status.identity, &given) &&

@@ -55,7 +55,8 @@ static bool run(fp_archive_lister *lister, fp_batch_kind kind, fp_text request, 
     lister->batch.kind = kind;
     fp_buffer_set(&lister->batch.items, request);
     if (!lister->worker.server)
-        fp_list_archive(fp_buffer_string(&lister->batch.items), (fp_heartbeat){0}, listed);
+        fp_list_archive(fp_buffer_string(&lister->batch.items),
+                        (fp_access){.remote = lister->remote}, listed);
     else if (!run_in_worker(lister, waiter, error))
         return false;
     *answer = fp_buffer_text(listed);

@@ -10,6 +10,7 @@
  * Without a server, it lists in the calling thread. */
 typedef struct {
     double timeout_seconds;
+    fp_remote *remote; /* or NULL */
     fp_worker worker;
     fp_runner *runner; /* where the server is its own, and is to be started at the first call */
     fp_batch batch;

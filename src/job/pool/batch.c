@@ -10,12 +10,13 @@ void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *item) {
     }
     const char *path = fp_buffer_string(&batch->items);
     fp_buffer *listing = &batch->results.parts[FP_PART_LISTING];
+    fp_access access = {.remote = runner->opener.remote, .heartbeat = runner->opener.heartbeat};
     *item = 0;
     fp_results_clear(&batch->results);
     if (batch->kind == FP_CHECK_MOUNT)
-        fp_check_mount(path, &batch->results);
+        fp_check_mount(path, access, &batch->results);
     else if (batch->kind == FP_LIST_ARCHIVE)
-        fp_list_archive(path, runner->opener.heartbeat, listing);
+        fp_list_archive(path, access, listing);
     else
         fp_parquet_serve(&runner->parquet, runner->parser.layout->inputs, runner->opener.heartbeat,
                          fp_buffer_text(&batch->items), listing);

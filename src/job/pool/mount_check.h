@@ -3,8 +3,9 @@
 #define FP_JOB_POOL_MOUNT_CHECK_H
 
 #include "job/pool/results.h"
+#include "lib/io/source.h"
 
 /* Leaves empty results fatal unless the file can still be read. */
-void fp_check_mount(const char *path, fp_results *results);
+void fp_check_mount(const char *path, fp_access access, fp_results *results);
 
 #endif

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "job/system/clock.h"
+#include "lib/io/remote/remote.h"
 #include "table/parse.h"
 #include "table/reject.h"
 #include "text/json.h"
@@ -29,6 +30,25 @@ static void add_reject(fp_runner *runner, const fp_item *item, const fp_error *w
     results->summary.tally.rejects[why->cause]++;
 }
 
+/* It leaves records only where it succeeds, or with FP_TOO_SHORT. An object that is replaced while
+ * it is read is read again from its start. */
+static bool run_task(fp_runner *runner, fp_work *work, fp_error *error) {
+    enum { MOST_TRIES = 3 };
+    size_t size_before = work->records->size;
+    int64_t records_before = work->tally->records;
+    for (int tries = 1;; tries++) {
+        bool ok = fp_parse_item(work->parser, work->item, error) &&
+                  runner->task->run(runner->task->state, work, error);
+        ok = !fp_remote_is_down(runner->opener.remote, error) && ok;
+        if (ok || error->cause == FP_TOO_SHORT)
+            return ok;
+        work->records->size = size_before;
+        work->tally->records = records_before;
+        if (error->cause == FP_FATAL || tries == MOST_TRIES || !fp_opener_met_change(work->opener))
+            return false;
+    }
+}
+
 /* False where the run must end. */
 static bool run_item(fp_runner *runner, const fp_item *item, fp_followers followers,
                      fp_results *results) {
@@ -42,16 +62,9 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_followers follow
                     .outputs = runner->outputs,
                     .records = records,
                     .tally = tally};
-    size_t size_before = records->size;
-    int64_t records_before = tally->records;
     fp_error error;
-    bool ok = fp_parse_item(parser, item, &error) &&
-              runner->task->run(runner->task->state, &work, &error);
+    bool ok = run_task(runner, &work, &error);
     runner->count_seconds = fmax(item->is_in_group ? runner->count_seconds : 0, work.count_seconds);
-    if (!ok && error.cause != FP_TOO_SHORT) {
-        records->size = size_before;
-        tally->records = records_before;
-    }
     if (!ok && error.cause == FP_FATAL) {
         fp_put_string(&results->parts[FP_PART_FATAL], error.message);
         return false;
@@ -60,7 +73,9 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_followers follow
         fp_filter_excuse(&parser->layout->filter, &parser->row, &parser->scratch, &error);
     if (!ok)
         add_reject(runner, item, &error, results);
-    if (work.opened && (ok || !fp_cause_may_be_storage(error.cause)))
+    /* A URL that needs a secret cannot be kept in the state. */
+    bool may_be_kept = parser->row.path.size == parser->row.address.size;
+    if (work.opened && may_be_kept && (ok || !fp_cause_may_be_storage(error.cause)))
         fp_buffer_set(&results->parts[FP_PART_LAST_GOOD_FILE], fp_text_of(runner->opener.path));
     tally->bytes += runner->task->opens_videos ? 0 : (int64_t)item->text.size + 1;
     tally->inputs++;

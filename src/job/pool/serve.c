@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "job/system/files.h"
+#include "lib/io/remote/remote.h"
 
 static bool beat(void *context) {
     atomic_uint *beats = context;
@@ -52,6 +53,8 @@ static bool die_with_supervisor(int socket) {
 _Noreturn void fp_serve_batches(int socket, fp_vitals *vitals, fp_runner *runner) {
     fp_batch batch = {0};
     runner->opener.heartbeat = (fp_heartbeat){.call = beat, .context = &vitals->beats};
+    if (runner->opener.remote)
+        fp_remote_serve_job(runner->opener.remote, runner->opener.heartbeat);
     bool has_batch = receive_batch(socket, &batch) && die_with_supervisor(socket);
     while (has_batch) {
         fp_batch_run(&batch, runner, &vitals->item);

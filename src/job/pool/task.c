@@ -25,9 +25,10 @@ static fp_ratio frame_rate_of(const fp_parser *parser) {
 fp_source *fp_work_open(fp_work *work, fp_error *error) {
     const fp_item *item = work->item;
     fp_text path = work->parser->row.path;
-    fp_member place = {.offset = item->member_offset, .size = item->member_size};
+    fp_listed listed = {
+        .offset = item->member_offset, .size = item->member_size, .label_hash = item->label_hash};
     work->opener->frame_rate = frame_rate_of(work->parser);
-    fp_source *source = fp_opener_open(work->opener, path, place.offset ? &place : NULL, error);
+    fp_source *source = fp_opener_open(work->opener, work->parser->row.address, listed, error);
     if (!source)
         return NULL;
     fp_identity identity = work->opener->file.identity;

@@ -43,6 +43,7 @@ static inline void fp_work_beat(const fp_work *work) {
 typedef struct {
     void *state; /* each worker has its own copy */
     bool opens_videos;
+    bool decodes;     /* so that it waits less for storage than for the CPU */
     bool looks_ahead; /* it does work for an input's followers too */
     bool rejects_are_records;
     /* Optional: called once, before the workers start. Appends what goes above the records. */

@@ -15,9 +15,17 @@ fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
     return (fp_handle *)video;
 }
 
-static bool check_options(const fp_open_options *options, fp_error *error) {
-    if (!fp_check_struct_size(options->struct_size, sizeof *options, "fp_open_options", error))
+/* Gives *options all the members, of which the caller may know only those before `remote`. */
+static bool take_options(const fp_open_options *given, fp_open_options *options, fp_error *error) {
+    *options = (fp_open_options){0};
+    if (!given)
+        return true;
+    size_t size;
+    memcpy(&size, given, sizeof size);
+    bool is_first = size == offsetof(fp_open_options, remote);
+    if (!is_first && !fp_check_struct_size(size, sizeof *options, "fp_open_options", error))
         return false;
+    memcpy(options, given, size);
     return (unsigned)options->least_tier <= FP_BY_DECODE ||
            fp_bad_argument(error, "least_tier is no fp_tier");
 }
@@ -33,7 +41,7 @@ static fp_source *open_source(fp_handle *handle, origin from, fp_heartbeat heart
                               fp_error *error) {
     if (from.path) {
         handle->opener.heartbeat = heartbeat;
-        return fp_opener_open(&handle->opener, fp_text_of(from.path), NULL, error);
+        return fp_opener_open(&handle->opener, fp_text_of(from.path), (fp_listed){0}, error);
     }
     if (from.callbacks) {
         handle->callbacks = *from.callbacks;
@@ -47,6 +55,7 @@ static fp_source *open_source(fp_handle *handle, origin from, fp_heartbeat heart
 
 static bool count(fp_handle *handle, origin from, const fp_open_options *options, fp_error *error) {
     fp_heartbeat heartbeat = {.call = options->heartbeat, .context = options->context};
+    handle->opener.remote = options->remote;
     fp_source *source = open_source(handle, from, heartbeat, error);
     if (!source)
         return false;
@@ -58,17 +67,16 @@ static bool count(fp_handle *handle, origin from, const fp_open_options *options
     return !options->strict || fp_check_undamaged(handle->count, error);
 }
 
-static fp_video *open_video(origin from, const fp_open_options *options, fp_error *error) {
-    static const fp_open_options defaults = {.struct_size = sizeof defaults};
-    options = options ? options : &defaults;
-    if (!check_options(options, error))
+static fp_video *open_video(origin from, const fp_open_options *given, fp_error *error) {
+    fp_open_options options;
+    if (!take_options(given, &options, error))
         return NULL;
     fp_handle *handle = calloc(1, sizeof *handle);
     if (!handle) {
         fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
         return NULL;
     }
-    if (fp_end_call(count(handle, from, options, error), error))
+    if (fp_end_call(count(handle, from, &options, error), error))
         return &handle->video;
     fp_video_close(&handle->video);
     return NULL;

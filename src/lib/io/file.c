@@ -71,11 +71,17 @@ static void label_file(const fp_source *source, fp_version_label *label) {
              (long long)source->modified.tv_sec, source->modified.tv_nsec);
 }
 
-static bool claims_any_path(const char *path) {
+static bool open_file(fp_access access, const char *path, fp_source *source, fp_error *error) {
+    bool ok = fp_file_open(source, path, error);
+    source->heartbeat = access.heartbeat;
+    return ok;
+}
+
+static bool claims_any_path(fp_access access, const char *path) {
     return true;
 }
 
-static int look_up(const char *path, fp_path_status *found) {
+static int look_up(fp_access access, const char *path, fp_path_status *found) {
     struct stat status;
     if (stat(path, &status))
         return errno;
@@ -109,7 +115,7 @@ const fp_storage fp_file_storage = {
     .close = close_file,
     .label = label_file,
     .claims = claims_any_path,
-    .open = fp_file_open,
+    .open = open_file,
     .look_up = look_up,
     .list = list,
 };

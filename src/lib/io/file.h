@@ -5,7 +5,7 @@
 #include "framepick.h"
 #include "lib/io/source.h"
 
-/* Opens a regular file, and never waits on a FIFO or a device. This is the storage's `open`. */
+/* Opens a regular file, and never waits on a FIFO or a device. */
 bool fp_file_open(fp_source *source, const char *path, fp_error *error);
 
 /* The first `size` bytes of an open file. Closing the source closes the descriptor. */

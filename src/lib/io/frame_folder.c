@@ -82,7 +82,7 @@ static bool list_frames(fp_frame_folder *folder, const char *path, fp_error *err
     if (!FP_TRY_RESERVE(&folder->path, folder->path_size + PATH_MAX))
         return fp_out_of_memory(error);
     *stpcpy((char *)folder->path.at, path) = '/';
-    int failure = fp_storage_of(path)->list(path, keep_name, &found);
+    int failure = fp_storage_of((fp_access){0}, path)->list(path, keep_name, &found);
     if (failure)
         return fp_fail(error, fp_cause_of_errno(failure), "%s", strerror(failure));
     if (found.lacks_memory)
@@ -98,7 +98,7 @@ static bool list_frames(fp_frame_folder *folder, const char *path, fp_error *err
 static bool add_frame(fp_source *source, fp_frame_folder *folder, int64_t frame, fp_error *error) {
     const char *path = path_of_frame(folder, frame), *name = fp_frame_name(folder, frame);
     fp_path_status status;
-    int failure = fp_storage_of(path)->look_up(path, &status);
+    int failure = fp_look_up((fp_access){0}, path, &status);
     if (failure)
         return fp_fail(error, fp_cause_of_errno(failure), "%s: %s", name, strerror(failure));
     if (status.is_folder || !status.size)
@@ -158,5 +158,5 @@ fp_frame_folder *fp_frame_folder_of(const fp_source *source) {
 
 bool fp_frame_open(fp_frame_folder *folder, int64_t frame, fp_source *image, fp_error *error) {
     const char *path = path_of_frame(folder, frame);
-    return fp_storage_of(path)->open(image, path, error);
+    return fp_open_path((fp_access){0}, path, image, error);
 }

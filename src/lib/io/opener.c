@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "lib/io/frame_folder.h"
+#include "lib/io/paths.h"
 #include "lib/io/registry.h"
+#include "lib/io/remote/object.h"
 #include "lib/io/slice.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
@@ -141,10 +143,22 @@ static bool open_bytes(fp_opener *opener, const fp_archive_format *format, fp_te
            format->open_member(opener->state, &opener->file, name, member, &opener->member, error);
 }
 
+/* An object may have been replaced since it was listed, and no read would show it. */
+static bool is_as_listed(const fp_opener *opener, fp_listed listed) {
+    fp_version_label label;
+    if (!fp_source_is_remote(&opener->file))
+        return true;
+    fp_opener_label(opener, &label);
+    return fp_label_hash(&label) == listed.label_hash;
+}
+
 static fp_source *open_member(fp_opener *opener, const fp_archive_format *format, const char *name,
-                              const fp_member *place, fp_error *error) {
-    fp_member member = place ? *place : (fp_member){.hash = fp_member_hash(fp_text_of(name))};
-    if (!place && format->read_members && !find_member(opener, format, &member, error)) {
+                              fp_listed listed, fp_error *error) {
+    bool has_place = listed.offset && is_as_listed(opener, listed);
+    fp_member member = {.offset = listed.offset, .size = listed.size};
+    if (!has_place)
+        member = (fp_member){.hash = fp_member_hash(fp_text_of(name))};
+    if (!has_place && format->read_members && !find_member(opener, format, &member, error)) {
         opener->is_unlisted = error->cause == FP_CORRUPT;
         return NULL;
     }
@@ -159,19 +173,20 @@ static void close_file(fp_opener *opener) {
     fp_source_close(&opener->file);
 }
 
-/* Opens the first `size` bytes of `path`. */
-static bool open_file(fp_opener *opener, const char *path, size_t size, fp_error *error) {
+static fp_access access_of(const fp_opener *opener, int64_t likely_size) {
+    return (fp_access){
+        .remote = opener->remote, .heartbeat = opener->heartbeat, .likely_size = likely_size};
+}
+
+static bool open_file(fp_opener *opener, fp_text path, int64_t likely_size, fp_error *error) {
     close_file(opener);
-    memcpy(opener->path, path, size);
-    opener->path[size] = '\0';
-    bool ok = fp_storage_of(opener->path)->open(&opener->file, opener->path, error);
-    opener->file.heartbeat = opener->heartbeat;
-    return ok;
+    *(char *)mempcpy(opener->path, path.data, path.size) = '\0';
+    return fp_open_path(access_of(opener, likely_size), opener->path, &opener->file, error);
 }
 
 static bool is_folder(const char *path) {
     fp_path_status status;
-    return !fp_storage_of(path)->look_up(path, &status) && status.is_folder;
+    return !fp_look_up((fp_access){0}, path, &status) && status.is_folder;
 }
 
 /* Also for a name that goes on, as in .tar.gz, so that its error says what the file is. */
@@ -183,13 +198,13 @@ static const fp_archive_format *format_in_name(fp_text name) {
 }
 
 /* Leaves the error as it is where no part of the path is an archive that opens. */
-static fp_source *open_through_archive(fp_opener *opener, const char *path, const fp_member *place,
+static fp_source *open_through_archive(fp_opener *opener, const char *path, fp_listed listed,
                                        fp_error *error) {
     for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
         const fp_archive_format *format = format_in_name(fp_path_name(fp_text_between(path, end)));
         fp_error ignored;
-        if (format && open_file(opener, path, (size_t)(end - path), &ignored))
-            return open_member(opener, format, end + 1, place, error);
+        if (format && open_file(opener, fp_text_between(path, end), 0, &ignored))
+            return open_member(opener, format, end + 1, listed, error);
     }
     return NULL;
 }
@@ -202,16 +217,10 @@ static const char *name_in_open_archive(const fp_opener *opener, const char *pat
     return is_below && fp_archive_format_of(fp_text_of(opener->path)) ? path + size + 1 : NULL;
 }
 
-static bool resolve(const char *root, fp_text path, char *out, size_t size) {
-    size_t start = root && !fp_text_starts(path, "/") ? strlen(root) + 1 : 0;
-    if (start + path.size >= size)
-        return false;
-    if (start) {
-        memcpy(out, root, start - 1);
-        out[start - 1] = '/';
-    }
-    memcpy(out + start, path.data, path.size);
-    out[start + path.size] = '\0';
+static bool resolve(const fp_opener *opener, fp_text path, char *out, fp_error *error) {
+    if (fp_resolved_size(opener->root, path) > sizeof opener->path)
+        return fp_fail(error, FP_NOT_FOUND, "%s", strerror(ENAMETOOLONG));
+    fp_resolve_path(opener->remote, opener->root, path, out);
     return true;
 }
 
@@ -224,19 +233,9 @@ static bool check_not_archive(fp_text path, fp_error *error) {
                    format->extension, format->example);
 }
 
-fp_source *fp_opener_open(fp_opener *opener, fp_text path, const fp_member *place,
-                          fp_error *error) {
-    char resolved[sizeof opener->path];
-    opener->is_unlisted = false;
-    if (!resolve(opener->root, path, resolved, sizeof resolved)) {
-        fp_error_set(error, FP_NOT_FOUND, "%s", strerror(ENAMETOOLONG));
-        return NULL;
-    }
-    const char *name = name_in_open_archive(opener, resolved);
-    if (name)
-        return open_member(opener, fp_archive_format_of(fp_text_of(opener->path)), name, place,
-                           error);
-    if (open_file(opener, resolved, strlen(resolved), error))
+static fp_source *open_local(fp_opener *opener, fp_text path, const char *resolved,
+                             fp_listed listed, fp_error *error) {
+    if (open_file(opener, fp_text_of(resolved), 0, error))
         return check_not_archive(path, error) ? &opener->file : NULL;
 
     if (opener->frame_rate.num && !opener->file.failure && is_folder(resolved))
@@ -244,10 +243,46 @@ fp_source *fp_opener_open(fp_opener *opener, fp_text path, const fp_member *plac
                    ? &opener->file
                    : NULL;
     if (opener->file.failure == ENOTDIR)
-        return open_through_archive(opener, resolved, place, error);
+        return open_through_archive(opener, resolved, listed, error);
     if (opener->file.failure == ENOENT && fp_path_is_url(path))
         fp_error_set(error, FP_UNSUPPORTED, FP_URL_ADVICE);
     return NULL;
+}
+
+/* What is named like an archive and is not there may be a folder. Neighbouring rows of one video
+ * share its requests. */
+static fp_source *open_url(fp_opener *opener, fp_text url, fp_listed listed, fp_error *error) {
+    fp_text archive = {url.data, fp_archive_in_url(url)};
+    if (archive.size && open_file(opener, archive, 0, error))
+        return open_member(opener, fp_archive_format_of(archive), url.data + archive.size + 1,
+                           listed, error);
+    int failure = opener->file.failure;
+    if (archive.size && failure != ENOENT && failure != EACCES && failure != EPERM)
+        return NULL;
+    bool is_open = opener->file.storage && !failure && fp_text_is(url, opener->path);
+    if (!is_open && !open_file(opener, url, listed.offset ? 0 : listed.size, error))
+        return NULL;
+    return check_not_archive(url, error) ? &opener->file : NULL;
+}
+
+fp_source *fp_opener_open(fp_opener *opener, fp_text path, fp_listed listed, fp_error *error) {
+    char resolved[sizeof opener->path];
+    opener->is_unlisted = false;
+    if (!resolve(opener, path, resolved, error))
+        return NULL;
+    if (fp_opener_met_change(opener))
+        close_file(opener);
+    const char *name = name_in_open_archive(opener, resolved);
+    if (name)
+        return open_member(opener, fp_archive_format_of(fp_text_of(opener->path)), name, listed,
+                           error);
+    if (fp_is_remote_path(opener->remote, fp_text_of(resolved)))
+        return open_url(opener, fp_text_of(resolved), listed, error);
+    return open_local(opener, path, resolved, listed, error);
+}
+
+bool fp_opener_met_change(const fp_opener *opener) {
+    return fp_object_has_changed(&opener->file);
 }
 
 void fp_opener_label(const fp_opener *opener, fp_version_label *label) {
@@ -256,7 +291,19 @@ void fp_opener_label(const fp_opener *opener, fp_version_label *label) {
 
 bool fp_opener_find_label(fp_opener *opener, fp_text path, fp_version_label *label,
                           fp_error *error) {
-    if (!fp_opener_open(opener, path, NULL, error))
+    char resolved[sizeof opener->path];
+    fp_path_status status;
+    if (!resolve(opener, path, resolved, error))
+        return false;
+    fp_text url = fp_text_of(resolved);
+    if (fp_is_remote_path(opener->remote, url) && !fp_archive_in_url(url)) {
+        int failure = fp_look_up(access_of(opener, 0), resolved, &status);
+        if (failure)
+            return fp_fail(error, fp_cause_of_errno(failure), "%s", strerror(failure));
+        *label = status.label;
+        return true;
+    }
+    if (!fp_opener_open(opener, path, (fp_listed){0}, error))
         return false;
     fp_opener_label(opener, label);
     return true;

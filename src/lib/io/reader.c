@@ -39,11 +39,15 @@ static int64_t read_time(const fp_reader *reader) {
 }
 
 bool fp_reader_is_slow(const fp_reader *reader) {
-    return read_time(reader) > SLOW_NANOSECONDS;
+    return fp_source_is_remote(reader->source) || read_time(reader) > SLOW_NANOSECONDS;
 }
 
-/* A byte for each nanosecond, so that it shrinks again where a large read proves to be quick. */
-static size_t slow_read_size(const fp_reader *reader) {
+/* A byte for each nanosecond, so that it shrinks again where a large read proves to be quick. An
+ * object keeps what it has fetched, which would mislead the clock: there it grows along the pass.
+ */
+static size_t slow_read_size(const fp_reader *reader, int64_t position) {
+    if (fp_source_is_remote(reader->source))
+        return (size_t)FP_MIN(2 * position, LONGEST_READ);
     return (size_t)FP_MIN(read_time(reader), LONGEST_READ);
 }
 
@@ -71,6 +75,7 @@ void fp_reader_start(fp_reader *reader, fp_source *source) {
     reader->recent.size = reader->reads = 0;
     reader->recent_start = reader->walk_position = reader->walk_steps = 0;
     reader->read_nanoseconds[0] = INT64_MAX;
+    fp_source_expect_video(source);
     if (reserve(reader, &reader->head, HEAD_SIZE))
         reader->head.count = read_timed(reader, 0, reader->head.at, HEAD_SIZE);
 }
@@ -92,7 +97,8 @@ fp_bytes fp_reader_get(fp_reader *reader, int64_t position, size_t size, size_t 
     fp_bytes held = recent_from(reader, position);
     if (held.size >= size)
         return held;
-    if (fp_reader_is_slow(reader) && reader->source->size <= SMALL_SOURCE)
+    bool is_slow_file = fp_reader_is_slow(reader) && !fp_source_is_remote(reader->source);
+    if (is_slow_file && reader->source->size <= SMALL_SOURCE)
         read_recent(reader, 0, (size_t)reader->source->size);
     else
         read_recent(reader, position, FP_MIN(size + ahead, left));
@@ -108,7 +114,7 @@ fp_bytes fp_reader_walk(fp_reader *reader, int64_t position, size_t size) {
     bool is_dense = reader->walk_position <= reader->walk_steps * LONGEST_CHEAP_STEP;
     size_t ahead = is_dense ? LONG_READ : SHORT_READ;
     return fp_reader_get(reader, position, size,
-                         fp_reader_is_slow(reader) ? slow_read_size(reader) : ahead);
+                         fp_reader_is_slow(reader) ? slow_read_size(reader, position) : ahead);
 }
 
 size_t fp_reader_copy(fp_reader *reader, int64_t position, void *data, size_t size) {
@@ -121,7 +127,8 @@ size_t fp_reader_copy(fp_reader *reader, int64_t position, void *data, size_t si
     if (!held.size && !fp_reader_is_slow(reader))
         return read_timed(reader, position, data, size);
     if (!held.size)
-        held = fp_reader_get(reader, position, size, reads_on ? slow_read_size(reader) : 0);
+        held =
+            fp_reader_get(reader, position, size, reads_on ? slow_read_size(reader, position) : 0);
     size = FP_MIN(size, held.size);
     if (size)
         memcpy(data, held.data, size);

@@ -14,9 +14,9 @@ FP_EACH_ARCHIVE(
     DECLARE_ARCHIVE) /* NOLINT(readability-redundant-declaration): one is in the header */
 const fp_archive_format *const fp_archive_formats[] = {FP_EACH_ARCHIVE(LIST_ARCHIVE) NULL};
 
-const fp_storage *fp_storage_of(const char *path) {
+const fp_storage *fp_storage_of(fp_access access, const char *path) {
     size_t place = 0;
-    while (place + 1 < FP_COUNT(storages) && !storages[place]->claims(path))
+    while (place + 1 < FP_COUNT(storages) && !storages[place]->claims(access, path))
         place++;
     return storages[place];
 }

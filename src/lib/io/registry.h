@@ -7,7 +7,17 @@
 #include "lib/util/text.h"
 
 /* The first of registry.mk that claims the path. Local files, which come last, claim any. */
-const fp_storage *fp_storage_of(const char *path);
+const fp_storage *fp_storage_of(fp_access access, const char *path);
+
+/* These two call that storage. */
+static inline bool fp_open_path(fp_access access, const char *path, fp_source *source,
+                                fp_error *error) {
+    return fp_storage_of(access, path)->open(access, path, source, error);
+}
+
+static inline int fp_look_up(fp_access access, const char *path, fp_path_status *status) {
+    return fp_storage_of(access, path)->look_up(access, path, status);
+}
 
 /* Every kind of archive in registry.mk, then NULL. */
 extern const fp_archive_format *const fp_archive_formats[];

@@ -12,7 +12,14 @@ static int64_t read_at(const fp_source *slice, int64_t position, void *data, siz
                                    FP_MIN(size, (size_t)(whole->size - position)));
 }
 
-static const fp_storage storage = {.read_at = read_at};
+static int expect_video(const fp_source *slice, int64_t start, int64_t size) {
+    const fp_source *whole = slice->handle;
+    if (!whole->storage->expect_video)
+        return 0;
+    return whole->storage->expect_video(whole, slice->offset + start, size);
+}
+
+static const fp_storage storage = {.read_at = read_at, .expect_video = expect_video};
 
 fp_source fp_source_slice(fp_source *whole, int64_t offset, int64_t size) {
     const int64_t numbers[] = {(int64_t)whole->version, offset};
@@ -21,6 +28,7 @@ fp_source fp_source_slice(fp_source *whole, int64_t offset, int64_t size) {
                        .version = whole->version ? fp_version_from(numbers, FP_COUNT(numbers)) : 0,
                        .identity = whole->identity,
                        .heartbeat = whole->heartbeat,
+                       .remote_fault = whole->remote_fault,
                        .handle = whole,
                        .offset = offset};
 }

@@ -37,11 +37,20 @@ size_t fp_source_read(fp_source *source, int64_t position, void *data, size_t si
     return done;
 }
 
+void fp_source_expect_video(fp_source *source) {
+    int before = errno;
+    if (source->storage->expect_video && !source->failure)
+        source->failure = source->storage->expect_video(source, 0, source->size);
+    errno = before;
+}
+
 bool fp_fail_to_read(const fp_source *source, fp_error *error) {
     if (source->failure == ENOMEM)
         return fp_out_of_memory(error);
     if (source->failure == ECANCELED && source->heartbeat.call)
         return fp_fail(error, FP_CANCELLED, "the call was cancelled");
+    if (source->remote_fault && source->remote_fault->cause != FP_OK)
+        return fp_fail(error, FP_UNREADABLE, "%s", source->remote_fault->message);
     return fp_fail(error, FP_UNREADABLE, "%s", strerror(source->failure));
 }
 

@@ -39,6 +39,9 @@ typedef struct {
      * for a heartbeat that asked to stop. */
     int failure;
     fp_heartbeat heartbeat;
+    /* Of an object or a part of one, where each read may be a round trip: why the latest failed.
+     * NULL for local bytes. */
+    const fp_error *remote_fault;
     bool excludes_stills; /* no name says what it is, so an image does not pass for a video */
 
     /* The rest is the storage's own. */
@@ -53,7 +56,15 @@ typedef struct {
     fp_identity identity;
     int64_t size;
     uint64_t version;
+    fp_version_label label; /* of an object only */
 } fp_path_status;
+
+/* How paths are reached. A zeroed one reaches local files. */
+typedef struct {
+    fp_remote *remote;
+    fp_heartbeat heartbeat;
+    int64_t likely_size; /* of what is opened, where a listing has given it; else 0 */
+} fp_access;
 
 typedef enum { FP_ENTRY_FILE, FP_ENTRY_FOLDER, FP_ENTRY_LINK_OR_UNKNOWN } fp_entry_type;
 typedef void fp_entry_visitor(void *context, const char *name, fp_entry_type type);
@@ -61,21 +72,32 @@ typedef void fp_entry_visitor(void *context, const char *name, fp_entry_type typ
 struct fp_storage {
     /* Within the source's size. Returns the bytes read, which may be fewer, or a negated errno. */
     int64_t (*read_at)(const fp_source *source, int64_t position, void *data, size_t size);
+    /* Optional: a video lies in this part, so both of its ends are about to be read. Returns an
+     * errno, or 0. */
+    int (*expect_video)(const fp_source *source, int64_t start, int64_t size);
     void (*close)(fp_source *source); /* optional */
 
     void (*label)(const fp_source *source, fp_version_label *label); /* of what an opener opens */
 
     /* The rest is for a storage that paths can name, which has a line in registry.mk. */
-    bool (*claims)(const char *path);
+    bool (*claims)(fp_access access, const char *path);
     /* Replaces *source. Where it fails, that is closed, with `failure` set if an errno says why. */
-    bool (*open)(fp_source *source, const char *path, fp_error *error);
-    /* Each returns an errno, or 0. A folder's entries may come in any order. */
-    int (*look_up)(const char *path, fp_path_status *status);
+    bool (*open)(fp_access access, const char *path, fp_source *source, fp_error *error);
+    /* Each returns an errno, or 0. `list` is for what `look_up` calls a folder, whose entries may
+     * come in any order. */
+    int (*look_up)(fp_access access, const char *path, fp_path_status *status);
     int (*list)(const char *path, fp_entry_visitor *visit, void *context);
 };
 
 /* Returns the bytes read: fewer than `size` at the end, or with `failure` set. */
 size_t fp_source_read(fp_source *source, int64_t position, void *data, size_t size);
+
+static inline bool fp_source_is_remote(const fp_source *source) {
+    return source->remote_fault;
+}
+
+/* As the storage's `expect_video`, for all of a source. A failure becomes the source's. */
+void fp_source_expect_video(fp_source *source);
 
 /* Says that work on the source is moving. Each read does so by itself. */
 void fp_source_beat(fp_source *source);

@@ -33,6 +33,10 @@ enum {
     FP_MAX_PAGE_HEADER_BYTES = 128 << 20,
     FP_MAX_PAGE_BYTES = 1 << 30, /* unless it is read in place */
 
+    FP_MAX_PLACES = 1024,            /* of --remote */
+    FP_MAX_UNRANGED_BYTES = 1 << 30, /* of an object whose server gives no ranges */
+    FP_MAX_ETAG_BYTES = 256,         /* a longer one is compared, but not sent back */
+
     /* Past the first, a ZIP's member may be only so many times its deflated size. */
     FP_MAX_FREE_INFLATION = 64 << 20,
     FP_MAX_INFLATION_RATIO = 100,

@@ -18,6 +18,6 @@ static inline fp_text fp_path_key(fp_text path) {
 bool fp_path_is_url(fp_text path);
 
 #define FP_URL_ADVICE \
-    "a URL is not opened: download the file, or mount the bucket and give its path"
+    "a URL is not opened unless it lies under a PREFIX that is given with --remote"
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "lib/io/in_memory.h"
 
-enum { LONGEST_READ_AHEAD = 256 << 10 };
+enum { LONGEST_READ_AHEAD = 256 << 10, LONGEST_REMOTE_READ_AHEAD = 4 << 20 };
 
 /* The reader of the file itself, unless the container has a smaller one. NULL without memory. */
 static fp_reader *reader_of_header(fp_pictures *p, const fp_container *container) {
@@ -47,14 +47,18 @@ fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
     return p;
 }
 
+static size_t read_ahead(const fp_pictures *p, const fp_index_entry *entry) {
+    size_t wanted = (size_t)FP_MAX(p->read_until - entry->offset - entry->size, 0);
+    if (fp_source_is_remote(p->reader->source))
+        return FP_MIN(wanted, LONGEST_REMOTE_READ_AHEAD);
+    return fp_reader_is_slow(p->reader) ? LONGEST_READ_AHEAD : FP_MIN(wanted, LONGEST_READ_AHEAD);
+}
+
 static bool read_entry(fp_pictures *p) {
     if (p->next_entry >= p->index->end)
         return false;
     const fp_index_entry *entry = &p->index->entries.at[p->next_entry++];
-    int64_t ahead = FP_MAX(p->read_until - entry->offset - entry->size, 0);
-    if (ahead > LONGEST_READ_AHEAD || fp_reader_is_slow(p->reader))
-        ahead = LONGEST_READ_AHEAD;
-    fp_bytes bytes = fp_reader_get(p->reader, entry->offset, entry->size, (size_t)ahead);
+    fp_bytes bytes = fp_reader_get(p->reader, entry->offset, entry->size, read_ahead(p, entry));
     if (bytes.size < entry->size)
         return false;
 

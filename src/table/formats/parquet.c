@@ -25,11 +25,13 @@ static bool detect(fp_list *list) {
 
 /* A cell's path is opened under --root, and the table's is not. For free(). */
 static char *path_for_cells(const fp_inputs *inputs) {
+    if (fp_inputs_take_as_url(inputs, inputs->list))
+        return fp_duplicate(fp_text_of(inputs->list));
     fp_buffer memory = {0};
     const char *under_root = fp_inputs_resolve(inputs, fp_text_of(inputs->list), &memory);
     fp_path_status table, other;
-    bool is_same = !fp_storage_of(inputs->list)->look_up(inputs->list, &table) &&
-                   !fp_storage_of(under_root)->look_up(under_root, &other) &&
+    bool is_same = !fp_look_up((fp_access){0}, inputs->list, &table) &&
+                   !fp_look_up((fp_access){0}, under_root, &other) &&
                    fp_same_file(table.identity, other.identity);
     fp_buffer_free(&memory);
     if (is_same)

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "lib/io/registry.h"
+#include "lib/io/remote/remote.h"
 #include "table/names.h"
 #include "text/print.h"
 
@@ -26,9 +27,9 @@ static void close_file(fp_parquet_server *server) {
 static bool open_file(fp_parquet_server *server, const fp_inputs *inputs, fp_heartbeat heartbeat,
                       const char *path, fp_error *error) {
     close_file(server);
-    if (!fp_storage_of(path)->open(&server->source, path, error))
+    if (!fp_open_path((fp_access){.remote = inputs->remote, .heartbeat = heartbeat}, path,
+                      &server->source, error))
         return false;
-    server->source.heartbeat = heartbeat;
     if (!fp_parquet_open(&server->file, &server->source, error))
         return false;
     if (!fp_choose_video_column(&server->videos, &server->file, inputs, server->is_list, error))
@@ -40,8 +41,10 @@ static bool open_file(fp_parquet_server *server, const fp_inputs *inputs, fp_hea
 
 static bool check_version(const fp_parquet_server *server, const char *path, uint64_t version,
                           fp_error *error) {
-    fp_path_status status;
-    int failure = fp_storage_of(path)->look_up(path, &status);
+    /* Each read of an object checks for itself. */
+    fp_path_status status = {.version = server->source.version};
+    int failure =
+        fp_source_is_remote(&server->source) ? 0 : fp_look_up((fp_access){0}, path, &status);
     if (failure)
         return fp_fail(error, FP_UNREADABLE, "%s", strerror(failure));
     return (status.version == version && server->source.version == version) ||
@@ -190,6 +193,9 @@ void fp_parquet_serve(fp_parquet_server *server, const fp_inputs *inputs, fp_hea
         put_rows(server, shown_path, &answer, out);
     if (ok && answer.next_row < server->file.rows)
         answer.group_end = fp_parquet_group_of(&server->file, answer.next_row)->end_row;
+    /* Rows that seemed lost may only have been out of reach. */
+    if (fp_remote_is_down(inputs->remote, &answer.fault))
+        out->size = sizeof answer + answer.columns_size;
     memcpy(out->data, &answer, sizeof answer);
 }
 

@@ -35,6 +35,7 @@ void fp_page_start(fp_page *page, fp_source *file, const fp_page_header *header,
     page->plain = (fp_source){.storage = &storage,
                               .size = page->codec == FP_UNCOMPRESSED ? page->stored.size
                                                                      : header->size - levels,
+                              .remote_fault = file->remote_fault,
                               .handle = page};
     page->is_loaded = page->is_damaged = false;
     page->first_value = 0;

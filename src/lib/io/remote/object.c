@@ -1,0 +1,253 @@
+#include "lib/io/remote/object.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/io/remote/remote.h"
+#include "lib/io/remote/reply.h"
+#include "lib/io/remote/request.h"
+#include "lib/util/hash.h"
+#include "lib/util/path.h"
+
+/* So much of each end holds the index, and the packets that are checked, of most short MP4s. */
+enum { END_SIZE = 32 << 10 };
+enum { LEAST_REQUEST = 8 << 10, LONGEST_READ_AHEAD = 4 << 20, LONGEST_REQUEST = 8 << 20 };
+/* A read that starts so soon after the last request is taken for part of a pass over the object. */
+enum { LONGEST_SKIP = 128 << 10 };
+enum { LASTING_BLOCKS = 2, RECENT_BLOCKS = 4 };
+
+typedef struct {
+    int64_t start;
+    fp_byte_array bytes;
+} block;
+
+typedef struct {
+    fp_remote *remote;
+    fp_url url;
+    char *location;
+    bool is_known; /* a reply has given the facts */
+    fp_object_facts facts;
+    bool has_changed;
+    fp_error fault;
+
+    FILE *whole;                                  /* from a server that gives no ranges */
+    block blocks[LASTING_BLOCKS + RECENT_BLOCKS]; /* the first two replies', then the latest */
+    size_t blocks_added;
+    int64_t asked_start;          /* by the request under way */
+    int64_t last_end, ahead_size; /* of the latest request that a read made */
+} object;
+
+extern const fp_storage fp_object_storage;
+
+static const block *block_at(const object *o, int64_t position) {
+    for (const block *each = o->blocks; each < o->blocks + FP_COUNT(o->blocks); each++)
+        if (position >= each->start && position - each->start < (int64_t)each->bytes.count)
+            return each;
+    return NULL;
+}
+
+/* The reply gets the memory of the block that gives way. */
+static void keep_body(object *o, fp_exchange *reply, int64_t start) {
+    size_t number = o->blocks_added++;
+    if (number >= LASTING_BLOCKS)
+        number = LASTING_BLOCKS + (number - LASTING_BLOCKS) % RECENT_BLOCKS;
+    block *kept = &o->blocks[number];
+    fp_byte_array spare = kept->bytes;
+    *kept = (block){.start = start, .bytes = reply->body};
+    reply->body = spare;
+}
+
+static bool are_same(const fp_object_facts *a, const fp_object_facts *b) {
+    return a->size == b->size && !strcmp(a->label.text, b->label.text);
+}
+
+static const char *take_replies(void *context, fp_exchange *first, fp_exchange *second) {
+    object *o = context;
+    fp_object_facts facts;
+    int64_t start;
+    bool fits = fp_read_reply(first, &facts, &start);
+    if (!fits || (first->status == 206 && start != o->asked_start))
+        return "the server sends other bytes than it is asked for";
+    if (first->status == 416 && facts.size > o->asked_start)
+        return "the server refuses a range that the object has";
+    if (o->is_known && !are_same(&facts, &o->facts)) {
+        o->has_changed = true;
+        return NULL;
+    }
+    o->is_known = true;
+    o->facts = facts;
+    o->whole = first->whole;
+    first->whole = NULL;
+    if (first->status == 206)
+        keep_body(o, first, start);
+    if (second && fp_read_reply(second, &facts, &start) && are_same(&facts, &o->facts))
+        keep_body(o, second, start);
+    return NULL;
+}
+
+/* Returns an errno, or 0. A `second` without a size is none. */
+static int fetch(object *o, fp_heartbeat heartbeat, fp_byte_range first, fp_byte_range second) {
+    fp_get get = {.remote = o->remote,
+                  .heartbeat = heartbeat,
+                  .url = &o->url,
+                  .location = &o->location,
+                  .ranges = {first, second},
+                  .range_count = second.size ? 2 : 1,
+                  .etag = o->facts.etag[0] ? o->facts.etag : NULL,
+                  .take = take_replies,
+                  .context = o};
+    o->asked_start = first.start;
+    int failure = o->has_changed ? 0 : fp_request_bytes(&get, &o->fault);
+    o->has_changed |= o->is_known && (failure == ESTALE || failure == ENOENT);
+    if (!o->has_changed)
+        return failure;
+    fp_error_set(&o->fault, FP_UNREADABLE, "it was changed while it was read");
+    return ESTALE;
+}
+
+/* More and more of what follows, for as long as the reads go on through the object. */
+static int64_t size_to_ask_for(object *o, int64_t position, size_t size) {
+    bool goes_on = position >= o->last_end && position - o->last_end <= LONGEST_SKIP;
+    o->ahead_size =
+        goes_on && o->ahead_size ? FP_MIN(o->ahead_size * 3, LONGEST_READ_AHEAD) : LEAST_REQUEST;
+    int64_t end = position + FP_MAX((int64_t)FP_MIN(size, LONGEST_REQUEST), o->ahead_size);
+    end = FP_MIN(end, o->facts.size);
+    const block *last = block_at(o, end - 1);
+    o->last_end = last ? last->start : end;
+    return o->last_end - position;
+}
+
+static int64_t read_at(const fp_source *source, int64_t position, void *data, size_t size) {
+    object *o = source->handle;
+    if (!o->whole && !block_at(o, position)) {
+        fp_byte_range range = {.start = position, .size = size_to_ask_for(o, position, size)};
+        int failure = fetch(o, source->heartbeat, range, (fp_byte_range){0});
+        if (failure)
+            return -failure;
+    }
+    if (o->whole) {
+        ssize_t got = pread(fileno(o->whole), data, size, position);
+        return got < 0 ? -errno : got;
+    }
+    const block *found = block_at(o, position);
+    if (!found)
+        return -EIO;
+    size_t skipped = (size_t)(position - found->start);
+    size = FP_MIN(size, found->bytes.count - skipped);
+    memcpy(data, found->bytes.at + skipped, size);
+    return (int64_t)size;
+}
+
+static bool holds(const object *o, fp_byte_range range) {
+    return block_at(o, range.start) && block_at(o, range.start + range.size - 1);
+}
+
+/* Opening has fetched the object's own ends. */
+static int expect_video(const fp_source *source, int64_t start, int64_t size) {
+    object *o = source->handle;
+    size = FP_MIN(size, source->size - start);
+    fp_byte_range head = {.start = start, .size = size <= 2 * (int64_t)END_SIZE ? size : END_SIZE};
+    fp_byte_range tail = {.start = start + size - END_SIZE,
+                          .size = head.size < size ? END_SIZE : 0};
+    if (o->whole || size <= 0 || (!start && size == source->size) || holds(o, head))
+        return 0;
+    return fetch(o, source->heartbeat, head,
+                 tail.size && !holds(o, tail) ? tail : (fp_byte_range){0});
+}
+
+static void close_object(fp_source *source) {
+    object *o = source->handle;
+    for (size_t i = 0; i < FP_COUNT(o->blocks); i++)
+        free(o->blocks[i].bytes.at);
+    if (o->whole)
+        fclose(o->whole);
+    free(o->location);
+    free(o);
+}
+
+/* Two objects may share an ETag: nginx makes it of the size and the time. */
+static uint64_t version_of(const object *o) {
+    const fp_url *url = &o->url;
+    const int64_t numbers[] = {(int64_t)XXH3_64bits(url->host, strlen(url->host)),
+                               (int64_t)XXH3_64bits(url->path, strlen(url->path)),
+                               (int64_t)XXH3_64bits(url->query, strlen(url->query)),
+                               url->port,
+                               o->facts.size,
+                               (int64_t)fp_label_hash(&o->facts.label)};
+    return fp_version_from(numbers, FP_COUNT(numbers));
+}
+
+/* Returns an errno, or 0. */
+static int ask_first(object *o, fp_access access, const char *path, fp_byte_range head,
+                     fp_byte_range tail) {
+    if (!fp_remote_allows(access.remote, path, &o->url, &o->fault))
+        return EPERM;
+    if (o->url.scheme == FP_S3 && o->url.path[strlen(o->url.path) - 1] == '/') {
+        fp_error_set(&o->fault, FP_NOT_VIDEO, "a folder, not a file");
+        return EISDIR;
+    }
+    return fetch(o, access.heartbeat, head, tail);
+}
+
+static bool open_with(fp_access access, const char *path, fp_byte_range head, fp_byte_range tail,
+                      fp_source *source, fp_error *error) {
+    object *o = calloc(1, sizeof *o);
+    *source = (fp_source){.failure = ENOMEM};
+    if (!o)
+        return fp_out_of_memory(error);
+    o->remote = access.remote;
+    *source =
+        (fp_source){.storage = &fp_object_storage, .handle = o, .heartbeat = access.heartbeat};
+    source->failure = ask_first(o, access, path, head, tail);
+    if (source->failure) {
+        *error = o->fault;
+        fp_source_close(source);
+        return false;
+    }
+    source->size = o->facts.size;
+    source->version = o->facts.label.text[0] ? version_of(o) : 0;
+    source->remote_fault = &o->fault;
+    return true;
+}
+
+static bool open_object(fp_access access, const char *path, fp_source *source, fp_error *error) {
+    bool is_small = access.likely_size && access.likely_size <= 2 * (int64_t)END_SIZE;
+    fp_byte_range head = {.size = is_small ? access.likely_size : END_SIZE};
+    fp_byte_range tail = {.start = -1, .size = is_small ? 0 : END_SIZE};
+    return open_with(access, path, head, tail, source, error);
+}
+
+static void label_object(const fp_source *source, fp_version_label *label) {
+    *label = ((const object *)source->handle)->facts.label;
+}
+
+/* A signed URL allows no HEAD. */
+static int look_up(fp_access access, const char *path, fp_path_status *status) {
+    fp_source source;
+    fp_error ignored;
+    if (!open_with(access, path, (fp_byte_range){.size = 1}, (fp_byte_range){0}, &source, &ignored))
+        return source.failure;
+    *status = (fp_path_status){.size = source.size, .version = source.version};
+    label_object(&source, &status->label);
+    fp_source_close(&source);
+    return 0;
+}
+
+static bool claims(fp_access access, const char *path) {
+    return access.remote && fp_path_is_url(fp_text_of(path));
+}
+
+bool fp_object_has_changed(const fp_source *source) {
+    return source->storage == &fp_object_storage && ((const object *)source->handle)->has_changed;
+}
+
+const fp_storage fp_object_storage = {
+    .read_at = read_at,
+    .expect_video = expect_video,
+    .close = close_object,
+    .label = label_object,
+    .claims = claims,
+    .open = open_object,
+    .look_up = look_up,
+};

@@ -1,0 +1,25 @@
+/* What the reply to a range says of the whole object, and which of its bytes it holds. */
+#ifndef FP_IO_REMOTE_REPLY_H
+#define FP_IO_REMOTE_REPLY_H
+
+#include "lib/io/remote/connections.h"
+#include "lib/io/source.h"
+#include "lib/util/limits.h"
+#include "lib/util/text.h"
+
+typedef struct {
+    int64_t size;
+    fp_version_label label;
+    char etag[FP_MAX_ETAG_BYTES]; /* for If-Match; empty unless it is a strong one */
+} fp_object_facts;
+
+/* Gives the facts, and where the body starts. False where the headers do not fit the body. */
+bool fp_read_reply(const fp_exchange *reply, fp_object_facts *facts, int64_t *start);
+
+/* "bytes FIRST-LAST/SIZE", with a * for the range where there is none: *range is then empty. */
+bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size);
+
+/* The same for a listing's ETag as for a header's. */
+void fp_label_of_etag(fp_version_label *label, fp_text etag);
+
+#endif
