@@ -50,15 +50,9 @@ char *fp_url_encode(char *out, fp_text text, const char *kept) {
     return out;
 }
 
-static int value_of_digit(char c) {
-    const char *digits = "0123456789abcdef";
-    return is_one_of(fp_lower_case(c), digits) ? (int)(strchr(digits, fp_lower_case(c)) - digits)
-                                               : -1;
-}
-
 static bool starts_with_escape(fp_text text) {
-    return text.size >= 3 && text.data[0] == '%' && value_of_digit(text.data[1]) >= 0 &&
-           value_of_digit(text.data[2]) >= 0;
+    return text.size >= 3 && text.data[0] == '%' && fp_hex_value(text.data[1]) >= 0 &&
+           fp_hex_value(text.data[2]) >= 0;
 }
 
 /* Takes one byte, or the escape that stands for it, off a text that is not empty. */
@@ -66,7 +60,7 @@ static char take_decoded(fp_text *text) {
     const char *at = text->data;
     bool is_escape = starts_with_escape(*text);
     *text = fp_text_after(*text, is_escape ? 3 : 1);
-    return (char)(is_escape ? value_of_digit(at[1]) * 16 + value_of_digit(at[2]) : at[0]);
+    return (char)(is_escape ? fp_hex_value(at[1]) * 16 + fp_hex_value(at[2]) : at[0]);
 }
 
 /* As a browser does: what is encoded stays so, and what cannot be sent is encoded. */
