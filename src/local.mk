@@ -90,6 +90,12 @@ libcommand_a_SOURCES = \
 	src/cli/commands/scene_options.c src/cli/commands/scene_options.h \
 	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
 	src/cli/commands/verify.c \
+	src/cli/commands/old_catalog.c src/cli/commands/old_catalog.h \
+	src/cli/commands/old_row.c src/cli/commands/old_row.h \
+	src/cli/commands/old_video.c src/cli/commands/old_video.h \
+	src/cli/commands/probed_with.c src/cli/commands/probed_with.h \
+	src/cli/commands/reuse.c src/cli/commands/reuse.h \
+	src/cli/commands/reuse_options.c src/cli/commands/reuse_options.h \
 	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
 	src/cli/config/yaml_nodes.c src/cli/config/yaml_nodes.h \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
@@ -119,6 +125,7 @@ libcommand_a_SOURCES = \
 	src/job/pool/runner.h src/job/pool/serve.c src/job/pool/serve.h src/job/pool/tally.h \
 	src/job/pool/task.c src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h \
 	src/job/system/clock.c src/job/system/clock.h src/job/system/cpus.c src/job/system/cpus.h \
+	src/job/system/file_map.c src/job/system/file_map.h \
 	src/job/system/files.c src/job/system/files.h src/job/system/host.c src/job/system/host.h \
 	src/job/system/signals.c src/job/system/signals.h src/job/system/thread.c \
 	src/job/system/thread.h \
@@ -132,6 +139,7 @@ libcommand_a_SOURCES = \
 	src/table/path_columns.c src/table/path_columns.h src/table/record.c src/table/record.h \
 	src/table/registry.c src/table/registry.h src/table/reject.c src/table/reject.h \
 	src/table/repeats.c src/table/repeats.h src/table/retype.c src/table/retype.h \
+	src/table/rounding.c src/table/rounding.h \
 	src/table/row.h src/table/row_path.c src/table/row_path.h src/table/row_scores.c \
 	src/table/row_scores.h src/table/scenes.c src/table/scenes.h src/table/scores.c \
 	src/table/scores.h src/table/sidecars.c src/table/sidecars.h src/table/stream.c \

@@ -5,7 +5,7 @@
 
 /* They say where the inputs and the records are, or how a job runs. */
 static const char not_taken[] = "from|catalog|null|epoch|fields|format|raw-cells|output|rejects|"
-                                "resume|jobs|in-process|timeout|progress|quiet|help";
+                                "resume|reuse|jobs|in-process|timeout|progress|quiet|help";
 
 typedef struct {
     const char *name;

@@ -35,6 +35,8 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
     const fp_added_fields *added = &arguments->sampling.added;
     for (size_t i = 0; i < added->count; i++)
         fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
+    if (fp_field_is_in(added->set, FP_VERSION)) /* also where no record has it */
+        fp_names_reserve(&layout->names, fp_fields[FP_PROBED_WITH].name, FP_PROBED_WITH);
     if (fp_analyses_videos(&arguments->sampling))
         for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
             fp_names_reserve(&layout->names, fp_fields[field].name, field);
@@ -88,9 +90,11 @@ static fp_meter choose_meter(const fp_arguments *arguments, const fp_task *task)
     return meter;
 }
 
-static void sum_up(const fp_outcome *outcome, double seconds) {
+static void sum_up(const fp_arguments *arguments, const fp_outcome *outcome, double seconds) {
     fp_buffer line = {0};
     fp_put_tally(&line, &outcome->tally);
+    if (arguments->sampling.reuse)
+        fp_put_format(&line, ", %" PRId64 " reused", outcome->tally.reused);
     if (outcome->resumed_inputs)
         fp_put_format(&line, "; %" PRId64 " done before, the rest", outcome->resumed_inputs);
     fp_put_string(&line, " in ");
@@ -111,7 +115,7 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     fp_meter_close(&meter);
     if (finished) {
         if (!arguments->quiet)
-            sum_up(&outcome, fp_now() - start);
+            sum_up(arguments, &outcome, fp_now() - start);
         return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
     }
     if (outcome.resumable)

@@ -35,6 +35,8 @@ typedef enum {
     FP_SLOW_REASON,
     FP_BYTES,
     FP_START_TIME,
+    FP_VERSION,
+    FP_PROBED_WITH, /* it comes with a version, and --add does not name it */
     FP_NO_FIELD,
 
     /* The facts, which a catalog holds of a video. */

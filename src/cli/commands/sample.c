@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/commands/reuse_options.h"
 #include "cli/commands/sample_task.h"
 #include "cli/commands/scene_options.h"
 #include "cli/config/config.h"
@@ -68,7 +69,7 @@ static const fp_option sampler_options[] = {
 };
 
 static const char *optional_field_name(size_t place) {
-    return place < FP_NO_FIELD - FP_FIRST_OPTIONAL ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
+    return place < FP_PROBED_WITH - FP_FIRST_OPTIONAL ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
                                                    : NULL;
 }
 
@@ -80,10 +81,7 @@ static bool add_fields(void *field, const char *string, fp_error *error) {
         int place;
         if (!fp_parse_choice(&one_field, fp_text_trim(name), &place, error))
             return false;
-        fp_field_id id = FP_FIRST_OPTIONAL + (fp_field_id)place;
-        if (!fp_field_is_in(added->set, id))
-            added->at[added->count++] = id;
-        added->set |= fp_field_bit(id);
+        fp_add_field(added, FP_FIRST_OPTIONAL + (fp_field_id)place);
     }
     return true;
 }
@@ -100,7 +98,7 @@ static const fp_option field_options[] = {
      FP_AT(sampling.added),
      .parse = add_fields,
      .repeats = true,
-     .help = "append optional fields: slow_reason, bytes, start_time"},
+     .help = "append any of slow_reason, bytes, start_time, version"},
     {.name = "raw-cells",
      FP_AT(raw_cells),
      .help = "do not guard cells that a spreadsheet would run"},
@@ -256,7 +254,9 @@ static bool check_format(const fp_arguments *arguments, const fp_format *format,
 bool fp_settle_sampling(fp_arguments *arguments, fp_error *error) {
     if (arguments->command->takes_sampler && !choose_sampler(arguments, error))
         return false;
-    return fp_check_scene_options(arguments, error) && choose_inputs(arguments, error);
+    if (!fp_check_scene_options(arguments, error) || !choose_inputs(arguments, error))
+        return false;
+    return fp_settle_reuse(arguments, error);
 }
 
 static int run(fp_arguments *arguments, fp_error *error) {
@@ -289,7 +289,7 @@ static int run(fp_arguments *arguments, fp_error *error) {
 #define INPUT_TO_OUTPUT_GROUPS \
     {"Input", fp_list_options}, {NULL, fp_root_options}, {NULL, fp_column_options}, \
     {NULL, fp_frame_options}, {"Clips", fp_clip_options}, \
-    {"Scenes", fp_scene_options}, {"Counting", fp_count_options}, \
+    {"Scenes", fp_scene_options}, {"Counting", fp_count_options}, {NULL, fp_reuse_options}, \
     {"Output", fp_output_options}, {NULL, fp_format_options}, {NULL, field_options}, \
     {NULL, fp_reject_options}
 /* clang-format on */

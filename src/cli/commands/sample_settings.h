@@ -13,6 +13,12 @@ typedef struct {
     fp_field_set set;
 } fp_added_fields;
 
+static inline void fp_add_field(fp_added_fields *added, fp_field_id field) {
+    if (!fp_field_is_in(added->set, field))
+        added->at[added->count++] = field;
+    added->set |= fp_field_bit(field);
+}
+
 typedef struct {
     fp_plan plan; /* it has no sampler for probe */
     int64_t seed, epoch, draws;
@@ -21,6 +27,7 @@ typedef struct {
     const char *fields; /* with commas, or NULL */
     fp_added_fields added;
     fp_analysis_settings analysis;
+    const char *reuse; /* the old catalog, or NULL */
 } fp_sample_settings;
 
 static inline bool fp_analyses_videos(const fp_sample_settings *settings) {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "cli/commands/old_catalog.h"
+#include "cli/commands/probed_with.h"
 #include "cli/commands/sample_columns.h"
 #include "table/registry.h"
 #include "table/scenes.h"
@@ -13,7 +15,10 @@ typedef struct {
     const fp_facts *facts;
     size_t output_start;
 
-    /* NULL for a catalog's row. */
+    const fp_video_info *info; /* NULL for a catalog's row */
+    const fp_old_video *old;   /* NULL unless it stands in for the video */
+
+    /* NULL where no video is open. */
     fp_video *video;
     const fp_count *count;
     fp_analysis *analysis;
@@ -69,17 +74,27 @@ static void add_scores(const input *in, const fp_drawn *drawn) {
     fp_record_add_scores(&in->sampling->record, &in->scored->scores, first, drawn->clip_count);
 }
 
-static fp_value optional_value(const fp_count *count, fp_field_id field) {
-    if (field == FP_START_TIME)
-        return (fp_value){.type = FP_TYPE_SECONDS,
-                          .real = fp_timeline_seconds(&count->timeline, 0)};
-    return fp_value_of_video(&count->info, field);
+static double start_time_of(const input *in) {
+    return in->count ? fp_timeline_seconds(&in->count->timeline, 0) : in->old->start_time;
+}
+
+static fp_value optional_value(const input *in, fp_field_id field) {
+    switch (field) {
+    case FP_START_TIME:
+        return (fp_value){.type = FP_TYPE_SECONDS, .real = start_time_of(in)};
+    case FP_VERSION:
+        return fp_text_value(fp_text_of(in->sampling->version.text));
+    case FP_PROBED_WITH:
+        return fp_text_value(fp_buffer_text(&in->sampling->probed_with));
+    default:
+        return fp_value_of_video(in->info, field);
+    }
 }
 
 static void add_optional_fields(const input *in) {
     const fp_added_fields *added = &in->sampling->settings->added;
-    for (size_t i = 0; in->count && i < added->count; i++)
-        fp_record_add(&in->sampling->record, added->at[i], optional_value(in->count, added->at[i]));
+    for (size_t i = 0; in->info && i < added->count; i++)
+        fp_record_add(&in->sampling->record, added->at[i], optional_value(in, added->at[i]));
 }
 
 static fp_field_set fields_of_each_record(void) {
@@ -152,19 +167,47 @@ static bool keep_clips(input *in, const fp_scores *scores, fp_error *error) {
     return true;
 }
 
+static bool writes_probed_with(const fp_sampling *s) {
+    return fp_field_is_in(s->settings->added.set, FP_PROBED_WITH);
+}
+
+/* Comes before a row's own scores drop clips: those are no setting, so a record that lacks the clips
+ * must fail its check. */
+static void end_probed_with(const input *in, bool lacks_clips) {
+    fp_sampling *s = in->sampling;
+    if (!writes_probed_with(s))
+        return;
+    if (lacks_clips)
+        fp_put_clip_conditions(&s->probed_with, &in->work->parser->layout->filter);
+    fp_put_clip_check(&s->probed_with, in->clips, in->scored ? &in->scored->scores : NULL);
+}
+
+/* For clips that the video decided. `scores` is NULL where it gave none. */
+static bool take_found_clips(input *in, const fp_ranges *clips, const fp_scores *scores,
+                             fp_error *error) {
+    bool lacks_clips = in->old && in->sampling->reuse.lacks_clips;
+    in->clips = clips;
+    if (scores && !keep_clips(in, scores, error))
+        return false;
+    lacks_clips |= scores && in->sampling->kept.scores.count < scores->count;
+    end_probed_with(in, lacks_clips);
+    return true;
+}
+
 static bool analyse(input *in, fp_error *error) {
     const fp_analysis_settings *settings = &in->sampling->settings->analysis;
     if (!fp_analyse(in->analysis, in->video, in->count, settings, in->clips, error))
         return false;
-    in->clips = &in->analysis->clips;
-    if (!settings->gives_scores)
-        return true;
     fp_scores scores = fp_scores_of_analysis(in->analysis);
-    return keep_clips(in, &scores, error);
+    return take_found_clips(in, &in->analysis->clips, settings->gives_scores ? &scores : NULL, error);
 }
 
 static bool find_clips(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
+    const fp_old_video *old = in->old;
+    if (old && old->has_clips)
+        return take_found_clips(in, &old->clips, old->scores.known ? &old->scores : NULL, error);
+
     const fp_row *row = &in->work->parser->row;
     int64_t frames = in->facts->of[FP_FRAMES].number;
     if (!fp_clips_resolve(row->clips, frames, timeline_of(in), &s->given_clips, error))
@@ -172,7 +215,12 @@ static bool find_clips(input *in, fp_error *error) {
     in->clips = &s->given_clips;
     if (in->analysis && fp_analyses_videos(s->settings))
         return analyse(in, error);
-    return !row->scores.known || keep_clips(in, &row->scores, error);
+    return !fp_clips_need_times(row->clips) || take_found_clips(in, in->clips, NULL, error);
+}
+
+static bool apply_rows_scores(input *in, fp_error *error) {
+    const fp_scores *scores = &in->work->parser->row.scores;
+    return !scores->known || keep_clips(in, scores, error);
 }
 
 static bool draw_records(input *in, fp_error *error) {
@@ -203,9 +251,14 @@ static bool draw_records(input *in, fp_error *error) {
 
 /* An input all of whose records are dropped is filtered. */
 static bool write_records(input *in, fp_error *error) {
-    fp_error *dropped = &in->sampling->dropped;
+    fp_sampling *s = in->sampling;
+    fp_error *dropped = &s->dropped;
     dropped->cause = FP_OK;
-    if (!filter_video(in, error) || !find_clips(in, error) || !draw_records(in, error))
+    if (writes_probed_with(s))
+        fp_set_probe_settings(&s->probed_with, s->settings, s->inputs, in->work->parser->row.clips);
+    if (!filter_video(in, error) || !find_clips(in, error))
+        return false;
+    if (!apply_rows_scores(in, error) || !draw_records(in, error))
         return false;
     if (dropped->cause == FP_OK || in->work->records->size > in->output_start)
         return true;
@@ -247,9 +300,33 @@ bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, fp_analysis
                 .work = work,
                 .facts = &facts,
                 .output_start = work->records->size,
+                .info = &count->info,
                 .video = video,
                 .count = count,
                 .analysis = analysis};
+    return write_records(&in, error);
+}
+
+/* A scene list that cannot be read is left to the usual way, where a bad video is told first. */
+static bool search_old_catalog(fp_sampling *s, fp_work *work, fp_error *error) {
+    s->reuse.is_found = false;
+    if (s->inputs->scenes && !fp_scenes_attach(work->parser, error))
+        return error->cause != FP_FATAL;
+    return fp_reuse_search(&s->reuse, s->settings, work, error);
+}
+
+static bool sample_old_video(fp_sampling *s, fp_work *work, fp_error *error) {
+    const fp_old_video *old = &s->reuse.video;
+    fp_facts facts;
+    fp_facts_of_video(&old->info, &facts);
+    s->version = old->version;
+    work->tally->reused++;
+    input in = {.sampling = s,
+                .work = work,
+                .facts = &facts,
+                .output_start = work->records->size,
+                .info = &old->info,
+                .old = old};
     return write_records(&in, error);
 }
 
@@ -257,9 +334,16 @@ static bool run_on_video(void *state, fp_work *work, fp_error *error) {
     fp_sampling *s = state;
     if (!complete_row(s, work, error))
         return false;
+    if (s->settings->reuse && !search_old_catalog(s, work, error))
+        return false;
+    if (s->reuse.is_found)
+        return sample_old_video(s, work, error);
+
     fp_source *source = fp_work_open(work, error);
     if (!source)
         return false;
+    if (fp_field_is_in(s->settings->added.set, FP_VERSION))
+        fp_opener_label(work->opener, &s->version);
     fp_video_start(&s->video, source);
     return fp_sample_video(s, work, &s->video, &s->analysis, error);
 }
@@ -288,7 +372,8 @@ static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error 
         s->writer.format->put_header(&s->writer, header);
     if (s->writer.format->convert && !s->settings->fields)
         fp_column_list_free(&s->writer.columns);
-    return true;
+    const char *old = s->settings->reuse;
+    return !old || fp_old_catalog_load(&s->reuse.catalog, old, preview, error);
 }
 
 fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inputs *inputs) {
@@ -299,6 +384,7 @@ fp_task fp_sampling_task(fp_sampling *sampling) {
     bool opens_videos = sampling->inputs->rows != FP_ROWS_HOLD_FACTS;
     return (fp_task){.state = sampling,
                      .opens_videos = opens_videos,
+                     .descriptor = &sampling->reuse.catalog.descriptor,
                      .begin = begin,
                      .run = opens_videos ? run_on_video : run_on_row};
 }
@@ -306,6 +392,8 @@ fp_task fp_sampling_task(fp_sampling *sampling) {
 void fp_sampling_free(fp_sampling *s) {
     fp_writer_free(&s->writer);
     fp_sidecars_free(&s->sidecars);
+    fp_reuse_free(&s->reuse);
+    fp_buffer_free(&s->probed_with);
     fp_video_free(&s->video);
     fp_analysis_free(&s->analysis);
     free(s->given_clips.at);

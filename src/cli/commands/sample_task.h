@@ -3,6 +3,7 @@
 #define FP_CLI_COMMANDS_SAMPLE_TASK_H
 
 #include "cli/commands/kept_clips.h"
+#include "cli/commands/reuse.h"
 #include "cli/commands/sample_settings.h"
 #include "job/pool/task.h"
 #include "lib/sampler/draw.h"
@@ -19,6 +20,9 @@ typedef struct {
     fp_writer writer;
 
     fp_sidecars sidecars;
+    fp_reuse reuse;
+    fp_version_label version; /* of the input's video, where the task opened or reused it */
+    fp_buffer probed_with;
     fp_video video;
     fp_analysis analysis; /* of `video`, whose neighbouring rows share its decode */
     fp_ranges given_clips;

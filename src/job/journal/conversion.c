@@ -2,10 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "job/system/files.h"
 #include "lib/util/limits.h"
 #include "table/parquet/rows.h"
 #include "text/json.h"
@@ -13,12 +13,11 @@
 enum { WRITE_SIZE = 256 << 10 };
 
 bool fp_spool_open(fp_sink *spool, const fp_sink *output, fp_error *error) {
-    const char *folder = getenv("TMPDIR");
     fp_buffer name = {0};
     if (output->part)
         fp_put_format(&name, "%s.XXXXXX", output->part);
     else
-        fp_put_format(&name, "%s/framepick.XXXXXX", folder && *folder ? folder : P_tmpdir);
+        fp_put_format(&name, "%s/framepick.XXXXXX", fp_temporary_folder());
     *spool = (fp_sink){.descriptor = mkostemp(name.data, O_CLOEXEC), .name = name.data};
     if (spool->descriptor < 0)
         return fp_fatal(error, "cannot write %s: %s", spool->name, strerror(errno));

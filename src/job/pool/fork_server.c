@@ -75,9 +75,10 @@ static void fork_worker(int supervisor, int socket, fp_vitals *vitals, fp_runner
 
 /* Holding the supervisor's descriptors would keep its pipes open.
  * Some decoders also print past libav's log. */
-static void drop_descriptors(int kept, int highest) {
+static void drop_descriptors(int kept, int highest, const fp_task *task) {
+    int tasks_own = task->descriptor ? *task->descriptor : -1;
     for (int descriptor = STDERR_FILENO + 1; descriptor <= highest; descriptor++)
-        if (descriptor != kept)
+        if (descriptor != kept && descriptor != tasks_own)
             close(descriptor);
     int null = open("/dev/null", O_RDWR);
     for (int descriptor = 0; null >= 0 && descriptor <= STDERR_FILENO; descriptor++)
@@ -118,7 +119,7 @@ bool fp_fork_server_start(fp_fork_server *server, size_t vitals_count, fp_runner
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != supervisor)
             _exit(1);
         fp_signals_ignore();
-        drop_descriptors(ends[1], FP_MAX(ends[0], ends[1]));
+        drop_descriptors(ends[1], FP_MAX(ends[0], ends[1]), runner->task);
         serve(ends[1], server->vitals, runner);
     }
     int failure = errno;

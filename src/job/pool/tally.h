@@ -10,11 +10,13 @@ typedef struct {
     int64_t inputs, records;
     int64_t bytes; /* of the videos opened, or else of the rows read */
     int64_t rejects[FP_CAUSE_COUNT];
+    int64_t reused; /* inputs that an old catalog served; a state file does not keep it */
 } fp_tally;
 
 static inline void fp_tally_add(fp_tally *sum, const fp_tally *part) {
     sum->inputs += part->inputs;
     sum->records += part->records;
+    sum->reused += part->reused;
     sum->bytes += part->bytes;
     for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
         sum->rejects[cause] += part->rejects[cause];

@@ -45,6 +45,7 @@ typedef struct {
     bool opens_videos;
     bool looks_ahead; /* it does work for an input's followers too */
     bool rejects_are_records;
+    const int *descriptor; /* optional: of a file that `begin` opens, and the workers keep */
     /* Optional: called once, before the workers start. Appends what goes above the records. */
     bool (*begin)(void *state, fp_preview *preview, fp_buffer *header, fp_error *error);
     /* A failure rejects the input and, unless it is FP_TOO_SHORT, takes back its records.

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -51,6 +53,11 @@ bool fp_load_file(const char *path, size_t limit, fp_buffer *out) {
     close(descriptor);
     errno = failure;
     return !failure;
+}
+
+const char *fp_temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
 }
 
 bool fp_sync_folder_of(const char *path) {
