@@ -180,6 +180,7 @@ class Bench:
             cost = median([run(command, path) for _ in range(self.args.rounds)])
             size = path.stat().st_size / 1e9
             print(f"{name:22}{size:5.2f} GB{cost.wall:7.2f} s{cost.peak_bytes / 2**20:6.1f} MiB")
+        datasets.old_catalog(self.meter, self.program, self.videos[0])
 
     def workers(self) -> None:
         """Workers: throughput beside one worker"""

@@ -1,4 +1,4 @@
-"""Parquet and ZIP beside plain files. All cases of a part are measured in turns."""
+"""Parquet and ZIP beside plain files, with all cases of a part measured in turns; and --reuse."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import inputs
-from measure import Command, Cost, Meter, median, micros, run
+from measure import Command, Cost, Meter, median, micros, output, run
 
 Job = tuple[Command, int]  # and how many inputs it does
 
@@ -18,6 +18,7 @@ WRITER = Path(__file__).with_name("write_parquet.py")
 NOTHING = Path(os.devnull)
 GROUP_BYTES = 100_000_000
 CATALOG_ROWS = 1_000_000
+OLD_ROWS = 10_000_000
 
 
 def write_parquet(python: str, path: Path, lines: Sequence[str], codec: str, group: int) -> Path:
@@ -67,6 +68,24 @@ def catalogs(meter: Meter, sample: Command, python: str) -> None:
     }
     jobs = {name: (command, CATALOG_ROWS) for name, command in commands.items()}
     compare(meter, [*sample, os.devnull], jobs)
+
+
+def old_catalog(meter: Meter, program: Path, video: str) -> None:
+    """Each row is that of one video with five scored clips, under a path of its own."""
+    clips = ",".join(f"{start}:{start + 10}" for start in range(0, 50, 10))
+    probe: Command = [program, "probe", video, "--detect-scenes", "--scores", "--clips", clips]
+    (line,) = output([*probe, "--add", "version"])
+    before, after = line.split(json.dumps(video, ensure_ascii=False), 1)
+    path = meter.scratch / "input"
+    with path.open("w") as file:
+        file.writelines(
+            f'{before}"videos/part-{row // 1000:05}/{row:011}.mp4"{after}\n'
+            for row in range(OLD_ROWS)
+        )
+    cost = median([run([*probe, "--reuse", "-"], path) for _ in range(meter.rounds)])
+    size = path.stat().st_size / 1e9
+    print(f"{'10 million old rows':22}{size:5.2f} GB{cost.wall:7.2f} s", end="")
+    print(f"{cost.peak_bytes / 2**20:6.1f} MiB")
 
 
 def distinct_copies(folder: Path, videos: Sequence[str], size: int) -> list[Path]:

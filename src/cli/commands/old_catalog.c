@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/commands/old_row.h"
+#include "cli/commands/probed_with.h"
 #include "cli/terminal.h"
 #include "table/list.h"
 #include "table/parse.h"
@@ -16,7 +17,8 @@ typedef struct {
     fp_old_row row;
     fp_buffer key, packed;
 
-    int64_t kept_rows, bad_rows, first_bad_line;
+    fp_buffer run_words, other_words; /* the second are the first row's that differ */
+    int64_t kept_rows, other_rows, bad_rows, first_bad_line;
     fp_error first_fault;
 } loading;
 
@@ -62,6 +64,16 @@ static bool pass_over(loading *l, const fp_item *item, const fp_error *fault) {
     return true;
 }
 
+static bool has_run_settings(loading *l) {
+    fp_text words = fp_words_of_run(l->row.settings);
+    if (fp_text_equal(words, fp_buffer_text(&l->run_words)))
+        return true;
+    if (!l->other_rows)
+        fp_buffer_set(&l->other_words, words);
+    l->other_rows++;
+    return false;
+}
+
 static bool load_item(loading *l, const fp_item *item, fp_error *error) {
     const fp_row *row = &l->parser.row;
     fp_error fault;
@@ -74,6 +86,8 @@ static bool load_item(loading *l, const fp_item *item, fp_error *error) {
         return true;
     if (!fp_old_row_read(&l->row, &l->parser, &fault))
         return pass_over(l, item, &fault);
+    if (!has_run_settings(l))
+        return true;
 
     l->kept_rows++;
     fp_set_old_catalog_key(&l->key, row->path, l->row.settings);
@@ -97,15 +111,23 @@ static void tell_of_unused_rows(const loading *l) {
                l->bad_rows, l->bad_rows == 1 ? "row is" : "rows are",
                l->list.format->is_binary ? "row" : "line", l->first_bad_line,
                l->first_fault.message);
-    else if (!l->kept_rows)
+    if (l->kept_rows)
+        return;
+    if (l->other_rows)
+        fp_say("--reuse: %s: no row has this run's settings, '%.*s', so every video is read; the "
+               "first has '%.*s'",
+               name, FP_SHOW(fp_buffer_text(&l->run_words)),
+               FP_SHOW(fp_buffer_text(&l->other_words)));
+    else if (!l->bad_rows)
         fp_say("--reuse: %s: no row has a version, so every video is read; this run adds them",
                name);
 }
 
-bool fp_old_catalog_load(fp_file_map *map, const char *name, const fp_preview *run,
-                         fp_error *error) {
-    loading l = {.map = map, .inputs = inputs_for(name, run->layout->inputs)};
+bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
+                         const fp_preview *run, fp_error *error) {
+    loading l = {.map = map, .inputs = inputs_for(settings->reuse, run->layout->inputs)};
     start_layout(&l);
+    fp_set_probe_settings(&l.run_words, settings, run->layout->inputs, &l.inputs.clips);
     bool ok = fp_list_open(&l.list, &l.inputs, run->waiter, run->lister.parquet, error) &&
               load_rows(&l, error);
     if (ok)
@@ -114,6 +136,8 @@ bool fp_old_catalog_load(fp_file_map *map, const char *name, const fp_preview *r
     fp_layout_free(&l.layout);
     fp_parser_free(&l.parser);
     fp_old_row_free(&l.row);
+    fp_buffer_free(&l.run_words);
+    fp_buffer_free(&l.other_words);
     fp_buffer_free(&l.key);
     fp_buffer_free(&l.packed);
     return ok || fp_fail_in(error, "--reuse");

@@ -2,13 +2,14 @@
 #ifndef FP_CLI_COMMANDS_OLD_CATALOG_H
 #define FP_CLI_COMMANDS_OLD_CATALOG_H
 
+#include "cli/commands/sample_settings.h"
 #include "job/input/preview.h"
 #include "job/system/file_map.h"
 
 /* Fills a zeroed map with packed fp_old_videos, and says which rows it passed over. Of rows with
  * one key, the last counts. */
-bool fp_old_catalog_load(fp_file_map *map, const char *name, const fp_preview *run,
-                         fp_error *error);
+bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
+                         const fp_preview *run, fp_error *error);
 
 /* Replaces the contents of `key`. `settings` are the words of probed_with, but for the check. */
 void fp_set_old_catalog_key(fp_buffer *key, fp_text path, fp_text settings);

@@ -15,7 +15,7 @@ typedef struct {
     fp_field_set prefixed; /* those of them whose name a column of the user's had too */
     bool has_clips;        /* the video decided the next two, and they passed their check */
     fp_ranges clips;
-    fp_scores scores;      /* all or none */
+    fp_scores scores; /* all or none */
 } fp_old_video;
 
 /* Replaces the contents of `out`. */

@@ -7,7 +7,9 @@
 #include "lib/video/names.h"
 #include "text/real.h"
 
-static const fp_text check_start = FP_LITERAL(" check=");
+#define CLIPS_WORD "clips="
+#define WHERE_WORD "where="
+#define CHECK_WORD "check="
 
 static bool samples_by_times(const fp_sample_settings *settings) {
     return settings->plan.needs || settings->timestamps;
@@ -74,7 +76,7 @@ static void put_given_clips(fp_buffer *words, const fp_clip_bounds *given) {
         hash = add_to_hash(hash, given->at[i].value);
         hash = add_to_hash(hash, given->at[i].is_time);
     }
-    put_word(words, "clips=");
+    put_word(words, CLIPS_WORD);
     fp_put_format(words, "%016" PRIx64, hash);
 }
 
@@ -93,7 +95,7 @@ void fp_put_clip_conditions(fp_buffer *words, const fp_filter *filter) {
     for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++)
         if (each->score != FP_NO_FIELD)
             sum += XXH3_64bits(each->text, strlen(each->text));
-    put_word(words, "where=");
+    put_word(words, WHERE_WORD);
     fp_put_format(words, "%016" PRIx64, sum);
 }
 
@@ -114,13 +116,21 @@ void fp_put_clip_check(fp_buffer *words, const fp_ranges *clips, const fp_scores
     }
     if (scores)
         hash = add_scores_to_hash(hash, scores);
-    fp_put_text(words, check_start);
+    put_word(words, CHECK_WORD);
     fp_put_format(words, "%08" PRIx32, (uint32_t)hash);
 }
 
+static fp_text words_before(fp_text words, const char *name) {
+    const char *found = memmem(words.data, words.size, name, strlen(name));
+    return found ? fp_text_trim(fp_text_between(words.data, found)) : words;
+}
+
 fp_text fp_words_before_check(fp_text words) {
-    const char *check = memmem(words.data, words.size, check_start.data, check_start.size);
-    return check ? fp_text_between(words.data, check) : words;
+    return words_before(words, CHECK_WORD);
+}
+
+fp_text fp_words_of_run(fp_text words) {
+    return words_before(words_before(words, CLIPS_WORD), WHERE_WORD);
 }
 
 bool fp_has_word(fp_text words, const char *word) {

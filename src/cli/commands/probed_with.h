@@ -31,6 +31,9 @@ void fp_put_clip_check(fp_buffer *words, const fp_ranges *clips, const fp_scores
 /* All of them where there is no check. */
 fp_text fp_words_before_check(fp_text words);
 
+/* Those that a run gives all of its rows. */
+fp_text fp_words_of_run(fp_text words);
+
 bool fp_has_word(fp_text words, const char *word);
 
 #define FP_SCORES_WORD "scores"

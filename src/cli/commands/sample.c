@@ -69,8 +69,9 @@ static const fp_option sampler_options[] = {
 };
 
 static const char *optional_field_name(size_t place) {
-    return place < FP_PROBED_WITH - FP_FIRST_OPTIONAL ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
-                                                   : NULL;
+    return place < FP_PROBED_WITH - FP_FIRST_OPTIONAL
+               ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
+               : NULL;
 }
 
 static bool add_fields(void *field, const char *string, fp_error *error) {

@@ -171,8 +171,8 @@ static bool writes_probed_with(const fp_sampling *s) {
     return fp_field_is_in(s->settings->added.set, FP_PROBED_WITH);
 }
 
-/* Comes before a row's own scores drop clips: those are no setting, so a record that lacks the clips
- * must fail its check. */
+/* Comes before a row's own scores drop clips: those are no setting, so a record that lacks the
+ * clips must fail its check. */
 static void end_probed_with(const input *in, bool lacks_clips) {
     fp_sampling *s = in->sampling;
     if (!writes_probed_with(s))
@@ -199,7 +199,8 @@ static bool analyse(input *in, fp_error *error) {
     if (!fp_analyse(in->analysis, in->video, in->count, settings, in->clips, error))
         return false;
     fp_scores scores = fp_scores_of_analysis(in->analysis);
-    return take_found_clips(in, &in->analysis->clips, settings->gives_scores ? &scores : NULL, error);
+    return take_found_clips(in, &in->analysis->clips, settings->gives_scores ? &scores : NULL,
+                            error);
 }
 
 static bool find_clips(input *in, fp_error *error) {
@@ -372,8 +373,8 @@ static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error 
         s->writer.format->put_header(&s->writer, header);
     if (s->writer.format->convert && !s->settings->fields)
         fp_column_list_free(&s->writer.columns);
-    const char *old = s->settings->reuse;
-    return !old || fp_old_catalog_load(&s->reuse.catalog, old, preview, error);
+    return !s->settings->reuse ||
+           fp_old_catalog_load(&s->reuse.catalog, s->settings, preview, error);
 }
 
 fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inputs *inputs) {
