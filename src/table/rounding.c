@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Up to the second, fewer than one double in a hundred equals a ratio by chance. */
-enum { USUAL_DENOMINATOR = 1001, TELLING_DENOMINATOR = 1 << 21 };
+enum { NTSC_DENOMINATOR = 1001 };
+
+/* Up to this one, fewer than one double in a hundred equals a ratio by chance. */
+enum { TELLING_DENOMINATOR = 1 << 21 };
 
 static bool has_spreadsheets_digits(double value) {
     char text[32];
@@ -22,7 +24,7 @@ bool fp_rate_looks_rounded(double rate) {
         double distance = fabs(rint(rate * denominator) / denominator - rate);
         if (distance == 0)
             return false;
-        if (distance < near && denominator <= USUAL_DENOMINATOR)
+        if (distance < near && fmod(NTSC_DENOMINATOR, denominator) == 0)
             return true;
         if (rest == floor(rest))
             break;

@@ -171,8 +171,8 @@ static bool writes_probed_with(const fp_sampling *s) {
     return fp_field_is_in(s->settings->added.set, FP_PROBED_WITH);
 }
 
-/* Comes before a row's own scores drop clips: those are no setting, so a record that lacks the
- * clips must fail its check. */
+/* Comes before a row's own scores drop any clips. Those scores are no setting, so a record that
+ * lacks such clips must fail its check. */
 static void end_probed_with(const input *in, bool lacks_clips) {
     fp_sampling *s = in->sampling;
     if (!writes_probed_with(s))
