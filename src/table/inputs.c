@@ -78,7 +78,8 @@ static bool file_exists(const char *path) {
 bool fp_input_exists(const fp_inputs *inputs, fp_text path) {
     fp_buffer memory = {0};
     const char *resolved = fp_inputs_resolve(inputs, path, &memory);
-    bool exists = fp_inputs_take_as_url(inputs, resolved) ? url_exists(inputs, resolved) : file_exists(resolved);
+    bool exists = fp_inputs_take_as_url(inputs, resolved) ? url_exists(inputs, resolved)
+                                                          : file_exists(resolved);
     fp_buffer_free(&memory);
     return exists;
 }

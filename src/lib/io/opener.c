@@ -197,16 +197,19 @@ static const fp_archive_format *format_in_name(fp_text name) {
     return format;
 }
 
-/* Leaves the error as it is where no part of the path is an archive that opens. */
-static fp_source *open_through_archive(fp_opener *opener, const char *path, fp_listed listed,
-                                       fp_error *error) {
+/* The functions that open a path's file give *member the rest of the path, where that is an
+ * archive. This one leaves the error as it is where no part of the path is an archive that opens.
+ */
+static bool open_archive_in_path(fp_opener *opener, const char *path, const char **member) {
     for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
-        const fp_archive_format *format = format_in_name(fp_path_name(fp_text_between(path, end)));
+        fp_text archive = fp_text_between(path, end);
         fp_error ignored;
-        if (format && open_file(opener, fp_text_between(path, end), 0, &ignored))
-            return open_member(opener, format, end + 1, listed, error);
+        if (format_in_name(fp_path_name(archive)) && open_file(opener, archive, 0, &ignored)) {
+            *member = end + 1;
+            return true;
+        }
     }
-    return NULL;
+    return false;
 }
 
 /* The part of `path` that follows the open file's path, where that is an archive; else NULL. */
@@ -233,52 +236,61 @@ static bool check_not_archive(fp_text path, fp_error *error) {
                    format->extension, format->example);
 }
 
-static fp_source *open_local(fp_opener *opener, fp_text path, const char *resolved,
-                             fp_listed listed, fp_error *error) {
+static bool open_local(fp_opener *opener, fp_text path, const char *resolved, const char **member,
+                       fp_error *error) {
     if (open_file(opener, fp_text_of(resolved), 0, error))
-        return check_not_archive(path, error) ? &opener->file : NULL;
-
+        return check_not_archive(path, error);
     if (opener->frame_rate.num && !opener->file.failure && is_folder(resolved))
-        return fp_frame_folder_open(&opener->file, resolved, opener->frame_rate, error)
-                   ? &opener->file
-                   : NULL;
+        return fp_frame_folder_open(&opener->file, resolved, opener->frame_rate, error);
     if (opener->file.failure == ENOTDIR)
-        return open_through_archive(opener, resolved, listed, error);
+        return open_archive_in_path(opener, resolved, member);
     if (opener->file.failure == ENOENT && fp_path_is_url(path))
         fp_error_set(error, FP_UNSUPPORTED, FP_URL_ADVICE);
-    return NULL;
+    return false;
 }
 
 /* What is named like an archive and is not there may be a folder. Neighbouring rows of one video
  * share its requests. */
-static fp_source *open_url(fp_opener *opener, fp_text url, fp_listed listed, fp_error *error) {
+static bool open_url(fp_opener *opener, fp_text url, int64_t likely_size, const char **member,
+                     fp_error *error) {
+    if (opener->file.storage && !opener->file.failure && fp_text_is(url, opener->path))
+        return check_not_archive(url, error);
     fp_text archive = {url.data, fp_archive_in_url(url)};
-    if (archive.size && open_file(opener, archive, 0, error))
-        return open_member(opener, fp_archive_format_of(archive), url.data + archive.size + 1,
-                           listed, error);
+    if (archive.size && open_file(opener, archive, 0, error)) {
+        *member = url.data + archive.size + 1;
+        return true;
+    }
     int failure = opener->file.failure;
     if (archive.size && failure != ENOENT && failure != EACCES && failure != EPERM)
-        return NULL;
-    bool is_open = opener->file.storage && !failure && fp_text_is(url, opener->path);
-    if (!is_open && !open_file(opener, url, listed.offset ? 0 : listed.size, error))
-        return NULL;
-    return check_not_archive(url, error) ? &opener->file : NULL;
+        return false;
+    return open_file(opener, url, likely_size, error) && check_not_archive(url, error);
+}
+
+/* *member then lies in `resolved`, which has the size of the opener's path. */
+static bool open_holder(fp_opener *opener, fp_text path, int64_t likely_size, char *resolved,
+                        const char **member, fp_error *error) {
+    opener->is_unlisted = false;
+    if (!resolve(opener, path, resolved, error))
+        return false;
+    if (fp_opener_met_change(opener))
+        close_file(opener);
+    *member = name_in_open_archive(opener, resolved);
+    if (*member)
+        return true;
+    if (fp_is_remote_path(opener->remote, fp_text_of(resolved)))
+        return open_url(opener, fp_text_of(resolved), likely_size, member, error);
+    return open_local(opener, path, resolved, member, error);
 }
 
 fp_source *fp_opener_open(fp_opener *opener, fp_text path, fp_listed listed, fp_error *error) {
     char resolved[sizeof opener->path];
-    opener->is_unlisted = false;
-    if (!resolve(opener, path, resolved, error))
+    const char *member;
+    if (!open_holder(opener, path, listed.offset ? 0 : listed.size, resolved, &member, error))
         return NULL;
-    if (fp_opener_met_change(opener))
-        close_file(opener);
-    const char *name = name_in_open_archive(opener, resolved);
-    if (name)
-        return open_member(opener, fp_archive_format_of(fp_text_of(opener->path)), name, listed,
-                           error);
-    if (fp_is_remote_path(opener->remote, fp_text_of(resolved)))
-        return open_url(opener, fp_text_of(resolved), listed, error);
-    return open_local(opener, path, resolved, listed, error);
+    if (!member)
+        return &opener->file;
+    const fp_archive_format *format = format_in_name(fp_path_name(fp_text_of(opener->path)));
+    return open_member(opener, format, member, listed, error);
 }
 
 bool fp_opener_met_change(const fp_opener *opener) {
@@ -292,18 +304,8 @@ void fp_opener_label(const fp_opener *opener, fp_version_label *label) {
 bool fp_opener_find_label(fp_opener *opener, fp_text path, fp_version_label *label,
                           fp_error *error) {
     char resolved[sizeof opener->path];
-    fp_path_status status;
-    if (!resolve(opener, path, resolved, error))
-        return false;
-    fp_text url = fp_text_of(resolved);
-    if (fp_is_remote_path(opener->remote, url) && !fp_archive_in_url(url)) {
-        int failure = fp_look_up(access_of(opener, 0), resolved, &status);
-        if (failure)
-            return fp_fail(error, fp_cause_of_errno(failure), "%s", strerror(failure));
-        *label = status.label;
-        return true;
-    }
-    if (!fp_opener_open(opener, path, (fp_listed){0}, error))
+    const char *member;
+    if (!open_holder(opener, path, 1, resolved, &member, error))
         return false;
     fp_opener_label(opener, label);
     return true;

@@ -56,14 +56,13 @@ typedef struct {
     fp_identity identity;
     int64_t size;
     uint64_t version;
-    fp_version_label label; /* of an object only */
 } fp_path_status;
 
 /* How paths are reached. A zeroed one reaches local files. */
 typedef struct {
     fp_remote *remote;
     fp_heartbeat heartbeat;
-    int64_t likely_size; /* of what is opened, where a listing has given it; else 0 */
+    int64_t likely_size; /* of what is opened, or of as much as is wanted; 0 where unknown */
 } fp_access;
 
 typedef enum { FP_ENTRY_FILE, FP_ENTRY_FOLDER, FP_ENTRY_LINK_OR_UNKNOWN } fp_entry_type;

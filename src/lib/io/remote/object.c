@@ -11,8 +11,8 @@
 #include "lib/util/path.h"
 
 /* So much of each end holds the index, and the packets that are checked, of most short MP4s. */
-enum { END_SIZE = 32 << 10 };
-enum { LEAST_REQUEST = 8 << 10, LONGEST_READ_AHEAD = 4 << 20, LONGEST_REQUEST = 8 << 20 };
+enum { HEAD_SIZE = 20 << 10, TAIL_SIZE = 32 << 10, BOTH_ENDS = HEAD_SIZE + TAIL_SIZE };
+enum { LEAST_REQUEST = 24 << 10, LONGEST_READ_AHEAD = 4 << 20, LONGEST_REQUEST = 8 << 20 };
 /* A read that starts so soon after the last request is taken for part of a pass over the object. */
 enum { LONGEST_SKIP = 128 << 10 };
 enum { LASTING_BLOCKS = 2, RECENT_BLOCKS = 4 };
@@ -143,14 +143,13 @@ static bool holds(const object *o, fp_byte_range range) {
     return block_at(o, range.start) && block_at(o, range.start + range.size - 1);
 }
 
-/* Opening has fetched the object's own ends. */
 static int expect_video(const fp_source *source, int64_t start, int64_t size) {
     object *o = source->handle;
     size = FP_MIN(size, source->size - start);
-    fp_byte_range head = {.start = start, .size = size <= 2 * (int64_t)END_SIZE ? size : END_SIZE};
-    fp_byte_range tail = {.start = start + size - END_SIZE,
-                          .size = head.size < size ? END_SIZE : 0};
-    if (o->whole || size <= 0 || (!start && size == source->size) || holds(o, head))
+    fp_byte_range head = {.start = start, .size = size <= BOTH_ENDS ? size : HEAD_SIZE};
+    fp_byte_range tail = {.start = start + size - TAIL_SIZE,
+                          .size = head.size < size ? TAIL_SIZE : 0};
+    if (o->whole || size <= 0 || holds(o, head))
         return 0;
     return fetch(o, source->heartbeat, head,
                  tail.size && !holds(o, tail) ? tail : (fp_byte_range){0});
@@ -179,19 +178,20 @@ static uint64_t version_of(const object *o) {
 }
 
 /* Returns an errno, or 0. */
-static int ask_first(object *o, fp_access access, const char *path, fp_byte_range head,
-                     fp_byte_range tail) {
+static int ask_first(object *o, fp_access access, const char *path) {
     if (!fp_remote_allows(access.remote, path, &o->url, &o->fault))
         return EPERM;
     if (o->url.scheme == FP_S3 && o->url.path[strlen(o->url.path) - 1] == '/') {
         fp_error_set(&o->fault, FP_NOT_VIDEO, "a folder, not a file");
         return EISDIR;
     }
+    bool is_small = access.likely_size && access.likely_size <= BOTH_ENDS;
+    fp_byte_range head = {.size = is_small ? access.likely_size : HEAD_SIZE};
+    fp_byte_range tail = {.start = -1, .size = is_small ? 0 : TAIL_SIZE};
     return fetch(o, access.heartbeat, head, tail);
 }
 
-static bool open_with(fp_access access, const char *path, fp_byte_range head, fp_byte_range tail,
-                      fp_source *source, fp_error *error) {
+static bool open_object(fp_access access, const char *path, fp_source *source, fp_error *error) {
     object *o = calloc(1, sizeof *o);
     *source = (fp_source){.failure = ENOMEM};
     if (!o)
@@ -199,7 +199,7 @@ static bool open_with(fp_access access, const char *path, fp_byte_range head, fp
     o->remote = access.remote;
     *source =
         (fp_source){.storage = &fp_object_storage, .handle = o, .heartbeat = access.heartbeat};
-    source->failure = ask_first(o, access, path, head, tail);
+    source->failure = ask_first(o, access, path);
     if (source->failure) {
         *error = o->fault;
         fp_source_close(source);
@@ -211,13 +211,6 @@ static bool open_with(fp_access access, const char *path, fp_byte_range head, fp
     return true;
 }
 
-static bool open_object(fp_access access, const char *path, fp_source *source, fp_error *error) {
-    bool is_small = access.likely_size && access.likely_size <= 2 * (int64_t)END_SIZE;
-    fp_byte_range head = {.size = is_small ? access.likely_size : END_SIZE};
-    fp_byte_range tail = {.start = -1, .size = is_small ? 0 : END_SIZE};
-    return open_with(access, path, head, tail, source, error);
-}
-
 static void label_object(const fp_source *source, fp_version_label *label) {
     *label = ((const object *)source->handle)->facts.label;
 }
@@ -226,10 +219,10 @@ static void label_object(const fp_source *source, fp_version_label *label) {
 static int look_up(fp_access access, const char *path, fp_path_status *status) {
     fp_source source;
     fp_error ignored;
-    if (!open_with(access, path, (fp_byte_range){.size = 1}, (fp_byte_range){0}, &source, &ignored))
+    access.likely_size = 1;
+    if (!open_object(access, path, &source, &ignored))
         return source.failure;
     *status = (fp_path_status){.size = source.size, .version = source.version};
-    label_object(&source, &status->label);
     fp_source_close(&source);
     return 0;
 }
