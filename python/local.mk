@@ -1,6 +1,6 @@
 ## The importable package is put together in the build folder. pip and debian/rules take it from there.
 python_files = python/framepick/__init__.py python/framepick/_analysis.py \
-	python/framepick/_library.py python/framepick/_table.py \
+	python/framepick/_library.py python/framepick/_remote.py python/framepick/_table.py \
 	python/framepick/dataset.py python/framepick/decord.py python/framepick/errors.py \
 	python/framepick/py.typed python/framepick/sampler.py python/framepick/video.py
 EXTRA_DIST += $(python_files)
@@ -9,7 +9,7 @@ EXTRA_DIST += $(python_files)
 noinst_PROGRAMS += python/framepick/libframepick-python.so
 python_framepick_libframepick_python_so_SOURCES = $(api_sources) \
 	src/binding/binding.h src/binding/call.h src/binding/cursor.c src/binding/settings.c \
-	src/binding/settings.h src/binding/table.c src/binding/table.h
+	src/binding/settings.h src/binding/table.c src/binding/table.h src/binding/url.c
 python_framepick_libframepick_python_so_LDFLAGS = -shared -Wl,-Bsymbolic
 
 .PHONY: python-package clean-python-package

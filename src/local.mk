@@ -110,6 +110,7 @@ libcommand_a_SOURCES = \
 	src/job/input/enumerator.c src/job/input/enumerator.h src/job/input/feeder.c \
 	src/job/input/feeder.h src/job/input/group.c src/job/input/group.h src/job/input/listing.c \
 	src/job/input/listing.h src/job/input/members.c src/job/input/members.h \
+	src/job/input/offer.c src/job/input/offer.h src/job/input/walk_url.c src/job/input/walk_url.h \
 	src/job/input/position.h src/job/input/preview.c src/job/input/preview.h \
 	src/job/input/shard.c src/job/input/shard.h src/job/input/walk.c src/job/input/walk.h \
 	src/job/input/wire.h \

@@ -37,6 +37,16 @@ class OpenOptions(Structure):
         ("strict", c_bool),
         ("heartbeat", c_void_p),
         ("context", c_void_p),
+        ("remote", c_void_p),
+    )
+
+
+class RemoteOptions(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        ("prefixes", POINTER(c_char_p)),
+        ("prefix_count", c_size_t),
+        ("timeout_seconds", c_double),
     )
 
 
@@ -130,6 +140,8 @@ declare("fp_version", c_char_p)
 declare("fp_capture_ffmpeg_log", None)
 declare("fp_cause_name", c_char_p, c_int)
 declare("fp_warning_name", c_char_p, c_uint)
+declare("fp_remote_new", handle, POINTER(RemoteOptions), failure)
+declare("fp_hide_secrets", None, c_char_p)
 declare("fp_video_open", handle, c_char_p, options, failure)
 declare("fp_video_open_memory", handle, memory, c_size_t, options, failure)
 declare("fp_video_open_source", handle, POINTER(ReadCallbacks), options, failure)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._library import Failure, Setting, lib
+from ._remote import without_secrets
 from .errors import error, error_of, to_c_string
 
 Record = dict[str, Any]
@@ -25,7 +26,7 @@ def settings_of(options: Mapping[str, Any]) -> Settings:
 
 
 def _texts(name: str, value: Any) -> Iterator[str]:
-    if name in ("where", "strategy") and _is_list(value):
+    if name in ("where", "strategy", "remote") and _is_list(value):
         yield from (_text(part, ":") for part in value)
     elif name == "shard" and _is_list(value):
         yield "/".join(map(_text, value))
@@ -83,7 +84,7 @@ class Table:
     def _load_again(self) -> _Owned:
         loaded = self._load()
         if lib.fp_table_hash(loaded.handle) != self._hash:
-            name = os.fsdecode(self._request[0] or b"")
+            name = without_secrets(os.fsdecode(self._request[0] or b""))
             raise error("mismatch", f"{name} has changed since the dataset was made")
         return loaded
 

@@ -26,7 +26,7 @@ class Sampler:
         hold for this call. Where only some clips are too short, it returns the others' records.
         """
         if not isinstance(video, Video):
-            with Video(video) as opened:
+            with Video(video, remote=options.pop("remote", None)) as opened:
                 return self.sample(opened, key, epoch, **options)
         key = video.path if key is None else key
         if key is None:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ._analysis import Clips, Fields, analyse, for_scenes, for_scores
 from ._library import AnalysisOptions, Failure, OpenOptions, Path, ReadAt, ReadCallbacks, Shape, lib
+from ._remote import Prefixes, remote_of, without_secrets
 from .errors import error, error_of, to_c_int, to_c_string
 
 Source = Path | bytes | bytearray | memoryview | BinaryIO
@@ -77,16 +78,21 @@ def _read_at(file: BinaryIO, raised: list[BaseException], *call: int) -> int:
 class Video:
     """A path (an archive's member too), the bytes of a video, or a seekable binary file.
 
-    `count` and `strict` are the command's options. Threads that share one take turns.
+    `count`, `strict` and `remote` are the command's options. Threads that share one take turns.
     """
 
-    def __init__(self, source: Source, *, count: str = "auto", strict: bool = False) -> None:
+    def __init__(
+        self, source: Source, *, count: str = "auto", strict: bool = False, remote: Prefixes = None
+    ) -> None:
         if count not in _TIERS:
             raise error("bad_argument", f"count is {count!r}, not one of {', '.join(_TIERS)}")
-        self.path = os.fsdecode(source) if isinstance(source, str | os.PathLike) else None
+        self.path: str | None = None
+        if isinstance(source, str | os.PathLike):
+            self.path = without_secrets(os.fsdecode(source))
         self._lock = threading.Lock()
         self._raised: list[BaseException] = []
         options = OpenOptions(ctypes.sizeof(OpenOptions), _TIERS.index(count), strict)
+        options.remote = remote_of(remote)
         failure = Failure()
         self._handle = self._open(source, options, failure)
         if not self._handle:

@@ -5,6 +5,9 @@
 
 #include "framepick.h"
 
+/* Takes the password, token or signature out of a URL, in place. */
+FP_API void fp_hide_secrets(char *url);
+
 /* A command's options, and all of its inputs. Threads may share one. */
 typedef struct fp_table fp_table;
 

@@ -3,8 +3,10 @@
 #define FP_BINDING_CALL_H
 
 #include <locale.h>
+#include <string.h>
 
 #include "lib/api/call.h"
+#include "lib/io/remote/secrets.h"
 
 /* The application's locale may write numbers with a comma. Returns it, for fp_leave_command. */
 static inline locale_t fp_enter_command(void) {
@@ -16,6 +18,8 @@ static inline bool fp_leave_command(locale_t before, bool ok, fp_error *error) {
     freelocale(uselocale(before));
     if (!ok && error->cause == FP_FATAL)
         error->cause = FP_BAD_ARGUMENT;
+    if (!ok)
+        error->message[fp_remove_secrets(error->message, strlen(error->message))] = '\0';
     return fp_end_call(ok, error);
 }
 

@@ -124,6 +124,8 @@ static bool start_workers(fp_supervisor *s, fp_error *error) {
             (fp_archive_lister){.timeout_seconds = pool->timeout_seconds,
                                 .remote = s->job->layout->inputs->remote,
                                 .worker = {.server = pool->server, .number = pool->size + i}};
+    if (pool->server && s->job->layout->inputs->remote)
+        s->listers[0].ahead = &s->listers[2];
     s->feeder.feeding_lister = fp_archive_lister_calls(&s->listers[0]);
     s->feeder.counting_lister = fp_archive_lister_calls(&s->listers[1]);
     size_t workers = pool->size + FP_COUNT(s->listers);

@@ -21,7 +21,8 @@ typedef struct {
     fp_queue queue;
     fp_fork_server server;
     fp_pool pool;
-    fp_archive_lister listers[2]; /* for the feeder's threads */
+    /* One for each of the feeder's two threads, and then those that list ahead for the first. */
+    fp_archive_lister listers[2 + FP_LISTED_AHEAD];
     fp_buffer header;
 
     fp_tally resumed;

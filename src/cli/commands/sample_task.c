@@ -383,8 +383,11 @@ fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inp
 
 fp_task fp_sampling_task(fp_sampling *sampling) {
     bool opens_videos = sampling->inputs->rows != FP_ROWS_HOLD_FACTS;
+    bool decodes =
+        fp_analyses_videos(sampling->settings) || sampling->settings->least_tier == FP_BY_DECODE;
     return (fp_task){.state = sampling,
                      .opens_videos = opens_videos,
+                     .decodes = decodes,
                      .descriptor = &sampling->reuse.catalog.descriptor,
                      .begin = begin,
                      .run = opens_videos ? run_on_video : run_on_row};

@@ -75,6 +75,7 @@ bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer
     }
     while (ok && list && fp_list_next(list, &item))
         ok = fp_walk_give(walk, &item);
+    ok = ok && fp_offer_waiting(walk);
     fp_walk_free(walk);
     fp_members_free(&enumerator->dealt);
     fp_repeats_free(&enumerator->repeats);

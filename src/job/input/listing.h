@@ -13,10 +13,15 @@ void fp_list_archive(const char *path, fp_access access, fp_buffer *listing);
 void fp_listing_take_head(fp_text *listing, fp_error *fault, uint64_t *label_hash);
 bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member);
 
+enum { FP_LISTED_AHEAD = 32 };
+
 /* Has an archive listed, wherever that is safe. The call is as that of an fp_parquet_helper. */
 typedef struct {
     bool (*call)(void *context, const char *path, fp_waiter waiter, fp_text *listing,
                  fp_error *error);
+    /* Optional: starts on an archive that `call` will be given later, in the same order. At most
+     * FP_LISTED_AHEAD may be under way or in use. */
+    void (*start)(void *context, const char *path);
     void *context;
     fp_parquet_helper parquet;
 } fp_lister;

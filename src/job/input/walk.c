@@ -3,11 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "job/input/members.h"
+#include "job/input/walk_url.h"
 #include "lib/io/frame_folder.h"
 #include "lib/io/registry.h"
-#include "lib/io/remote/bucket.h"
-#include "lib/io/remote/remote.h"
 #include "lib/util/path.h"
 
 /* The folders above the one being walked. */
@@ -16,60 +14,13 @@ typedef struct ancestor {
     fp_identity identity;
 } ancestor;
 
-static bool give(fp_walk *walk, const fp_item *item, int64_t *given) {
-    if (fp_remote_is_down(walk->inputs->remote, walk->error))
-        return false;
-    walk->found |= !walk->at_missing_path;
-    ++*given;
-    return walk->take(walk->waiter.context, item);
-}
-
-static fp_item problem_item(fp_walk *walk, int64_t line, const fp_error *problem) {
-    fp_text path = walk->path.size ? fp_buffer_text(&walk->path) : fp_text_of(".");
-    return fp_problem_item(&walk->problem, path, line, problem, path);
-}
-
-static bool give_problem(fp_walk *walk, int64_t line, const fp_error *problem, int64_t *given) {
-    fp_item item = problem_item(walk, line, problem);
-    return give(walk, &item, given);
-}
-
 static bool give_path(fp_walk *walk, int64_t *given) {
-    return give(walk, &(fp_item){.text = fp_buffer_text(&walk->path)}, given);
-}
-
-static const char *resolve(fp_walk *walk) {
-    return fp_inputs_resolve(walk->inputs, fp_buffer_text(&walk->path), &walk->resolved);
+    return fp_offer(walk, &(fp_item){.text = fp_buffer_text(&walk->path)}, given);
 }
 
 /* Returns an errno, or 0. */
 static int look_up(fp_walk *walk, fp_path_status *status) {
-    return fp_look_up((fp_access){0}, resolve(walk), status);
-}
-
-static bool may_go_on(const fp_walk *walk) {
-    return !walk->waiter.call || walk->waiter.call(walk->waiter.context);
-}
-
-static bool give_members(fp_walk *walk, int64_t line, int64_t *given) {
-    fp_archive_items items = {.inputs = walk->inputs,
-                              .lister = walk->lister,
-                              .waiter = walk->waiter,
-                              .path = fp_buffer_text(&walk->path),
-                              .line = line};
-    if (!may_go_on(walk))
-        return false;
-    fp_archive_items_open(&items, resolve(walk));
-    const fp_error *left_out = &items.feed.description.left_out;
-    if (left_out->message[0] && !walk->note.message[0])
-        fp_error_set(&walk->note, FP_OK, "%.*s: %s", FP_SHOW(items.path), left_out->message);
-    bool ok = true;
-    for (fp_item item; ok && fp_archive_items_next(&items, &item);) {
-        ok = give(walk, &item, given);
-        if (walk->is_preview && item.kind == FP_ITEM_ROW_AND_PATH)
-            break;
-    }
-    return fp_archive_items_close(&items, walk->error) && ok;
+    return fp_look_up((fp_access){0}, fp_walk_resolve(walk), status);
 }
 
 /* What a folder holds. */
@@ -85,19 +36,12 @@ static int compare_entries(const void *a, const void *b, void *entries) {
                   (char *)entries + *(const int64_t *)b + 1);
 }
 
-static bool is_wanted_file(const fp_inputs *inputs, fp_text name) {
-    if (fp_has_extension(name, inputs->extensions))
-        return !inputs->frame_rate.num || !fp_is_frame_name(fp_path_name(name));
-    const fp_archive_format *format = inputs->extensions ? NULL : fp_archive_format_of(name);
-    return format && format->is_usual;
-}
-
 static void keep_entry(void *context, const char *name, fp_entry_type type) {
     folder *found = context;
     if (found->inputs->frame_rate.num && type != FP_ENTRY_FOLDER)
         found->has_frames |= fp_is_frame_name(fp_text_of(name));
     if (name[0] == '.' ||
-        (type == FP_ENTRY_FILE && !is_wanted_file(found->inputs, fp_text_of(name))))
+        (type == FP_ENTRY_FILE && !fp_is_wanted_file(found->inputs, fp_text_of(name))))
         return;
     fp_ints_add(&found->starts, (int64_t)found->entries.size);
     fp_put_char(&found->entries, (char)type);
@@ -106,7 +50,7 @@ static void keep_entry(void *context, const char *name, fp_entry_type type) {
 
 /* Returns an errno, or 0. */
 static int read_folder(fp_walk *walk, folder *found) {
-    const char *path = resolve(walk);
+    const char *path = fp_walk_resolve(walk);
     int failure = fp_storage_of((fp_access){0}, path)->list(path, keep_entry, found);
     fp_ints *starts = &found->starts;
     if (starts->count)
@@ -115,49 +59,12 @@ static int read_folder(fp_walk *walk, folder *found) {
     return failure;
 }
 
-/* A folder or archive that was named is expected to hold something. */
-static bool give_unless_empty(fp_walk *walk, int64_t line, bool is_folder, int64_t given) {
-    fp_error problem;
-    if (given)
-        return true;
-    if (fp_archive_format_of(fp_buffer_text(&walk->path)) == &fp_parquet_archive && !is_folder)
-        fp_error_set(&problem, FP_NOT_VIDEO, "it has no rows");
-    else
-        fp_error_set(&problem, FP_NOT_VIDEO, "it holds no videos with %s",
-                     walk->inputs->extensions ? "an extension of --ext"
-                                              : "a usual extension (see --ext)");
-    fp_item item = problem_item(walk, line, &problem);
-    return walk->take(walk->waiter.context, &item);
-}
-
-/* `in_folder` counts what the folder above it has given; NULL where the archive was named. */
-static bool give_archive(fp_walk *walk, int64_t line, int64_t *in_folder) {
-    int64_t given = 0;
-    if (walk->is_preview &&
-        fp_archive_format_of(fp_buffer_text(&walk->path)) != &fp_parquet_archive)
-        return true;
-    walk->expanded = true;
-    if (walk->takes_archive) {
-        /* Whatever it holds, since the shards that do not read it must come to the same. */
-        walk->found |= !walk->at_missing_path;
-        if (in_folder)
-            ++*in_folder;
-        if (!walk->takes_archive(walk->waiter.context, fp_buffer_text(&walk->path)))
-            return true;
-        walk->in_archive = true;
-    }
-    bool ok = give_members(walk, line, in_folder ? in_folder : &given);
-    ok = ok && (in_folder || give_unless_empty(walk, line, false, given));
-    walk->in_archive = false;
-    return ok;
-}
-
 /* Without a slash at its end, so that it has one path however it was typed. */
 static bool give_frames(fp_walk *walk, int64_t *given) {
     fp_text path = walk->path.size ? fp_buffer_text(&walk->path) : fp_text_of(".");
     while (path.size > 1 && path.data[path.size - 1] == '/')
         path.size--;
-    return give(walk, &(fp_item){.text = path}, given);
+    return fp_offer(walk, &(fp_item){.text = path}, given);
 }
 
 static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identity, int64_t *given);
@@ -172,13 +79,13 @@ static bool visit(fp_walk *walk, const ancestor *above, fp_entry_type type, int6
         if (failure && !is_broken_link) {
             fp_error problem;
             fp_error_set(&problem, fp_cause_of_errno(failure), "%s", strerror(failure));
-            return give_problem(walk, 0, &problem, given);
+            return fp_offer_problem(walk, 0, &problem, given);
         }
     }
     fp_text path = fp_buffer_text(&walk->path);
-    if (!is_wanted_file(walk->inputs, path))
+    if (!fp_is_wanted_file(walk->inputs, path))
         return true;
-    return fp_archive_format_of(path) ? give_archive(walk, 0, given) : give_path(walk, given);
+    return fp_archive_format_of(path) ? fp_offer_archive(walk, 0, given) : give_path(walk, given);
 }
 
 static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identity,
@@ -188,7 +95,7 @@ static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identi
         if (fp_same_file(above->identity, identity))
             return true;
     walk->expanded = true;
-    if (!may_go_on(walk))
+    if (!fp_walk_may_go_on(walk))
         return false;
     folder found = {.inputs = walk->inputs};
     int failure = read_folder(walk, &found);
@@ -209,116 +116,26 @@ static bool walk_folder(fp_walk *walk, const ancestor *above, fp_identity identi
     fp_error problem;
     fp_error_set(&problem, fp_cause_of_errno(failure), "the folder cannot be read: %s",
                  strerror(failure));
-    return give_problem(walk, 0, &problem, given);
-}
-
-static bool give_file(fp_walk *walk) {
-    int64_t given = 0;
-    if (!fp_archive_format_of(fp_buffer_text(&walk->path)))
-        return give_path(walk, &given);
-    return give_archive(walk, 0, NULL);
-}
-
-static void note_missing(fp_walk *walk, const char *path, int failure) {
-    if (!walk->missing.message[0])
-        fp_error_set(&walk->missing, FP_FATAL, "%s: %s", path,
-                     fp_path_is_url(fp_text_of(path)) ? FP_URL_ADVICE : strerror(failure));
-}
-
-typedef struct {
-    fp_walk *walk;
-    size_t folder_size; /* of the walk's path */
-    int64_t given;
-    bool was_stopped;
-} bucket;
-
-static bool visit_object(void *context, const fp_listed_object *object) {
-    bucket *b = context;
-    fp_walk *walk = b->walk;
-    fp_text name = fp_text_of(object->name);
-    bool is_hidden = name.data[0] == '.' || strstr(name.data, "/.");
-    if (is_hidden || !is_wanted_file(walk->inputs, name))
-        return true;
-    if (b->folder_size && walk->path.data[b->folder_size - 1] != '/')
-        fp_put_char(&walk->path, '/');
-    else if (!b->folder_size && (name.data[0] == '/' || fp_path_is_url(name)))
-        fp_put_string(&walk->path, "./"); /* so that it stays under the root */
-    fp_put_text(&walk->path, name);
-    fp_item item = {.text = fp_buffer_text(&walk->path),
-                    .member_size = object->size,
-                    .label_hash = object->label_hash};
-    bool ok = fp_archive_format_of(name) ? give_archive(walk, 0, &b->given)
-                                         : give(walk, &item, &b->given);
-    walk->path.size = b->folder_size;
-    b->was_stopped = !ok;
-    return ok;
-}
-
-/* A listing that fails ends the run: it would leave out any number of videos. */
-static bool walk_bucket(fp_walk *walk) {
-    fp_access access = {.remote = walk->inputs->remote,
-                        .heartbeat = {walk->waiter.call, walk->waiter.context}};
-    bucket b = {.walk = walk, .folder_size = walk->path.size};
-    char *url = fp_duplicate(fp_text_of(resolve(walk)));
-    fp_error fault;
-    walk->expanded = true;
-    bool ok = fp_walk_bucket(access, url, visit_object, &b, &fault);
-    if (!ok && !b.was_stopped)
-        fp_error_set(walk->error, FP_FATAL, "%s cannot be listed: %s", url, fault.message);
-    free(url);
-    return ok && give_unless_empty(walk, 0, true, b.given);
-}
-
-/* By its name where that tells, since each request here holds up all inputs behind it. */
-static bool is_remote_folder(fp_walk *walk, const char *url) {
-    fp_text text = fp_text_of(url);
-    const fp_archive_format *format = fp_archive_format_of(text);
-    if (text.data[text.size - 1] == '/')
-        return true;
-    bool is_named_as_file =
-        format ? format != &fp_parquet_archive : is_wanted_file(walk->inputs, text);
-    bool is_bucket = fp_text_count(text, '/') == 2;
-    if (fp_scheme_of(text) != FP_S3 ||
-        (!is_bucket && (is_named_as_file || fp_archive_in_url(text))))
-        return false;
-    bool found;
-    fp_error ignored;
-    return is_bucket ||
-           (!fp_bucket_has_folder(fp_inputs_access(walk->inputs), url, &found, &ignored) && found);
-}
-
-static bool give_url(fp_walk *walk) {
-    fp_url url;
-    fp_error refusal;
-    const char *resolved = resolve(walk);
-    bool is_allowed = fp_remote_allows(walk->inputs->remote, resolved, &url, &refusal);
-    if (is_allowed && !url.query[0] && is_remote_folder(walk, resolved))
-        return walk_bucket(walk);
-    walk->at_missing_path = !is_allowed && walk->needs_existing_path;
-    if (walk->at_missing_path)
-        note_missing(walk, resolved, 0);
-    bool ok = give_file(walk);
-    walk->at_missing_path = false;
-    return ok;
+    return fp_offer_problem(walk, 0, &problem, given);
 }
 
 static bool give_argument(fp_walk *walk, const char *path) {
     fp_path_status status;
     int64_t given = 0;
     fp_buffer_set(&walk->path, fp_text_of(path));
-    if (!may_go_on(walk))
+    if (!fp_walk_may_go_on(walk))
         return false;
-    if (fp_inputs_take_as_url(walk->inputs, resolve(walk)))
-        return give_url(walk);
+    if (fp_inputs_take_as_url(walk->inputs, fp_walk_resolve(walk)))
+        return fp_walk_url(walk);
     int failure = look_up(walk, &status);
     if (!failure && status.is_folder)
         return walk_folder(walk, NULL, status.identity, &given) &&
-               give_unless_empty(walk, 0, true, given);
+               fp_offer_unless_empty(walk, 0, true, given);
     walk->at_missing_path =
         failure && walk->needs_existing_path && !fp_input_exists(walk->inputs, fp_text_of(path));
     if (walk->at_missing_path)
-        note_missing(walk, path, failure);
-    bool ok = give_file(walk);
+        fp_walk_note_missing(walk, path, failure);
+    bool ok = fp_offer_file(walk);
     walk->at_missing_path = false;
     return ok;
 }
@@ -338,13 +155,7 @@ bool fp_walk_give(fp_walk *walk, const fp_item *item) {
     fp_text text = item->text;
     bool is_path = item->kind == FP_ITEM_PATH || item->kind == FP_ITEM_LINE;
     if (!is_path || !fp_archive_format_of(text) || memchr(text.data, '\0', text.size))
-        return give(walk, item, &given);
+        return fp_offer(walk, item, &given);
     fp_buffer_set(&walk->path, text);
-    return give_archive(walk, item->line, NULL);
-}
-
-void fp_walk_free(fp_walk *walk) {
-    fp_buffer_free(&walk->path);
-    fp_buffer_free(&walk->resolved);
-    fp_buffer_free(&walk->problem);
+    return fp_offer_archive(walk, item->line, NULL);
 }

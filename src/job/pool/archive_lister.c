@@ -33,7 +33,7 @@ static bool run_in_worker(fp_archive_lister *lister, fp_waiter waiter, fp_error 
         return false;
     why->cause = FP_OK;
     for (int tries = 0; tries < MOST_TRIES && why->cause != FP_TIMEOUT; tries++) {
-        if (!fp_worker_assign(worker, &lister->batch, why))
+        if (!worker->batch && !fp_worker_assign(worker, &lister->batch, why))
             return false;
         /* On Linux, 0 is this thread, which may be the one that only counts. */
         setpriority(PRIO_PROCESS, (id_t)worker->pid, getpriority(PRIO_PROCESS, 0));
@@ -49,11 +49,16 @@ static bool run_in_worker(fp_archive_lister *lister, fp_waiter waiter, fp_error 
     return false;
 }
 
+static void set_request(fp_archive_lister *lister, fp_batch_kind kind, fp_text request) {
+    lister->batch.kind = kind;
+    fp_buffer_set(&lister->batch.items, request);
+}
+
 static bool run(fp_archive_lister *lister, fp_batch_kind kind, fp_text request, fp_waiter waiter,
                 fp_text *answer, fp_error *error) {
     fp_buffer *listed = &lister->batch.results.parts[FP_PART_LISTING];
-    lister->batch.kind = kind;
-    fp_buffer_set(&lister->batch.items, request);
+    if (!lister->worker.batch)
+        set_request(lister, kind, request);
     if (!lister->worker.server)
         fp_list_archive(fp_buffer_string(&lister->batch.items),
                         (fp_access){.remote = lister->remote}, listed);
@@ -63,8 +68,21 @@ static bool run(fp_archive_lister *lister, fp_batch_kind kind, fp_text request, 
     return true;
 }
 
-static bool list(void *lister, const char *path, fp_waiter waiter, fp_text *listing,
+/* Where the worker cannot be started now, the listing will try again and say why. */
+static void start_listing(void *context, const char *path) {
+    fp_archive_lister *lister = context,
+                      *next = &lister->ahead[lister->started++ % FP_LISTED_AHEAD];
+    fp_error ignored;
+    set_request(next, FP_LIST_ARCHIVE, fp_text_of(path));
+    if (fp_worker_assign(&next->worker, &next->batch, &ignored))
+        fp_worker_transfer(&next->worker);
+}
+
+static bool list(void *context, const char *path, fp_waiter waiter, fp_text *listing,
                  fp_error *error) {
+    fp_archive_lister *lister = context;
+    if (lister->taken < lister->started)
+        lister = &lister->ahead[lister->taken++ % FP_LISTED_AHEAD];
     return run(lister, FP_LIST_ARCHIVE, fp_text_of(path), waiter, listing, error);
 }
 
@@ -76,6 +94,7 @@ static bool read_parquet(void *lister, fp_text request, fp_waiter waiter, fp_tex
 fp_lister fp_archive_lister_calls(fp_archive_lister *lister) {
     return (fp_lister){
         .call = list,
+        .start = lister->ahead ? start_listing : NULL,
         .context = lister,
         .parquet = {.call = lister->worker.server ? read_parquet : NULL, .context = lister}};
 }

@@ -8,12 +8,15 @@
 
 /* Start with `timeout_seconds`, and the worker's `server` and `number`, set and the rest zeroed.
  * Without a server, it lists in the calling thread. */
-typedef struct {
+typedef struct fp_archive_lister {
     double timeout_seconds;
     fp_remote *remote; /* or NULL */
     fp_worker worker;
     fp_runner *runner; /* where the server is its own, and is to be started at the first call */
     fp_batch batch;
+
+    struct fp_archive_lister *ahead; /* optional: FP_LISTED_AHEAD more, which take turns */
+    size_t started, taken;           /* of those */
 } fp_archive_lister;
 
 fp_lister fp_archive_lister_calls(fp_archive_lister *lister);

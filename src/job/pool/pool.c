@@ -13,9 +13,11 @@ enum { MOST_VIDEOS = 256, MOST_ROWS = 2048, MOST_BATCH_BYTES = 192 << 10, MOST_D
 static const double batch_seconds = 0.01;
 
 void fp_pool_start(fp_pool *pool) {
+    enum { OTHER_DESCRIPTORS = 128 };
     struct rlimit files;
-    if (!getrlimit(RLIMIT_NOFILE, &files) && files.rlim_cur < pool->size + 64) {
-        files.rlim_cur = FP_MIN(pool->size + 64, files.rlim_max);
+    size_t needed = pool->size + OTHER_DESCRIPTORS;
+    if (!getrlimit(RLIMIT_NOFILE, &files) && files.rlim_cur < needed) {
+        files.rlim_cur = FP_MIN(needed, files.rlim_max);
         setrlimit(RLIMIT_NOFILE, &files);
     }
     pool->workers = fp_allocate(pool->size, sizeof *pool->workers);

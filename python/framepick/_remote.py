@@ -1,0 +1,38 @@
+"""The places whose URLs a call allows."""
+
+import ctypes
+import functools
+import os
+import re
+from collections.abc import Iterable
+
+from ._library import Failure, RemoteOptions, lib
+from .errors import error_of, to_c_string
+
+Prefixes = str | Iterable[str] | None
+
+
+def remote_of(prefixes: Prefixes) -> int | None:
+    listed = [prefixes] if isinstance(prefixes, str) else prefixes or ()
+    encoded = tuple(map(to_c_string, listed))
+    return _kept_remote(encoded) if encoded else None
+
+
+@functools.cache
+def _kept_remote(prefixes: tuple[bytes, ...]) -> int:
+    """It is never freed, so that video after video finds its connections and credentials."""
+    array = (ctypes.c_char_p * len(prefixes))(*prefixes)
+    options = RemoteOptions(ctypes.sizeof(RemoteOptions), array, len(array))
+    failure = Failure()
+    handle: int = lib.fp_remote_new(options, failure)
+    if not handle:
+        raise error_of(failure)
+    return handle
+
+
+def without_secrets(path: str) -> str:
+    if not re.match(r"[A-Za-z0-9]+://", path):
+        return path
+    memory = ctypes.create_string_buffer(to_c_string(path))
+    lib.fp_hide_secrets(memory)
+    return os.fsdecode(memory.value)
