@@ -13,6 +13,7 @@ import containers
 import datasets
 import fetching
 import inputs
+import remote
 import scenes
 import training
 from measure import Case, Command, Cost, Meter, median, micros, output, run
@@ -21,7 +22,7 @@ PEER = Path(__file__).with_name("peer.py")
 FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V", "-of", "default=nw=1:nk=1"]
 ADAPTIVE = ["-s", "adaptive", "--lengths", "17,33", "--strides", "1,2"]
 PARTS = """files containers long timestamps tar extract training rows windows overlaps keyframes
-    members shards parquet cells scenes catalog scale workers slow checkpoints"""
+    members shards parquet cells scenes catalog scale workers slow remote checkpoints"""
 
 
 def first_number(command: Command) -> str:
@@ -204,6 +205,10 @@ class Bench:
         longer = Meter(self.scratch, 5 * self.args.seconds, self.args.rounds)
         many = longer.each(self.sample(jobs=64), self.videos, env=env).wall
         print(f"{one * 1e3:.1f} ms a file with one worker, {one / many:.0f} times as fast with 64")
+
+    def remote(self) -> None:
+        """Videos behind a server on loopback: requests and bytes as it counts them, and speed"""
+        remote.measure(self.meter, self.program, self.videos, self.peers.get("pyav"))
 
     def checkpoints(self) -> None:
         """Checkpoints and progress: wall time of -o --resume --progress beside a redirection"""
