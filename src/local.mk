@@ -27,6 +27,7 @@ libcore_a_SOURCES = \
 	src/lib/io/directory.c src/lib/io/directory.h src/lib/io/file.h src/lib/io/file_type.c \
 	src/lib/io/file_type.h src/lib/io/frame_folder.c src/lib/io/frame_folder.h \
 	src/lib/io/in_memory.c src/lib/io/in_memory.h src/lib/io/opener.c src/lib/io/opener.h \
+	src/lib/io/paths.c src/lib/io/paths.h \
 	src/lib/io/reader.c src/lib/io/reader.h src/lib/io/registry.c src/lib/io/registry.h \
 	src/lib/io/slice.c src/lib/io/slice.h src/lib/io/source.c src/lib/io/source.h \
 	src/lib/io/parquet/cell.c src/lib/io/parquet/cell.h src/lib/io/parquet/decompress.c \
@@ -49,6 +50,7 @@ libcore_a_SOURCES = \
 	src/lib/util/bytes.h src/lib/util/c_locale.h src/lib/util/digits.h src/lib/util/error.c \
 	src/lib/util/error.h src/lib/util/hash.h src/lib/util/heartbeat.h src/lib/util/ints.c \
 	src/lib/util/ints.h src/lib/util/limits.h src/lib/util/memory.c src/lib/util/memory.h \
+	src/lib/util/json_scan.c src/lib/util/json_scan.h \
 	src/lib/util/nearest.c src/lib/util/nearest.h src/lib/util/number.c src/lib/util/number.h \
 	src/lib/util/option.c src/lib/util/option.h src/lib/util/path.c src/lib/util/path.h \
 	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
@@ -71,7 +73,7 @@ libcore_a_SOURCES = \
 
 api_sources = \
 	src/lib/api/analyse.c src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c \
-	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/version.c \
+	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/remote.c src/lib/api/version.c \
 	$(include_HEADERS)
 
 libcommand_a_SOURCES = \
@@ -150,7 +152,7 @@ libcommand_a_SOURCES = \
 	src/table/parquet/out/file.h src/table/parquet/out/shred.c src/table/parquet/out/shred.h \
 	src/table/parquet/out/thrift_out.c src/table/parquet/out/thrift_out.h \
 	src/table/parquet/out/types.c src/table/parquet/out/types.h \
-	src/text/buffer.c src/text/buffer.h src/text/json.h src/text/json_read.c \
+	src/text/buffer.c src/text/buffer.h src/text/json.h \
 	src/text/json_write.c src/text/print.c src/text/print.h src/text/real.c src/text/real.h \
 	src/text/running_hash.h \
 	$(formats)

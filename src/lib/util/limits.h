@@ -24,12 +24,18 @@ enum {
     FP_MAX_STILL_BYTES = 1 << 30, /* of an image in a folder of frames */
     FP_MAX_CONDITIONS = 64,
     FP_MAX_SIDECARS = 64,
+    FP_MAX_CREDENTIAL_PROCESS_SECONDS = 120,
+    FP_MAX_CREDENTIAL_PROCESS_BYTES = 1 << 20, /* that it prints */
 
     FP_MAX_PARQUET_FOOTER_BYTES = 256 << 20,
     FP_MAX_PARQUET_NODES = 16384,
     FP_MAX_PARQUET_NESTING = 100,
     FP_MAX_PAGE_HEADER_BYTES = 128 << 20,
     FP_MAX_PAGE_BYTES = 1 << 30, /* unless it is read in place */
+
+    FP_MAX_PLACES = 1024,            /* of --remote */
+    FP_MAX_UNRANGED_BYTES = 1 << 30, /* of an object whose server gives no ranges */
+    FP_MAX_ETAG_BYTES = 256,         /* a longer one is compared, but not sent back */
 
     /* Past the first, a ZIP's member may be only so many times its deflated size. */
     FP_MAX_FREE_INFLATION = 64 << 20,
