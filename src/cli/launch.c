@@ -37,6 +37,8 @@ bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_erro
     const fp_added_fields *added = &arguments->sampling.added;
     for (size_t i = 0; i < added->count; i++)
         fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
+    if (fp_field_is_in(added->set, FP_VERSION)) /* also where no record has it */
+        fp_names_reserve(&layout->names, fp_fields[FP_PROBED_WITH].name, FP_PROBED_WITH);
     if (fp_analyses_videos(&arguments->sampling))
         for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
             fp_names_reserve(&layout->names, fp_fields[field].name, field);
@@ -100,9 +102,11 @@ static void put_traffic(fp_buffer *out, fp_traffic traffic) {
     fp_put_char(out, 'B');
 }
 
-static void sum_up(const fp_outcome *outcome, const fp_remote *remote, double seconds) {
+static void sum_up(const fp_arguments *arguments, const fp_outcome *outcome, double seconds) {
     fp_buffer line = {0};
     fp_put_tally(&line, &outcome->tally);
+    if (arguments->sampling.reuse)
+        fp_put_format(&line, ", %" PRId64 " reused", outcome->tally.reused);
     if (outcome->resumed_inputs)
         fp_put_format(&line, "; %" PRId64 " done before, the rest", outcome->resumed_inputs);
     fp_put_string(&line, " in ");
@@ -110,8 +114,8 @@ static void sum_up(const fp_outcome *outcome, const fp_remote *remote, double se
         fp_put_format(&line, "%.2fs", seconds);
     else
         fp_put_duration(&line, seconds);
-    if (remote)
-        put_traffic(&line, fp_remote_traffic(remote));
+    if (arguments->inputs.remote)
+        put_traffic(&line, fp_remote_traffic(arguments->inputs.remote));
     fp_say("%s", fp_buffer_string(&line));
     fp_buffer_free(&line);
 }
@@ -125,7 +129,7 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     fp_meter_close(&meter);
     if (finished) {
         if (!arguments->quiet)
-            sum_up(&outcome, arguments->inputs.remote, fp_now() - start);
+            sum_up(arguments, &outcome, fp_now() - start);
         return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
     }
     if (outcome.resumable)

@@ -59,14 +59,27 @@ static bool names_a_member(const char *path) {
     return false;
 }
 
+/* A server is asked only where the text leaves a doubt. */
+static bool url_exists(const fp_inputs *inputs, const char *url) {
+    fp_path_status status;
+    if (fp_archive_in_url(fp_text_of(url)))
+        return names_a_member(url);
+    if (fp_has_extension(fp_text_of(url), NULL) && !strpbrk(url, " \t,;|\"%"))
+        return true;
+    return !fp_look_up(fp_inputs_access(inputs), url, &status);
+}
+
+static bool file_exists(const char *path) {
+    fp_path_status status;
+    int failure = fp_look_up((fp_access){0}, path, &status);
+    return !failure || (failure == ENOTDIR && names_a_member(path));
+}
+
 bool fp_input_exists(const fp_inputs *inputs, fp_text path) {
     fp_buffer memory = {0};
-    fp_path_status status;
     const char *resolved = fp_inputs_resolve(inputs, path, &memory);
-    bool is_in_url =
-        fp_inputs_take_as_url(inputs, resolved) && fp_archive_in_url(fp_text_of(resolved));
-    int failure = is_in_url ? ENOTDIR : fp_look_up(fp_inputs_access(inputs), resolved, &status);
-    bool may_be_member = failure == ENOTDIR && names_a_member(resolved);
+    bool exists = fp_inputs_take_as_url(inputs, resolved) ? url_exists(inputs, resolved)
+                                                          : file_exists(resolved);
     fp_buffer_free(&memory);
-    return !failure || may_be_member;
+    return exists;
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -51,6 +52,11 @@ bool fp_load_file(const char *path, size_t limit, fp_buffer *out) {
     close(descriptor);
     errno = failure;
     return !failure;
+}
+
+const char *fp_temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
 }
 
 bool fp_sync_folder_of(const char *path) {
