@@ -1,5 +1,6 @@
 import contextlib
 import os
+import re
 import shutil
 
 import pytest
@@ -26,8 +27,7 @@ def shots(tmp_path_factory):
 def offline(tmp_path, monkeypatch):
     """No proxy, keys or certificates of the user's, and default endpoints that lead nowhere."""
     for name in list(os.environ):
-        is_a_proxy = name.lower().endswith("_proxy")
-        if is_a_proxy or name.startswith(("AWS_", "HF_", "HUGGING", "SSL_CERT_", "CURL_", "XDG_")):
+        if re.search(r"^(AWS|HF|HUGGING|SSL_CERT|CURL|XDG)|_(PROXY|CA_BUNDLE)$", name.upper()):
             monkeypatch.delenv(name)
     (tmp_path / ".home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / ".home"))

@@ -6,6 +6,7 @@ import random
 import signal
 import struct
 import subprocess
+import tarfile
 import time
 from dataclasses import replace
 
@@ -14,7 +15,9 @@ from store import Reply, ending, instead, ranged, redirect, s3_error
 from support import (
     causes,
     ffmpeg,
+    jsonl,
     load,
+    parse,
     records,
     run,
     started,
@@ -69,8 +72,8 @@ def test_a_listing_is_retried(bucket, fault):
 def test_half_a_listing_is_no_result(bucket, page):
     bucket.page_size = 1
     bucket.spoil(instead(page), lambda request: "continuation-token" in request.query)
-    job = ["probe", "--remote", "s3://lab/", "--timeout", 1, "-o", "out", "--resume"]
-    run(*job, status=2)
+    job = ["probe", "--remote", "s3://lab/", "-o", "out", "--resume"]
+    run(*job, "--timeout", 1, status=2)
     assert not pathlib.Path("out").exists()
     bucket.answer = bucket.honest
     run(*job)
@@ -201,6 +204,62 @@ def test_an_object_that_never_stops_changing_is_one_reject(store, large):
     assert not got and "change" in rejects[0]["message"]
 
 
+def test_pictures_are_never_a_mix(store):
+    old, new = twins()
+    manifest = run("sample", "old.avi", "-n", 4).stdout
+    flags = ["extract", "--as", "npy", "-"]
+    pathlib.Path("new.avi").replace("old.avi")
+    (truth,) = records(*flags, "-d", "near", stdin=manifest)
+    store.answer = lambda r: ranged(old if len(store.log) <= 4 else new, r.headers)
+    (got,) = records(*flags, "-d", "far", *probe(store)[1:], stdin=manifest)
+    assert read(*got["files"]) == read(*truth["files"])
+    assert 412 in {request.status for request in store.log}
+
+
+def test_a_tar_that_changes_gives_no_member_anothers_record(store):
+    """Both tars have the same members, so only the offsets of one in the other give a wrong one."""
+
+    def packed(numbers):
+        with tarfile.open("s.tar", "w") as tar:
+            for number in numbers:
+                tar.add(f"{number}.mp4")
+        return read("s.tar")[0]
+
+    for number in range(12):
+        video = store.objects["b.webm" if number % 2 else "a.mp4"]
+        pathlib.Path(f"{number}.mp4").write_bytes(video.ljust(40_000, b"\0"))
+    old, new = packed(range(12)), packed(reversed(range(12)))
+    truth = records("probe", "s.tar")
+    store.answer = lambda request: ranged(old, request.headers)
+    assert records(*probe(store, "s.tar", "-j", 1)) == truth[::-1]
+    for moment in (2, len(store.log) // 2, len(store.log) - 1):
+        store.log.clear()
+        store.answer = lambda r, last=moment: ranged(new if store.log[last:] else old, r.headers)
+        done = run(*probe(store, "s.tar", "-j", 1), status=None)
+        got = parse(done.stdout)
+        assert [record for record in got if record not in truth] == []
+        assert done.returncode or len(got) == 12
+
+
+def test_a_list_that_changes_is_never_a_mix(store):
+    (row,) = records("probe", "a.mp4")
+    old, new = (jsonl([{**row, "list": name}] * 20_000).encode() for name in ("old", "new"))
+    store.answer = lambda r: ranged(old if len(store.log) <= 3 else new, r.headers)
+    words = ["sample", "--remote", store.url, "--catalog", f"{store.url}list", "-o", "out"]
+    assert "change" in run(*words, status=2).err
+    assert not pathlib.Path("out").exists()
+
+
+def test_trouble_behind_a_redirect_is_not_each_videos(store, stranger):
+    """A hub answers for itself, while the servers that hold its files are down."""
+    store.answer = lambda r: (
+        redirect(stranger.origin + r.path) if r.path.endswith(".mp4") else Reply(404)
+    )
+    stranger.spoil(PASSING["502"])
+    names = [f"{number}.mp4" for number in range(4)]
+    assert not run(*probe(store, *names, "--timeout", 1), status=2).stdout
+
+
 @pytest.fixture
 def clean(store):
     """The manifest and rejects of a run of JOB that nothing disturbed."""
@@ -214,10 +273,10 @@ def clean(store):
 
 @pytest.mark.parametrize("trouble", ["down", "503", "429", "silence"])
 def test_a_server_that_stays_away_stops_the_run_resumably(store, clean, trouble):
-    job = [*JOB, "--remote", store.url, "--timeout", 1, "-j", 3]
+    job = [*JOB, "--remote", store.url, "-j", 3]
     fault = ending("silence") if trouble in ("down", "silence") else PASSING[trouble]
     store.spoil(fault, lambda request: len(store.log) > 60)
-    with started(*job) as process:
+    with started(*job, "--timeout", 1) as process:
         if trouble == "down":
             wait_for(lambda: len(store.log) > 60)
             store.stop()

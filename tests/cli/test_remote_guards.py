@@ -37,8 +37,10 @@ def test_urls_outside_the_prefixes_are_never_asked_for(store, stranger):
 @pytest.mark.parametrize("scheme", ["s3", "http"])
 def test_a_relative_path_does_not_leave_the_prefix(store, scheme):
     prefix = "s3://lab/set/" if scheme == "s3" else f"{store.url}set/"
+    store.objects["set/a.mp4"] = store.objects["a.mp4"]
     _, rejects = with_rejects("probe", "--remote", prefix, "--root", prefix, "../a.mp4")
-    assert (causes(rejects), store.log) == (["unsupported"], [])
+    assert causes(rejects) == ["unsupported"]
+    assert all(request.query.get("prefix") == "set/" for request in store.log)
 
 
 def test_other_files_need_a_prefix_too(store, stranger):

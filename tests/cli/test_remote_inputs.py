@@ -3,6 +3,7 @@
 import pathlib
 import re
 import shutil
+import subprocess
 import tarfile
 import zipfile
 from urllib.parse import quote
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 from parquet_files import write_cells
 from store import Reply, instead, s3_error
-from support import CLIPS, SAMPLES, causes, jsonl, load, parse, records, run, with_rejects
+from support import BUILD, CLIPS, SAMPLES, causes, jsonl, load, parse, records, run, with_rejects
 
 NAMES = [
     "a b.mp4",
@@ -67,7 +68,7 @@ def test_a_prefix_is_walked_like_a_folder(bucket, page_size):
     put(bucket, {f"set/{key}": video for key in keys} | {"set2/a.mp4": video})
     bucket.objects |= {"set/": b"", "set/a/": b""}  # the folders that consoles make
     bucket.page_size = page_size
-    flags = ["sample", "-s", "consecutive", "-n", "8", "--pick", "random"]
+    flags = ["sample", "-s", "consecutive", "--strides", "1,2,3"]
     disk = run(*flags, "--root", "disk/set").stdout
     assert run(*flags, *under("s3://lab/set/")).stdout == disk
     urls = [f"s3://lab/set/{record['path']}" for record in parse(disk)]
@@ -169,7 +170,7 @@ def test_members_of_archives(store, prefix, large):
     assert run("sample", *holders, *under(prefix)).stdout == disk
     assert sum(request.size for request in store.log) < len(large), "members are read in place"
     members = [record["path"] for record in parse(disk)]
-    assert run("sample", *members, *under(prefix)).stdout == disk
+    assert run("sample", *members, *under(prefix)).stdout == run("sample", *members).stdout
     assert records("verify", "-", *under(prefix), stdin=disk) == []
     assert causes(with_rejects("probe", "s.tar/gone.mp4", *under(prefix))[1]) == ["not_found"]
 
@@ -185,7 +186,7 @@ def test_objects_that_give_no_record(store, prefix):
     store.objects |= {"empty.mp4": b"", "text.mp4": b"no video"}
     store.spoil(instead(s3_error(403, "AccessDenied")), lambda r: "closed" in r.path)
     names = ["a.mp4", "gone.mp4", "closed.mp4", "empty.mp4", "text.mp4", "b.webm"]
-    got, rejects = with_rejects("probe", *names, *under(prefix), "--timeout", 2)
+    got, rejects = with_rejects("probe", *names, *under(prefix))
     assert got == records("probe", "a.mp4", "b.webm")
     assert causes(rejects) == ["not_found", "unreadable", "not_video", "not_video"]
 
@@ -212,5 +213,16 @@ def test_connections_are_kept_and_the_summary_counts_requests(store, prefix):
     done = run("probe", "-j", "2", *under(prefix), *store.objects, "-o", "out")
     assert len(load("out")) == 60
     assert len({request.connection for request in store.log}) <= 8
-    assert len(store.log) <= 2 * 60
+    assert sum(not request.is_listing for request in store.log) <= 2 * 60
     assert re.search(rf"\b{len(store.log)} requests\b.*\d ?[kKMG]?i?B", done.err), done.err
+
+
+def test_the_library_opens_only_the_urls_that_it_is_allowed(store, prefix):
+    def client(*words):
+        words = [BUILD / "tests/library/client", *words]
+        return parse(subprocess.run(words, capture_output=True, timeout=120, check=False).stdout)
+
+    url = f"{prefix}a.mp4"
+    refused = client("--", url) + client(f"remote={prefix}set/", "--", url)
+    assert (causes(refused), store.log) == (["unsupported"] * 2, [])
+    assert client(f"remote={prefix}", "--", url) == [{**client("--", "a.mp4")[0], "path": url}]

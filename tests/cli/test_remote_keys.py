@@ -12,7 +12,7 @@ from servers import KEY_ID, SECRET
 from store import instead, s3_error
 from support import records, run, snapshot
 
-WALK = ["probe", "--remote", "s3://lab/", "--root", "s3://lab/", "--timeout", "1"]
+WALK = ["probe", "--remote", "s3://lab/", "--root", "s3://lab/"]
 KEYS = f"aws_access_key_id = {KEY_ID}\naws_secret_access_key = {SECRET}\n"
 OTHER_KEYS = "aws_access_key_id = other\naws_secret_access_key = other\n"
 
@@ -136,7 +136,7 @@ def test_keys_are_renewed_when_their_time_is_up(store):
         return store.honest(request)
 
     store.answer = answer
-    run(*WALK, "--timeout", 60, "-j", 1, "a.mp4", "b.webm")
+    run(*WALK, "-j", 1, "a.mp4", "b.webm")
     assert {request.key_id for request in store.asked_for("b.webm")} == {"second"}
 
 
@@ -158,7 +158,7 @@ def test_refused_keys_stop_the_run_until_they_are_right(bucket, monkeypatch, fla
     else:
         bucket.secrets = {"other": SECRET} if flaw == "id" else {KEY_ID: "other"}
     job = [*WALK, *inputs, "-o", "out", "--resume"]
-    shown = run(*job, status=2).stderr + b"".join(snapshot().values())
+    shown = run(*job, "--timeout", 1, status=2).stderr + b"".join(snapshot().values())
     signatures = [request.headers["Authorization"][-64:] for request in bucket.log]
     assert [word for word in (SECRET, "hush", *signatures) if word.encode() in shown] == []
 

@@ -5,7 +5,7 @@
  *   from=path|memory|callbacks   log=captured   count=TIER_NUMBER   strict=yes
  *   sampler=NAME   seed=N   epoch=N   draws=N   clip=START:END   unit=microseconds
  *   pictures=I,J,...             writes them to 0.rgb, 1.rgb and so on, instead of drawing
- *   size=WxH|N
+ *   size=WxH|N   remote=PREFIX
  *
  * Any other word is a sampler's setting. It runs in the environment's locale. */
 #include <errno.h>
@@ -21,7 +21,7 @@
 
 enum { MOST = 64 };
 
-static const char *from = "path", *sampler;
+static const char *from = "path", *sampler, *prefix;
 static fp_open_options options = {.struct_size = sizeof options};
 static fp_range clips[MOST];
 static fp_draw draw = {.struct_size = sizeof draw, .clips = clips};
@@ -35,6 +35,8 @@ static void take_word(const char *name, char *value) {
     int64_t number = strtoll(value, &rest, 10);
     if (!strcmp(name, "from"))
         from = value;
+    else if (!strcmp(name, "remote"))
+        prefix = value;
     else if (!strcmp(name, "log"))
         fp_capture_ffmpeg_log();
     else if (!strcmp(name, "count"))
@@ -214,8 +216,13 @@ int main(int argc, char **argv) {
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
+    fp_remote_options places = {
+        .struct_size = sizeof places, .prefixes = &prefix, .prefix_count = 1};
+    if (prefix)
+        options.remote = fp_remote_new(&places, &error);
     for (int number = 0; ++at < argc; number++)
         serve(argv[at], number, plan);
+    fp_remote_free(options.remote);
     fp_plan_free(plan);
     return 0;
 }
