@@ -210,7 +210,10 @@ def test_pictures_are_never_a_mix(store):
     flags = ["extract", "--as", "npy", "-"]
     pathlib.Path("new.avi").replace("old.avi")
     (truth,) = records(*flags, "-d", "near", stdin=manifest)
-    store.answer = lambda r: ranged(old if len(store.log) <= 4 else new, r.headers)
+    store.answer = lambda request: ranged(old, request.headers)
+    run(*flags, "-d", "rehearsal", *probe(store)[1:], stdin=manifest)
+    last = 2 * len(store.log)  # the change comes before the next run's last request
+    store.answer = lambda r: ranged(old if len(store.log) < last else new, r.headers)
     (got,) = records(*flags, "-d", "far", *probe(store)[1:], stdin=manifest)
     assert read(*got["files"]) == read(*truth["files"])
     assert 412 in {request.status for request in store.log}

@@ -49,10 +49,11 @@ def test_other_files_need_a_prefix_too(store, stranger):
         ["probe", "--from", url],
         ["sample", "--catalog", url],
         ["probe", "a.mp4", "--root", stranger.url],
-        ["probe", "a.mp4", "--scenes", url],
         ["verify", url],
         ["report", url],
         ["extract", "-d", "out", url],
+        ["probe", "a.mp4", "--reuse", url],
+        ["probe", "a.mp4", "--scenes", url],
     ):
         for allowed in ([], ["--remote", store.url]):
             done = run(*words, *allowed, status=None)

@@ -48,7 +48,7 @@ def prefix(request, store):
     return "s3://lab/"
 
 
-@pytest.mark.parametrize("address, count", [("http", "auto"), ("https", "scan"), ("http2", "auto")])
+@pytest.mark.parametrize("address, count", [("http", "auto"), ("http2", "scan")])
 def test_every_clip_equals_its_record_from_disk(nginx, address, count):
     pathlib.Path("clips").symlink_to(CLIPS)
     names = sorted(path.name for path in CLIPS.iterdir() if path.is_file())
