@@ -10,8 +10,8 @@ check_flags = -I$(srcdir)/tests -DSAMPLES_FOLDER='"$(abs_srcdir)/samples"' $(CHE
 
 tests_unit_run_SOURCES = tests/harness.h tests/unit/suites.h tests/unit/main.c tests/unit/aws.c \
 	tests/unit/clips.c tests/unit/codecs.c tests/unit/containers.c tests/unit/csv.c \
-	tests/unit/journal.c tests/unit/mp4.c tests/unit/queue.c tests/unit/samplers.c \
-	tests/unit/sources.c tests/unit/system.c tests/unit/text.c tests/unit/times.c
+	tests/unit/journal.c tests/unit/mp4.c tests/unit/queue.c tests/unit/remote.c \
+	tests/unit/samplers.c tests/unit/sources.c tests/unit/system.c tests/unit/text.c tests/unit/times.c
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(check_flags)
 tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
 
@@ -41,7 +41,8 @@ tests/faults.so: tests/faults.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && \
 	    $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -fvisibility=default -O2 -shared -o $@ $(srcdir)/tests/faults.c
 
-EXTRA_PROGRAMS += tests/fuzz/aws tests/fuzz/media tests/fuzz/parquet tests/fuzz/rows tests/fuzz/texts
+EXTRA_PROGRAMS += tests/fuzz/aws tests/fuzz/media tests/fuzz/parquet tests/fuzz/rows tests/fuzz/texts \
+	tests/fuzz/urls
 tests_fuzz_aws_SOURCES = tests/fuzz/fuzz.h tests/fuzz/aws.c
 tests_fuzz_aws_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_parquet_SOURCES = tests/fuzz/fuzz.h tests/fuzz/parquet.c
@@ -52,6 +53,8 @@ tests_fuzz_rows_SOURCES = tests/fuzz/fuzz.h tests/fuzz/rows.c
 tests_fuzz_rows_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_texts_SOURCES = tests/fuzz/fuzz.h tests/fuzz/texts.c
 tests_fuzz_texts_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_urls_SOURCES = tests/fuzz/fuzz.h tests/fuzz/urls.c
+tests_fuzz_urls_LDFLAGS = -fsanitize=fuzzer
 
 CLEANFILES += tests/faults.so
 EXTRA_DIST += tests/cli tests/clips tests/data tests/faults.c tests/fuzz/run tests/lint tests/make-clips tests/python \

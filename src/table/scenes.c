@@ -1,5 +1,6 @@
 #include "table/scenes.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "lib/io/registry.h"
@@ -63,9 +64,11 @@ bool fp_scenes_read(fp_stream *stream, fp_clip_bounds *bounds, fp_error *error) 
     bounds->count = 0;
     bool ok = !stream->failure && read_scenes(&csv, stream, bounds, error);
     fp_csv_free(&csv);
-    return stream->failure
-               ? fp_fail(error, fp_cause_of_errno(stream->failure), "%s", fp_stream_failure(stream))
-               : ok;
+    if (!stream->failure)
+        return ok;
+    const fp_error *fault = stream->object_fault;
+    fp_cause cause = fault ? fault->cause : fp_cause_of_errno(stream->failure);
+    return fp_fail(error, cause, "%s", fp_stream_failure(stream));
 }
 
 static bool look_up(void *parser, fp_text name, fp_text *value, fp_error *error) {
@@ -103,6 +106,8 @@ static bool read_named(fp_parser *parser, fp_buffer *name, fp_error *error) {
     fp_stream stream;
     open_stream(&stream, inputs, resolved.data);
     bool ok = fp_scenes_read(&stream, &parser->clips, error);
+    if (!stream.object_fault && stream.failure == ENOENT && fp_path_is_url(fp_buffer_text(name)))
+        fp_error_set(error, FP_UNSUPPORTED, FP_URL_ADVICE);
     fp_stream_close(&stream);
     fp_buffer_free(&resolved);
     parser->row.clips = &parser->clips;

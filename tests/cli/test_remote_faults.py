@@ -263,6 +263,14 @@ def test_trouble_behind_a_redirect_is_not_each_videos(store, stranger):
     assert not run(*probe(store, *names, "--timeout", 1), status=2).stdout
 
 
+def test_one_object_that_fails_behind_a_redirect_is_one_reject(store, stranger):
+    store.answer = lambda r: redirect(stranger.origin + r.path)
+    stranger.answer = lambda r: Reply(502) if r.path.endswith("b.webm") else stranger.honest(r)
+    done = run(*probe(store, "a.mp4", "b.webm", "--timeout", 1), status=1)
+    assert done.stdout.count(b"\n") == 1
+    assert b"b.webm: unreadable" in done.stderr
+
+
 @pytest.fixture
 def clean(store):
     """The manifest and rejects of a run of JOB that nothing disturbed."""

@@ -176,9 +176,12 @@ def test_members_of_archives(store, prefix, large):
 
 
 def test_a_walk_opens_the_tars_that_it_meets(bucket):
-    put(bucket, {**bucket.objects, "in/shard.tar": (SAMPLES / "inputs/shard.tar").read_bytes()})
+    """More of them than are listed ahead, with videos between them."""
+    tar, video = (SAMPLES / "inputs/shard.tar").read_bytes(), bucket.objects["a.mp4"]
+    objects = {f"in/{number}.tar": tar for number in range(40)}
+    put(bucket, objects | {f"in/{number}.mp4": video for number in range(0, 40, 3)})
     disk = run("probe", "--sidecars", "txt", "--root", "disk").stdout
-    assert b"in/shard.tar/" in disk
+    assert b"in/39.tar/" in disk
     assert run("probe", "--sidecars", "txt", *under("s3://lab/")).stdout == disk
 
 

@@ -1,6 +1,7 @@
 /* The library's contract, through its header alone: arguments, cancelling, threads and forks. */
 #include <errno.h>
 #include <framepick.h>
+#include <netinet/in.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -95,6 +96,40 @@ START_TEST(a_bad_open_says_why) {
     expect_failure(fp_video_open_memory(NULL, 9, NULL, &error), FP_BAD_ARGUMENT, "NULL");
     expect_failure(fp_video_open_source(&empty, NULL, &error), FP_BAD_ARGUMENT, "read_at");
     ck_assert_ptr_null(fp_video_open("none.mp4", NULL, NULL));
+}
+END_TEST
+
+/* It stays this process's, and nothing listens there. */
+static int reserve_port(void) {
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    int holder = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert(holder >= 0 && !bind(holder, (void *)&address, size));
+    ck_assert(!getsockname(holder, (void *)&address, &size));
+    return ntohs(address.sin_port);
+}
+
+START_TEST(a_url_needs_a_remote_that_holds_it) {
+    char inside[64], outside[64];
+    int port = reserve_port();
+    snprintf(inside, sizeof inside, "http://127.0.0.1:%d/clips/", port);
+    snprintf(outside, sizeof outside, "http://127.0.0.1:%d/a.mp4", port);
+    const char *prefix = inside;
+    fp_remote_options places = {.struct_size = sizeof places, .prefix_count = 1};
+    expect_failure(fp_remote_new(&places, &error), FP_BAD_ARGUMENT, "NULL");
+    places.prefixes = &samples[0];
+    expect_failure(fp_remote_new(&places, &error), FP_BAD_ARGUMENT, "s3://");
+    places.prefixes = &prefix;
+    fp_remote *remote = fp_remote_new(&places, &error);
+    ck_assert_msg(remote, "%s", error.message);
+    fp_open_options options = {.struct_size = sizeof options, .remote = remote};
+    expect_failure(fp_video_open(outside, &options, &error), FP_UNSUPPORTED, "--remote");
+
+    /* A caller that was built without the member has other bytes in its place. */
+    options.struct_size = offsetof(fp_open_options, remote);
+    memset((char *)&options + options.struct_size, 0xff, sizeof options - options.struct_size);
+    expect_failure(fp_video_open(outside, &options, &error), FP_UNSUPPORTED, "--remote");
+    fp_remote_free(remote);
 }
 END_TEST
 
@@ -490,6 +525,7 @@ int main(void) {
     TCase *tests = tcase_create("library");
     tcase_add_checked_fixture(tests, make_plan, free_plan);
     tcase_add_test(tests, a_bad_open_says_why);
+    tcase_add_test(tests, a_url_needs_a_remote_that_holds_it);
     tcase_add_test(tests, a_bad_read_says_why_and_the_next_one_clears_the_error);
     tcase_add_test(tests, a_caller_with_the_first_shape_struct_gets_the_same_pictures);
     tcase_add_loop_test(tests, a_crop_is_the_centre_of_the_scaled_picture, 0, 2);

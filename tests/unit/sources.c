@@ -78,11 +78,11 @@ START_TEST(a_path_leads_into_a_tar) {
     fp_error error;
     fp_opener opener = {.root = SAMPLE("inputs")};
     fp_source *member =
-        fp_opener_open(&opener, fp_text_of("shard.tar/000000001.txt"), NULL, &error);
+        fp_opener_open(&opener, fp_text_of("shard.tar/000000001.txt"), (fp_listed){0}, &error);
     ck_assert(member && member->version != opener.file.version);
     fp_source_read(member, 0, got, sizeof got);
     ck_assert_str_eq(got, "Counting to 35.\n");
-    ck_assert(!fp_opener_open(&opener, fp_text_of("shard.tar/none.txt"), NULL, &error));
+    ck_assert(!fp_opener_open(&opener, fp_text_of("shard.tar/none.txt"), (fp_listed){0}, &error));
     ck_assert_int_eq(error.cause, FP_NOT_FOUND);
     fp_opener_free(&opener);
 }

@@ -17,6 +17,7 @@ TCase *fp_csv_tests(void);
 TCase *fp_queue_tests(void);
 TCase *fp_journal_tests(void);
 TCase *fp_aws_tests(void);
+TCase *fp_remote_tests(void);
 
 #define ASSERT_TEXT(buffer, expected)                         \
     do {                                                      \

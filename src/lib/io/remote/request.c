@@ -216,14 +216,18 @@ static double backoff_seconds(const request *r) {
 }
 
 /* Whether the server has any sound answer, a refusal too, for a name beside the object's. It lies
- * in the same place, unless that is the object alone. */
+ * in the same place, unless that is the object alone. After a redirect, the server that fails is
+ * the redirect's. */
 static int ask_for_neighbour(request *r, fp_error *error) {
+    const char *location = *r->get->location;
     fp_url neighbour = *r->get->url;
     fp_verdict verdict = r->verdict;
+    if (location && !fp_url_parse(&neighbour, fp_text_of(location), &(fp_error){0}))
+        return GO_ON;
     char *name = strrchr(neighbour.path, '/') + 1;
     snprintf(name, (size_t)(neighbour.path + sizeof neighbour.path - name), ".framepick");
     neighbour.query[0] = '\0';
-    if (!fp_remote_holds(r->remote, &neighbour))
+    if (!location && !fp_remote_holds(r->remote, &neighbour))
         return GO_ON;
     if (!fp_address_of_url(&r->address, r->remote, r->client, &neighbour))
         return end_without_memory(error);
