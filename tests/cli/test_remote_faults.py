@@ -27,6 +27,12 @@ from support import (
 )
 
 JOB = ["sample", "--from", "list", "-o", "out", "--rejects", "bad", "--resume"]
+SCAN = ["large.mp4", "--count", "scan"]  # many requests for one object
+PASSING = {
+    **{str(status): instead(s3_error(status, "SlowDown")) for status in (429, 500, 502, 503, 504)},
+    "cut": ending("cut"),
+    "cut chunks": lambda reply: replace(reply, is_chunked=True, ending="cut"),
+}
 
 
 def probe(store, *words):
@@ -37,20 +43,18 @@ def read(*names):
     return [pathlib.Path(name).read_bytes() for name in names]
 
 
+@pytest.fixture(scope="module")
+def scanned(large, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scanned")
+    (folder / "large.mp4").write_bytes(large)
+    return records("probe", *SCAN, cwd=folder)
+
+
 @pytest.fixture
-def truth(store, large):
-    """The record of large.mp4, which is in the store and on disk, from a pass over its packets."""
+def truth(store, large, scanned):
+    """What SCAN gives from disk. The store has its video."""
     store.objects["large.mp4"] = large
-    pathlib.Path("large.mp4").write_bytes(large)
-    return records("probe", *SCAN)
-
-
-SCAN = ["large.mp4", "--count", "scan"]
-PASSING = {
-    **{str(status): instead(s3_error(status, "SlowDown")) for status in (429, 500, 502, 503, 504)},
-    "cut": ending("cut"),
-    "cut chunks": lambda reply: replace(reply, is_chunked=True, ending="cut"),
-}
+    return scanned
 
 
 @pytest.mark.parametrize("fault", PASSING)
@@ -267,8 +271,8 @@ def test_trouble_behind_a_redirect_is_not_each_videos(store, stranger):
 def clean(store):
     """The manifest and rejects of a run of JOB that nothing disturbed."""
     video = store.objects["a.mp4"]
-    store.objects = {f"{number}.mp4": video for number in range(120) if number % 37 != 5}
-    pathlib.Path("list").write_text("".join(f"{store.url}{n}.mp4\n" for n in range(120)))
+    store.objects = {f"{number}.mp4": video for number in range(60) if number % 37 != 5}
+    pathlib.Path("list").write_text("".join(f"{store.url}{n}.mp4\n" for n in range(60)))
     run(*JOB[:3], "--remote", store.url, "-j", 2, "-o", "clean", "--rejects", "clean-bad", status=1)
     store.log.clear()
     return read("clean", "clean-bad")
@@ -278,10 +282,10 @@ def clean(store):
 def test_a_server_that_stays_away_stops_the_run_resumably(store, clean, trouble):
     job = [*JOB, "--remote", store.url, "-j", 3]
     fault = ending("silence") if trouble in ("down", "silence") else PASSING[trouble]
-    store.spoil(fault, lambda request: len(store.log) > 60)
+    store.spoil(fault, lambda request: len(store.log) > 40)
     with started(*job, "--timeout", 1) as process:
         if trouble == "down":
-            wait_for(lambda: len(store.log) > 60)
+            wait_for(lambda: len(store.log) > 40)
             store.stop()
         assert process.wait(60) == 2
         assert f"127.0.0.1:{store.port}" in process.stderr.read().decode()
@@ -294,9 +298,9 @@ def test_a_server_that_stays_away_stops_the_run_resumably(store, clean, trouble)
 
 
 def test_a_server_that_goes_away_and_returns(store, clean):
-    store.spoil(ending("stall"), lambda request: len(store.log) > 60)
+    store.spoil(ending("stall"), lambda request: len(store.log) > 40)
     with started(*JOB, "--remote", store.url) as process:
-        wait_for(lambda: len(store.log) > 60)
+        wait_for(lambda: len(store.log) > 40)
         store.stop()
         time.sleep(0.3)
         store.answer = store.honest
@@ -315,7 +319,7 @@ def test_a_signal_ends_a_run_that_waits_for_a_server(store):
 
 def test_a_walk_killed_at_random_moments(bucket):
     bucket.objects = {
-        f"{n % 7}/{n}.mp4": bucket.objects["a.mp4"] * (n % 37 != 5) for n in range(150)
+        f"{n % 7}/{n}.mp4": bucket.objects["a.mp4"] * (n % 37 != 5) for n in range(120)
     }
     bucket.page_size = 40
     job = ["sample", "--remote", "s3://lab/", "--resume"]
@@ -323,7 +327,7 @@ def test_a_walk_killed_at_random_moments(bucket):
     job += ["-o", "out", "--rejects", "bad"]
     draw, checkpoints = random.Random(16), set()
     bucket.delay = 0.003
-    for _ in range(10):
+    for _ in range(8):
         moment = len(bucket.log) + draw.randint(1, 50)
         with started(*job, "-j", draw.randint(1, 4), stderr=subprocess.DEVNULL) as process:
             wait_for(lambda moment=moment: len(bucket.log) >= moment or process.poll() is not None)

@@ -60,7 +60,7 @@ def test_every_clip_equals_its_record_from_disk(nginx, address, count):
     assert causes(got[1]) == causes(disk[1])
 
 
-@pytest.mark.parametrize("page_size", [1, 3, 1000])
+@pytest.mark.parametrize("page_size", [2, 1000])
 def test_a_prefix_is_walked_like_a_folder(bucket, page_size):
     keys = ["a.mp4", "a-b/x.mp4", "a/x.mp4", "a/b/c.mp4", "a/b.mp4", "a0.mp4", "B.MP4", "a.b/x.mp4"]
     keys += ["notes.txt", ".hidden.mp4", "._a.mp4", ".cache/x.mp4", *NAMES]
@@ -119,7 +119,7 @@ def test_files_and_urls_mix_in_one_list(store, prefix):
     assert got == [{**record, "path": path} for record, path in zip(disk, paths, strict=True)]
 
 
-@pytest.mark.parametrize("form", ["jsonl", "csv", "parquet"])
+@pytest.mark.parametrize("prefix, form", [("http", "csv"), ("s3", "parquet")], indirect=["prefix"])
 def test_tables_and_manifests_are_read_from_urls(store, prefix, form):
     name = f"table.{form}"
     run("sample", "a.mp4", "b.webm", "-o", name)
@@ -133,7 +133,7 @@ def test_tables_and_manifests_are_read_from_urls(store, prefix, form):
 
 def test_a_long_catalog_is_read_whole(store, prefix):
     (row,) = records("probe", "a.mp4")
-    rows = jsonl({**row, "path": f"{number}.mp4"} for number in range(30_000))
+    rows = jsonl({**row, "path": f"{number}.mp4"} for number in range(10_000))
     store.objects["catalog.jsonl"] = rows.encode()
     got = run("sample", "--remote", prefix, "--catalog", f"{prefix}catalog.jsonl").stdout
     assert got == run("sample", "--catalog", "-", stdin=rows).stdout

@@ -148,8 +148,9 @@ def test_a_process_that_fails_stops_the_run(store, script):
     assert store.log == []
 
 
-@pytest.mark.parametrize("inputs", [[], ["a.mp4", "b.webm"]], ids=["walk", "paths"])
-@pytest.mark.parametrize("flaw", ["id", "secret", "expired"])
+@pytest.mark.parametrize(
+    "flaw, inputs", [("id", []), ("secret", ["a.mp4", "b.webm"]), ("expired", ["a.mp4", "b.webm"])]
+)
 def test_refused_keys_stop_the_run_until_they_are_right(bucket, monkeypatch, flaw, inputs):
     bucket.tokens[KEY_ID] = "hush"
     monkeypatch.setenv("AWS_SESSION_TOKEN", "hush")

@@ -22,9 +22,10 @@ def test_a_listing_spares_every_request_for_unchanged_objects(bucket):
     assert reused == run(*walk, "--add", "version").stdout
 
 
-def test_without_a_listing_an_unchanged_object_is_not_decoded(store, large):
+def test_without_a_listing_an_unchanged_object_is_not_read_through(store, large):
     store.objects["large.mp4"] = large
-    words = ["probe", "--remote", store.url, "--root", store.url, "--scores", "a.mp4", "large.mp4"]
+    words = ["probe", "--remote", store.url, "--root", store.url, "a.mp4", "large.mp4"]
+    words += ["--count", "scan"]
     run(*words, "--add", "version", "-o", "old.jsonl")
     store.objects["a.mp4"] = store.objects["b.webm"]
     store.objects["old.jsonl"] = pathlib.Path("old.jsonl").read_bytes()
