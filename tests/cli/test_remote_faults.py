@@ -296,7 +296,7 @@ def test_a_server_that_stays_away_stops_the_run_resumably(store, clean, trouble)
             wait_for(lambda: len(store.log) > 40)
             store.stop()
         assert process.wait(60) == 2
-        assert f"127.0.0.1:{store.port}" in process.stderr.read().decode()
+        assert f"the server 127.0.0.1:{store.port} is down" in process.stderr.read().decode()
     assert not pathlib.Path("out").exists()
     store.stop()
     store.answer = store.honest

@@ -5,8 +5,6 @@
 
 #include "lib/io/aws/sign.h"
 
-enum { LONGEST_AUTHORITY = 512 };
-
 bool fp_add_header(struct curl_slist **headers, const char *line) {
     struct curl_slist *longer = curl_slist_append(*headers, line);
     if (longer)
@@ -48,12 +46,6 @@ bool fp_learn_region(fp_client *client, const fp_remote *remote, const char *buc
     return true;
 }
 
-/* As the Host header has it: without the scheme's usual port. */
-static void write_authority(char out[LONGEST_AUTHORITY], const fp_url *url) {
-    bool is_usual = url->port == (url->scheme == FP_HTTPS ? 443 : 80);
-    snprintf(out, LONGEST_AUTHORITY, is_usual ? "%s" : "%s:%d", url->host, url->port);
-}
-
 static bool write_text(fp_address *address, fp_scheme scheme, const char *authority,
                        const char *path, const char *query) {
     if (asprintf(&address->text, "%s://%s%s%s%s", scheme == FP_HTTP ? "http" : "https", authority,
@@ -86,9 +78,9 @@ static bool address_in_s3(fp_address *address, const fp_remote *remote, const fp
     const char *region = region_of(client, remote, url->host);
     bool has_endpoint = remote->aws.endpoint[0],
          is_in_host = !has_endpoint && may_be_host(url->host);
-    char authority[LONGEST_AUTHORITY], path[3 * FP_LONGEST_URL_PART], *end = path;
+    char authority[FP_LONGEST_AUTHORITY], path[3 * FP_LONGEST_URL_PART], *end = path;
     if (has_endpoint) {
-        write_authority(authority, &remote->endpoint);
+        fp_url_write_authority(authority, &remote->endpoint);
         end = stpcpy(path, remote->endpoint.path);
         end -= end[-1] == '/';
     } else {
@@ -122,8 +114,8 @@ bool fp_address_of_url(fp_address *address, const fp_remote *remote, const fp_cl
     fp_address_free(address);
     if (url->scheme == FP_S3)
         return address_in_s3(address, remote, client, url);
-    char authority[LONGEST_AUTHORITY];
-    write_authority(authority, url);
+    char authority[FP_LONGEST_AUTHORITY];
+    fp_url_write_authority(authority, url);
     return write_text(address, url->scheme, authority, url->path, url->query) &&
            add_hub_token(address, remote, url);
 }

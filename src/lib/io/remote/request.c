@@ -71,8 +71,10 @@ static int end_with_object(const request *r, fp_error *error) {
 static int end_with_outage(const request *r, const char *trouble, fp_error *error) {
     const fp_url *url = r->get->url;
     fp_remote *remote = r->remote;
+    char name[FP_LONGEST_AUTHORITY];
+    fp_url_write_authority(name, url);
     fp_error_set(error, FP_UNREADABLE, "%s %s %s: %s",
-                 url->scheme == FP_S3 ? "the bucket" : "the server", url->host, trouble,
+                 url->scheme == FP_S3 ? "the bucket" : "the server", name, trouble,
                  r->verdict.reason);
     if (remote->serves_job && !atomic_exchange(&remote->claims_outage, true)) {
         remote->outage = *error;

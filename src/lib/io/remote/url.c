@@ -2,8 +2,9 @@
 
 #include "lib/util/number.h"
 
-enum { HTTP_PORT = 80, HTTPS_PORT = 443, LAST_PORT = 65535 };
+enum { LAST_PORT = 65535 };
 
+static const int usual_ports[] = {[FP_S3] = 0, [FP_HTTP] = 80, [FP_HTTPS] = 443};
 static const fp_text schemes[] = {[FP_S3] = FP_LITERAL("s3://"),
                                   [FP_HTTP] = FP_LITERAL("http://"),
                                   [FP_HTTPS] = FP_LITERAL("https://")};
@@ -130,7 +131,7 @@ static bool put_host(fp_url *url, fp_text host) {
 }
 
 static bool put_authority(fp_url *url, fp_text authority) {
-    url->port = url->scheme == FP_S3 ? 0 : url->scheme == FP_HTTP ? HTTP_PORT : HTTPS_PORT;
+    url->port = usual_ports[url->scheme];
     size_t colon = authority.size;
     while (colon && fp_is_digit(authority.data[colon - 1]))
         colon--;
@@ -176,6 +177,11 @@ bool fp_url_parse(fp_url *url, fp_text text, fp_error *error) {
                        FP_LONGEST_URL_PART / 3 - 1);
     *put_as_typed(url->query, fp_text_after(query, query.size > 0)) = '\0';
     return put_path(url, path, error);
+}
+
+void fp_url_write_authority(char out[FP_LONGEST_AUTHORITY], const fp_url *url) {
+    bool is_usual = url->port == usual_ports[url->scheme];
+    snprintf(out, FP_LONGEST_AUTHORITY, is_usual ? "%s" : "%s:%d", url->host, url->port);
 }
 
 bool fp_same_origin(const fp_url *a, const fp_url *b) {

@@ -12,7 +12,7 @@ typedef enum { FP_S3, FP_HTTP, FP_HTTPS, FP_OTHER_SCHEME } fp_scheme;
 /* In any letter case. A path that is no URL has FP_OTHER_SCHEME too. */
 fp_scheme fp_scheme_of(fp_text text);
 
-enum { FP_LONGEST_URL_PART = 4 * PATH_MAX };
+enum { FP_LONGEST_URL_PART = 4 * PATH_MAX, FP_LONGEST_AUTHORITY = 512 };
 
 typedef struct {
     fp_scheme scheme;
@@ -28,6 +28,9 @@ bool fp_url_parse(fp_url *url, fp_text text, fp_error *error);
 
 /* The scheme, host and port alone: it takes any path, and a user too. */
 bool fp_url_parse_origin(fp_url *url, fp_text text);
+
+/* As the Host header has it: without the scheme's usual port. Of S3, the bucket. */
+void fp_url_write_authority(char out[FP_LONGEST_AUTHORITY], const fp_url *url);
 
 bool fp_same_origin(const fp_url *a, const fp_url *b);
 
