@@ -1,5 +1,7 @@
 #include "lib/io/remote/url.h"
 
+#include <stdio.h>
+
 #include "lib/util/number.h"
 
 enum { LAST_PORT = 65535 };
