@@ -3,6 +3,7 @@
 #include "lib/io/remote/reply.h"
 #include "lib/io/remote/secrets.h"
 #include "lib/io/remote/url.h"
+#include "text/buffer.h"
 
 static bool can_be_sent(const char *text) {
     for (; *text; text++)
