@@ -79,8 +79,17 @@ static bool check_score_conditions(const fp_cursor *c, fp_error *error) {
     return true;
 }
 
+static bool take_version(fp_cursor *c, const fp_handle *handle, fp_error *error) {
+    if (!fp_field_is_in(c->settings.added.set, FP_VERSION))
+        return true;
+    if (!handle->opener.file.storage)
+        return fp_fatal(error, "--add version needs a video that was opened by its path");
+    fp_opener_label(&handle->opener, &c->sampling.version);
+    return true;
+}
+
 static bool sample_open_video(fp_cursor *c, fp_handle *handle, fp_error *error) {
-    return check_score_conditions(c, error) &&
+    return check_score_conditions(c, error) && take_version(c, handle, error) &&
            fp_sample_video(&c->sampling, &c->work, &handle->video, &handle->analysis, error);
 }
 

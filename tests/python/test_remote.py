@@ -9,6 +9,7 @@ import threading
 
 import framepick
 import pytest
+from support import records
 
 
 @pytest.fixture
@@ -29,6 +30,13 @@ def test_a_video_at_a_url_equals_its_file(site):
         with framepick.Video(site + "count.mp4", remote=site) as video:
             assert len(video) == len(local)
             assert (video.read([3, 42]) == local.read([3, 42])).all()
+
+
+def test_a_sampler_gives_an_objects_version(site):
+    url = site + "count.mp4"
+    (record,) = framepick.Sampler(add="version").sample(url, remote=site)
+    assert record["version"]
+    assert [record] == records("sample", "--add", "version", "--remote", site, url)
 
 
 def test_a_url_needs_its_prefix_and_an_error_shows_no_signature(site):

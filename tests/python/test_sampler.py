@@ -72,6 +72,17 @@ def test_a_wrong_setting_is_named(options, words):
     assert raised.value.cause == "bad_argument"
 
 
+def test_only_a_video_with_a_path_has_a_version():
+    sampler = framepick.Sampler(add="version")
+    for path in VIDEOS:
+        (record,) = sampler.sample(path)
+        assert record["version"].startswith(f"{pathlib.Path(path).stat().st_size}@")
+        assert [record] == records("sample", "--add", "version", path)
+    with pytest.raises(framepick.Error, match="opened by its path") as raised:
+        sampler.sample(pathlib.Path("count.mp4").read_bytes(), key="count.mp4")
+    assert raised.value.cause == "bad_argument"
+
+
 def test_a_video_without_records_is_an_error_unless_it_is_filtered():
     with pytest.raises(framepick.Error, match=r"count\.mp4: too_short") as raised:
         framepick.Sampler("adaptive", lengths=[999]).sample("count.mp4")
