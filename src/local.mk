@@ -60,6 +60,8 @@ libcore_a_SOURCES = \
 	src/lib/video/decoder.h src/lib/video/entry.c src/lib/video/entry.h src/lib/video/fetch.c \
 	src/lib/video/fetch.h src/lib/video/fetch_ways.c src/lib/video/fetch_ways.h \
 	src/lib/video/image.c src/lib/video/image.h src/lib/video/names.c src/lib/video/names.h \
+	src/lib/video/numbering.c src/lib/video/numbering.h \
+	src/lib/video/picture_size.c src/lib/video/picture_size.h \
 	src/lib/video/packet_checks.c src/lib/video/packet_checks.h src/lib/video/pictures.c \
 	src/lib/video/pictures.h src/lib/video/planes.c src/lib/video/planes.h \
 	src/lib/video/repair.c src/lib/video/repair.h \

@@ -144,10 +144,7 @@ class Dataset:
         video = lib.fp_cursor_open(self._table.cursor, failure)
         if not video:
             raise error_of(failure)
-        try:
-            pictures = read_pictures(video, record["indices"], self._shape, failure)
-        finally:
-            lib.fp_video_close(video)
+        pictures = read_pictures(video, record["indices"], self._shape, failure)
         if pictures is None:
             raise error_of(failure, record["path"])
         if "video" in record:

@@ -3,6 +3,8 @@
 import ctypes
 import errno
 import functools
+import io
+import mmap
 import os
 import threading
 import weakref
@@ -63,11 +65,27 @@ def read_pictures(handle: int, indices: Indices, shape: Shape, failure: Failure)
     return pictures if filled else None
 
 
-def _read_at(file: BinaryIO, raised: list[BaseException], *call: int) -> int:
+def _reader_of(file: BinaryIO) -> Callable[[int, int], bytes]:
+    """Forked processes share a descriptor's position, so one's seek would move another's read."""
+    is_buffered = type(file) in (io.BufferedReader, io.BufferedRandom)
+    if type(getattr(file, "raw", None) if is_buffered else file) is io.FileIO:
+        return lambda position, size: os.pread(file.fileno(), size, position)
+
+    owner = os.getpid()
+
+    def seek_and_read(position: int, size: int) -> bytes:
+        if os.getpid() != owner and not isinstance(file, io.BytesIO | mmap.mmap):
+            raise OSError("a forked process cannot share this file object: open it again there")
+        file.seek(position)
+        return file.read(size)[:size]
+
+    return seek_and_read
+
+
+def _read_at(read: Callable[[int, int], bytes], raised: list[BaseException], *call: int) -> int:
     _, position, address, size = call
     try:
-        file.seek(position)
-        data = file.read(size)[:size]
+        data = read(position, size)
         ctypes.memmove(address, data, len(data))
     except BaseException as exception:  # noqa: BLE001 - nothing can be raised through C
         raised.append(exception)
@@ -126,7 +144,7 @@ class Video:
         except (AttributeError, OSError) as exception:
             message = f"a {type(source).__name__} is not a path, bytes or a seekable file"
             raise error("bad_argument", message) from exception
-        read_at = ReadAt(functools.partial(_read_at, source, self._raised))
+        read_at = ReadAt(functools.partial(_read_at, _reader_of(source), self._raised))
         self._callbacks = ReadCallbacks(ctypes.sizeof(ReadCallbacks), size, read_at)
         return lib.fp_video_open_source(self._callbacks, options, failure)
 

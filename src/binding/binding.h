@@ -37,7 +37,8 @@ FP_API const char *fp_cursor_records(fp_cursor *cursor, size_t row, uint32_t epo
 FP_API bool fp_cursor_count(fp_cursor *cursor, const fp_range *rows, uint32_t epoch,
                             int64_t *counts, bool *failures, fp_error *error);
 
-/* The latest row's video, checked against the row. Close it before the cursor's next call. */
+/* The latest row's video, checked against the row. It is the cursor's, and serves for pictures
+ * until the cursor's next call. */
 FP_API fp_video *fp_cursor_open(fp_cursor *cursor, fp_error *error);
 
 /* As fp_cursor_records, for an open video whose path is `key`. */

@@ -23,6 +23,7 @@ struct fp_cursor {
 
     fp_sample_settings settings; /* the table's, at the latest epoch */
     fp_sampling sampling;
+    fp_handle handle; /* the latest video that was opened for its pictures */
     fp_match match;
     fp_ints indices;
     fp_record record;
@@ -46,6 +47,7 @@ fp_cursor *fp_cursor_new(const fp_table *table) {
     c->match.least_tier = c->settings.least_tier;
     c->match.strict = c->settings.strict;
     c->match.for_pictures = true;
+    c->match.video = &c->handle.video;
     return c;
 }
 
@@ -90,7 +92,8 @@ static bool take_version(fp_cursor *c, const fp_handle *handle, fp_error *error)
 
 static bool sample_open_video(fp_cursor *c, fp_handle *handle, fp_error *error) {
     return check_score_conditions(c, error) && take_version(c, handle, error) &&
-           fp_sample_video(&c->sampling, &c->work, &handle->video, &handle->analysis, error);
+           fp_sample_video(&c->sampling, &c->work, &handle->video, handle->count, &handle->analysis,
+                           error);
 }
 
 static bool make_records(fp_cursor *c, fp_video *video, fp_error *error) {
@@ -154,47 +157,25 @@ const char *fp_cursor_sample(fp_cursor *cursor, fp_video *video, const char *key
     return fp_buffer_string(&cursor->records);
 }
 
-static bool count_by(fp_handle *handle, fp_tier least, fp_error *error) {
-    handle->least_tier = least;
-    handle->count = fp_video_count(&handle->video, least, FP_NEEDS_COUNT, error);
-    return handle->count;
-}
-
-/* Whether the row gives no reason for the scan with which `extract` starts. */
-static bool agrees(const fp_count *count, const fp_facts *recorded) {
-    bool has_frames = fp_facts_have(recorded, FP_FRAMES);
-    return !fp_records_decode_errors(recorded) &&
-           (!has_frames || recorded->of[FP_FRAMES].number == count->info.frames);
-}
-
-static bool count_for_row(fp_cursor *c, fp_handle *handle, fp_error *error) {
-    const fp_row *row = &c->parser.row;
+static bool open_video(fp_cursor *c, fp_error *error) {
     fp_source *source = fp_work_open(&c->work, error);
-    if (!source)
+    if (!source || !fp_match_video(&c->match, &c->parser.row, &(fp_ints){0}, source, error))
         return false;
-    fp_video_start(&handle->video, source);
-    if (!count_by(handle, (fp_tier)c->match.least_tier, error))
-        return false;
-    if (!c->match.strict && agrees(handle->count, &row->facts))
-        return true;
-    return fp_match_video(&c->match, row, &(fp_ints){0}, source, error) &&
-           count_by(handle, c->match.count->tier, error);
+    c->handle.count = c->match.count;
+    return true;
 }
 
 fp_video *fp_cursor_open(fp_cursor *cursor, fp_error *error) {
     locale_t before = fp_enter_command();
-    fp_handle *handle = fp_allocate(1, sizeof *handle);
-    bool ok = count_for_row(cursor, handle, error) || name_row(cursor, error);
-    if (fp_leave_command(before, ok, error))
-        return &handle->video;
-    fp_video_close(&handle->video);
-    return NULL;
+    bool ok = open_video(cursor, error) || name_row(cursor, error);
+    return fp_leave_command(before, ok, error) ? &cursor->handle.video : NULL;
 }
 
 void fp_cursor_free(fp_cursor *cursor) {
     fp_record_free(&cursor->record);
     fp_ints_free(&cursor->indices);
     fp_match_free(&cursor->match);
+    fp_video_free(&cursor->handle.video);
     fp_sampling_free(&cursor->sampling);
     fp_buffer_free(&cursor->records);
     fp_opener_free(&cursor->opener);

@@ -28,9 +28,9 @@ static void start_pass(fp_picture_pass *pass) {
 static bool shares_gop(const fp_picture_pass *pass, const fp_ints *indices) {
     const fp_ints *frames = &pass->frames;
     for (size_t i = 0; i < indices->count; i++) {
-        int64_t start = fp_count_start_of(pass->count, FP_MIN(indices->at[i], FP_MAX_FRAMES));
+        int64_t start = fp_count_start_of(pass->scan, FP_MIN(indices->at[i], FP_MAX_FRAMES));
         size_t place = fp_ints_rank(frames, start);
-        if (place < frames->count && fp_count_start_of(pass->count, frames->at[place]) == start)
+        if (place < frames->count && fp_count_start_of(pass->scan, frames->at[place]) == start)
             return true;
     }
     return false;
@@ -116,7 +116,7 @@ bool fp_extract_with_followers(fp_extract_ahead *ahead, fp_match *match, const f
                                fp_error *error) {
     fp_picture_pass *pass = &ahead->pass;
     pass->records = ahead->records;
-    pass->video = &match->video;
+    pass->video = match->video;
     pass->count = match->count;
     start_pass(pass);
     if (pass->video->version && pass->video->version != ahead->unshared_version)

@@ -36,6 +36,11 @@ static bool match_and_fetch(fp_extraction *e, fp_work *work, fp_source *source, 
     double start = fp_now();
     if (!fp_match_video(&e->match, &work->parser->row, e->ahead.indices, source, error))
         return false;
+    /* A scan would download all of an object, so its index is trusted until a packet belies it. */
+    bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
+    e->ahead.pass.scan = scans ? fp_video_scan(&e->video, error) : e->match.count;
+    if (!e->ahead.pass.scan)
+        return false;
     work->count_seconds = fp_now() - start;
     return fp_extract_with_followers(&e->ahead, &e->match, work, error);
 }
@@ -51,10 +56,7 @@ static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp
         return false;
     if (!files->missing.places.count)
         return true;
-    if (match_and_fetch(e, work, source, error))
-        return true;
-    bool may_be_index = error->cause == FP_MISMATCH && fp_match_doubt_index(&e->match);
-    return may_be_index && match_and_fetch(e, work, source, error);
+    return match_and_fetch(e, work, source, error);
 }
 
 static bool run(void *state, fp_work *work, fp_error *error) {
@@ -91,6 +93,8 @@ fp_task fp_extraction_task(fp_extraction *extraction) {
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
     extraction->match.for_pictures = true;
+    extraction->match.takes_any_format = true;
+    extraction->match.video = &extraction->video;
     extraction->ahead.records->names =
         (fp_picture_names){.kind = extraction->kind, .shape = extraction->shape};
     return (fp_task){.state = extraction,
@@ -106,6 +110,7 @@ void fp_extraction_free(fp_extraction *e) {
         close(e->root);
     fp_extract_ahead_free(&e->ahead);
     fp_match_free(&e->match);
+    fp_video_free(&e->video);
     fp_record_free(&e->record);
     fp_buffer_free(&e->paths);
 }

@@ -13,6 +13,7 @@ typedef struct {
     fp_shape shape;
     fp_match match;
 
+    fp_video video;
     fp_extract_ahead ahead;
     int root;
     bool has_root;

@@ -5,6 +5,7 @@
 #include "cli/commands/old_catalog.h"
 #include "cli/commands/probed_with.h"
 #include "cli/commands/sample_columns.h"
+#include "lib/video/numbering.h"
 #include "table/registry.h"
 #include "table/scenes.h"
 
@@ -283,14 +284,15 @@ static fp_needs needs_of(const fp_sample_settings *settings, const fp_row *row) 
     return writes_times || fp_clips_need_times(row->clips) ? FP_NEEDS_TIMES : FP_NEEDS_COUNT;
 }
 
-bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, fp_analysis *analysis,
-                     fp_error *error) {
+bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, const fp_count *numbering,
+                     fp_analysis *analysis, fp_error *error) {
     const fp_sample_settings *settings = s->settings;
     if (s->inputs->scenes && !fp_scenes_attach(work->parser, error))
         return false;
     fp_tier least = fp_least_tier((fp_tier)settings->least_tier, settings->strict);
-    const fp_count *count =
-        fp_video_count(video, least, needs_of(settings, &work->parser->row), error);
+    fp_needs needs = needs_of(settings, &work->parser->row);
+    const fp_count *count = numbering ? fp_recount(video, numbering, least, needs, error)
+                                      : fp_video_count(video, least, needs, error);
     if (!count)
         return false;
     if (settings->strict && !fp_check_undamaged(count, error))
@@ -346,7 +348,7 @@ static bool run_on_video(void *state, fp_work *work, fp_error *error) {
     if (fp_field_is_in(s->settings->added.set, FP_VERSION))
         fp_opener_label(work->opener, &s->version);
     fp_video_start(&s->video, source);
-    return fp_sample_video(s, work, &s->video, &s->analysis, error);
+    return fp_sample_video(s, work, &s->video, NULL, &s->analysis, error);
 }
 
 static bool run_on_row(void *state, fp_work *work, fp_error *error) {

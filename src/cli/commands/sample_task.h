@@ -39,9 +39,9 @@ fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inp
 fp_task fp_sampling_task(fp_sampling *sampling);
 
 /* The part of that task which comes once the row's video is open. The analysis goes with the video.
- */
-bool fp_sample_video(fp_sampling *sampling, fp_work *work, fp_video *video, fp_analysis *analysis,
-                     fp_error *error);
+ * `numbering` is the count of a video that an application has open, or else NULL. */
+bool fp_sample_video(fp_sampling *sampling, fp_work *work, fp_video *video,
+                     const fp_count *numbering, fp_analysis *analysis, fp_error *error);
 
 void fp_sampling_free(fp_sampling *sampling);
 

@@ -5,6 +5,7 @@
 #include "cli/launch.h"
 
 typedef struct {
+    fp_video video;
     fp_match match;
     fp_ints indices;
 } verification;
@@ -26,12 +27,14 @@ static int run(fp_arguments *arguments, fp_error *error) {
         return FP_EXIT_TROUBLE;
     verification v = {.match = {.least_tier = arguments->sampling.least_tier,
                                 .strict = arguments->sampling.strict}};
+    v.match.video = &v.video;
     /* A terminal shows each failure already, through standard error. */
     bool lists_rejects = arguments->output || !isatty(STDOUT_FILENO);
     fp_task task = {
         .state = &v, .opens_videos = true, .rejects_are_records = lists_rejects, .run = verify};
     int status = fp_launch(arguments, &task, (fp_text){0}, error);
     fp_match_free(&v.match);
+    fp_video_free(&v.video);
     fp_ints_free(&v.indices);
     return status;
 }

@@ -54,7 +54,7 @@ bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error 
     AVFrame *frame = av_frame_alloc();
     AVPacket *packet = av_packet_alloc();
     bool ok = context && frame && packet && encode(image, jpeg, context, frame, packet);
-    bool out_of_memory = errno == ENOMEM;
+    bool out_of_memory = !ok && errno == ENOMEM;
     if (ok)
         fp_buffer_set(out, (fp_text){(const char *)packet->data, (size_t)packet->size});
     av_packet_free(&packet);

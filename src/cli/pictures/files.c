@@ -5,7 +5,8 @@
 #include "cli/pictures/encode.h"
 #include "cli/pictures/npy.h"
 #include "lib/util/limits.h"
-#include "lib/video/fetch.h"
+#include "lib/video/numbering.h"
+#include "lib/video/picture_size.h"
 #include "lib/video/shape.h"
 
 enum { THUMBNAIL_SIDE = 144 };
@@ -134,7 +135,7 @@ static bool publish(fp_picture_pass *pass, fp_picture_files *files, fp_error *er
     return write_encoded(files, 0, &pass->encoded, error);
 }
 
-/* Alone, a record of a damaged video may come to other pictures. */
+/* Each record is then tried alone, and gets only the files that it would have got that way. */
 static void take_back_images(fp_picture_files *files) {
     for (int64_t place = 0; place < (int64_t)files->missing.places.count; place++) {
         size_t position = fp_wanted_position(&files->missing, place);
@@ -147,7 +148,7 @@ static void take_back_images(fp_picture_files *files) {
 static bool find_times(fp_picture_pass *pass, fp_error *error) {
     const fp_count *count = pass->count;
     if (count->tier != FP_BY_DECODE && count->warnings & FP_UNRELIABLE_TIMESTAMPS)
-        count = fp_video_count(pass->video, FP_BY_SCAN, FP_NEEDS_TIMES, error);
+        count = fp_recount(pass->video, count, FP_BY_SCAN, FP_NEEDS_TIMES, error);
     if (!count)
         return false;
     pass->timeline = &count->timeline;
@@ -160,15 +161,16 @@ bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error) {
         return false;
     bool is_shared = pass->record_count > 1;
     fp_request request = {.frames = &pass->frames,
-                          .shape = names->shape,
-                          .gives_up = is_shared,
+                          .scans_first = pass->scan->saw_every_packet,
                           .take = take_picture,
                           .context = pass};
-    const fp_shape *shape = &names->shape;
-    bool is_shaped = shape->width || shape->short_side || fp_shape_is_fitted(shape);
+    fp_shape shape = names->shape;
+    bool is_shaped = shape.width || shape.short_side || fp_shape_is_fitted(&shape);
     if (names->kind == FP_AS_SHEET && !is_shaped)
-        request.shape.short_side = THUMBNAIL_SIDE;
-    bool ok = fp_fetch(pass->video, pass->count, &request, error);
+        shape.short_side = THUMBNAIL_SIDE;
+    if (!fp_resolve_shape(pass->video, pass->count, &shape, &request.shape, error))
+        return false;
+    bool ok = fp_read_pictures(pass->video, pass->count, &request, error);
     for (size_t i = 0; i < pass->record_count; i++) {
         fp_picture_files *files = &pass->records[i];
         if (!fp_has_file_per_frame(names))

@@ -29,7 +29,8 @@ typedef struct {
     size_t record_count;
     fp_ints frames; /* those that any of them misses: rising, distinct, and in range */
     fp_video *video;
-    const fp_count *count;
+    const fp_count *count;       /* that numbers the frames */
+    const fp_count *scan;        /* that has seen every packet, or else `count` */
     const fp_timeline *timeline; /* for sheets: set by fp_write_missing_pictures */
     fp_buffer encoded;
 } fp_picture_pass;

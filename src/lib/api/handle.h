@@ -15,10 +15,8 @@ typedef struct {
     fp_read_callbacks callbacks;
 
     fp_tier least_tier;
-    const fp_count *count; /* the one made as it was opened */
-    bool needs_scan;       /* a fetch has met a packet that its index does not account for */
+    const fp_count *count; /* the one made as it was opened, which numbers its frames */
     double *seconds;
-    fp_shape scaled; /* the latest short side that was asked for, and the size that it came to */
     fp_analysis analysis;
     fp_analysis_info analysed; /* the latest answer, which points into that */
 } fp_handle;

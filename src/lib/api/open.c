@@ -5,6 +5,7 @@
 #include "lib/api/handle.h"
 #include "lib/io/callback.h"
 #include "lib/io/in_memory.h"
+#include "lib/video/numbering.h"
 #include "lib/video/video.h"
 
 fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
@@ -143,7 +144,9 @@ static const fp_timeline *timeline_of(fp_video *video, fp_needs needs, bool has_
         return NULL;
     }
     const fp_handle *handle = fp_handle_of(video, error);
-    const fp_count *count = handle ? fp_video_count(video, handle->least_tier, needs, error) : NULL;
+    if (!handle)
+        return NULL;
+    const fp_count *count = fp_recount(video, handle->count, handle->least_tier, needs, error);
     return count ? &count->timeline : NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "lib/api/handle.h"
 #include "lib/sampler/clips.h"
 #include "lib/sampler/draw.h"
+#include "lib/video/numbering.h"
 
 struct fp_picks {
     fp_pick_info **at; /* each in one block with its fields and numbers */
@@ -98,7 +99,8 @@ static bool take_video(const fp_draw *draw, fp_draw_request *request, fp_error *
     fp_needs needs = request->plan->needs;
     if (draw->clip_count && draw->clips_in_microseconds)
         needs = FP_MAX(needs, FP_NEEDS_TIMES);
-    const fp_count *count = fp_video_count(draw->video, handle->least_tier, needs, error);
+    const fp_count *count =
+        fp_recount(draw->video, handle->count, handle->least_tier, needs, error);
     if (!count)
         return false;
     request->frames = count->info.frames;

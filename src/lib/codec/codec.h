@@ -46,10 +46,11 @@ typedef struct {
     bool closed;       /* a key that no later packet reaches behind */
     bool disposable;   /* no other picture refers to it */
 
-    bool new_headers; /* it changes a header, such as a parameter set, that later packets need */
-    bool empty;       /* a sound packet of nothing but headers or markers; it counts as hidden */
-    bool out_of_turn; /* of packed MPEG-4: its picture is another packet's, and so is its time */
-    bool may_repeat;  /* as the last packet, it makes some decoders show a picture again */
+    bool new_headers;   /* it changes a header, such as a parameter set, that later packets need */
+    bool empty;         /* a sound packet of nothing but headers or markers; it counts as hidden */
+    bool out_of_turn;   /* of packed MPEG-4: its picture is another packet's, and so is its time */
+    bool shows_earlier; /* of VP9: it shows a picture that an earlier packet decoded */
+    bool may_repeat;    /* as the last packet, it makes some decoders show a picture again */
     bool has_markers, has_slices; /* of H.264 and HEVC: units beside a picture, and any others */
     /* Above 0: the picture is dropped unless the decoder holds back this many, which is more than
      * the stream has told it to. */
@@ -121,7 +122,8 @@ typedef struct {
     const fp_codec *codec;
     int width, height; /* of the first picture; 0 until its headers give them */
     bool size_changes, hdr;
-    bool needs_scan; /* the headers allow pictures that an index cannot show */
+    bool needs_scan;          /* the headers allow pictures that an index cannot show */
+    bool needs_every_picture; /* its pixels depend on pictures that they do not refer to */
     fp_reordering reordering;
     /* Of H.264 and HEVC so far, with the length that a sample gives each. */
     size_t parameter_set_bytes;

@@ -3,7 +3,7 @@
 #include "lib/codec/mpeg.h"
 
 /* Places in the inspector's hashes. */
-enum { LAYER, DIVX_VERSION, OTHER_VERSION };
+enum { LAYER, VISUAL_OBJECT, DIVX_VERSION, OTHER_VERSION };
 
 enum {
     FIRST_LAYER = 0x20,
@@ -11,7 +11,8 @@ enum {
     SEQUENCE = 0xb0,
     USER_DATA = 0xb2,
     GROUP,
-    VOP = 0xb6
+    OBJECT = 0xb5,
+    VOP
 };
 enum { I_VOP, P_VOP, B_VOP };
 
@@ -95,6 +96,9 @@ static fp_bytes read_headers(fp_inspector *inspector, fp_bytes bytes) {
             read_layer(inspector, fp_before_start_code(bytes));
         else if (code == USER_DATA)
             read_user_data(inspector, fp_before_start_code(bytes));
+        else if (code == OBJECT) /* it holds the colour tags */
+            fp_note_header(inspector, &inspector->hashes[VISUAL_OBJECT],
+                           fp_before_start_code(bytes));
         else if (code == GROUP)
             read_group(&inspector->mpeg4, bytes);
     }
@@ -172,6 +176,9 @@ static void take_picture(fp_inspector *inspector, fp_bytes bytes, size_t size,
         bool is_dropped =
             stream->anchors == 2 ? !is_between_anchors(stream, taken) : info->out_of_turn;
         info->needs_decode |= is_dropped || stream->may_lack_delay;
+        /* FFmpeg scales the motion of fields by the time of the first B picture that it is given.
+         */
+        inspector->needs_every_picture |= stream->is_interlaced;
     } else {
         note_anchor(stream, taken);
         info->needs_decode |= taken.is_coded && is_too_small(inspector, size);

@@ -128,6 +128,8 @@ void fp_nal_keep_pps(fp_inspector *inspector, uint32_t id, fp_pps pps, fp_bytes 
 void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_packet_info *info) {
     bool restarts = inspector->restarts || sps_id != inspector->active_sps;
     info->needs_decode |= restarts && inspector->width && !info->closed;
+    /* To turn to another set changes as much as to replace one. */
+    inspector->headers_changed += sps_id != inspector->active_sps && inspector->width;
     inspector->restarts = false;
     inspector->active_sps = sps_id;
     fp_note_size(inspector, inspector->sps[sps_id].width, inspector->sps[sps_id].height);

@@ -58,8 +58,10 @@ static bool read_vp9_frame(fp_inspector *inspector, fp_bytes frame, bool first,
     uint32_t profile = fp_bits_read(&bits, 1);
     profile += 2 * fp_bits_read(&bits, 1);
     fp_bits_skip(&bits, profile == 3);
-    if (fp_bits_read(&bits, 1))
-        return true; /* shows an earlier frame */
+    if (fp_bits_read(&bits, 1)) {
+        info->shows_earlier = true;
+        return true;
+    }
     bool key = !fp_bits_read(&bits, 1);
     bool shown = fp_bits_read(&bits, 1);
     if (key)

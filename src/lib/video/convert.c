@@ -3,36 +3,16 @@
 #include <errno.h>
 #include <libswscale/swscale.h>
 
-fp_size fp_size_to_scale_to(const fp_count *count, const fp_shape *shape, AVRational pixel) {
-    double width = count->width, height = count->height;
-    if (shape->width) {
-        width = count->rotation % 180 ? shape->height : shape->width;
-        height = count->rotation % 180 ? shape->width : shape->height;
-    } else if (shape->short_side) {
-        width *= pixel.num > 0 && pixel.den > 0 ? av_q2d(pixel) : 1;
-        double scale = shape->short_side / fmin(width, height);
-        width *= scale;
-        height *= scale;
-    }
-    fp_size size = {.width = (int)lround(fmin(width, INT_MAX)),
-                    .height = (int)lround(fmin(height, INT_MAX))};
-    return fp_fit_size(shape, size);
-}
-
-static bool allocate(fp_converter *converter, const fp_demux *demux, AVFrame *frame,
-                     fp_error *error) {
+/* Pictures are scaled before they are turned. */
+static bool allocate(fp_converter *converter, fp_error *error) {
+    const fp_shape *shape = &converter->shape;
+    bool is_sideways = converter->count->rotation % 180;
     AVFrame *scaled = converter->scaled = av_frame_alloc();
     if (!scaled)
         return fp_out_of_memory(error);
-    AVRational pixel = {1, 1};
-    if (demux)
-        pixel = av_guess_sample_aspect_ratio(demux->format, demux->stream, frame);
-    fp_size size = fp_size_to_scale_to(converter->count, &converter->shape, pixel);
-    scaled->width = size.width;
-    scaled->height = size.height;
+    scaled->width = is_sideways ? shape->height : shape->width;
+    scaled->height = is_sideways ? shape->width : shape->height;
     scaled->format = AV_PIX_FMT_RGB24;
-    if (!fp_check_image_size(scaled->width, scaled->height, error))
-        return false;
     return av_frame_get_buffer(scaled, 0) >= 0 || fp_out_of_memory(error);
 }
 
@@ -89,16 +69,17 @@ static fp_image turn(fp_image from, int rotation, bool mirrored, uint8_t *memory
     return to;
 }
 
-bool fp_convert(fp_converter *converter, const fp_demux *demux, AVFrame *frame, fp_image *image,
-                fp_error *error) {
-    if ((!converter->scaled && !allocate(converter, demux, frame, error)) ||
-        !prepare_scaler(converter, frame, error))
+bool fp_convert(fp_converter *converter, const AVFrame *frame, fp_image *image, fp_error *error) {
+    errno = 0;
+    if (!converter->scaled && !allocate(converter, error))
+        return false;
+    if (!prepare_scaler(converter, frame, error))
         return false;
     AVFrame *scaled = converter->scaled;
     if (sws_scale(converter->scaler, (const uint8_t *const *)frame->data, frame->linesize, 0,
-                  frame->height, scaled->data, scaled->linesize) < 0 ||
-        errno == ENOMEM)
+                  frame->height, scaled->data, scaled->linesize) < 0)
         return fail_to_convert(error);
+
     *image =
         (fp_image){scaled->data[0], scaled->width, scaled->height, (size_t)scaled->linesize[0]};
     const fp_count *count = converter->count;

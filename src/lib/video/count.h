@@ -11,12 +11,14 @@ typedef struct {
     int rotation;              /* clockwise */
     bool thorough;             /* the demuxer had to analyse the streams first */
     bool headers_change;       /* a later packet brings a header that differs from the first's */
+    bool needs_every_picture;  /* a picture's pixels depend on all that were decoded before it */
     bool saw_every_packet;     /* or at least its headers */
     int64_t packets;           /* that no edit hides, where it saw every one */
     unsigned warnings;         /* FP_MIRRORED is top to bottom, before the rotation */
     fp_ratio rate;             /* as stated, or zero; the record's once settled */
-    bool stores_times;         /* the file has one clock, and a time by it for every frame */
-    fp_ratio packet_rate;      /* by decoding times, or zero: the measure where it does not */
+    double stated_fps;    /* FFmpeg's own figure, which the record of an earlier release may have */
+    bool stores_times;    /* the file has one clock, and a time by it for every frame */
+    fp_ratio packet_rate; /* by decoding times, or zero: the measure where it does not */
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
     fp_ints key_times;
@@ -56,7 +58,8 @@ void fp_count_describe(fp_count *count, int64_t bytes);
 
 /* Where only a decode could count the frames, only a decode can find them. */
 static inline bool fp_count_may_skip(const fp_count *count) {
-    return count->tier != FP_BY_DECODE && !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
+    return count->tier != FP_BY_DECODE && !count->needs_every_picture &&
+           !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
 }
 
 /* Where the decoder starts for a frame: frames with the same start share their work. */

@@ -16,6 +16,20 @@ static bool runs_smoothly(const fp_ints *times) {
     return true;
 }
 
+/* FFmpeg's muxers move a picture that is due before it is decoded to just after that time. The
+ * times then no longer show the pictures' order, and two of them are all but equal. */
+static bool has_nudged_times(const fp_ints *times, fp_ratio tick) {
+    enum { LEAST_MEAN_STEP = 8 };                            /* in nudges */
+    int64_t nudge = FP_MAX(tick.den / (tick.num * 1000), 1); /* a tick, or a millisecond */
+    int64_t span = times->at[times->count - 1] - times->at[0];
+    if (span / (int64_t)times->count < LEAST_MEAN_STEP * nudge)
+        return false;
+    bool found = false;
+    for (size_t i = 1; i < times->count; i++)
+        found |= times->at[i] - times->at[i - 1] <= nudge;
+    return found;
+}
+
 /* Gives the count the times of the entries that are shown, in display order. */
 static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
     const fp_index_entry *first = &index->entries.at[index->first];
@@ -51,11 +65,14 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
         return fp_decline(index, "pictures that lead the first keyframe");
     if (open_gop && !runs_smoothly(times))
         return fp_decline(index, "open GOPs at an uneven pace");
+    if (index->has_shifts && has_nudged_times(times, index->tick))
+        return fp_decline(index, "reordered pictures whose times are all but equal");
     return true;
 }
 
 /* A hidden frame in a packet of its own, or one that is not coded, shows in an index only as a tiny
- * packet or an uneven pace. Reordered MPEG-4 may be packed, or lose pictures at a joint. */
+ * packet or an uneven pace. Reordered MPEG-4 may be packed, or lose pictures at a joint.
+ * Under an edit, VP9 may lose a picture that it shows for a second time. */
 static bool may_hide_packets(const fp_index *index) {
     enum { LONGEST_NOT_CODED = 19 }; /* FFmpeg's MAX_NVOP_SIZE */
     const fp_index_entries *entries = &index->entries;
@@ -70,8 +87,9 @@ static bool may_hide_packets(const fp_index *index) {
     for (size_t i = 1; i < entries->count; i++) {
         int64_t step = entries->at[i].decode_time - entries->at[i - 1].decode_time;
         is_doubtful |= step * 2 < mean || entries->at[i].size < least_size;
+        is_doubtful |= entries->at[i].hidden;
     }
-    return is_doubtful;
+    return is_doubtful || entries->at[0].hidden;
 }
 
 static bool count_by_tables(fp_reader *reader, fp_needs needs, fp_index *index, fp_count *count) {

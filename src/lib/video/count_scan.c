@@ -99,6 +99,8 @@ static void start_checks(scan *s) {
         .may_be_pieces = demux->unparsed && demux->container->is_broadcast,
         .may_be_joined = demux->format->iformat->flags & AVFMT_TS_DISCONT,
         .may_have_edits = demux->container->has_edits,
+        .longest_step =
+            (int64_t)demux->stream->time_base.den / FP_MAX(demux->stream->time_base.num, 1),
         .delay = demux->stream->codecpar->video_delay,
     };
     fp_packet_checks_start(&s->checks, &s->inspector, traits);
@@ -241,14 +243,18 @@ static void choose_size(scan *s) {
 static void choose_rate(scan *s) {
     fp_count *count = s->count;
     const AVStream *stream = s->demux.stream;
-    count->rate = (fp_ratio){stream->avg_frame_rate.num, stream->avg_frame_rate.den};
+    count->rate = fp_demux_stated_rate(&s->demux);
+    count->stated_fps = stream->avg_frame_rate.den ? av_q2d(stream->avg_frame_rate) : 0;
+
     const fp_packet_checks *checks = &s->checks;
     bool has_clock = !(s->demux.format->iformat->flags & (AVFMT_NOTIMESTAMPS | AVFMT_TS_DISCONT));
     count->stores_times =
         has_clock && !checks->lacks_pts && !s->demux.container->has_decode_times_only;
-    if (has_clock && !checks->dts_fell)
-        count->packet_rate =
-            fp_count_rate_of(count, checks->dts_steps, checks->first_dts, checks->previous_dts);
+    /* Where each field has a packet, packets come twice as fast as frames. */
+    bool packets_are_frames = 3 * (int64_t)count->timeline.times.count > 2 * checks->packets;
+    if (!checks->dts_fell && (has_clock || packets_are_frames))
+        count->packet_rate = fp_count_rate_of(count, checks->dts_steps, 0, checks->dts_span);
+
     /* What FFmpeg's analysis would state, where the 90 kHz clock leaves no doubt. */
     fp_ratio usual = s->demux.container->is_broadcast ? fp_count_usual_rate(count) : (fp_ratio){0};
     if (usual.num)
@@ -268,6 +274,7 @@ static void describe(scan *s) {
     count->thorough = demux->thorough;
     count->saw_every_packet = true;
     count->headers_change = s->checks.headers_change;
+    count->needs_every_picture = s->inspector.needs_every_picture;
     count->packets = s->checks.unedited_packets;
     if (demux->hdr || s->inspector.hdr)
         count->warnings |= FP_HDR;

@@ -6,12 +6,17 @@
 enum { MOST_ERRORS_A_PACKET = 64 };
 
 static void check_memory(const fp_decoder *decoder, int code) {
+    const AVCodecContext *context = decoder->context;
     if (code == AVERROR(ENOMEM))
-        errno = ENOMEM;
-    fp_demux_check_memory(decoder->demux);
+        decoder->demux->source->failure = ENOMEM;
+    else
+        fp_demux_check_memory(decoder->demux,
+                              (int64_t)context->coded_width * context->coded_height);
 }
 
 void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose) {
+    /* Without this, a crop on the left is rounded down to keep the planes aligned. */
+    context->flags |= AV_CODEC_FLAG_UNALIGNED;
     if (purpose == FP_TO_COUNT ||
         (purpose == FP_TO_MEASURE && context->codec_id == AV_CODEC_ID_H264))
         context->skip_loop_filter = AVDISCARD_ALL;
@@ -68,8 +73,8 @@ bool fp_decoder_receive(fp_decoder *decoder) {
     return false;
 }
 
-void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet) {
-    bool headers_alone = decoder->context->codec_id == AV_CODEC_ID_H264;
+void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet, bool with_picture) {
+    bool headers_alone = !with_picture && decoder->context->codec_id == AV_CODEC_ID_H264;
     decoder->context->skip_frame = headers_alone ? AVDISCARD_ALL : AVDISCARD_DEFAULT;
     fp_decoder_send(decoder, packet);
     while (fp_decoder_receive(decoder))

@@ -30,8 +30,9 @@ void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet);
 bool fp_decoder_receive(fp_decoder *decoder);
 
 /* Gives it what later packets need of one that is passed over: parameter sets, or the encoder's
- * version, which switches on workarounds for its bugs. Any frames that it holds are dropped. */
-void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet);
+ * version, which switches on workarounds for its bugs. Any frames that it holds are dropped.
+ * H.264's picture is decoded only `with_picture`, and that of other codecs always. */
+void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet, bool with_picture);
 
 /* About the latest frame. */
 bool fp_decoder_is_key(const fp_decoder *decoder);

@@ -92,7 +92,7 @@ static bool fetch_somehow(fp_fetching *f, fp_video *video) {
         return true;
     if (!is_in_doubt(f, video))
         return false;
-    if (!count->saw_every_packet || (f->request->gives_up && fp_count_may_skip(count)))
+    if (!count->saw_every_packet)
         return fp_fail(f->error, FP_MISMATCH, "its packets are not what its index says");
     return attempt(f, video, NULL, true, fp_fetch_by_counting);
 }
@@ -116,7 +116,11 @@ bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request,
     return source->failure ? fp_fail_to_read(source, error) : ok;
 }
 
-bool fp_foresee_pixel_shape(fp_video *video, const fp_count *count, AVRational *pixel) {
+bool fp_pixel_aspect_from_headers(fp_video *video, const fp_count *count, AVRational *pixel) {
+    if (fp_frame_folder_of(video->source)) {
+        *pixel = (AVRational){1, 1};
+        return true;
+    }
     const fp_index *index = fp_video_index_of(video, count);
     if (!index || count->headers_change)
         return false;

@@ -5,12 +5,12 @@
 #include "lib/video/request.h"
 #include "lib/video/video.h"
 
-/* `count` is the video's. Where it has not seen every packet, and one on the way is other than it
- * seemed, this fails with FP_MISMATCH: ask again with the count of fp_video_scan. */
+/* `count` is the video's. Where the file does not behave as it says, this fails with FP_MISMATCH,
+ * and fp_read_pictures tries a more thorough one. That never happens with the count of a decode. */
 bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error);
 
 /* Gives *pixel the shape of the first picture's pixels, and returns true, where headers settle it.
  * False may also come with the source's `failure` set. */
-bool fp_foresee_pixel_shape(fp_video *video, const fp_count *count, AVRational *pixel);
+bool fp_pixel_aspect_from_headers(fp_video *video, const fp_count *count, AVRational *pixel);
 
 #endif

@@ -5,18 +5,37 @@ enum { FRAMES_WORTH_A_SEEK = 64 };
 
 static bool take_frame(fp_fetching *f) {
     const fp_request *request = f->request;
+    const fp_demux *demux = &f->pictures->demux;
+    AVFrame *decoded = f->pictures->decoder.frame;
+    int64_t frame = request->frames->at[f->taken++];
+    if (request->pixel_aspect) {
+        *request->pixel_aspect =
+            av_guess_sample_aspect_ratio(demux->format, demux->stream, decoded);
+        return true;
+    }
     fp_image image;
-    f->failed = !fp_convert(&f->converter, &f->pictures->demux, f->pictures->decoder.frame, &image,
-                            f->error);
+    f->failed = !fp_convert(&f->converter, decoded, &image, f->error);
     if (f->failed)
         return false;
-    int64_t frame = request->frames->at[f->taken++];
     f->failed = !request->take(request->context, frame, &image, f->error);
     return !f->failed;
 }
 
+static int64_t time_of_request(const fp_fetching *f, size_t request) {
+    return f->timeline->times.at[f->request->frames->at[request]];
+}
+
 static bool is_done(const fp_fetching *f) {
     return f->taken == f->request->frames->count;
+}
+
+/* Other requests know frames by their times, so a frame's number and its time must agree. They do
+ * not where the decoder has dropped a picture that the count took for sound. */
+static bool take_counted_frame(fp_fetching *f) {
+    int64_t time = f->pictures->decoder.frame->pts;
+    if (fp_count_may_skip(f->count) && time != time_of_request(f, f->taken))
+        return fp_fail(f->error, FP_MISMATCH, "its frames are not what its packets say");
+    return take_frame(f);
 }
 
 bool fp_fetch_by_counting(fp_fetching *f) {
@@ -24,25 +43,25 @@ bool fp_fetch_by_counting(fp_fetching *f) {
     fp_progress *progress = &p->progress;
     progress->is_counting = true;
     for (;;) {
-        while (!is_done(f) && fp_decoder_receive(&p->decoder))
-            if (progress->frames_given++ == f->request->frames->at[f->taken] && !take_frame(f))
+        while (!is_done(f) && fp_decoder_receive(&p->decoder)) {
+            bool is_requested = progress->frames_given++ == f->request->frames->at[f->taken];
+            if (is_requested && !take_counted_frame(f))
                 return false;
+        }
         if (is_done(f) || progress->has_ended)
             break;
         progress->has_ended = !fp_demux_next(&p->demux);
         fp_decoder_send(&p->decoder, progress->has_ended ? NULL : p->demux.packet);
     }
-    return is_done(f) || fp_fail(f->error, FP_CORRUPT,
-                                 "only %" PRId64 " frames decode, so there is no frame %" PRId64,
-                                 progress->frames_given, f->request->frames->at[f->taken]);
+    if (is_done(f))
+        return true;
+    return fp_fail(f->error, f->count->tier == FP_BY_DECODE ? FP_CORRUPT : FP_MISMATCH,
+                   "only %" PRId64 " frames decode, so there is no frame %" PRId64,
+                   progress->frames_given, f->request->frames->at[f->taken]);
 }
 
 /* From here on frames are known by their timestamps. Each function returns false, with `failed`
  * unset, where the file does not behave as its timeline says. */
-
-static int64_t time_of_request(const fp_fetching *f, size_t request) {
-    return f->timeline->times.at[f->request->frames->at[request]];
-}
 
 /* A count that has not seen every packet loses its trust at one that a scan would stop at. */
 static bool next_packet(fp_fetching *f) {
@@ -122,6 +141,14 @@ static bool seek(fp_fetching *f, int64_t keyframe) {
     return av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
+/* For a packet that is passed over. A header takes effect only with the next picture, and some of
+ * it outlasts the header itself: H.264's colour tags hold until a later header states others. */
+static void pass_on_headers(fp_fetching *f) {
+    fp_pictures *p = f->pictures;
+    fp_decoder_send_headers(&p->decoder, p->demux.packet, f->count->headers_change);
+    p->headers_await_picture = f->count->headers_change && p->info.empty;
+}
+
 /* Leaves the keyframe's packet as the latest. The decoder has had the one before. */
 static bool skip_to(fp_fetching *f, int64_t keyframe) {
     const fp_demux *demux = &f->pictures->demux;
@@ -133,8 +160,8 @@ static bool skip_to(fp_fetching *f, int64_t keyframe) {
             return false;
         if (is_shown(f) && demux->packet->pts >= time)
             return demux->packet->pts == time && f->pictures->info.key;
-        if (f->pictures->info.new_headers)
-            fp_decoder_send_headers(&f->pictures->decoder, demux->packet);
+        if (f->pictures->info.new_headers || f->pictures->headers_await_picture)
+            pass_on_headers(f);
     }
     return false;
 }
@@ -211,8 +238,8 @@ static bool start_stream(fp_fetching *f) {
         fp_pictures_go_to(p, p->index->first, p->index->first);
     if (!next_packet(f))
         return false;
-    if (!from_start && (p->info.new_headers || !p->index))
-        fp_decoder_send_headers(&p->decoder, p->demux.packet);
+    if (!from_start && (p->info.new_headers || !p->index || f->count->headers_change))
+        pass_on_headers(f);
     p->has_first_headers = true;
     return true;
 }

@@ -1,5 +1,7 @@
 #include "lib/video/packet_checks.h"
 
+#include "lib/video/repair.h"
+
 void fp_packet_checks_start(fp_packet_checks *checks, fp_inspector *inspector,
                             fp_stream_traits traits) {
     *checks = (fp_packet_checks){
@@ -53,17 +55,23 @@ static bool follow_pts(fp_packet_checks *checks) {
 
 /* Returns whether the time jumps back, in a format where that means that streams were joined. */
 static bool follow_dts(fp_packet_checks *checks, int64_t dts) {
-    if (dts == FP_NO_TIME)
+    if (!fp_time_is_usable(dts))
         return false;
-    if (checks->previous_dts == FP_NO_TIME) {
-        checks->first_dts = dts;
-        checks->first_timed_packet = checks->packets;
-    }
-    bool fell = dts < checks->previous_dts;
-    checks->dts_fell |= fell;
-    checks->dts_steps = checks->packets - checks->first_timed_packet;
+    int64_t previous = checks->previous_dts;
+    int64_t steps = checks->packets - checks->previous_timed_packet;
     checks->previous_dts = dts;
-    return fell && checks->traits.may_be_joined;
+    checks->previous_timed_packet = checks->packets;
+    if (previous == FP_NO_TIME)
+        return false;
+
+    bool fell = dts < previous;
+    bool jumps = fell || (dts - previous) / steps > checks->traits.longest_step;
+    if (checks->traits.may_be_joined && jumps)
+        return fell;
+    checks->dts_fell |= fell;
+    checks->dts_steps += steps;
+    checks->dts_span = FP_MIN(checks->dts_span + FP_MAX(dts - previous, 0), FP_TIME_BOUND);
+    return false;
 }
 
 /* Returns whether the packet is shown by a later edit than the first. An edit's end also has a
@@ -104,7 +112,9 @@ static const char *find_doubt(fp_packet_checks *checks, const fp_packet_marks *m
         return "several edits";
     if (pts_stumbles || dts_stumbles)
         return "times that contradict the pictures' order";
-    if (marks->discarded && !codec->obeys_edits)
+    /* VP9's decoder shows or hides such a picture along with the packet that decoded it. */
+    bool confuses_edit = checks->info.shows_earlier && checks->gop_is_edited;
+    if (confuses_edit || (marks->discarded && !codec->obeys_edits))
         return "an edit that this codec's decoder does not obey";
     if (checks->packets > 1 && marks->has_new_extradata)
         return "a new codec configuration";
@@ -144,6 +154,7 @@ fp_demand fp_packet_checks_read(fp_packet_checks *checks, const fp_packet *packe
     if (info->key && !checks->keys)
         checks->first_key_pts = checks->pts;
     checks->keys += info->key;
+    checks->gop_is_edited = marks->discarded || (checks->gop_is_edited && !info->key);
     checks->leading = is_leading(checks);
     const char *doubt = find_doubt(checks, marks);
 

@@ -29,13 +29,14 @@ typedef struct {
 
 /* How a stream's packets arrive. */
 typedef struct {
-    bool thorough;       /* FFmpeg has analysed the streams first */
-    bool guesses_times;  /* each pts is only the dts */
-    bool has_all_times;  /* a packet without a pts is unusual */
-    bool may_be_pieces;  /* of pictures, as a broadcast's are until they are parsed */
-    bool may_be_joined;  /* a dts that falls means so */
-    bool may_have_edits; /* several, which the demuxer plays one after another */
-    int delay;           /* pictures that the decoder holds back from the start */
+    bool thorough;        /* FFmpeg has analysed the streams first */
+    bool guesses_times;   /* each pts is only the dts */
+    bool has_all_times;   /* a packet without a pts is unusual */
+    bool may_be_pieces;   /* of pictures, as a broadcast's are until they are parsed */
+    bool may_be_joined;   /* a dts that falls means so */
+    bool may_have_edits;  /* several, which the demuxer plays one after another */
+    int64_t longest_step; /* in ticks a packet; where it may be joined, more is a jump */
+    int delay;            /* pictures that the decoder holds back from the start */
 } fp_stream_traits;
 
 typedef struct {
@@ -48,10 +49,11 @@ typedef struct {
     int64_t packets, keys;
     int64_t unedited_packets; /* that no edit hides */
     bool lacks_pts;           /* some shown packet has no presentation time */
+    bool gop_is_edited;       /* an edit hides a packet since the latest keyframe */
     bool any_broken;
-    bool headers_change;          /* after the first packet */
-    int64_t first_dts, dts_steps; /* packets from first_dts to previous_dts */
-    int64_t first_timed_packet;
+    bool headers_change;         /* after the first packet */
+    int64_t dts_steps, dts_span; /* packets, and the ticks that they took; without jumps */
+    int64_t previous_timed_packet;
     bool dts_fell;
     int64_t first_key_pts, latest_pts, previous_pts, previous_dts, previous_position;
     bool any_shown, past_first_references;

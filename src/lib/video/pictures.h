@@ -20,8 +20,9 @@ typedef struct {
     fp_demux demux; /* its packet is the latest one, whoever read it */
     fp_decoder decoder;
     fp_inspector inspector;
-    fp_packet_info info;    /* of the latest packet */
-    bool has_first_headers; /* the decoder has had the stream's first packet */
+    fp_packet_info info;        /* of the latest packet */
+    bool has_first_headers;     /* the decoder has had the stream's first packet */
+    bool headers_await_picture; /* it has had new headers, and no picture since */
     fp_progress progress;
 
     /* With an index, libav only describes the stream, and perhaps from a copy of the header. */

@@ -60,9 +60,12 @@ static bool decode_bytes(decoding *d, fp_error *error) {
     const AVCodec *codec = avcodec_find_decoder_by_name(d->codec);
     if (!codec)
         return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, d->codec);
-    int code = decode_packet(d, codec, AV_EF_EXPLODE);
+    /* TIFF's decoder would then refuse every tag that it does not know. It fails on damage anyway.
+     */
+    bool is_strict = codec->id != AV_CODEC_ID_TIFF;
+    int code = decode_packet(d, codec, is_strict ? AV_EF_EXPLODE : 0);
     d->is_damaged = code < 0;
-    if (d->is_damaged)
+    if (d->is_damaged && is_strict)
         code = decode_packet(d, codec, 0);
     if (code == AVERROR(ENOMEM))
         return fp_out_of_memory(error);
@@ -145,8 +148,7 @@ static bool give_picture(decoding *d, fp_converter *converter, const fp_request 
     fp_image image;
     if (!decode(d, frame, error))
         return false;
-    errno = 0;
-    if (!fp_convert(converter, NULL, d->frame, &image, error))
+    if (!fp_convert(converter, d->frame, &image, error))
         return false;
     return request->take(request->context, frame, &image, error);
 }

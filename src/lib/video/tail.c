@@ -86,7 +86,7 @@ bool fp_tail_decode(const fp_tail *tail, const fp_demux *demux, const fp_packet_
     fp_error ignored;
     bool ok = fp_decoder_open(&d.decoder, demux, FP_TO_COUNT, &ignored);
     if (ok) {
-        fp_decoder_send_headers(&d.decoder, tail->first);
+        fp_decoder_send_headers(&d.decoder, tail->first, false);
         size_t shown = decode_kept(&d, tail);
         decode(&d, demux->packet);
         found->is_refused = d.decoder.errors;

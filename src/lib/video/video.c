@@ -12,6 +12,8 @@ static void forget(fp_video *video) {
     video->container = NULL;
     video->turns++;
     video->next_frame = 0;
+    video->needs_decode = false;
+    video->pixel_aspect = 0;
     video->has_index = video->scanned.is_done = false;
     fp_pictures_close(&video->pictures);
     for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)

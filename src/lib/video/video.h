@@ -25,6 +25,8 @@ struct fp_video {
     fp_pictures *pictures;    /* what fetching keeps open; NULL for nothing */
     uint64_t turns;           /* how often it has turned to other bytes */
     int64_t next_frame;       /* after the last of a fetch that may pause; else 0 */
+    bool needs_decode;        /* a fetch has found that only a decode can count its frames */
+    double pixel_aspect;      /* of the first frame; 0 until a shape needs it */
     const char *decodable[8]; /* codecs whose decoder was found; NULL after the last */
 
     /* By what was asked. A count that was more thorough than a caller asks for must not answer it:

@@ -53,12 +53,12 @@ bool fp_packet_walk_finish(fp_packet_walk *walk, fp_needs needs) {
 
     count->saw_every_packet = true;
     count->headers_change = checks->headers_change;
+    count->needs_every_picture = index->inspector.needs_every_picture;
     count->packets = checks->unedited_packets;
     count->stores_times = !walk->container->has_decode_times_only;
     count->timeline.tick = index->tick;
     if (!count->stores_times)
-        count->packet_rate =
-            fp_count_rate_of(count, checks->dts_steps, checks->first_dts, checks->previous_dts);
+        count->packet_rate = fp_count_rate_of(count, checks->dts_steps, 0, checks->dts_span);
     if (index->inspector.size_changes)
         count->warnings |= FP_SIZE_CHANGES;
     return true;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "lib/util/limits.h"
 #include "lib/util/text.h"
 
 enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_BROADCAST_PACKET = 4 << 20 };
@@ -41,8 +42,36 @@ void fp_capture_ffmpeg_log(void) {
     av_log_set_callback(hear_log);
 }
 
-void fp_demux_check_memory(const fp_demux *demux) {
-    if (errno == ENOMEM)
+/* More than libav asks for at once: the largest are a picture and a stream's index. */
+static size_t largest_allocation(const AVFormatContext *format, int64_t pixels) {
+    enum { LEAST_BYTES = 8 << 20, BYTES_A_PIXEL = 16, BYTES_A_PACKET = 64 };
+    int64_t packets = 0;
+    for (unsigned i = 0; format && i < format->nb_streams; i++) {
+        const AVStream *stream = format->streams[i];
+        pixels = FP_MAX(pixels, (int64_t)stream->codecpar->width * stream->codecpar->height);
+        packets = FP_MAX(packets, stream->nb_frames);
+    }
+    int64_t picture = FP_MIN(pixels, FP_MAX_IMAGE_AREA) * BYTES_A_PIXEL;
+    int64_t index = FP_MIN(packets, FP_MAX_INDEX_ENTRIES) * BYTES_A_PACKET;
+    return (size_t)FP_MIN(LEAST_BYTES + FP_MAX(picture, index), INT_MAX / 2);
+}
+
+/* A demuxer or decoder may take a failed allocation for damage and go on, so its result does not
+ * tell. Nor does errno alone, which a malloc that succeeds may set too. So errno only prompts a
+ * test of whether memory is short. */
+void fp_demux_check_memory(const fp_demux *demux, int64_t pixels) {
+    if (errno != ENOMEM)
+        return;
+    void *trial = av_malloc(largest_allocation(demux->format, pixels));
+    if (!trial)
+        demux->source->failure = ENOMEM;
+    av_free(trial);
+    errno = 0;
+}
+
+/* For a call that has failed. libav also gives this code for a size that is merely absurd. */
+static void note_failed_allocation(const fp_demux *demux, int code) {
+    if (code == AVERROR(ENOMEM) && errno == ENOMEM)
         demux->source->failure = ENOMEM;
 }
 
@@ -126,6 +155,7 @@ static bool choose_stream(fp_demux *demux, fp_error *error) {
 
 static bool fail_to_open(const fp_demux *demux, int code, fp_error *error) {
     char reason[AV_ERROR_MAX_STRING_SIZE];
+    note_failed_allocation(demux, code);
     av_strerror(code, reason, sizeof reason);
     return fp_fail(error, demux->doubtful ? FP_NOT_VIDEO : FP_CORRUPT, "%s: %s",
                    demux->doubtful ? "not a media file" : "its header or index cannot be read",
@@ -193,7 +223,7 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
         return fail_to_open(demux, AVERROR(ENOMEM), error);
     if (!open_format(demux, error))
         return false;
-    fp_demux_check_memory(demux);
+    fp_demux_check_memory(demux, 0);
 
     demux->heeds_log = true;
     uint64_t hdr_streams = find_hdr_streams(demux->format);
@@ -219,7 +249,7 @@ bool fp_demux_open(fp_demux *demux, fp_reader *reader, const fp_container *conta
                         .container = container,
                         .packet = av_packet_alloc()};
     bool ok = open_stream(demux, thorough, error);
-    fp_demux_check_memory(demux);
+    fp_demux_check_memory(demux, 0);
     if (!ok)
         return false;
     /* For most codecs, it takes FFmpeg's parser to derive presentation times. */
@@ -235,7 +265,8 @@ bool fp_demux_next(fp_demux *demux) {
     for (;;) {
         av_packet_unref(demux->packet);
         int code = av_read_frame(demux->format, demux->packet);
-        fp_demux_check_memory(demux);
+        note_failed_allocation(demux, code);
+        fp_demux_check_memory(demux, 0);
         if (code < 0 && code != AVERROR_EOF)
             note_trouble(demux);
         if (code < 0 || demux->source->failure)
@@ -259,6 +290,19 @@ const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType 
     const uint8_t *data = av_stream_get_side_data(demux->stream, type, &found);
     return found >= size ? data : NULL;
 #endif
+}
+
+/* Newer versions of FFmpeg give every raw stream their default of 25 as its average rate, and DV
+ * the ticks of its clock. The true rate is then the one in the codec's headers. */
+fp_ratio fp_demux_stated_rate(const fp_demux *demux) {
+    AVRational rate = demux->stream->avg_frame_rate;
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 11, 0)
+    const AVCodecParameters *codec = demux->stream->codecpar;
+    bool is_raw = demux->format->iformat->flags & AVFMT_NOTIMESTAMPS;
+    if ((is_raw || codec->codec_id == AV_CODEC_ID_DVVIDEO) && codec->framerate.num > 0)
+        rate = codec->framerate;
+#endif
+    return (fp_ratio){.num = rate.num, .den = rate.den};
 }
 
 void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {

@@ -32,9 +32,9 @@ typedef struct {
     bool log_is_heard; /* the application has called fp_capture_ffmpeg_log */
 } fp_demux;
 
-/* Call it after libav has worked on the file. A demuxer or decoder takes a failed allocation for
- * damage and goes on, so only errno is sure to tell. It becomes the file's `failure`. */
-void fp_demux_check_memory(const fp_demux *demux);
+/* Call it after libav has worked on the file, with the area of a decoder's pictures, or 0. If
+ * memory has run out, that becomes the file's `failure`. */
+void fp_demux_check_memory(const fp_demux *demux, int64_t pixels);
 
 /* A quick open becomes a thorough one where the container does not say enough.
  * The fp_demux must not move, and needs fp_demux_close even after a failure. */
@@ -49,6 +49,9 @@ int fp_demux_count_videos(const fp_demux *demux);
 
 /* The stream's side data of a type, if it has at least `size` bytes of it. */
 const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size);
+
+/* The average rate that FFmpeg states for the stream, or zero. */
+fp_ratio fp_demux_stated_rate(const fp_demux *demux);
 
 void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
 

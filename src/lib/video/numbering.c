@@ -1,0 +1,90 @@
+#include "lib/video/numbering.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "lib/video/fetch.h"
+
+static bool fail_as_miscounted(const fp_count *numbering, const fp_count *better, bool was_scanned,
+                               fp_error *error) {
+    const char *option = was_scanned ? "scan" : "decode";
+    return fp_fail(error, FP_CORRUPT,
+                   "it was counted as %" PRId64 " frames, but a %s finds %" PRId64
+                   ": count it again, with --count %s or count=\"%s\"",
+                   numbering->info.frames, option, better->info.frames, option, option);
+}
+
+const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier least,
+                           fp_needs needs, fp_error *error) {
+    const fp_count *count = fp_video_count(video, least, needs, error);
+    if (!count || count->info.frames == numbering->info.frames)
+        return count;
+    bool was_scanned = least < FP_BY_DECODE && numbering->tier == FP_BY_INDEX;
+    fail_as_miscounted(numbering, count, was_scanned, error);
+    return NULL;
+}
+
+/* Whether two counts give the same numbers to the frames up to `last`. Where their totals differ,
+ * the times show up to which frame they agree. */
+static bool agree_up_to(const fp_count *a, const fp_count *b, int64_t last) {
+    const double microsecond = 1e-6;
+    if (a->info.frames == b->info.frames)
+        return true;
+    if (last >= a->info.frames || last >= b->info.frames)
+        return false;
+    for (int64_t frame = 0; frame <= last; frame++) {
+        double in_a = fp_timeline_seconds(&a->timeline, frame);
+        double in_b = fp_timeline_seconds(&b->timeline, frame);
+        if (fabs(in_a - in_b) > microsecond)
+            return false;
+    }
+    return true;
+}
+
+/* Fails with FP_MISMATCH where the file does not behave as `guide` says. */
+static bool fetch_by(fp_video *video, const fp_count *numbering, const fp_count *guide,
+                     const fp_request *request, fp_error *error) {
+    int64_t last = request->frames->at[request->frames->count - 1];
+    if (!agree_up_to(numbering, guide, last))
+        return fail_as_miscounted(numbering, guide, guide == &video->scanned.count, error);
+    return fp_fetch(video, guide, request, error);
+}
+
+/* The most thorough count so far that has the same frames. It saves a second failed attempt. */
+static const fp_count *best_known_guide(const fp_video *video, const fp_count *numbering) {
+    const fp_kept_count *decoded = &video->counts[FP_BY_DECODE][FP_NEEDS_COUNT];
+    const fp_kept_count *scanned = &video->scanned;
+    int64_t frames = numbering->info.frames;
+    if (video->needs_decode && decoded->is_done && decoded->count.info.frames == frames)
+        return &decoded->count;
+    if (!numbering->saw_every_packet && scanned->is_done && scanned->count.info.frames == frames)
+        return &scanned->count;
+    return numbering;
+}
+
+bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
+                      fp_error *error) {
+    const fp_count *guide = best_known_guide(video, numbering);
+    if (!guide->saw_every_packet && !request->scans_first) {
+        if (fetch_by(video, numbering, guide, request, error))
+            return true;
+        if (error->cause != FP_MISMATCH)
+            return false;
+    }
+
+    if (!guide->saw_every_packet)
+        guide = fp_video_scan(video, error);
+    if (!guide)
+        return false;
+    /* A scan that has met damage may be wrong about the frames around it. */
+    if (guide->tier == FP_BY_DECODE || !(guide->warnings & FP_DECODE_ERRORS)) {
+        if (fetch_by(video, numbering, guide, request, error))
+            return true;
+        if (error->cause != FP_MISMATCH)
+            return false;
+    }
+
+    video->needs_decode = true;
+    guide = fp_video_count(video, FP_BY_DECODE, FP_NEEDS_COUNT, error);
+    return guide && fetch_by(video, numbering, guide, request, error);
+}
