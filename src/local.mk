@@ -99,6 +99,7 @@ libcommand_a_SOURCES = \
 	src/cli/commands/old_video.c src/cli/commands/old_video.h \
 	src/cli/commands/probed_with.c src/cli/commands/probed_with.h \
 	src/cli/commands/reuse.c src/cli/commands/reuse.h \
+	src/cli/commands/reuse_notes.c src/cli/commands/reuse_notes.h \
 	src/cli/commands/reuse_options.c src/cli/commands/reuse_options.h \
 	src/cli/config/block.c src/cli/config/config.c src/cli/config/config.h \
 	src/cli/config/yaml_nodes.c src/cli/config/yaml_nodes.h \
@@ -158,12 +159,14 @@ libcommand_a_SOURCES = \
 	src/table/parquet/protocol.h src/table/parquet/rows.c src/table/parquet/rows.h \
 	src/table/parquet/scalars.c src/table/parquet/scalars.h src/table/parquet/server.c \
 	src/table/parquet/server.h src/table/parquet/times.c src/table/parquet/times.h \
+	src/table/parquet/parts.c src/table/parquet/parts.h src/table/parquet/table.c \
+	src/table/parquet/table.h \
 	src/table/parquet/video_column.c src/table/parquet/video_column.h \
 	src/table/parquet/out/chunk.c src/table/parquet/out/chunk.h src/table/parquet/out/file.c \
 	src/table/parquet/out/file.h src/table/parquet/out/shred.c src/table/parquet/out/shred.h \
 	src/table/parquet/out/thrift_out.c src/table/parquet/out/thrift_out.h \
 	src/table/parquet/out/types.c src/table/parquet/out/types.h \
-	src/text/buffer.c src/text/buffer.h src/text/json.h \
+	src/text/buffer.c src/text/buffer.h src/text/decimal.c src/text/decimal.h src/text/json.h \
 	src/text/json_write.c src/text/print.c src/text/print.h src/text/real.c src/text/real.h \
 	src/text/running_hash.h \
 	$(formats)

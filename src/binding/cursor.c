@@ -16,7 +16,6 @@ struct fp_cursor {
     fp_item item;
     fp_parser parser;
     fp_opener opener;
-    fp_identity no_outputs[2];
     fp_buffer records;
     fp_tally tally;
     fp_work work; /* points at all of the above */
@@ -39,7 +38,6 @@ fp_cursor *fp_cursor_new(const fp_table *table) {
     c->work = (fp_work){.parser = &c->parser,
                         .opener = &c->opener,
                         .item = &c->item,
-                        .outputs = c->no_outputs,
                         .records = &c->records,
                         .tally = &c->tally};
     c->settings = table->arguments.sampling;

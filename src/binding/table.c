@@ -159,17 +159,32 @@ static bool look_at_source(request asked, bool *is_folder, fp_error *error) {
     return true;
 }
 
+/* What cannot serve as a catalog, or not for these settings, still names videos. */
+static fp_table *read_as_table(request asked, fp_error *error) {
+    fp_table *catalog = read_as(asked, AS_CATALOG, error);
+    return catalog ? catalog : read_as(asked, AS_LIST, error);
+}
+
+/* For a folder that gave no videos. Unless it is a table, the error stays the one about those. */
+static fp_table *read_as_folder_of_parts(request asked, fp_error *error) {
+    fp_error of_table;
+    fp_table *table = read_as_table(asked, &of_table);
+    if (!table && fp_archive_format_of(fp_text_of(asked.source)))
+        *error = of_table;
+    return table;
+}
+
 static fp_table *read_source(request asked, bool samples, fp_error *error) {
     bool is_folder;
     if (!look_at_source(asked, &is_folder, error))
         return NULL;
     if (!samples)
         return read_as(asked, AS_MANIFEST, error);
-    if (holds_videos(asked.source, is_folder))
-        return read_as(asked, AS_PATH, error);
-    /* What cannot serve as a catalog, or not for these settings, still names videos. */
-    fp_table *catalog = read_as(asked, AS_CATALOG, error);
-    return catalog ? catalog : read_as(asked, AS_LIST, error);
+    if (holds_videos(asked.source, is_folder)) {
+        fp_table *videos = read_as(asked, AS_PATH, error);
+        return videos || !is_folder ? videos : read_as_folder_of_parts(asked, error);
+    }
+    return read_as_table(asked, error);
 }
 
 fp_table *fp_table_new(const char *source, bool samples, const fp_setting *settings, size_t count,

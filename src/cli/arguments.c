@@ -7,6 +7,7 @@
 #include "cli/given_options.h"
 #include "lib/io/remote/remote.h"
 #include "lib/util/nearest.h"
+#include "lib/util/path.h"
 
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
 
@@ -147,10 +148,25 @@ static bool make_remote(fp_arguments *arguments, fp_error *error) {
     return fp_fail_in(error, "--remote");
 }
 
+/* It would otherwise become a local folder called s3: */
+static bool check_local_output(const char *option, const char *path, fp_error *error) {
+    if (!path || !fp_path_is_url(fp_text_of(path)))
+        return true;
+    return fp_fatal(error,
+                    "%s is a URL, and outputs are local: write to a disk, and upload from there",
+                    option);
+}
+
 bool fp_apply_options(fp_arguments *arguments, fp_error *error) {
     for (const fp_option_group *group = arguments->command->groups; group->options; group++)
         if (!fp_choices_apply(&arguments->choices, group->options, arguments, error))
             return false;
+    if (!check_local_output("-o", arguments->output, error))
+        return false;
+    if (!check_local_output("--rejects", arguments->rejects, error))
+        return false;
+    if (!check_local_output("-d", arguments->folder, error))
+        return false;
     return make_remote(arguments, error);
 }
 
@@ -159,6 +175,7 @@ void fp_arguments_free(fp_arguments *arguments) {
     fp_plan_clear(&arguments->sampling.plan);
     free(arguments->operands.at);
     free(arguments->inputs.prefixes.at);
+    free(arguments->sampling.reuse.at);
     fp_remote_destroy(arguments->inputs.remote);
     free(arguments->inputs.clips.at);
 }

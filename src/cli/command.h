@@ -80,6 +80,9 @@ extern const fp_option fp_list_options[], fp_clip_options[], fp_root_options[], 
 
 #define FP_AT(member) .offset = offsetof(fp_arguments, member)
 
+/* An fp_option's `parse`, for an fp_strings. */
+bool fp_add_string(void *field, const char *string, fp_error *error);
+
 /* Calls `visit` for each of a command's options, the samplers' included, once for each name. */
 void fp_each_option(const fp_command *command,
                     void (*visit)(void *context, const fp_option *option), void *context);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/commands/reuse_notes.h"
 #include "cli/given_options.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
@@ -105,7 +106,7 @@ static void put_traffic(fp_buffer *out, fp_traffic traffic) {
 static void sum_up(const fp_arguments *arguments, const fp_outcome *outcome, double seconds) {
     fp_buffer line = {0};
     fp_put_tally(&line, &outcome->tally);
-    if (arguments->sampling.reuse)
+    if (arguments->sampling.reuse.count)
         fp_put_format(&line, ", %" PRId64 " reused", outcome->tally.reused);
     if (outcome->resumed_inputs)
         fp_put_format(&line, "; %" PRId64 " done before, the rest", outcome->resumed_inputs);
@@ -128,6 +129,8 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     bool finished = fp_job_run(job, &outcome, error);
     fp_meter_close(&meter);
     if (finished) {
+        if (job->reused->count)
+            fp_say_reuse_notes(job->reused, &arguments->inputs, job->destination.output, &outcome);
         if (!arguments->quiet)
             sum_up(arguments, &outcome, fp_now() - start);
         return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
@@ -169,9 +172,12 @@ int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settin
                             .rejects_name_shard =
                                 rejects && strcmp(rejects, arguments->rejects) != 0,
                             .resume = arguments->resume,
+                            .refreshes = arguments->sampling.reuse.count,
+                            .lists_failures = task->rejects_are_records,
                             .shard = arguments->shard},
             .shard_rule = (fp_shard_rule)arguments->shard_rule,
             .config = arguments->config,
+            .reused = &arguments->sampling.reuse,
             .jobs = (size_t)arguments->jobs,
             .in_process = arguments->in_process,
             .timeout_seconds = arguments->timeout_seconds,

@@ -87,9 +87,9 @@ const fp_option fp_frame_options[] = {
     {0},
 };
 
-static bool add_prefix(void *field, const char *string, fp_error *error) {
-    fp_prefixes *prefixes = field;
-    *(const char **)FP_APPEND(prefixes) = string;
+bool fp_add_string(void *field, const char *string, fp_error *error) {
+    fp_strings *strings = field;
+    *(const char **)FP_APPEND(strings) = string;
     return true;
 }
 
@@ -98,7 +98,7 @@ const fp_option fp_root_options[] = {
      .argument = "PREFIX",
      .type = FP_OPTION_CUSTOM,
      FP_AT(inputs.prefixes),
-     .parse = add_prefix,
+     .parse = fp_add_string,
      .repeats = true,
      .help = "allow s3://, https:// or http:// URLs under PREFIX"},
     {.name = "root",

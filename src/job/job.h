@@ -32,8 +32,9 @@ typedef struct {
     const fp_task *task;
     fp_destination destination;
     fp_shard_rule shard_rule;
-    const char *config; /* one more input that no output may overwrite, or NULL */
-    size_t jobs;        /* 0: one for each CPU */
+    const char *config;       /* one more input that no output may overwrite, or NULL */
+    const fp_strings *reused; /* the catalogs of --reuse, which only -o may replace */
+    size_t jobs;              /* 0: one for each CPU */
     bool in_process;
     double timeout_seconds;
     fp_observer observer;

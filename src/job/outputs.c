@@ -6,19 +6,55 @@
 #include "job/journal/replaceable.h"
 #include "job/system/files.h"
 #include "lib/io/file_type.h"
+#include "lib/io/remote/remote.h"
 #include "lib/util/path.h"
+#include "table/parquet/parts.h"
 
+static bool is_file(fp_identity output, const char *path) {
+    return path && fp_same_file(output, fp_identity_of(path, -1));
+}
+
+static bool is_table(fp_identity output, const char *name) {
+    return fp_same_file(output, fp_identity_of(strcmp(name, "-") ? name : NULL, STDIN_FILENO));
+}
+
+static bool is_part_of_table(fp_identity output, const char *name) {
+    fp_parts parts = {0};
+    fp_buffer path = {0};
+    fp_error ignored; /* reading the table meets it again */
+    bool found = false;
+    fp_find_parts(&parts, &(fp_inputs){0}, name, (fp_waiter){0}, &ignored);
+    for (size_t i = 0; i < parts.names.count; i++) {
+        fp_set_part_path(&path, fp_text_of(name), parts.names.at[i]);
+        found |= is_file(output, fp_buffer_string(&path));
+    }
+    fp_buffer_free(&path);
+    fp_parts_free(&parts);
+    return found;
+}
+
+static bool is_reused(const fp_job *job, fp_identity output) {
+    for (size_t i = 0; i < job->reused->count; i++)
+        if (is_table(output, job->reused->at[i]))
+            return true;
+    return false;
+}
+
+/* Of any kind but a catalog of --reuse. */
 static bool is_an_input(const fp_job *job, fp_identity output) {
     const fp_inputs *inputs = job->layout->inputs;
-    bool found = job->config && fp_same_file(output, fp_identity_of(job->config, -1));
-    found |= inputs->list &&
-             fp_same_file(output, fp_identity_of(strcmp(inputs->list, "-") ? inputs->list : NULL,
-                                                 STDIN_FILENO));
+    if (!output.inode)
+        return false;
+    bool found = is_file(output, job->config);
+    found |=
+        inputs->list && (is_table(output, inputs->list) || is_part_of_table(output, inputs->list));
+    for (size_t i = 0; i < job->reused->count; i++)
+        found |= is_part_of_table(output, job->reused->at[i]);
+    for (size_t i = 0; inputs->remote && fp_remote_file(inputs->remote, i); i++)
+        found |= is_file(output, fp_remote_file(inputs->remote, i));
     fp_buffer path = {0};
-    for (size_t i = 0; output.inode && i < inputs->path_count; i++)
-        found |= fp_same_file(
-            output,
-            fp_identity_of(fp_inputs_resolve(inputs, fp_text_of(inputs->paths[i]), &path), -1));
+    for (size_t i = 0; i < inputs->path_count; i++)
+        found |= is_file(output, fp_inputs_resolve(inputs, fp_text_of(inputs->paths[i]), &path));
     fp_buffer_free(&path);
     return found;
 }
@@ -41,18 +77,59 @@ static bool collide(const char *a, const char *b) {
     return same;
 }
 
-bool fp_check_outputs(const fp_job *job, const fp_journal *journal, fp_error *error) {
-    const char *rejects = journal->rejects.name;
-    const char *const names[] = {journal->records.name, journal->records.part, journal->saver.path,
-                                 rejects, journal->rejects.part};
-    for (size_t i = 0; i < FP_COUNT(names); i++) {
-        if ((names[i] || !i) && is_an_input(job, fp_identity_of(names[i], STDOUT_FILENO)))
-            return fp_fatal(error, "%s is both an input and an output",
-                            names[i] ? names[i] : "standard output");
-        if (i < 3 && names[i] && rejects && journal->rejects.part &&
-            (collide(names[i], rejects) || collide(names[i], journal->rejects.part)))
-            return fp_fatal(error, "--rejects and -o would both write %s", names[i]);
-    }
-    return fp_check_replaceable(&journal->records, error) &&
-           fp_check_replaceable(&journal->rejects, error);
+/* Without -o, the rejects are written from the start, before any row has led to their file. */
+static bool check_rejects_are_no_sidecar(const fp_inputs *inputs, const fp_sink *rejects,
+                                         fp_error *error) {
+    if (!rejects->name || rejects->part)
+        return true;
+    fp_text extension = fp_path_extension(fp_text_of(rejects->name));
+    bool may_be_read = inputs->scenes;
+    for (size_t i = 0; i < inputs->sidecars.count; i++)
+        may_be_read |= fp_text_alike(extension, fp_path_extension(inputs->sidecars.at[i])) ||
+                       fp_text_alike(extension, inputs->sidecars.at[i]);
+    if (!may_be_read || !fp_holds_other_than_rejects(rejects->name))
+        return true;
+    return fp_fatal(error,
+                    "%s may be both an input and an output: it holds no rejects, and could be "
+                    "a sidecar or a scene list",
+                    rejects->name);
+}
+
+/* `name` is any file that -o leads to; NULL is none. */
+static bool check_written_file(const fp_job *job, const fp_journal *journal, const char *name,
+                               fp_error *error) {
+    const fp_sink *rejects = &journal->rejects;
+    if (!name)
+        return true;
+    fp_identity output = fp_identity_of(name, -1);
+    bool is_kept = journal->old_name && name == journal->records.name;
+    if (is_an_input(job, output) || (!is_kept && is_reused(job, output)))
+        return fp_fatal(error, "%s is both an input and an output", name);
+    bool is_of_rejects = name == rejects->name || name == rejects->part;
+    if (!is_of_rejects && rejects->part &&
+        (collide(name, rejects->name) || collide(name, rejects->part)))
+        return fp_fatal(error, "--rejects and -o would both write %s", name);
+    return true;
+}
+
+bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error) {
+    const fp_sink *records = &journal->records, *rejects = &journal->rejects;
+    fp_identity output = fp_identity_of(records->name, STDOUT_FILENO);
+    if (!records->name && (is_an_input(job, output) || is_reused(job, output)))
+        return fp_fatal(error, "standard output is both an input and an output");
+    if (records->part && is_reused(job, output))
+        journal->old_name = fp_name_beside(records->name, FP_OLD_SUFFIX);
+
+    char *second_part = records->part ? fp_name_beside(records->name, FP_SECOND_PART_SUFFIX) : NULL;
+    const char *const names[] = {records->name,     records->part,       second_part,
+                                 journal->old_name, journal->saver.path, journal->saver.temporary,
+                                 rejects->name,     rejects->part};
+    bool ok = true;
+    for (size_t i = 0; ok && i < FP_COUNT(names); i++)
+        ok = check_written_file(job, journal, names[i], error);
+    free(second_part);
+
+    if (!ok || !fp_check_replaceable(records, error) || !fp_check_replaceable(rejects, error))
+        return false;
+    return check_rejects_are_no_sidecar(job->layout->inputs, rejects, error);
 }

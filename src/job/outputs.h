@@ -4,8 +4,9 @@
 
 #include "job/job.h"
 
-/* Fails where an output is an input or cannot be replaced, or two outputs are one file. Videos in
- * folders and lists are checked as they are opened. */
-bool fp_check_outputs(const fp_job *job, const fp_journal *journal, fp_error *error);
+/* Fails where an output is an input or cannot be replaced, or two outputs are one file. The files
+ * that rows lead to are checked as they are opened. Where the output is a catalog of --reuse, this
+ * gives the journal its `old_name`. */
+bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error);
 
 #endif

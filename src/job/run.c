@@ -171,8 +171,9 @@ static bool run(fp_supervisor *s, fp_error *error) {
         return fp_fatal(error, "cannot make an eventfd: %s", strerror(errno));
     if (!fp_check_outputs(job, &s->journal, error))
         return false;
-    s->runner.outputs[0] = fp_identity_of(s->journal.records.name, STDOUT_FILENO);
-    s->runner.outputs[1] = fp_identity_of(s->journal.rejects.name, -1);
+    job->layout->outputs[0] = fp_identity_of(s->journal.records.name, STDOUT_FILENO);
+    job->layout->outputs[1] = fp_identity_of(s->journal.rejects.name, -1);
+    job->layout->outputs[2] = fp_identity_of(s->journal.old_name, -1);
     if (!fp_journal_open(&s->journal, error))
         return false;
     s->resumed = s->journal.state.checkpoint.tally;
@@ -194,7 +195,8 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
     s->job = job;
     bool ok = run(s, error);
     fp_journal *journal = &s->journal;
-    *outcome = (fp_outcome){.resumed_inputs = s->resumed.inputs};
+    *outcome = (fp_outcome){.resumed_inputs = s->resumed.inputs,
+                            .keeps_old_output = journal->old_name && !journal->published};
     if (!ok) {
         outcome->signal = fp_stop_signal();
         if (outcome->signal)

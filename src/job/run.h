@@ -8,6 +8,7 @@ typedef struct {
     fp_tally tally;
     int64_t resumed_inputs; /* done by earlier runs */
     int signal;             /* that ended the run, SIGPIPE included, or 0 */
+    bool keeps_old_output;  /* the catalog that it replaced is beside it, with FP_OLD_SUFFIX */
     bool resumable;         /* it did not finish, and its work is saved */
 } fp_outcome;
 

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "table/cell.h"
+#include "text/decimal.h"
+#include "text/json.h"
 
 static bool is_quoted(fp_text text) {
     return text.size >= 2 && (text.data[0] == '"' || text.data[0] == '\'') &&
@@ -86,31 +88,34 @@ static int compare_texts(fp_text a, fp_text b) {
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
-static bool is_plain_integer(fp_text text) {
-    for (size_t i = 0; i < text.size; i++)
-        if (!fp_is_digit(text.data[i]))
-            return false;
-    return text.size && text.data[0] != '0';
-}
-
 static int order_of(double a, double b) {
     return (a > b) - (a < b);
 }
 
-/* False where the text is no number, or one such as 1,200 whose two readings give other answers.
- * Long ids would be rounded as doubles. */
-static bool compare_numbers(const fp_comparison *comparison, fp_text text, int *order) {
-    fp_text value = comparison->value;
+/* Orders two numbers that are equal as doubles. Only a long id or decimal can then still differ. */
+static int compare_digits(fp_text text, fp_text value) {
+    double ignored;
+    if (!fp_parse_real(text, &ignored) || !fp_parse_real(value, &ignored))
+        return 0;
+    fp_decimal number = fp_decimal_of(text);
+    bool is_whole =
+        !fp_text_count(text, '.') && !fp_text_count(text, 'e') && !fp_text_count(text, 'E');
+    if (!is_whole && number.digit_count <= FP_DOUBLE_DIGITS)
+        return 0;
+    return fp_compare_decimals(number, fp_decimal_of(value));
+}
+
+/* False where the text is no number, or one such as 1,200 whose two readings give other answers. */
+static bool compare_numbers(const fp_comparison *comparison, fp_text text, bool is_float32,
+                            int *order) {
     double number;
     text = fp_text_trim(text);
-    if (is_plain_integer(text) && is_plain_integer(value)) {
-        *order = order_of((double)text.size, (double)value.size);
-        *order = *order ? *order : compare_texts(text, value);
-        return true;
-    }
     if (!fp_parse_loose_real(text, &number))
         return false;
-    *order = order_of(number, comparison->number);
+    bool has_few_bits = is_float32 && (float)number == number;
+    *order = order_of(number, has_few_bits ? (float)comparison->number : comparison->number);
+    if (!*order && !has_few_bits)
+        *order = compare_digits(text, comparison->value);
     bool may_be_thousands = fp_text_count(text, ',') && fp_may_group_thousands(text);
     return !may_be_thousands || *order == order_of(round(number * 1000), comparison->number);
 }
@@ -125,7 +130,6 @@ static bool judge(const fp_comparison *comparison, bool is_met, fp_error *error)
     return is_met || fp_fail(error, FP_FILTERED, "it does not meet %s", comparison->text);
 }
 
-/* A value that is missing is unequal to any other, and neither less nor greater. */
 static bool judge_equality(const fp_comparison *comparison, bool is_equal, fp_error *error) {
     return judge(comparison, !is_ordering(comparison) && is_equal == comparison->takes_equal,
                  error);
@@ -145,25 +149,34 @@ static bool fail_to_compare(const fp_comparison *comparison, fp_text text, const
                    FP_SHOW(text), fault);
 }
 
-/* `value` is NULL where there is none. */
-static bool check(const fp_comparison *comparison, const fp_value *value, fp_buffer *scratch,
-                  fp_error *error) {
+/* `value` is NULL where there is none, and `cell` where no column gave it. As in SQL, a missing
+ * value meets no condition but =null. CSV has no null, so there an empty cell is missing, and a
+ * word such as NA is too, unless it is compared with a text for equality. */
+static bool check(const fp_comparison *comparison, const fp_value *value, const fp_cell *cell,
+                  fp_buffer *scratch, fp_error *error) {
     bool is_json = false;
     fp_text text = value ? fp_value_text(value, scratch, &is_json) : fp_text_of("");
+    bool is_string = cell && cell->is_json && fp_json_is_string(cell->value);
+    bool is_missing = is_string && !comparison->is_number ? !text.size : fp_is_gap(text);
     if (comparison->is_null)
-        return judge_equality(comparison, fp_is_gap(text), error);
-    if (comparison->is_number && fp_is_gap(text))
-        return judge_equality(comparison, false, error);
+        return judge_equality(comparison, is_missing, error);
+    if (is_missing && (comparison->is_number || is_ordering(comparison)))
+        return judge(comparison, false, error);
+    /* An empty string is a value, and so is a record's empty list of warnings. */
+    bool is_null = !value || (!text.size && !is_string && comparison->field == FP_NO_FIELD);
+    if (is_null && !comparison->takes_equal)
+        return judge(comparison, false, error);
     if (is_json && (text.data[0] == '[' || text.data[0] == '{'))
         return fail_to_compare(comparison, text, "a list or an object: use jq for those", error);
 
     int order;
     double number;
-    if (comparison->is_number && compare_numbers(comparison, text, &order))
+    if (comparison->is_number &&
+        compare_numbers(comparison, text, cell && cell->is_float32, &order))
         return judge_order(comparison, order, error);
     if (comparison->is_number && fp_parse_loose_real(fp_text_trim(text), &number))
         return fail_to_compare(comparison, text, "which may have a thousands separator", error);
-    if (!is_ordering(comparison) || !text.size)
+    if (!is_ordering(comparison))
         return judge_equality(comparison, is_same_text(comparison, text), error);
     if (comparison->is_number || (is_json && !fp_is_letter(text.data[0])))
         return fail_to_compare(comparison, text, "and only one of them is a number", error);
@@ -191,7 +204,7 @@ bool fp_filter_clip(const fp_filter *filter, const fp_scores *scores, size_t cli
         if (!fp_scores_have(scores, each->score))
             continue;
         fp_value value = fp_score_value(fp_scores_of(scores, each->score)[clip]);
-        if (!check(each, &value, scratch, error))
+        if (!check(each, &value, NULL, scratch, error))
             return false;
     }
     return true;
@@ -239,7 +252,7 @@ static bool check_row(const fp_filter *filter, const fp_row *row, bool skips_abs
         bool is_present = each->field == FP_PATH ? row->path.size > 0 : cell != NULL;
         fp_value value = cell ? fp_cell_value(cell) : fp_text_value(row->path);
         if ((is_present || !skips_absent) &&
-            !check(each, is_present ? &value : NULL, scratch, error))
+            !check(each, is_present ? &value : NULL, cell, scratch, error))
             return false;
     }
     return !row->scores.known || check_some_clip(filter, &row->scores, scratch, error);
@@ -259,8 +272,8 @@ void fp_filter_excuse(const fp_filter *filter, const fp_row *row, fp_buffer *scr
         *error = found;
 }
 
-bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_record *record,
-                      fp_buffer *scratch, fp_error *error) {
+bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_row *row,
+                      const fp_record *record, fp_buffer *scratch, fp_error *error) {
     for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++) {
         if (each->field == FP_NO_FIELD || !fp_field_is_in(fields, each->field))
             continue;
@@ -268,7 +281,8 @@ bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_rec
         for (size_t i = 0; !value && i < record->count; i++)
             if (record->at[i].is_ours && fp_text_alike(record->at[i].name, each->name))
                 value = &record->at[i].value;
-        if (!check(each, value, scratch, error))
+        const fp_cell *cell = row->by_field[each->field];
+        if (!check(each, value, cell && cell->used ? cell : NULL, scratch, error))
             return false;
     }
     return true;

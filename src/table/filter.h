@@ -48,7 +48,7 @@ bool fp_filter_clip(const fp_filter *filter, const fp_scores *scores, size_t cli
 bool fp_fail_on_last_clip(const fp_scores *scores, fp_error *error);
 
 /* The conditions on some of framepick's fields. */
-bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_record *record,
-                      fp_buffer *scratch, fp_error *error);
+bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_row *row,
+                      const fp_record *record, fp_buffer *scratch, fp_error *error);
 
 #endif

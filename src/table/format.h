@@ -5,6 +5,7 @@
 #include "lib/io/source.h"
 #include "table/inputs.h"
 #include "table/item.h"
+#include "table/parquet/parts.h"
 #include "table/parquet/protocol.h"
 #include "table/record.h"
 #include "table/stream.h"
@@ -19,6 +20,7 @@ typedef struct {
     const fp_format *format;
     fp_stream stream;
     fp_parquet_helper helper;
+    fp_parts parts;    /* of a folder, until the Parquet format takes them over */
     fp_buffer problem; /* for the text of an item that is one */
 
     /* The rest is for its format to set. */

@@ -27,10 +27,11 @@ typedef struct {
     size_t count;
 } fp_extensions;
 
+/* The values of an option that may be repeated. */
 typedef struct {
     const char **at;
     size_t count, capacity;
-} fp_prefixes;
+} fp_strings;
 
 /* Strings are NULL where the option was not given. */
 typedef struct {
@@ -41,8 +42,8 @@ typedef struct {
     int format; /* 0 to detect it, else 1 more than its place in fp_formats */
     bool null_separated, raw_names;
     const char *root, *extensions;
-    fp_prefixes prefixes; /* --remote */
-    fp_remote *remote;    /* made of those; NULL without any */
+    fp_strings prefixes; /* --remote */
+    fp_remote *remote;   /* made of those; NULL without any */
     const char *path_column, *path_template, *video_column;
     const char *clips_column, *start_column, *end_column, *scenes;
     fp_extensions sidecars;

@@ -3,6 +3,7 @@
 #define FP_TABLE_ITEM_H
 
 #include "framepick.h"
+#include "lib/io/opener.h"
 #include "text/buffer.h"
 
 /* These numbers are hashed into state files, so they never change. */
@@ -19,13 +20,19 @@ typedef enum {
 /* One input, cut out of its list or found in its folder, but not yet understood. */
 typedef struct {
     fp_text text;
-    int64_t line;                       /* 0 where it is not from a list */
-    int64_t member_offset, member_size; /* in its archive, or an object's size; else 0 */
-    uint64_t label_hash;                /* of its version, where a listing gave that; else 0 */
+    int64_t line; /* 0 where it is not from a list */
+    fp_listed listed;
+    uint64_t
+        float32_columns; /* of a Parquet row: a bit for each, and the last for all later ones */
     fp_item_kind kind;
     fp_cause cause;   /* of a problem */
     bool is_in_group; /* with the item before, which names the same video */
 } fp_item;
+
+/* The bit of `float32_columns` for the column at a place. */
+static inline uint64_t fp_column_bit(size_t place) {
+    return UINT64_C(1) << FP_MIN(place, 63);
+}
 
 /* An item that stands for a reject. Its text lives in `memory`. */
 fp_item fp_problem_item(fp_buffer *memory, fp_text path, int64_t line, const fp_error *problem,

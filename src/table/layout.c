@@ -65,6 +65,13 @@ bool fp_layout_take(fp_layout *layout, const fp_list *list, fp_error *error) {
     return fp_fail_in(error, "%s", fp_list_name(layout->inputs));
 }
 
+bool fp_check_not_output(const fp_layout *layout, fp_identity file, fp_text path, fp_error *error) {
+    for (size_t i = 0; i < FP_COUNT(layout->outputs); i++)
+        if (fp_same_file(file, layout->outputs[i]))
+            return fp_fatal(error, "%.*s is both an input and an output", FP_SHOW(path));
+    return true;
+}
+
 void fp_layout_free(fp_layout *layout) {
     free(layout->header.at);
     fp_buffer_free(&layout->header_text);

@@ -24,9 +24,10 @@ bool fp_list_finish(const fp_list *list, fp_error *error) {
 
 static bool is_called_parquet(const fp_inputs *inputs) {
     const char *name = inputs->list;
+    fp_access access = {.remote = inputs->remote, .is_archive = true};
     fp_path_status status;
     return fp_archive_format_of(fp_text_of(name)) == &fp_parquet_archive &&
-           !fp_look_up(fp_inputs_access(inputs), name, &status) && !status.is_folder && status.size;
+           !fp_look_up(access, name, &status) && !status.is_folder && status.size;
 }
 
 /* Leaves even the first bytes to the helper. Returns whether that settles it: else it may be text.
@@ -51,8 +52,16 @@ bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter,
     const fp_format *named = fp_named_format(inputs);
     bool ok;
     *list = unopened;
-    bool may_be_parquet = (!named || named == &fp_parquet_format) && is_called_parquet(inputs);
-    if (!may_be_parquet || !try_as_parquet(list, &ok, error)) {
+    bool allows_parquet = !named || named == &fp_parquet_format;
+    bool may_be_parquet = allows_parquet && is_called_parquet(inputs);
+    if (allows_parquet && !may_be_parquet &&
+        !fp_find_parts(&list->parts, inputs, inputs->list, waiter, error)) {
+        error->cause = FP_FATAL;
+        return fp_fail_in(error, "%s", inputs->list);
+    }
+    if (list->parts.names.count) {
+        try_as_parquet(list, &ok, error);
+    } else if (!may_be_parquet || !try_as_parquet(list, &ok, error)) {
         fp_list_close(list);
         *list = unopened;
         ok = open_stream(list, waiter) && fp_detect_format(list, error);
@@ -66,5 +75,6 @@ void fp_list_close(fp_list *list) {
     fp_stream_close(&list->stream);
     if (list->state)
         list->format->close(list->state);
+    fp_parts_free(&list->parts);
     fp_buffer_free(&list->problem);
 }

@@ -29,7 +29,11 @@ static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
         row->path = item->text;
         row->has_own_path = true;
         fp_text_split(&row->path, '\0', &parser->original);
-        return fp_split_object(parser, parser->original, error);
+        if (!fp_split_object(parser, parser->original, error))
+            return false;
+        for (size_t i = 0; i < row->cells.count; i++)
+            row->cells.at[i].is_float32 = item->float32_columns & fp_column_bit(i);
+        return true;
     }
     return parser->layout->format->split(parser, item, error);
 }

@@ -16,9 +16,10 @@ typedef struct {
     fp_field_id field; /* that its name stands for */
     int prefixes;      /* how many times FP_INPUT_PREFIX goes before the name */
     bool is_json;
-    bool loose;    /* JSON that needs fp_put_json_compact */
-    bool reserved; /* framepick can write a field of this name */
-    bool used;     /* it has become one of framepick's fields, so it is not passed through */
+    bool is_float32; /* of Parquet: its number has only that precision */
+    bool loose;      /* JSON that needs fp_put_json_compact */
+    bool reserved;   /* framepick can write a field of this name */
+    bool used;       /* it has become one of framepick's fields, so it is not passed through */
 } fp_cell;
 
 typedef struct {

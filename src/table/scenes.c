@@ -103,9 +103,12 @@ static bool read_named(fp_parser *parser, fp_buffer *name, fp_error *error) {
     fp_inputs_resolve(inputs, fp_buffer_text(name), &resolved);
     if (!inputs->root || fp_look_up(fp_inputs_access(inputs), resolved.data, &status))
         fp_inputs_resolve(&here, fp_buffer_text(name), &resolved);
+    bool is_local = !fp_look_up((fp_access){0}, resolved.data, &status);
+    fp_identity file = is_local ? status.identity : (fp_identity){0};
     fp_stream stream;
     open_stream(&stream, inputs, resolved.data);
-    bool ok = fp_scenes_read(&stream, &parser->clips, error);
+    bool ok = fp_check_not_output(parser->layout, file, fp_buffer_text(name), error) &&
+              fp_scenes_read(&stream, &parser->clips, error);
     if (!stream.object_fault && stream.failure == ENOENT && fp_path_is_url(fp_buffer_text(name)))
         fp_error_set(error, FP_UNSUPPORTED, FP_URL_ADVICE);
     fp_stream_close(&stream);

@@ -72,6 +72,8 @@ static bool put_lines(fp_buffer *out, fp_text text, fp_error *error) {
 static bool put_contents(fp_buffer *out, fp_source *source, bool is_json, fp_error *error) {
     if (source->size > FP_MAX_ROW_BYTES)
         return fp_fail(error, FP_BAD_ROW, "it is past the limit of 32 MiB");
+    if (!fp_source_matches_crc(source))
+        return fp_fail(error, FP_CORRUPT, "its bytes in the ZIP are damaged");
     fp_buffer bytes = {0};
     size_t size = (size_t)source->size;
     bytes.size = fp_source_read(source, 0, fp_buffer_room(&bytes, size), size);
@@ -85,8 +87,12 @@ static bool put_contents(fp_buffer *out, fp_source *source, bool is_json, fp_err
 }
 
 /* Appends its JSON and a NUL. */
-static bool put_sidecar(fp_sidecars *sidecars, fp_text stem, fp_text extension, fp_error *error) {
+static bool put_sidecar(fp_sidecars *sidecars, const fp_layout *layout, fp_text stem,
+                        fp_text extension, fp_error *error) {
     fp_source *source = open_sidecar(sidecars, stem, extension, error);
+    fp_identity file = sidecars->opener.file.identity;
+    if (source && !fp_check_not_output(layout, file, fp_buffer_text(&sidecars->path), error))
+        return false;
     fp_text last_extension = fp_path_extension(fp_buffer_text(&sidecars->path));
     bool is_json = fp_text_alike(last_extension, fp_text_of("json"));
     if (!source && error->cause == FP_NOT_FOUND)
@@ -131,7 +137,8 @@ bool fp_sidecars_attach(fp_sidecars *sidecars, const fp_opener *like, fp_parser 
     sidecars->opener.directory = like->directory;
     sidecars->values.size = 0;
     for (size_t i = 0; i < extensions->count; i++)
-        if (!put_sidecar(sidecars, stem_of(inputs, row->path), extensions->at[i], error))
+        if (!put_sidecar(sidecars, parser->layout, stem_of(inputs, row->path), extensions->at[i],
+                         error))
             return false;
 
     make_room_for_cells(row, extensions->count);

@@ -133,8 +133,13 @@ def test_extract_is_right_in_a_large_file_where_the_index_is_not():
     (record,) = records("sample", "-n", "7", "large.mp4")
     assert (record["counted_by"], record["frames"]) == ("index", 201)
     assert records("probe", "--count", "scan", "large.mp4")[0]["frames"] == 200
-    record["indices"] = [49, 50, 175, 199]
-    assert np.array_equal(extracted([record]), decoded_pictures("large.mp4", record))
+    early, late = {**record, "indices": [0, 45]}, {**record, "indices": [49, 50, 175, 199]}
+    assert np.array_equal(extracted([early]), decoded_pictures("large.mp4", early))
+    _, (reject,) = with_rejects("extract", "-d", "out", "-", stdin=jsonl([late]))
+    assert (reject["cause"], "--count scan" in reject["message"]) == ("corrupt", True)
+    truth = decoded_pictures("large.mp4", late)
+    assert np.array_equal(extracted([late], "--count", "scan"), truth)
+    assert np.array_equal(extracted([{"path": "large.mp4", "indices": late["indices"]}]), truth)
 
 
 def test_extract_takes_new_headers_along_without_starting_again():

@@ -41,7 +41,7 @@ def test_operators_agree_with_python(word):
     "values, condition, expected",
     [
         ([1, None, 3], "x>0", [1, 3]),
-        ([1, None, 3], "x!=3", [1, None]),
+        ([1, None, 3], "x!=3", [1]),
         (["a", None, ""], "x=null", [None, ""]),
         (["a", None, "null"], "x='null'", ["null"]),
         (["007", "7", "7,0", "seven"], "x=7", ["007", "7", "7,0"]),

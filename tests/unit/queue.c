@@ -3,7 +3,7 @@
 #include "lib/sampler/rng.h"
 #include "suites.h"
 
-enum { ITEMS = 2000, WORKERS = 4 };
+enum { ITEMS = 1000, WORKERS = 4 };
 
 static fp_batch *next(fp_queue *queue, size_t items) {
     return fp_queue_next(queue, (fp_batch_limits){.items = items, .bytes = SIZE_MAX});

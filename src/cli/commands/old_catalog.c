@@ -5,11 +5,13 @@
 #include "cli/commands/old_row.h"
 #include "cli/commands/probed_with.h"
 #include "cli/terminal.h"
+#include "lib/util/path.h"
 #include "table/list.h"
 #include "table/parse.h"
 
 typedef struct {
     fp_file_map *map;
+    size_t place; /* among the catalogs */
     fp_inputs inputs;
     fp_layout layout;
     fp_list list;
@@ -22,14 +24,14 @@ typedef struct {
     fp_error first_fault;
 } loading;
 
-void fp_set_old_catalog_key(fp_buffer *key, fp_text path, fp_text settings) {
-    uint64_t hash = XXH3_64bits(settings.data, settings.size);
-    fp_buffer_set(key, path);
+void fp_set_old_catalog_key(fp_buffer *key, size_t catalog, fp_text path, fp_text settings) {
+    uint64_t hash = XXH3_64bits_withSeed(settings.data, settings.size, catalog);
+    fp_buffer_set(key, fp_path_key(path));
     fp_put(key, &hash, sizeof hash);
 }
 
 /* It keeps where the run may read, and nothing of how the run's own rows are laid out. */
-static fp_inputs inputs_for(const char *name, const fp_inputs *run) {
+fp_inputs fp_old_catalog_inputs(const char *name, const fp_inputs *run) {
     fp_inputs inputs = *run;
     inputs.list = name;
     inputs.rows = FP_ROWS_HOLD_FACTS;
@@ -90,18 +92,18 @@ static bool load_item(loading *l, const fp_item *item, fp_error *error) {
         return true;
 
     l->kept_rows++;
-    fp_set_old_catalog_key(&l->key, row->path, l->row.settings);
+    fp_set_old_catalog_key(&l->key, l->place, row->path, l->row.settings);
     fp_old_video_pack(&l->row.video, &l->packed);
     return fp_file_map_put(l->map, fp_buffer_text(&l->key), fp_buffer_text(&l->packed), error);
 }
 
 static bool load_rows(loading *l, fp_error *error) {
-    if (!fp_layout_take(&l->layout, &l->list, error) || !fp_file_map_open(l->map, error))
+    if (!fp_layout_take(&l->layout, &l->list, error))
         return false;
     for (fp_item item; fp_list_next(&l->list, &item);)
         if (!load_item(l, &item, error))
             return false;
-    return fp_list_finish(&l->list, error) && fp_file_map_flush(l->map, error);
+    return fp_list_finish(&l->list, error);
 }
 
 static void tell_of_unused_rows(const loading *l) {
@@ -114,18 +116,19 @@ static void tell_of_unused_rows(const loading *l) {
     if (l->kept_rows)
         return;
     if (l->other_rows)
-        fp_say("--reuse: %s: no row has this run's settings, '%.*s', so every video is read; the "
+        fp_say("--reuse: %s: no row has this run's settings, '%.*s', so none is reused; the "
                "first has '%.*s'",
                name, FP_SHOW(fp_buffer_text(&l->run_words)),
                FP_SHOW(fp_buffer_text(&l->other_words)));
     else if (!l->bad_rows)
-        fp_say("--reuse: %s: no row has a version, so every video is read; this run adds them",
-               name);
+        fp_say("--reuse: %s: no row has a version, so none is reused; this run adds them", name);
 }
 
-bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
+static bool load_catalog(fp_file_map *map, const fp_sample_settings *settings, size_t place,
                          const fp_preview *run, fp_error *error) {
-    loading l = {.map = map, .inputs = inputs_for(settings->reuse, run->layout->inputs)};
+    const char *name = settings->reuse.at[place];
+    loading l = {
+        .map = map, .place = place, .inputs = fp_old_catalog_inputs(name, run->layout->inputs)};
     start_layout(&l);
     fp_set_probe_settings(&l.run_words, settings, run->layout->inputs, &l.inputs.clips);
     bool ok = fp_list_open(&l.list, &l.inputs, run->waiter, run->lister.parquet, error) &&
@@ -140,5 +143,13 @@ bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
     fp_buffer_free(&l.other_words);
     fp_buffer_free(&l.key);
     fp_buffer_free(&l.packed);
-    return ok || fp_fail_in(error, "--reuse");
+    return ok;
+}
+
+bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
+                         const fp_preview *run, fp_error *error) {
+    bool ok = fp_file_map_open(map, error);
+    for (size_t place = 0; ok && place < settings->reuse.count; place++)
+        ok = load_catalog(map, settings, place, run, error);
+    return (ok && fp_file_map_flush(map, error)) || fp_fail_in(error, "--reuse");
 }

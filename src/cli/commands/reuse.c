@@ -8,6 +8,7 @@ typedef struct {
     const fp_sample_settings *settings;
     fp_work *work;
     uint64_t label_hash; /* of the video as it is now; 0 where that is not known */
+    bool has_row;        /* some catalog has its path, with the same settings */
 } search;
 
 /* Where the row has a column with a field's name, the old one's may be that column too, unless it
@@ -39,15 +40,17 @@ static bool find_label(search *s, fp_error *error) {
     return true;
 }
 
-static bool try_words(search *s, fp_error *error) {
+static bool try_catalog(search *s, size_t catalog, fp_error *error) {
     fp_reuse *reuse = s->reuse;
     fp_text packed;
-    fp_set_old_catalog_key(&reuse->key, s->work->parser->row.path, fp_buffer_text(&reuse->words));
+    fp_set_old_catalog_key(&reuse->key, catalog, s->work->parser->row.path,
+                           fp_buffer_text(&reuse->words));
     if (!fp_file_map_get(&reuse->catalog, fp_buffer_text(&reuse->key), &reuse->entry, &packed,
                          error))
         return false;
     if (!packed.data)
         return true;
+    s->has_row = true;
     fp_old_video_unpack(&reuse->video, packed);
     if (!has_all_that_is_needed(s))
         return true;
@@ -57,11 +60,20 @@ static bool try_words(search *s, fp_error *error) {
     return true;
 }
 
+static bool try_words(search *s, fp_error *error) {
+    for (size_t left = s->settings->reuse.count; left && !s->reuse->is_found; left--)
+        if (!try_catalog(s, left - 1, error))
+            return false;
+    return true;
+}
+
 bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_work *work,
                      fp_error *error) {
     const fp_layout *layout = work->parser->layout;
-    search s = {
-        .reuse = reuse, .settings = settings, .work = work, .label_hash = work->item->label_hash};
+    search s = {.reuse = reuse,
+                .settings = settings,
+                .work = work,
+                .label_hash = work->item->listed.label_hash};
     reuse->is_found = reuse->lacks_clips = false;
     fp_set_probe_settings(&reuse->words, settings, layout->inputs, work->parser->row.clips);
     if (!try_words(&s, error))
@@ -70,11 +82,15 @@ bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_wor
     /* A sampler's clip_number counts the dropped clips too, and no catalog says where they were. */
     bool may_lack_clips =
         settings->analysis.gives_scores && layout->filter.count && !settings->plan.sampler;
-    if (reuse->is_found || !may_lack_clips)
-        return true;
-    reuse->lacks_clips = true;
-    fp_put_clip_conditions(&reuse->words, &layout->filter);
-    return try_words(&s, error);
+    if (!reuse->is_found && may_lack_clips) {
+        reuse->lacks_clips = true;
+        fp_put_clip_conditions(&reuse->words, &layout->filter);
+        if (!try_words(&s, error))
+            return false;
+    }
+    work->tally->matched += s.has_row;
+    work->tally->unmatched += !s.has_row && reuse->catalog.used_slots;
+    return true;
 }
 
 void fp_reuse_free(fp_reuse *reuse) {

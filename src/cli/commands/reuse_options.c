@@ -7,8 +7,10 @@
 const fp_option fp_reuse_options[] = {
     {.name = "reuse",
      .argument = "OLD",
-     .type = FP_OPTION_STRING,
+     .type = FP_OPTION_CUSTOM,
      FP_AT(sampling.reuse),
+     .parse = fp_add_string,
+     .repeats = true,
      .neutral = true,
      .help = "take unchanged videos from a catalog with versions"},
     {0},
@@ -24,8 +26,12 @@ static bool check_reuse(const fp_arguments *arguments, fp_error *error) {
                         settings->plan.sampler->name);
     if (settings->timestamps)
         return fp_fatal(error, "--timestamps needs each frame's real time, which --reuse lacks");
-    if (list && !strcmp(list, "-") && !strcmp(settings->reuse, "-"))
-        return fp_fatal(error, "standard input cannot hold both the inputs and --reuse");
+    int piped = list && !strcmp(list, "-");
+    for (size_t i = 0; i < settings->reuse.count; i++)
+        piped += !strcmp(settings->reuse.at[i], "-");
+    if (piped > 1)
+        return fp_fatal(error,
+                        "standard input cannot hold both the inputs and --reuse, or two catalogs");
     return true;
 }
 
@@ -50,9 +56,9 @@ static bool check_fields(const fp_sample_settings *settings, fp_error *error) {
 
 bool fp_settle_reuse(fp_arguments *arguments, fp_error *error) {
     fp_sample_settings *settings = &arguments->sampling;
-    if (settings->reuse && !check_reuse(arguments, error))
+    if (settings->reuse.count && !check_reuse(arguments, error))
         return false;
-    if (settings->reuse && !fp_field_is_in(settings->added.set, FP_VERSION)) {
+    if (settings->reuse.count && !fp_field_is_in(settings->added.set, FP_VERSION)) {
         fp_add_field(&settings->added, FP_VERSION);
         fp_choices_add(&arguments->choices, "add", fp_fields[FP_VERSION].name, "--reuse",
                        FP_FROM_FLAG);

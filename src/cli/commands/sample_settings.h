@@ -5,6 +5,7 @@
 #include "lib/analysis/analysis.h"
 #include "lib/sampler/plan.h"
 #include "table/fields.h"
+#include "table/inputs.h"
 
 /* The optional fields, each once, in the order in which --add names them. */
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
     const char *fields; /* with commas, or NULL */
     fp_added_fields added;
     fp_analysis_settings analysis;
-    const char *reuse; /* the old catalog, or NULL */
+    fp_strings reuse; /* the old catalogs */
 } fp_sample_settings;
 
 static inline bool fp_analyses_videos(const fp_sample_settings *settings) {

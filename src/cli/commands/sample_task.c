@@ -112,7 +112,8 @@ static bool filter_video(const input *in, fp_error *error) {
     fp_record_add_facts(record, parser->row.path, in->facts);
     add_optional_fields(in);
     fp_field_set fields = ~(fields_of_each_record() | fp_field_bit(FP_PATH));
-    return fp_filter_record(&parser->layout->filter, fields, record, &parser->scratch, error);
+    return fp_filter_record(&parser->layout->filter, fields, &parser->row, record, &parser->scratch,
+                            error);
 }
 
 /* Only a later Parquet file that a list names can bring a column that the preview did not see. */
@@ -136,8 +137,8 @@ static bool write_record(void *context, const fp_drawn *drawn, fp_error *error) 
     if (in->scored)
         add_scores(in, drawn);
     fp_field_set unjudged = fields_of_each_record() & ~FP_CLIP_SCORES;
-    if (filter->count &&
-        !fp_filter_record(filter, unjudged, &s->record, &parser->scratch, &s->dropped)) {
+    if (filter->count && !fp_filter_record(filter, unjudged, &parser->row, &s->record,
+                                           &parser->scratch, &s->dropped)) {
         fp_work_beat(in->work);
         return s->dropped.cause == FP_FILTERED || fp_fatal(error, "%s", s->dropped.message);
     }
@@ -337,7 +338,7 @@ static bool run_on_video(void *state, fp_work *work, fp_error *error) {
     fp_sampling *s = state;
     if (!complete_row(s, work, error))
         return false;
-    if (s->settings->reuse && !search_old_catalog(s, work, error))
+    if (s->settings->reuse.count && !search_old_catalog(s, work, error))
         return false;
     if (s->reuse.is_found)
         return sample_old_video(s, work, error);
@@ -375,7 +376,7 @@ static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error 
         s->writer.format->put_header(&s->writer, header);
     if (s->writer.format->convert && !s->settings->fields)
         fp_column_list_free(&s->writer.columns);
-    return !s->settings->reuse ||
+    return !s->settings->reuse.count ||
            fp_old_catalog_load(&s->reuse.catalog, s->settings, preview, error);
 }
 

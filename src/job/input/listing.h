@@ -3,6 +3,7 @@
 #define FP_JOB_INPUT_LISTING_H
 
 #include "lib/io/archive.h"
+#include "lib/io/opener.h"
 #include "table/parquet/protocol.h"
 
 /* Replaces the contents of `listing`. Of members with one name, only the last is listed. */
@@ -10,7 +11,7 @@ void fp_list_archive(const char *path, fp_access access, fp_buffer *listing);
 
 /* Each takes its part off the front of a listing. The fault is FP_OK where the archive is whole;
  * the members before one are listed. */
-void fp_listing_take_head(fp_text *listing, fp_error *fault, uint64_t *label_hash);
+void fp_listing_take_head(fp_text *listing, fp_error *fault, fp_listed *archive);
 bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member);
 
 enum { FP_LISTED_AHEAD = 32 };

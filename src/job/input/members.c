@@ -25,7 +25,7 @@ void fp_archive_items_open(fp_archive_items *items, const char *resolved_path) {
         fp_parquet_feed_open(&items->feed, resolved_path, items->path);
     } else if (items->lister.call(items->lister.context, resolved_path, items->waiter,
                                   &items->listing, &items->fault)) {
-        fp_listing_take_head(&items->listing, &items->fault, &items->label_hash);
+        fp_listing_take_head(&items->listing, &items->fault, &items->archive);
     }
 }
 
@@ -38,11 +38,10 @@ static bool next_member(fp_archive_items *items, fp_item *item) {
         fp_buffer_set(&items->text, items->path);
         fp_put_char(&items->text, '/');
         fp_put_text(&items->text, name);
-        *item = (fp_item){.text = fp_buffer_text(&items->text),
-                          .line = items->line,
-                          .member_offset = member.offset,
-                          .member_size = member.size,
-                          .label_hash = items->label_hash};
+        *item = (fp_item){
+            .text = fp_buffer_text(&items->text), .line = items->line, .listed = items->archive};
+        item->listed.offset = member.offset;
+        item->listed.size = member.size;
         return true;
     }
     return false;

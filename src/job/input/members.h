@@ -15,7 +15,7 @@ typedef struct {
 
     bool is_parquet, has_ended;
     fp_parquet_feed feed;
-    uint64_t label_hash; /* of the archive's version */
+    fp_listed archive; /* its version, when it was listed */
     fp_text listing;
     fp_error fault; /* FP_OK, or what is wrong with it as a whole */
     fp_buffer text;

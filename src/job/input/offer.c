@@ -115,6 +115,7 @@ bool fp_offer_archive(fp_walk *walk, int64_t line, int64_t *in_folder) {
     if (walk->is_preview && !is_parquet)
         return true;
     walk->expanded = true;
+    walk->path.size = fp_without_download_query(fp_buffer_text(&walk->path)).size;
     if (walk->takes_archive) {
         /* Whatever it holds, since the shards that do not read it must come to the same. */
         walk->found |= !walk->at_missing_path;

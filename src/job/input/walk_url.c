@@ -26,8 +26,7 @@ static bool visit_object(void *context, const fp_listed_object *object) {
         fp_put_string(&walk->path, "./"); /* so that it stays under the root */
     fp_put_text(&walk->path, name);
     fp_item item = {.text = fp_buffer_text(&walk->path),
-                    .member_size = object->size,
-                    .label_hash = object->label_hash};
+                    .listed = {.size = object->size, .label_hash = object->label_hash}};
     bool ok = fp_archive_format_of(name) ? fp_offer_archive(walk, 0, &b->given)
                                          : fp_offer(walk, &item, &b->given);
     walk->path.size = b->folder_size;

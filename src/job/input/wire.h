@@ -9,8 +9,9 @@
 
 typedef struct {
     fp_position position; /* just after this item */
-    int64_t line, member_offset, member_size;
-    uint64_t label_hash;
+    int64_t line;
+    fp_listed listed;
+    uint64_t float32_columns;
     uint32_t text_size;
     uint8_t kind, cause;
     bool is_in_group;
@@ -19,9 +20,8 @@ typedef struct {
 static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position position) {
     fp_wire_header header = {.position = position,
                              .line = item->line,
-                             .member_offset = item->member_offset,
-                             .member_size = item->member_size,
-                             .label_hash = item->label_hash,
+                             .listed = item->listed,
+                             .float32_columns = item->float32_columns,
                              .text_size = (uint32_t)item->text.size,
                              .kind = (uint8_t)item->kind,
                              .cause = (uint8_t)item->cause,
@@ -38,9 +38,8 @@ static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *
     offset += sizeof header;
     *item = (fp_item){.text = {wire->data + offset, header.text_size},
                       .line = header.line,
-                      .member_offset = header.member_offset,
-                      .member_size = header.member_size,
-                      .label_hash = header.label_hash,
+                      .listed = header.listed,
+                      .float32_columns = header.float32_columns,
                       .kind = (fp_item_kind)header.kind,
                       .cause = (fp_cause)header.cause,
                       .is_in_group = header.is_in_group};

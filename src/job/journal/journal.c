@@ -138,7 +138,8 @@ static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error)
     bool finished = found && state->phase == FP_PHASE_DONE;
     bool has_work = state->checkpoint.position.count || size_of_part(records) > state->header_bytes;
     bool output_removed = finished && access(records->name, F_OK) && errno == ENOENT;
-    journal->resuming = resume && found && has_work && !output_removed;
+    bool is_stale = finished && journal->destination->refreshes;
+    journal->resuming = resume && found && has_work && !output_removed && !is_stale;
     if (journal->resuming)
         return check_resumable(journal, error) || fp_fail_in(error, "cannot resume");
     if (!resume && has_work && !finished)
@@ -253,6 +254,17 @@ static bool convert(fp_journal *journal, fp_sink *output, fp_error *error) {
                             (fp_heartbeat){keep_converting, journal}, output, error);
 }
 
+/* With a second link, the output never lacks its name. Not every file system has links. */
+static bool keep_old_output(const fp_journal *journal, fp_error *error) {
+    const char *name = journal->records.name, *old_name = journal->old_name;
+    if (!old_name)
+        return true;
+    unlink(old_name);
+    if (!link(name, old_name) || !rename(name, old_name))
+        return true;
+    return fp_fatal(error, "cannot keep %s as %s: %s", name, old_name, strerror(errno));
+}
+
 /* The part goes last, and the state knows the new file before it has its name: wherever this is cut
  * off, a resumed run finds one or the other whole. */
 static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) {
@@ -263,7 +275,7 @@ static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) 
     journal->state.converted = fp_sink_extent(output);
     if (!fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
         return false;
-    if (!fp_sink_publish(output, error))
+    if (!keep_old_output(journal, error) || !fp_sink_publish(output, error))
         return false;
     return !unlink(journal->records.part) ||
            fp_fatal(error, "cannot remove %s: %s", journal->records.part, strerror(errno));
@@ -272,7 +284,7 @@ static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) 
 static bool publish_records(fp_journal *journal, fp_error *error) {
     fp_sink *records = &journal->records;
     if (!converts(journal))
-        return fp_sink_publish(records, error);
+        return keep_old_output(journal, error) && fp_sink_publish(records, error);
     if (!records->part)
         return convert(journal, records, error) && fp_sink_publish(records, error);
     fp_sink output;
@@ -284,7 +296,35 @@ static bool publish_records(fp_journal *journal, fp_error *error) {
     return ok;
 }
 
+/* A lost mount or a wrong --root makes every input fail, and is no reason to lose a catalog. */
+static bool would_lose_output(const fp_journal *journal) {
+    const fp_checkpoint *point = &journal->state.checkpoint;
+    if (!fp_journal_has_state(journal) || point->complete || point->tally.records)
+        return false;
+    if (journal->destination->lists_failures)
+        return false;
+    if (!journal->old_name && !fp_tally_failures(&point->tally))
+        return false;
+    struct stat status;
+    return !stat(journal->records.name, &status) && status.st_size > journal->state.header_bytes;
+}
+
+/* The rejects say why, so they get their name. Nothing is left to resume. Always false. */
+static bool leave_output_alone(fp_journal *journal, fp_error *error) {
+    if (!fp_saver_wait(&journal->saver, error))
+        return false;
+    if (writes_rejects(journal) && !fp_sink_publish(&journal->rejects, error))
+        return false;
+    fp_sink_free(&journal->rejects);
+    fp_sink_init(&journal->rejects, NULL, false);
+    journal->state.checkpoint.position = (fp_position){0};
+    return fp_fatal(error, "no input gave a record, so %s is left as it was",
+                    journal->records.name);
+}
+
 bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {
+    if (would_lose_output(journal))
+        return leave_output_alone(journal, error);
     fp_state *state = &journal->state;
     fp_saver *saver = &journal->saver;
     bool staged = fp_journal_has_state(journal), was_done = state->phase == FP_PHASE_DONE;
@@ -358,4 +398,5 @@ void fp_journal_close(fp_journal *journal) {
     close_sink(&journal->records);
     fp_sink_free(&journal->spool);
     fp_state_free(&journal->state);
+    free(journal->old_name);
 }

@@ -9,11 +9,15 @@
 #include "job/pool/runner.h"
 #include "text/buffer.h"
 
+#define FP_OLD_SUFFIX ".old"
+
 typedef struct {
     const char *output, *rejects; /* NULL where not given */
     const fp_format *format;      /* of the output; NULL is JSON Lines */
     bool rejects_name_shard;      /* so no other shard has the same file */
     bool resume;
+    bool refreshes;      /* it has --reuse, so a finished output may be stale and is made again */
+    bool lists_failures; /* so an output without records is a result too */
     fp_shard shard;
     fp_buffer settings; /* a JSON object of all that affects the output */
 } fp_destination;
@@ -24,6 +28,7 @@ typedef struct {
     fp_sink spool;  /* open where the records are converted, and have no part to wait in */
     fp_state state; /* in use even where there is no state file */
     fp_saver saver;
+    char *old_name; /* that the output keeps where the run also reads it; for free(), or NULL */
     bool resuming;
     bool published;   /* the run being resumed has renamed its output */
     bool may_write;   /* no earlier run's work would be lost */
@@ -52,7 +57,8 @@ bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error 
 /* Saves the state in the background. */
 bool fp_journal_checkpoint(fp_journal *journal, fp_error *error);
 
-/* After the last input: gives the outputs their names. */
+/* After the last input: gives the outputs their names. It fails where an earlier output would be
+ * replaced by the nothing that is left after failures. */
 bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error);
 
 /* Saves what can be resumed, with the reason. Returns whether there is such work, which is

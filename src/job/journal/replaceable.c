@@ -1,5 +1,7 @@
 #include "job/journal/replaceable.h"
 
+#include <limits.h>
+
 #include "job/system/files.h"
 #include "lib/io/file_type.h"
 #include "lib/io/parquet/spec.h"
@@ -49,4 +51,18 @@ bool fp_check_replaceable(const fp_sink *sink, fp_error *error) {
                             "name missing?",
                             names[i]);
     return true;
+}
+
+bool fp_holds_other_than_rejects(const char *path) {
+    char bytes[8 * PATH_MAX];
+    fp_source file;
+    fp_error ignored;
+    if (!fp_identity_of(path, -1).inode || !fp_file_open(&file, path, &ignored))
+        return false;
+    fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
+    fp_source_close(&file);
+    const fp_text cause = FP_LITERAL(",\"cause\":");
+    bool is_reject =
+        fp_text_starts(head, "{\"path\":") && memmem(bytes, head.size, cause.data, cause.size);
+    return head.size && !is_reject;
 }

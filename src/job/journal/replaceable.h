@@ -7,4 +7,7 @@
 /* Fails where the sink's file, or its part, is a video or an archive. */
 bool fp_check_replaceable(const fp_sink *sink, fp_error *error);
 
+/* Whether a regular file is there, and starts with anything but a reject. */
+bool fp_holds_other_than_rejects(const char *path);
+
 #endif

@@ -43,7 +43,7 @@ void fp_sink_init(fp_sink *sink, const char *path, bool staged) {
 
 void fp_sink_init_second(fp_sink *sink, const fp_sink *first) {
     *sink = (fp_sink){.name = fp_duplicate(fp_text_of(first->name)),
-                      .part = fp_name_beside(first->name, ".part.tmp"),
+                      .part = fp_name_beside(first->name, FP_SECOND_PART_SUFFIX),
                       .descriptor = -1,
                       .hash = fp_hash_start()};
 }

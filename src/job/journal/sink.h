@@ -23,6 +23,8 @@ typedef struct {
     bool is_locked; /* false where the file system has no locks */
 } fp_sink;
 
+#define FP_SECOND_PART_SUFFIX ".part.tmp"
+
 /* The path, or the file that it links to, with a suffix. For free(). */
 char *fp_name_beside(const char *path, const char *suffix);
 

@@ -13,6 +13,7 @@
 #include "job/pool/serve.h"
 #include "job/system/files.h"
 #include "job/system/signals.h"
+#include "lib/io/remote/remote.h"
 
 /* The wait for an answer is counted in steps, so that a suspended job does not run out of it. */
 enum { STEP_MILLISECONDS = 100, MOST_STEPS = 300 };
@@ -75,10 +76,11 @@ static void fork_worker(int supervisor, int socket, fp_vitals *vitals, fp_runner
 
 /* Holding the supervisor's descriptors would keep its pipes open.
  * Some decoders also print past libav's log. */
-static void drop_descriptors(int kept, int highest, const fp_task *task) {
-    int tasks_own = task->descriptor ? *task->descriptor : -1;
+static void drop_descriptors(int kept, int highest, const fp_runner *runner) {
+    int tasks_own = runner->task->descriptor ? *runner->task->descriptor : -1;
+    int remotes_own = fp_remote_descriptor(runner->opener.remote);
     for (int descriptor = STDERR_FILENO + 1; descriptor <= highest; descriptor++)
-        if (descriptor != kept && descriptor != tasks_own)
+        if (descriptor != kept && descriptor != tasks_own && descriptor != remotes_own)
             close(descriptor);
     int null = open("/dev/null", O_RDWR);
     for (int descriptor = 0; null >= 0 && descriptor <= STDERR_FILENO; descriptor++)
@@ -119,7 +121,7 @@ bool fp_fork_server_start(fp_fork_server *server, size_t vitals_count, fp_runner
         if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != supervisor)
             _exit(1);
         fp_signals_ignore();
-        drop_descriptors(ends[1], FP_MAX(ends[0], ends[1]), runner->task);
+        drop_descriptors(ends[1], FP_MAX(ends[0], ends[1]), runner);
         serve(ends[1], server->vitals, runner);
     }
     int failure = errno;

@@ -59,7 +59,6 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_followers follow
                     .opener = &runner->opener,
                     .item = item,
                     .followers = followers,
-                    .outputs = runner->outputs,
                     .records = records,
                     .tally = tally};
     fp_error error;

@@ -15,7 +15,6 @@ typedef struct {
     fp_parser parser;
     fp_opener opener;
     fp_parquet_server parquet;
-    fp_identity outputs[2];
     bool keeps_rejects;
     double count_seconds; /* the longest of the current group */
 } fp_runner;

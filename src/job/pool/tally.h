@@ -10,13 +10,17 @@ typedef struct {
     int64_t inputs, records;
     int64_t bytes; /* of the videos opened, or else of the rows read */
     int64_t rejects[FP_CAUSE_COUNT];
-    int64_t reused; /* inputs that an old catalog served; a state file does not keep it */
+    /* Of --reuse, and not kept in a state file: the inputs that an old catalog served; those that
+     * it has a row for; and those that none of its usable rows names. */
+    int64_t reused, matched, unmatched;
 } fp_tally;
 
 static inline void fp_tally_add(fp_tally *sum, const fp_tally *part) {
     sum->inputs += part->inputs;
     sum->records += part->records;
     sum->reused += part->reused;
+    sum->matched += part->matched;
+    sum->unmatched += part->unmatched;
     sum->bytes += part->bytes;
     for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
         sum->rejects[cause] += part->rejects[cause];

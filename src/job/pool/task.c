@@ -23,19 +23,13 @@ static fp_ratio frame_rate_of(const fp_parser *parser) {
 }
 
 fp_source *fp_work_open(fp_work *work, fp_error *error) {
-    const fp_item *item = work->item;
-    fp_text path = work->parser->row.path;
-    fp_listed listed = {
-        .offset = item->member_offset, .size = item->member_size, .label_hash = item->label_hash};
     work->opener->frame_rate = frame_rate_of(work->parser);
-    fp_source *source = fp_opener_open(work->opener, work->parser->row.address, listed, error);
+    const fp_row *row = &work->parser->row;
+    fp_source *source = fp_opener_open(work->opener, row->address, work->item->listed, error);
     if (!source)
         return NULL;
-    fp_identity identity = work->opener->file.identity;
-    if (fp_same_file(identity, work->outputs[0]) || fp_same_file(identity, work->outputs[1])) {
-        fp_error_set(error, FP_FATAL, "%.*s is both an input and an output", FP_SHOW(path));
+    if (!fp_check_not_output(work->parser->layout, work->opener->file.identity, row->path, error))
         return NULL;
-    }
     work->opened = true;
     work->tally->bytes += source->size;
     return source;

@@ -25,9 +25,8 @@ typedef struct {
     fp_opener *opener;
     const fp_item *item;
     fp_followers followers;
-    const fp_identity *outputs; /* the run's two, which must not be inputs */
-    fp_buffer *records;         /* to append to */
-    fp_tally *tally;            /* the task counts its records */
+    fp_buffer *records; /* to append to */
+    fp_tally *tally;    /* the task counts its records */
     bool opened;
     double count_seconds; /* a task that looks ahead says how long the count took */
 } fp_work;

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t hash;        /* of its name */
     int64_t offset, size; /* a size of -1: its bytes are not stored in one piece */
     uint64_t target;      /* of a symbolic link that is not followed yet: the hash of that name */
+    bool is_alias;        /* another name of a member, which opens it and is not listed */
 } fp_member;
 
 /* Start with a zeroed one, and `keeps_names` set if they are wanted. */

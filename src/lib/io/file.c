@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -122,4 +124,14 @@ const fp_storage fp_file_storage = {
 
 fp_source fp_source_of_descriptor(int descriptor, int64_t size) {
     return (fp_source){.storage = &fp_file_storage, .descriptor = descriptor, .size = size};
+}
+
+int fp_open_temporary_file(void) {
+    char path[PATH_MAX];
+    const char *folder = getenv("TMPDIR");
+    snprintf(path, sizeof path, "%s/framepick-XXXXXX", folder && *folder ? folder : "/tmp");
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
 }

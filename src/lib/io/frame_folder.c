@@ -152,8 +152,86 @@ bool fp_frame_folder_open(fp_source *source, const char *path, fp_ratio rate, fp
     return ok;
 }
 
+/* Of a source whose listing the cache owns. */
+static const fp_storage cached_storage = {.read_at = read_nothing, .label = label_folder};
+
+enum { CACHE_SLOTS = 1 << 14, MOST_CACHED_BYTES = 32 << 20 };
+
+typedef struct {
+    uint64_t key;
+    fp_source source;
+} cached_folder;
+
+/* A hash table, which is emptied when it is full. */
+struct fp_folder_cache {
+    cached_folder *slots[CACHE_SLOTS];
+    size_t count, bytes;
+};
+
+static void empty_cache(fp_folder_cache *cache) {
+    for (size_t i = 0; i < CACHE_SLOTS; i++) {
+        if (cache->slots[i])
+            fp_source_close(&cache->slots[i]->source);
+        free(cache->slots[i]);
+    }
+    memset(cache, 0, sizeof *cache);
+}
+
+static cached_folder **slot_of(fp_folder_cache *cache, uint64_t key) {
+    size_t slot = key % CACHE_SLOTS;
+    while (cache->slots[slot] && cache->slots[slot]->key != key)
+        slot = (slot + 1) % CACHE_SLOTS;
+    return &cache->slots[slot];
+}
+
+static bool add_to_cache(fp_folder_cache *cache, uint64_t key, fp_heartbeat heartbeat,
+                         const char *path, fp_ratio rate, fp_error *error) {
+    if (cache->count == CACHE_SLOTS / 2 || cache->bytes > MOST_CACHED_BYTES)
+        empty_cache(cache);
+    cached_folder *added = calloc(1, sizeof *added);
+    if (!added)
+        return fp_out_of_memory(error);
+    *added = (cached_folder){.key = key, .source.heartbeat = heartbeat};
+    if (!fp_frame_folder_open(&added->source, path, rate, error)) {
+        free(added);
+        return false;
+    }
+    const fp_frame_folder *folder = added->source.handle;
+    *slot_of(cache, key) = added;
+    cache->count++;
+    cache->bytes += folder->path.capacity + folder->names.capacity +
+                    folder->starts.capacity * sizeof *folder->starts.at;
+    return true;
+}
+
+bool fp_frame_folder_reopen(fp_folder_cache **cache, fp_source *source, const char *path,
+                            uint64_t version, fp_ratio rate, fp_error *error) {
+    const int64_t numbers[] = {(int64_t)version, rate.num, rate.den};
+    uint64_t key =
+        XXH3_64bits_withSeed(path, strlen(path), fp_version_from(numbers, FP_COUNT(numbers)));
+    fp_heartbeat heartbeat = source->heartbeat;
+    if (!*cache)
+        *cache = calloc(1, sizeof **cache);
+    if (!*cache)
+        return fp_out_of_memory(error);
+    if (!*slot_of(*cache, key) && !add_to_cache(*cache, key, heartbeat, path, rate, error))
+        return false;
+    *source = (*slot_of(*cache, key))->source;
+    source->storage = &cached_storage;
+    source->heartbeat = heartbeat;
+    source->failure = 0;
+    return true;
+}
+
+void fp_folder_cache_free(fp_folder_cache *cache) {
+    if (cache)
+        empty_cache(cache);
+    free(cache);
+}
+
 fp_frame_folder *fp_frame_folder_of(const fp_source *source) {
-    return source->storage == &storage ? source->handle : NULL;
+    bool is_folder = source->storage == &storage || source->storage == &cached_storage;
+    return is_folder ? source->handle : NULL;
 }
 
 bool fp_frame_open(fp_frame_folder *folder, int64_t frame, fp_source *image, fp_error *error) {

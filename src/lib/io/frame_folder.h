@@ -23,6 +23,16 @@ bool fp_is_frame_name(fp_text name);
  * them all, but no bytes to read. */
 bool fp_frame_folder_open(fp_source *source, const char *path, fp_ratio rate, fp_error *error);
 
+/* The listings of the latest folders. NULL is an empty cache. */
+typedef struct fp_folder_cache fp_folder_cache;
+
+/* As fp_frame_folder_open, but a folder is listed again only where its own `version` has changed,
+ * as it does when an image is added or removed. The source lasts until the next call. */
+bool fp_frame_folder_reopen(fp_folder_cache **cache, fp_source *source, const char *path,
+                            uint64_t version, fp_ratio rate, fp_error *error);
+
+void fp_folder_cache_free(fp_folder_cache *cache);
+
 /* NULL for any other source. */
 fp_frame_folder *fp_frame_folder_of(const fp_source *source);
 

@@ -7,6 +7,7 @@
 #include "lib/io/paths.h"
 #include "lib/io/registry.h"
 #include "lib/io/remote/object.h"
+#include "lib/io/remote/url.h"
 #include "lib/io/slice.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
@@ -143,18 +144,21 @@ static bool open_bytes(fp_opener *opener, const fp_archive_format *format, fp_te
            format->open_member(opener->state, &opener->file, name, member, &opener->member, error);
 }
 
-/* An object may have been replaced since it was listed, and no read would show it. */
-static bool is_as_listed(const fp_opener *opener, fp_listed listed) {
+/* The rows of a Parquet file have been read already, and belong to the cells of that version. */
+static bool check_rows_fit_cells(const fp_opener *opener, fp_listed listed, fp_error *error) {
     fp_version_label label;
-    if (!fp_source_is_remote(&opener->file))
-        return true;
     fp_opener_label(opener, &label);
-    return fp_label_hash(&label) == listed.label_hash;
+    if (!listed.label_hash || fp_label_hash(&label) == listed.label_hash)
+        return true;
+    return fp_fail(error, FP_MISMATCH, "the file was replaced after its rows were read");
 }
 
 static fp_source *open_member(fp_opener *opener, const fp_archive_format *format, const char *name,
                               fp_listed listed, fp_error *error) {
-    bool has_place = listed.offset && is_as_listed(opener, listed);
+    if (!format->read_members && !check_rows_fit_cells(opener, listed, error))
+        return NULL;
+    /* The archive may have been replaced since it was listed, and no read would show it. */
+    bool has_place = listed.offset && listed.version == opener->file.version;
     fp_member member = {.offset = listed.offset, .size = listed.size};
     if (!has_place)
         member = (fp_member){.hash = fp_member_hash(fp_text_of(name))};
@@ -173,20 +177,23 @@ static void close_file(fp_opener *opener) {
     fp_source_close(&opener->file);
 }
 
-static fp_access access_of(const fp_opener *opener, int64_t likely_size) {
-    return (fp_access){
-        .remote = opener->remote, .heartbeat = opener->heartbeat, .likely_size = likely_size};
-}
-
 static bool open_file(fp_opener *opener, fp_text path, int64_t likely_size, fp_error *error) {
     close_file(opener);
     *(char *)mempcpy(opener->path, path.data, path.size) = '\0';
-    return fp_open_path(access_of(opener, likely_size), opener->path, &opener->file, error);
+    fp_access access = {.remote = opener->remote,
+                        .heartbeat = opener->heartbeat,
+                        .is_archive = fp_archive_format_of(path),
+                        .likely_size = likely_size};
+    return fp_open_path(access, opener->path, &opener->file, error);
 }
 
-static bool is_folder(const char *path) {
+/* An object's requests show that by themselves. */
+static bool is_file_replaced(const fp_opener *opener) {
     fp_path_status status;
-    return !fp_look_up((fp_access){0}, path, &status) && status.is_folder;
+    if (fp_source_is_remote(&opener->file))
+        return false;
+    return fp_look_up((fp_access){0}, opener->path, &status) ||
+           status.version != opener->file.version;
 }
 
 /* Also for a name that goes on, as in .tar.gz, so that its error says what the file is. */
@@ -240,13 +247,27 @@ static bool open_local(fp_opener *opener, fp_text path, const char *resolved, co
                        fp_error *error) {
     if (open_file(opener, fp_text_of(resolved), 0, error))
         return check_not_archive(path, error);
-    if (opener->frame_rate.num && !opener->file.failure && is_folder(resolved))
-        return fp_frame_folder_open(&opener->file, resolved, opener->frame_rate, error);
+    fp_path_status status;
+    bool may_be_frames = opener->frame_rate.num && !opener->file.failure;
+    if (may_be_frames && !fp_look_up((fp_access){0}, resolved, &status) && status.is_folder)
+        return fp_frame_folder_reopen(&opener->folders, &opener->file, resolved, status.version,
+                                      opener->frame_rate, error);
     if (opener->file.failure == ENOTDIR)
         return open_archive_in_path(opener, resolved, member);
     if (opener->file.failure == ENOENT && fp_path_is_url(path))
         fp_error_set(error, FP_UNSUPPORTED, FP_URL_ADVICE);
     return false;
+}
+
+/* A member's path is the archive's with more behind it, which leaves no place for a query. */
+static bool check_no_archive_query(fp_text url, fp_error *error) {
+    fp_text query = url, path;
+    fp_text_split(&query, '?', &path);
+    bool has_query = query.data && fp_scheme_of(url) != FP_S3;
+    if (!has_query || fp_archive_in_url(url) || !fp_archive_format_of(path))
+        return true;
+    return fp_fail(error, FP_UNSUPPORTED,
+                   "an archive's URL cannot have a query, other than ?download=true");
 }
 
 /* What is named like an archive and is not there may be a folder. Neighbouring rows of one video
@@ -255,6 +276,8 @@ static bool open_url(fp_opener *opener, fp_text url, int64_t likely_size, const 
                      fp_error *error) {
     if (opener->file.storage && !opener->file.failure && fp_text_is(url, opener->path))
         return check_not_archive(url, error);
+    if (!fp_archive_format_of(url) && !check_no_archive_query(url, error))
+        return false;
     fp_text archive = {url.data, fp_archive_in_url(url)};
     if (archive.size && open_file(opener, archive, 0, error)) {
         *member = url.data + archive.size + 1;
@@ -275,8 +298,9 @@ static bool open_holder(fp_opener *opener, fp_text path, int64_t likely_size, ch
     if (fp_opener_met_change(opener))
         close_file(opener);
     *member = name_in_open_archive(opener, resolved);
-    if (*member)
+    if (*member && !is_file_replaced(opener))
         return true;
+    *member = NULL;
     if (fp_is_remote_path(opener->remote, fp_text_of(resolved)))
         return open_url(opener, fp_text_of(resolved), likely_size, member, error);
     return open_local(opener, path, resolved, member, error);
@@ -314,4 +338,5 @@ bool fp_opener_find_label(fp_opener *opener, fp_text path, fp_version_label *lab
 void fp_opener_free(fp_opener *opener) {
     close_file(opener);
     free_cached(opener->cache);
+    fp_folder_cache_free(opener->folders);
 }

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 #include "lib/io/directory.h"
+#include "lib/io/frame_folder.h"
 #include "lib/io/source.h"
 #include "lib/util/number.h"
 
@@ -25,13 +26,15 @@ typedef struct {
     void *state;      /* of that archive's format, or NULL */
     void (*free_state)(void *state);
     fp_cached_archive *cache; /* the members of the last archives that the directory did not take */
+    fp_folder_cache *folders; /* the folders of frames that were opened last */
 } fp_opener;
 
 /* What a listing has said of a path. A zeroed one says nothing. */
 typedef struct {
     int64_t offset; /* of a member in its archive */
     int64_t size;
-    uint64_t label_hash;
+    uint64_t label_hash; /* of the object's or archive's version */
+    uint64_t version;    /* of the archive's source */
 } fp_listed;
 
 /* The source stays open until the next call. */

@@ -22,7 +22,7 @@ const fp_storage *fp_storage_of(fp_access access, const char *path) {
 }
 
 const fp_archive_format *fp_archive_format_of(fp_text path) {
-    fp_text extension = fp_path_extension(path);
+    fp_text extension = fp_path_extension(fp_without_download_query(path));
     const fp_archive_format *const *format = fp_archive_formats;
     while (*format && !fp_text_alike(extension, fp_text_of((*format)->extension)))
         format++;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
@@ -42,6 +43,17 @@ void fp_source_expect_video(fp_source *source) {
     if (source->storage->expect_video && !source->failure)
         source->failure = source->storage->expect_video(source, 0, source->size);
     errno = before;
+}
+
+bool fp_source_matches_crc(fp_source *source) {
+    uint8_t bytes[64 << 10];
+    uLong crc = 0;
+    size_t got = 1;
+    for (int64_t position = 0; source->has_crc && got; position += (int64_t)got) {
+        got = fp_source_read(source, position, bytes, sizeof bytes);
+        crc = crc32_z(crc, bytes, got);
+    }
+    return !source->has_crc || source->failure || crc == source->crc;
 }
 
 bool fp_fail_to_read(const fp_source *source, fp_error *error) {

@@ -44,6 +44,9 @@ typedef struct {
     const fp_error *remote_fault;
     bool excludes_stills; /* no name says what it is, so an image does not pass for a video */
 
+    bool has_crc; /* the bytes should have this CRC-32, and nothing has checked that yet */
+    uint32_t crc;
+
     /* The rest is the storage's own. */
     void *handle;
     int descriptor;
@@ -62,6 +65,7 @@ typedef struct {
 typedef struct {
     fp_remote *remote;
     fp_heartbeat heartbeat;
+    bool is_archive;     /* so other processes are likely to read the same bytes */
     int64_t likely_size; /* of what is opened, or of as much as is wanted; 0 where unknown */
 } fp_access;
 
@@ -97,6 +101,10 @@ static inline bool fp_source_is_remote(const fp_source *source) {
 
 /* As the storage's `expect_video`, for all of a source. A failure becomes the source's. */
 void fp_source_expect_video(fp_source *source);
+
+/* Reads all of a source that `has_crc`, to compare it. True for any other, or after a failed read.
+ */
+bool fp_source_matches_crc(fp_source *source);
 
 /* Says that work on the source is moving. Each read does so by itself. */
 void fp_source_beat(fp_source *source);

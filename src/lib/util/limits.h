@@ -44,6 +44,7 @@ enum {
 
 #define FP_MAX_INFLATED_BYTES (2LL << 30)
 
+#define FP_MAX_CACHE_BYTES (2LL << 30) /* of remote archives, in TMPDIR */
 #define FP_MAX_MIN_SCENE_SECONDS 1e9
 
 /* The rate that a catalog may state. */

@@ -18,3 +18,12 @@ bool fp_path_is_url(fp_text path) {
         scheme++;
     return scheme && fp_text_starts(fp_text_after(path, scheme), "://");
 }
+
+fp_text fp_without_download_query(fp_text path) {
+    const fp_text query = FP_LITERAL("?download=true");
+    if (path.size < query.size ||
+        !fp_text_equal(fp_text_after(path, path.size - query.size), query))
+        return path;
+    bool is_on_web = fp_text_starts(path, "https://") || fp_text_starts(path, "http://");
+    return is_on_web ? (fp_text){path.data, path.size - query.size} : path;
+}

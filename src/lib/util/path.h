@@ -17,6 +17,10 @@ static inline fp_text fp_path_key(fp_text path) {
 
 bool fp_path_is_url(fp_text path);
 
+/* A web URL without the ?download=true that ends Hugging Face's links, and changes no byte of the
+ * file. Any other path as it is. */
+fp_text fp_without_download_query(fp_text path);
+
 #define FP_URL_ADVICE \
     "a URL is not opened unless it lies under a PREFIX that is given with --remote"
 

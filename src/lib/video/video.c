@@ -87,6 +87,8 @@ static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_kept
     fp_count_reset(count);
     if (!fp_count_by_scan(&video->reader, container, least, needs, count, &decoded, error))
         return false;
+    if (!fp_source_matches_crc(video->source))
+        count->warnings |= FP_DECODE_ERRORS;
     note_slow_reason(count, not_indexed, decoded);
     return true;
 }

@@ -3,8 +3,8 @@
 
 #include "lib/io/file_type.h"
 #include "lib/io/registry.h"
-#include "table/parquet/feed.h"
 #include "table/parquet/out/file.h"
+#include "table/parquet/table.h"
 #include "table/parser.h"
 #include "table/path_columns.h"
 #include "table/registry.h"
@@ -23,54 +23,36 @@ static bool detect(fp_list *list) {
     return fp_starts_as_parquet(head) && fp_is_binary(head);
 }
 
-/* A cell's path is opened under --root, and the table's is not. For free(). */
-static char *path_for_cells(const fp_inputs *inputs) {
-    if (fp_inputs_take_as_url(inputs, inputs->list))
-        return fp_duplicate(fp_text_of(inputs->list));
-    fp_buffer memory = {0};
-    const char *under_root = fp_inputs_resolve(inputs, fp_text_of(inputs->list), &memory);
-    fp_path_status table, other;
-    bool is_same = !fp_look_up((fp_access){0}, inputs->list, &table) &&
-                   !fp_look_up((fp_access){0}, under_root, &other) &&
-                   fp_same_file(table.identity, other.identity);
-    fp_buffer_free(&memory);
-    if (is_same)
-        return fp_duplicate(fp_text_of(inputs->list));
-    char *folder = realpath(".", NULL);
-    fp_inputs_resolve(&(fp_inputs){.root = folder}, fp_text_of(inputs->list), &memory);
-    free(folder);
-    return memory.data;
-}
-
 static bool start(fp_list *list, fp_error *error) {
     const fp_inputs *inputs = list->inputs;
     if (list->stream.offset < 0 || !strcmp(inputs->list, "-"))
         return fp_fatal(error, "Parquet is read from its end, so not from a pipe: name its file");
-    fp_parquet_feed *feed = list->state = fp_allocate(1, sizeof *feed);
-    *feed = (fp_parquet_feed){
-        .inputs = inputs, .is_list = true, .helper = list->helper, .waiter = list->stream.waiter};
-    list->fault = &feed->fault;
-    char *shown_path = path_for_cells(inputs);
-    bool ok = fp_parquet_feed_open(feed, inputs->list, fp_text_of(shown_path));
-    free(shown_path);
-    if (!ok)
-        return fp_fatal(error, "%s", feed->fault.message);
+    fp_parquet_table *table = list->state = fp_allocate(1, sizeof *table);
+    *table = (fp_parquet_table){.inputs = inputs,
+                                .helper = list->helper,
+                                .waiter = list->stream.waiter,
+                                .parts = list->parts};
+    list->parts = (fp_parts){0};
+    list->fault = &table->fault;
+    if (!fp_parquet_table_open(table))
+        return fp_fatal(error, "%s", table->fault.message);
 
-    list->columns = fp_buffer_text(&feed->columns);
-    list->column_count = feed->description.column_count;
-    list->row_count = feed->description.rows;
-    list->note = &feed->description.left_out;
-    if (!feed->description.stands_for_videos)
+    bool is_folder = table->parts.names.count;
+    list->columns = fp_buffer_text(&table->columns);
+    list->column_count = table->column_count;
+    list->row_count = is_folder ? 0 : table->description.rows;
+    list->note = &table->description.left_out;
+    if (!table->description.stands_for_videos)
         return fp_check_path_columns(inputs, list->columns, error);
-    return has_parquet_name(list) ||
+    return is_folder || has_parquet_name(list) ||
            fp_fatal(error, "its videos can have paths only if its name ends in .parquet");
 }
 
 static bool next(fp_list *list, fp_item *item) {
-    fp_parquet_feed *feed = list->state;
-    feed->helper = list->helper;
-    feed->waiter = list->stream.waiter;
-    return fp_parquet_feed_next(feed, item);
+    fp_parquet_table *table = list->state;
+    table->helper = list->helper;
+    table->waiter = list->stream.waiter;
+    return fp_parquet_table_next(table, item);
 }
 
 /* Each row has each column, so a null in one of framepick's own is a field that it lacked. */
@@ -90,12 +72,13 @@ static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
         cell->value = value;
         cell->is_json = true;
         cell->used = false;
+        cell->is_float32 = item->float32_columns & fp_column_bit(i);
     }
     return true;
 }
 
-static void close_feed(void *state) {
-    fp_parquet_feed_close(state);
+static void close_table(void *state) {
+    fp_parquet_table_close(state);
     free(state);
 }
 
@@ -115,7 +98,7 @@ const fp_format fp_parquet_format = {
     .name = "parquet",
     .detect = detect,
     .start = start,
-    .close = close_feed,
+    .close = close_table,
     .next = next,
     .split = split,
     .has_columns = true,

@@ -69,6 +69,8 @@ bool fp_parquet_feed_next(fp_parquet_feed *feed, fp_item *item) {
     memcpy(&head, feed->answer.data + feed->offset, sizeof head);
     *item = (fp_item){.text = {feed->answer.data + feed->offset + sizeof head, head.size},
                       .line = head.line,
+                      .listed.label_hash = head.is_cell ? feed->description.label_hash : 0,
+                      .float32_columns = feed->description.float32_columns,
                       .kind = (fp_item_kind)head.kind,
                       .cause = (fp_cause)head.cause};
     feed->offset += sizeof head + head.size;

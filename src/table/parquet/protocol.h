@@ -20,7 +20,8 @@ typedef struct {
     int64_t group_end; /* of that row */
 
     /* The rest is for a description. */
-    uint64_t version;
+    uint64_t version, label_hash;
+    uint64_t float32_columns; /* as an item has them */
     int64_t rows;
     bool stands_for_videos; /* and so it has no columns here: each item has its own */
     size_t column_count, columns_size;
@@ -32,6 +33,7 @@ typedef struct {
     int64_t line;
     uint32_t size;
     uint8_t kind, cause;
+    bool is_cell; /* its video lies in this file */
 } fp_parquet_item;
 
 /* Has a request answered, wherever that is safe. The answer lasts until the next call. Where there

@@ -27,8 +27,8 @@ static void close_file(fp_parquet_server *server) {
 static bool open_file(fp_parquet_server *server, const fp_inputs *inputs, fp_heartbeat heartbeat,
                       const char *path, fp_error *error) {
     close_file(server);
-    if (!fp_open_path((fp_access){.remote = inputs->remote, .heartbeat = heartbeat}, path,
-                      &server->source, error))
+    fp_access access = {.remote = inputs->remote, .heartbeat = heartbeat, .is_archive = true};
+    if (!fp_open_path(access, path, &server->source, error))
         return false;
     if (!fp_parquet_open(&server->file, &server->source, error))
         return false;
@@ -64,8 +64,22 @@ static void name_binary_columns(const fp_parquet_server *server, fp_error *left_
     }
 }
 
+static uint64_t find_float32_columns(const fp_parquet_rows *rows) {
+    uint64_t columns = 0;
+    for (size_t i = 0; i < rows->columns.count; i++) {
+        const fp_node *node = fp_parquet_rows_column(rows, i);
+        if (node->is_leaf && (node->type == FP_PHYSICAL_FLOAT || node->meaning == FP_AS_FLOAT16))
+            columns |= fp_column_bit(i);
+    }
+    return columns;
+}
+
 static void describe(const fp_parquet_server *server, fp_parquet_answer *answer, fp_buffer *out) {
+    fp_version_label label;
+    server->source.storage->label(&server->source, &label);
+    answer->label_hash = fp_label_hash(&label);
     answer->version = server->source.version;
+    answer->float32_columns = find_float32_columns(&server->rows);
     answer->rows = server->file.rows;
     answer->stands_for_videos = server->videos.node;
     name_binary_columns(server, &answer->left_out);
@@ -82,7 +96,7 @@ static void describe(const fp_parquet_server *server, fp_parquet_answer *answer,
 /* These give *lost_until after a failure. */
 
 static bool put_video_row(fp_parquet_server *server, fp_text shown_path, int64_t row,
-                          fp_buffer *out, int64_t *lost_until, fp_error *error) {
+                          fp_buffer *out, bool *is_cell, int64_t *lost_until, fp_error *error) {
     fp_text outside;
     if (!fp_find_outside_video(&server->videos, row, &outside, error)) {
         *lost_until = server->videos.lost_until;
@@ -93,6 +107,7 @@ static bool put_video_row(fp_parquet_server *server, fp_text shown_path, int64_t
         return false;
     }
     fp_put_char(out, '\0');
+    *is_cell = !outside.size;
     if (outside.size) {
         fp_put(out, outside.data, FP_MIN(outside.size, PATH_MAX));
         return true;
@@ -113,13 +128,13 @@ static bool put_row(fp_parquet_server *server, fp_text shown_path, int64_t row, 
     fp_put(out, &item, sizeof item);
     bool ok;
     if (server->videos.node) {
-        ok = put_video_row(server, shown_path, row, out, lost_until, error);
+        ok = put_video_row(server, shown_path, row, out, &item.is_cell, lost_until, error);
     } else {
         ok = fp_put_row_values(&server->rows, row, out, error);
         *lost_until = server->rows.lost_until;
     }
     item.size = (uint32_t)(out->size - start - sizeof item);
-    memcpy(out->data + start + offsetof(fp_parquet_item, size), &item.size, sizeof item.size);
+    memcpy(out->data + start, &item, sizeof item);
     if (!ok)
         out->size = start;
     return ok;

@@ -101,6 +101,30 @@ static candidates find_candidates(const fp_parquet *file, bool must_hold_video) 
     return found;
 }
 
+/* Whether its cells hold several files, as Hugging Face's List(Video) does. */
+static bool holds_list_of_files(const fp_node *column) {
+    for (const fp_node *node = column; node < column + column->span; node++)
+        if (fp_node_is_binary(node) && node->repetition)
+            return true;
+    return false;
+}
+
+static const fp_node *find_list_of_files(const fp_parquet *file) {
+    FP_EACH_CHILD (node, file->schema.at)
+        if (holds_list_of_files(node))
+            return node;
+    return NULL;
+}
+
+static const fp_node *refuse_list(const fp_node *column, fp_error *error) {
+    fp_error_set(
+        error, FP_UNSUPPORTED,
+        "the column '%.*s' holds a list of files in each row, which is not read: give each "
+        "video a row of its own, as DuckDB's unnest does",
+        FP_SHOW(column->name));
+    return NULL;
+}
+
 static const fp_node *find_named(const fp_parquet *file, const char *name, fp_error *error) {
     const fp_node *exact = fp_node_child(file->schema.at, fp_text_of(name));
     if (exact && fp_node_file_bytes(exact))
@@ -108,6 +132,8 @@ static const fp_node *find_named(const fp_parquet *file, const char *name, fp_er
     FP_EACH_CHILD (node, file->schema.at)
         if (fp_text_alike(node->name, fp_text_of(name)) && fp_node_file_bytes(node))
             return node;
+    if (exact && holds_list_of_files(exact))
+        return refuse_list(exact, error);
     candidates all = find_candidates(file, false);
     fp_error_set(error, FP_NOT_VIDEO,
                  "no binary column is called '%s' (--video-column); there are: %s", name,
@@ -117,11 +143,14 @@ static const fp_node *find_named(const fp_parquet *file, const char *name, fp_er
 
 static const fp_node *find_only(const fp_parquet *file, fp_error *error) {
     candidates all = find_candidates(file, false);
-    if (all.count == 1)
+    const fp_node *list = find_list_of_files(file);
+    if (all.count == 1 && !list)
         return all.latest;
     candidates videos = find_candidates(file, true);
     if (videos.count == 1)
         return videos.latest;
+    if (list && !videos.count)
+        return refuse_list(list, error);
     if (!all.count)
         fp_error_set(
             error, FP_NOT_VIDEO,
@@ -140,12 +169,15 @@ static bool rows_name_videos(const fp_parquet *file, const fp_inputs *inputs) {
         return true;
     if (inputs->video_column)
         return false;
-    bool has_file_name = false;
+    bool has_file_name = false, has_other_paths = false;
     FP_EACH_CHILD (node, file->schema.at) {
         if (is_text(node) && fp_is_path_column(node->name))
             return true;
+        has_other_paths |= fp_is_path_column(node->name) && !holds_list_of_files(node);
         has_file_name |= is_text(node) && fp_text_alike(node->name, fp_text_of(FP_FILE_NAME));
     }
+    if (find_list_of_files(file) && !has_file_name && !has_other_paths)
+        return false;
     return !find_candidates(file, has_file_name).count;
 }
 

@@ -40,6 +40,18 @@ static bool take_endpoint(fp_aws_settings *settings, const fp_aws_profile *profi
     return fp_aws_copy(settings->endpoint, sizeof settings->endpoint, url, error);
 }
 
+static bool take_addressing(fp_aws_settings *settings, const fp_aws_profile *profile,
+                            fp_error *error) {
+    fp_aws_value style;
+    if (!fp_aws_profile_s3_value(profile, "addressing_style", &style, error))
+        return false;
+    int place = style.text.size ? fp_text_find_word(FP_S3_ADDRESSING_NAMES, '|', style.text) : 0;
+    if (place < 0)
+        return fp_aws_refuse(style, error, "it must be auto, virtual or path");
+    settings->addressing = (fp_s3_addressing)place;
+    return true;
+}
+
 static fp_aws_key_values keys_in_environment(void) {
     return (fp_aws_key_values){
         .id = fp_aws_variable("AWS_ACCESS_KEY_ID"),
@@ -137,6 +149,10 @@ static bool take_settings(fp_aws_settings *settings, const fp_aws_profile *profi
         return false;
     if (!take_endpoint(settings, profile, error))
         return false;
+    if (!take_addressing(settings, profile, error))
+        return false;
+    stpcpy(settings->config_path, profile->config.path);
+    stpcpy(settings->credentials_path, profile->credentials.path);
     fp_aws_value bundle = variable_or_setting("AWS_CA_BUNDLE", profile, "ca_bundle");
     if (!fp_aws_copy(settings->ca_bundle, sizeof settings->ca_bundle, bundle, error))
         return false;

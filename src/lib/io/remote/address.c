@@ -68,24 +68,32 @@ static bool add_signature(fp_address *address, const fp_aws_keys *keys,
     return true;
 }
 
-/* With a dot in its name, a bucket would not match AWS's certificate. */
-static bool may_be_host(const char *bucket) {
-    return !bucket[strspn(bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+/* Whether the bucket's name goes before the host's, rather than into the path. With a dot in it, it
+ * would not match the host's certificate. */
+static bool is_bucket_in_host(const fp_remote *remote, const char *bucket) {
+    if (bucket[strspn(bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        return false;
+    if (!remote->aws.endpoint[0])
+        return remote->aws.addressing != FP_S3_BY_PATH;
+    const char *host = remote->endpoint.host;
+    bool is_ip_address = host[0] == '[' || !host[strspn(host, "0123456789.")];
+    return remote->aws.addressing == FP_S3_VIRTUAL && !is_ip_address;
 }
 
 static bool address_in_s3(fp_address *address, const fp_remote *remote, const fp_client *client,
                           const fp_url *url) {
     const char *region = region_of(client, remote, url->host);
-    bool has_endpoint = remote->aws.endpoint[0],
-         is_in_host = !has_endpoint && may_be_host(url->host);
-    char authority[FP_LONGEST_AUTHORITY], path[3 * FP_LONGEST_URL_PART], *end = path;
+    bool has_endpoint = remote->aws.endpoint[0], is_in_host = is_bucket_in_host(remote, url->host);
+    char authority[sizeof url->host + FP_LONGEST_AUTHORITY], *server = authority;
+    char path[3 * FP_LONGEST_URL_PART], *end = path;
+    if (is_in_host)
+        server = stpcpy(stpcpy(authority, url->host), ".");
     if (has_endpoint) {
-        fp_url_write_authority(authority, &remote->endpoint);
+        fp_url_write_authority(server, &remote->endpoint);
         end = stpcpy(path, remote->endpoint.path);
         end -= end[-1] == '/';
     } else {
-        snprintf(authority, sizeof authority, "%s%ss3.%s.amazonaws.com%s",
-                 is_in_host ? url->host : "", is_in_host ? "." : "", region,
+        snprintf(server, FP_LONGEST_AUTHORITY, "s3.%s.amazonaws.com%s", region,
                  strncmp(region, "cn-", 3) ? "" : ".cn");
     }
     if (!is_in_host)
@@ -105,8 +113,8 @@ static bool address_in_s3(fp_address *address, const fp_remote *remote, const fp
 }
 
 static bool add_hub_token(fp_address *address, const fp_remote *remote, const fp_url *url) {
-    bool is_for_hub = remote->hub_header && fp_same_origin(url, &remote->hub);
-    return !is_for_hub || fp_add_header(&address->credentials, remote->hub_header);
+    bool is_for_hub = remote->hub.header && fp_same_origin(url, &remote->hub.url);
+    return !is_for_hub || fp_add_header(&address->credentials, remote->hub.header);
 }
 
 bool fp_address_of_url(fp_address *address, const fp_remote *remote, const fp_client *client,
@@ -128,6 +136,23 @@ bool fp_address_of_location(fp_address *address, const fp_remote *remote, const 
         return false;
     return !fp_url_parse_origin(&origin, fp_text_of(location)) ||
            add_hub_token(address, remote, &origin);
+}
+
+/* Servers send spaces and other letters as they are, and libcurl takes only what is encoded. */
+char *fp_resolve_location(const char *from, const char *location) {
+    char *encoded = malloc(3 * strlen(location) + 1), *resolved = NULL;
+    CURLU *url = curl_url();
+    bool ok = encoded && url && !curl_url_set(url, CURLUPART_URL, from, 0);
+    if (ok) {
+        *fp_url_encode(encoded, fp_text_of(location), "%!$&'()*+,;=:@/?#[]|") = '\0';
+        ok = !curl_url_set(url, CURLUPART_URL, encoded, CURLU_NON_SUPPORT_SCHEME);
+    }
+    ok = ok && !curl_url_get(url, CURLUPART_URL, &resolved, 0);
+    char *copy = ok ? strdup(resolved) : NULL;
+    curl_free(resolved);
+    curl_url_cleanup(url);
+    free(encoded);
+    return copy;
 }
 
 bool fp_may_redirect(const char *from, const char *to) {

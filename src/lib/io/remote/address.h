@@ -18,6 +18,9 @@ bool fp_address_of_url(fp_address *address, const fp_remote *remote, const fp_cl
 /* Of a redirect. Only the hub's own host gets the hub's token, and no host gets AWS's keys. */
 bool fp_address_of_location(fp_address *address, const fp_remote *remote, const char *location);
 
+/* The URL that a Location header names, for free(); NULL where it names none. */
+char *fp_resolve_location(const char *from, const char *location);
+
 /* Whether a redirect stays on HTTP or HTTPS, and keeps TLS. */
 bool fp_may_redirect(const char *from, const char *to);
 

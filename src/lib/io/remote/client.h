@@ -6,7 +6,9 @@
 #include <sys/types.h>
 
 #include "lib/io/aws/settings.h"
+#include "lib/io/remote/cache.h"
 #include "lib/io/remote/connections.h"
+#include "lib/io/remote/hub.h"
 #include "lib/io/remote/url.h"
 
 typedef struct {
@@ -26,6 +28,8 @@ typedef struct {
 
 typedef struct {
     atomic_llong requests, bytes;
+    atomic_bool has_read_object;
+    _Atomic uint64_t failed_redirects[3]; /* the first URLs to fail behind a redirect, as hashes */
 } fp_shared_traffic;
 
 struct fp_remote {
@@ -37,8 +41,8 @@ struct fp_remote {
     fp_aws_settings aws;
     int64_t aws_loaded;
     fp_url endpoint; /* where `aws` has one */
-    fp_url hub;
-    char *hub_header; /* with HF_TOKEN, or NULL */
+    fp_hub hub;
+    fp_cache *cache; /* or NULL */
 
     /* No lock guards these, so none can be held at a fork. */
     _Atomic(fp_client *) idle[64];
@@ -49,6 +53,13 @@ struct fp_remote {
     atomic_bool is_given_up, claims_outage, has_outage;
     fp_error outage;
 };
+
+/* Shows that a wait is no hang, and says whether it should go on. */
+static inline bool fp_remote_may_wait(const fp_remote *remote, fp_heartbeat heartbeat) {
+    if (remote->is_given_up || remote->has_outage)
+        return false;
+    return fp_beat(remote->heartbeat) && fp_beat(heartbeat);
+}
 
 /* NULL where memory has run out. */
 fp_client *fp_client_borrow(fp_remote *remote);

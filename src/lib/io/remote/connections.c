@@ -9,7 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/io/file.h"
 #include "lib/util/limits.h"
+#include "lib/util/number.h"
 
 enum { OK = 200, PARTIAL = 206, KEPT_OF_AN_ERROR = 16 << 10, POLL_MILLISECONDS = 50 };
 
@@ -32,13 +34,9 @@ double fp_stopwatch_read(fp_stopwatch *watch) {
 }
 
 static FILE *open_temporary(void) {
-    char path[PATH_MAX];
-    const char *folder = getenv("TMPDIR");
-    snprintf(path, sizeof path, "%s/framepick-XXXXXX", folder && *folder ? folder : "/tmp");
-    int descriptor = mkostemp(path, O_CLOEXEC);
+    int descriptor = fp_open_temporary_file();
     if (descriptor < 0)
         return NULL;
-    unlink(path);
     FILE *file = fdopen(descriptor, "w+");
     if (!file)
         close(descriptor);
@@ -69,9 +67,48 @@ static int add_to_body(fp_exchange *exchange, const char *data, size_t size) {
     return 0;
 }
 
+static bool parse_count(fp_text text, int64_t *value) {
+    for (size_t i = 0; i < text.size; i++)
+        if (!fp_is_digit(text.data[i]))
+            return false;
+    return fp_parse_int(text, value);
+}
+
+bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size) {
+    fp_text unit, bounds, first;
+    if (!fp_text_split(&text, ' ', &unit) || !fp_text_alike(unit, fp_text_of("bytes")))
+        return false;
+    if (!fp_text_split(&text, '/', &bounds) || !text.data || !parse_count(text, size))
+        return false;
+    *range = (fp_range){0};
+    if (fp_text_is(bounds, "*"))
+        return true;
+    if (!fp_text_split(&bounds, '-', &first) || !bounds.data)
+        return false;
+    if (!parse_count(first, &range->start) || !parse_count(bounds, &range->end))
+        return false;
+    range->end++;
+    return range->start < range->end && range->end <= *size;
+}
+
+/* Some servers send a part with the status 200. Only its Content-Range tells it from the whole. */
+static void read_status(fp_exchange *exchange) {
+    curl_easy_getinfo(exchange->handle, CURLINFO_RESPONSE_CODE, &exchange->status);
+    if (exchange->status != OK || !exchange->is_ranged)
+        return;
+    fp_text header = fp_text_of(fp_reply_header(exchange, "Content-Range"));
+    fp_range range;
+    int64_t size;
+    bool is_whole =
+        fp_parse_content_range(header, &range, &size) && range.end - range.start == size;
+    if (header.size && !is_whole)
+        exchange->status = PARTIAL;
+}
+
 static size_t take_bytes(char *data, size_t one, size_t size, void *context) {
     fp_exchange *exchange = context;
-    curl_easy_getinfo(exchange->handle, CURLINFO_RESPONSE_CODE, &exchange->status);
+    if (!exchange->size)
+        read_status(exchange);
     exchange->size += (int64_t)size;
     bool is_whole = exchange->is_ranged && exchange->status == OK;
     exchange->failure =
@@ -128,7 +165,7 @@ static void drop_whole(fp_exchange *exchange) {
 
 static void start(CURLM *pool, fp_exchange *exchange, const char *url) {
     drop_whole(exchange);
-    exchange->status = exchange->size = 0;
+    exchange->status = exchange->proxy_status = exchange->size = 0;
     exchange->body.count = 0;
     exchange->failure = 0;
     exchange->fault[0] = '\0';
@@ -144,7 +181,8 @@ static void finish(CURLM *pool, fp_exchange *exchange, CURLcode code) {
         return;
     exchange->is_running = false;
     exchange->code = code;
-    curl_easy_getinfo(exchange->handle, CURLINFO_RESPONSE_CODE, &exchange->status);
+    read_status(exchange);
+    curl_easy_getinfo(exchange->handle, CURLINFO_HTTP_CONNECTCODE, &exchange->proxy_status);
     curl_multi_remove_handle(pool, exchange->handle);
     if (exchange->whole && !exchange->failure && fflush(exchange->whole))
         exchange->failure = errno;

@@ -6,8 +6,10 @@
 #include <curl/curl.h>
 #include <stdio.h>
 
+#include "framepick.h"
 #include "lib/util/heartbeat.h"
 #include "lib/util/memory.h"
+#include "lib/util/text.h"
 
 enum { FP_MOST_EXCHANGES = 2 };
 
@@ -20,7 +22,8 @@ typedef struct {
 
     /* What came. */
     CURLcode code;
-    long status;
+    long status;       /* 206 for any part */
+    long proxy_status; /* of a proxy's reply to CONNECT, or 0 */
     fp_byte_array body;
     FILE *whole;
     int64_t size; /* of either */
@@ -57,6 +60,9 @@ bool fp_connections_run(fp_connections *connections, size_t count, const char *u
 
 /* A header of the reply, or "". It lasts until the exchange's next use. */
 const char *fp_reply_header(const fp_exchange *exchange, const char *name);
+
+/* "bytes FIRST-LAST/SIZE", with a * for the range where there is none: *range is then empty. */
+bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size);
 
 void fp_connections_close(fp_connections *connections);
 

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
+#include "lib/io/remote/client.h"
 #include "lib/io/remote/remote.h"
 #include "lib/io/remote/reply.h"
 #include "lib/io/remote/request.h"
@@ -31,6 +33,8 @@ typedef struct {
     bool has_changed;
     fp_error fault;
 
+    fp_cache *cache; /* NULL unless it is an archive, whose bytes the processes share */
+    fp_cache_area area;
     FILE *whole;                                  /* from a server that gives no ranges */
     block blocks[LASTING_BLOCKS + RECENT_BLOCKS]; /* the first two replies', then the latest */
     size_t blocks_added;
@@ -47,6 +51,21 @@ static const block *block_at(const object *o, int64_t position) {
     return NULL;
 }
 
+static void share_block(const object *o, const block *kept) {
+    if (o->cache && kept->bytes.count)
+        fp_cache_write(o->cache, o->area, kept->start,
+                       (fp_bytes){kept->bytes.at, kept->bytes.count});
+}
+
+static void share_whole(const object *o) {
+    uint8_t bytes[64 << 10];
+    for (int64_t position = 0; o->cache && o->whole && position < o->facts.size;
+         position += sizeof bytes) {
+        ssize_t got = pread(fileno(o->whole), bytes, sizeof bytes, position);
+        fp_cache_write(o->cache, o->area, position, (fp_bytes){bytes, (size_t)FP_MAX(got, 0)});
+    }
+}
+
 /* The reply gets the memory of the block that gives way. */
 static void keep_body(object *o, fp_exchange *reply, int64_t start) {
     size_t number = o->blocks_added++;
@@ -56,6 +75,7 @@ static void keep_body(object *o, fp_exchange *reply, int64_t start) {
     fp_byte_array spare = kept->bytes;
     *kept = (block){.start = start, .bytes = reply->body};
     reply->body = spare;
+    share_block(o, kept);
 }
 
 static bool are_same(const fp_object_facts *a, const fp_object_facts *b) {
@@ -79,11 +99,43 @@ static const char *take_replies(void *context, fp_exchange *first, fp_exchange *
     o->facts = facts;
     o->whole = first->whole;
     first->whole = NULL;
+    share_whole(o);
     if (first->status == 206)
         keep_body(o, first, start);
     if (second && fp_read_reply(second, &facts, &start) && are_same(&facts, &o->facts))
         keep_body(o, second, start);
     return NULL;
+}
+
+/* What the first process to open an archive tells the others. */
+typedef struct {
+    fp_object_facts facts;
+    fp_cache_area area;
+} note;
+
+static fp_cache_area area_of_note(const object *o) {
+    return fp_cache_note_area(fp_url_hash(&o->url), sizeof(note));
+}
+
+static fp_byte_range byte_range_of(fp_range range) {
+    return (fp_byte_range){.start = range.start, .size = range.end - range.start};
+}
+
+/* As fp_cache_claim, but it waits for another process's claim to end. After a request's own time
+ * limit, or where the work is to stop, it gives an empty range. */
+static fp_range wait_for_claim(const object *o, fp_heartbeat heartbeat, fp_cache_area area,
+                               fp_range wanted) {
+    const struct timespec pause = {.tv_nsec = 4000000};
+    fp_stopwatch waited = fp_stopwatch_start();
+    fp_range claimed;
+    while (!fp_cache_claim(o->remote->cache, area, wanted, &claimed)) {
+        if (fp_stopwatch_read(&waited) > o->remote->patience_seconds)
+            break;
+        if (!fp_remote_may_wait(o->remote, heartbeat))
+            break;
+        nanosleep(&pause, NULL);
+    }
+    return claimed;
 }
 
 /* Returns an errno, or 0. A `second` without a size is none. */
@@ -102,6 +154,8 @@ static int fetch(object *o, fp_heartbeat heartbeat, fp_byte_range first, fp_byte
     o->has_changed |= o->is_known && (failure == ESTALE || failure == ENOENT);
     if (!o->has_changed)
         return failure;
+    if (o->cache)
+        fp_cache_forget(o->cache, area_of_note(o));
     fp_error_set(&o->fault, FP_UNREADABLE, "it was changed while it was read");
     return ESTALE;
 }
@@ -118,13 +172,37 @@ static int64_t size_to_ask_for(object *o, int64_t position, size_t size) {
     return o->last_end - position;
 }
 
+/* These two are for bytes that the object does not hold. Each returns how many it has read, or a
+ * negated errno, or 0 where the object now holds them. */
+static int64_t fetch_alone(object *o, fp_heartbeat heartbeat, int64_t position, size_t size) {
+    fp_byte_range range = {.start = position, .size = size_to_ask_for(o, position, size)};
+    return -fetch(o, heartbeat, range, (fp_byte_range){0});
+}
+
+static int64_t fetch_shared(object *o, fp_heartbeat heartbeat, int64_t position, void *data,
+                            size_t size) {
+    int64_t got = (int64_t)fp_cache_read(o->cache, o->area, position, data, size);
+    if (got)
+        return got;
+    fp_range wanted = {.start = position, .end = position + size_to_ask_for(o, position, size)};
+    fp_range claimed = wait_for_claim(o, heartbeat, o->area, wanted);
+    got = (int64_t)fp_cache_read(o->cache, o->area, position, data, size);
+    if (!got) {
+        fp_range range = claimed.end ? claimed : wanted;
+        o->last_end = range.end;
+        got = -fetch(o, heartbeat, byte_range_of(range), (fp_byte_range){0});
+    }
+    fp_cache_release(o->cache, o->area, claimed);
+    return got;
+}
+
 static int64_t read_at(const fp_source *source, int64_t position, void *data, size_t size) {
     object *o = source->handle;
     if (!o->whole && !block_at(o, position)) {
-        fp_byte_range range = {.start = position, .size = size_to_ask_for(o, position, size)};
-        int failure = fetch(o, source->heartbeat, range, (fp_byte_range){0});
-        if (failure)
-            return -failure;
+        int64_t got = o->cache ? fetch_shared(o, source->heartbeat, position, data, size)
+                               : fetch_alone(o, source->heartbeat, position, size);
+        if (got)
+            return got;
     }
     if (o->whole) {
         ssize_t got = pread(fileno(o->whole), data, size, position);
@@ -143,13 +221,31 @@ static bool holds(const object *o, fp_byte_range range) {
     return block_at(o, range.start) && block_at(o, range.start + range.size - 1);
 }
 
+/* Fetches those of the two that no process has fetched or is fetching. Returns an errno, or 0. */
+static int fetch_shared_ends(object *o, fp_heartbeat heartbeat, fp_byte_range head,
+                             fp_byte_range tail) {
+    fp_range first, second = {0};
+    fp_cache_claim(o->cache, o->area, (fp_range){head.start, head.start + head.size}, &first);
+    fp_range rest = {.start = FP_MAX(tail.start, first.end), .end = tail.start + tail.size};
+    if (tail.size && rest.start < rest.end)
+        fp_cache_claim(o->cache, o->area, rest, first.end ? &second : &first);
+    int failure = first.end ? fetch(o, heartbeat, byte_range_of(first), byte_range_of(second)) : 0;
+    fp_cache_release(o->cache, o->area, first);
+    fp_cache_release(o->cache, o->area, second);
+    return failure;
+}
+
 static int expect_video(const fp_source *source, int64_t start, int64_t size) {
     object *o = source->handle;
     size = FP_MIN(size, source->size - start);
     fp_byte_range head = {.start = start, .size = size <= BOTH_ENDS ? size : HEAD_SIZE};
     fp_byte_range tail = {.start = start + size - TAIL_SIZE,
                           .size = head.size < size ? TAIL_SIZE : 0};
-    if (o->whole || size <= 0 || holds(o, head))
+    if (o->whole || size <= 0)
+        return 0;
+    if (o->cache)
+        return fetch_shared_ends(o, source->heartbeat, head, tail);
+    if (holds(o, head))
         return 0;
     return fetch(o, source->heartbeat, head,
                  tail.size && !holds(o, tail) ? tail : (fp_byte_range){0});
@@ -177,6 +273,48 @@ static uint64_t version_of(const object *o) {
     return fp_version_from(numbers, FP_COUNT(numbers));
 }
 
+static bool read_note(const object *o, note *found) {
+    return fp_cache_read(o->remote->cache, area_of_note(o), 0, found, sizeof *found);
+}
+
+/* Joins the area of the note, if that is about this version of the object, or else starts one. */
+static void start_sharing(object *o) {
+    note shared;
+    o->cache = o->remote->cache;
+    if (!read_note(o, &shared) || !are_same(&shared.facts, &o->facts)) {
+        shared = (note){.facts = o->facts,
+                        .area = fp_cache_new_area(o->cache, version_of(o), o->facts.size)};
+    }
+    o->area = shared.area;
+    share_block(o, o->blocks);
+    share_whole(o);
+    fp_cache_write(o->cache, area_of_note(o), 0, (fp_bytes){(uint8_t *)&shared, sizeof shared});
+}
+
+/* In a job, one process asks for an archive and the others take its word: each later request checks
+ * the version. An application may run for days, so it asks each time. Returns an errno, or 0. */
+static int open_archive(object *o, fp_access access) {
+    fp_remote *remote = o->remote;
+    fp_cache_area area = area_of_note(o);
+    fp_range claimed = wait_for_claim(o, access.heartbeat, area, (fp_range){.end = area.size});
+    note shared;
+    bool has_note = read_note(o, &shared);
+    int failure = 0;
+    if (has_note && remote->serves_job) {
+        o->is_known = true;
+        o->facts = shared.facts;
+        o->area = shared.area;
+        o->cache = remote->cache;
+    } else {
+        fp_byte_range head = {.size = has_note || access.likely_size == 1 ? 1 : HEAD_SIZE};
+        failure = fetch(o, access.heartbeat, head, (fp_byte_range){0});
+        if (!failure && (remote->serves_job || o->facts.label.text[0]))
+            start_sharing(o);
+    }
+    fp_cache_release(remote->cache, area, claimed);
+    return failure;
+}
+
 /* Returns an errno, or 0. */
 static int ask_first(object *o, fp_access access, const char *path) {
     if (!fp_remote_allows(access.remote, path, &o->url, &o->fault))
@@ -185,6 +323,8 @@ static int ask_first(object *o, fp_access access, const char *path) {
         fp_error_set(&o->fault, FP_NOT_VIDEO, "a folder, not a file");
         return EISDIR;
     }
+    if (access.is_archive && o->remote->cache)
+        return open_archive(o, access);
     bool is_small = access.likely_size && access.likely_size <= BOTH_ENDS;
     fp_byte_range head = {.size = is_small ? access.likely_size : HEAD_SIZE};
     fp_byte_range tail = {.start = -1, .size = is_small ? 0 : TAIL_SIZE};

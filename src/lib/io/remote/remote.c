@@ -37,24 +37,6 @@ static bool load_aws(fp_remote *remote, fp_error *error) {
            parse_server(&remote->endpoint, endpoint, "the S3 endpoint (AWS_ENDPOINT_URL)", error);
 }
 
-static bool load_hub(fp_remote *remote, fp_error *error) {
-    const char *endpoint = variable("HF_ENDPOINT"), *given = variable("HF_TOKEN");
-    if (!given)
-        return true;
-    if (!parse_server(&remote->hub, endpoint ? endpoint : "https://huggingface.co", "HF_ENDPOINT",
-                      error))
-        return false;
-    fp_text token = fp_text_trim(fp_text_of(given));
-    for (size_t i = 0; i < token.size; i++)
-        if (fp_control_length(token.data + i, token.data + token.size))
-            return fp_bad_argument(error, "HF_TOKEN holds a control character");
-    if (asprintf(&remote->hub_header, "Authorization: Bearer %.*s", (int)token.size, token.data) >=
-        0)
-        return true;
-    remote->hub_header = NULL;
-    return fp_out_of_memory(error);
-}
-
 static bool choose_certificates(fp_remote *remote, fp_error *error) {
     static const char *const names[] = {"AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
                                         "SSL_CERT_FILE"};
@@ -79,8 +61,11 @@ static bool fill(fp_remote *remote, const char *const *prefixes, fp_error *error
         has_s3 |= remote->places[i].scheme == FP_S3;
         has_http |= remote->places[i].scheme != FP_S3;
     }
-    if ((has_s3 && !load_aws(remote, error)) || (has_http && !load_hub(remote, error)))
+    if (has_s3 && !load_aws(remote, error))
         return false;
+    if (has_http && !fp_hub_load(&remote->hub, remote->places, remote->place_count, error))
+        return false;
+    remote->cache = fp_cache_create();
     return choose_certificates(remote, error);
 }
 
@@ -111,7 +96,8 @@ void fp_remote_destroy(fp_remote *remote) {
         munmap(remote->traffic, sizeof *remote->traffic);
     free(remote->places);
     free(remote->ca_bundle);
-    free(remote->hub_header);
+    free(remote->hub.header);
+    fp_cache_destroy(remote->cache);
     free(remote);
 }
 
@@ -144,6 +130,16 @@ bool fp_remote_allows(const fp_remote *remote, const char *text, fp_url *url, fp
         return false;
     }
     return fp_remote_holds(remote, url) || fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE);
+}
+
+int fp_remote_descriptor(const fp_remote *remote) {
+    return fp_cache_descriptor(remote ? remote->cache : NULL);
+}
+
+const char *fp_remote_file(const fp_remote *remote, size_t place) {
+    const char *const paths[] = {remote->aws.config_path, remote->aws.credentials_path,
+                                 remote->ca_bundle, remote->hub.token_path};
+    return place < FP_COUNT(paths) ? paths[place] : NULL;
 }
 
 fp_traffic fp_remote_traffic(const fp_remote *remote) {

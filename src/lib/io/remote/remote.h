@@ -33,6 +33,13 @@ bool fp_remote_holds(const fp_remote *remote, const fp_url *url);
 /* Parses one, and fails with FP_UNSUPPORTED unless it does. */
 bool fp_remote_allows(const fp_remote *remote, const char *text, fp_url *url, fp_error *error);
 
+/* The descriptor that a forked process must keep open, or -1. It takes NULL. */
+int fp_remote_descriptor(const fp_remote *remote);
+
+/* The paths of the local files that it reads, such as AWS's config; then NULL. Some may be empty.
+ */
+const char *fp_remote_file(const fp_remote *remote, size_t place);
+
 typedef struct {
     int64_t requests, bytes; /* the bytes of the replies' bodies */
 } fp_traffic;

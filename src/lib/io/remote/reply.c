@@ -5,30 +5,6 @@
 #include "lib/util/hash.h"
 #include "lib/util/number.h"
 
-static bool parse_count(fp_text text, int64_t *value) {
-    for (size_t i = 0; i < text.size; i++)
-        if (!fp_is_digit(text.data[i]))
-            return false;
-    return fp_parse_int(text, value);
-}
-
-bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size) {
-    fp_text unit, bounds, first;
-    if (!fp_text_split(&text, ' ', &unit) || !fp_text_alike(unit, fp_text_of("bytes")))
-        return false;
-    if (!fp_text_split(&text, '/', &bounds) || !text.data || !parse_count(text, size))
-        return false;
-    *range = (fp_range){0};
-    if (fp_text_is(bounds, "*"))
-        return true;
-    if (!fp_text_split(&bounds, '-', &first) || !bounds.data)
-        return false;
-    if (!parse_count(first, &range->start) || !parse_count(bounds, &range->end))
-        return false;
-    range->end++;
-    return range->start < range->end && range->end <= *size;
-}
-
 static bool is_printable_ascii(fp_text text) {
     for (size_t i = 0; i < text.size; i++)
         if (text.data[i] < ' ' || text.data[i] > '~')
@@ -78,4 +54,28 @@ bool fp_read_reply(const fp_exchange *reply, fp_object_facts *facts, int64_t *st
     read_version(reply, facts);
     return reply->status != 206 ||
            (has_range && reply->size && range.end - range.start == reply->size);
+}
+
+/* Of one quota in a RateLimit header: `r` is what remains of it, and `t` the time until it is new.
+ */
+static int64_t seconds_until_quota(fp_text quota) {
+    int64_t remaining = 0, seconds = 0;
+    for (fp_text parameter; fp_text_split(&quota, ';', &parameter);) {
+        parameter = fp_text_trim(parameter);
+        if (fp_text_starts(parameter, "r="))
+            fp_parse_int(fp_text_after(parameter, 2), &remaining);
+        else if (fp_text_starts(parameter, "t="))
+            fp_parse_int(fp_text_after(parameter, 2), &seconds);
+    }
+    return remaining > 0 ? 0 : seconds;
+}
+
+double fp_asked_pause_seconds(const fp_exchange *reply) {
+    enum { TOO_MANY_REQUESTS = 429 };
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(reply->handle, CURLINFO_RETRY_AFTER, &seconds);
+    fp_text quotas = fp_text_of(fp_reply_header(reply, "RateLimit"));
+    for (fp_text quota; reply->status == TOO_MANY_REQUESTS && fp_text_split(&quotas, ',', &quota);)
+        seconds = FP_MAX(seconds, seconds_until_quota(quota));
+    return (double)FP_MAX(seconds, 0);
 }

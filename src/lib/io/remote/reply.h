@@ -16,10 +16,11 @@ typedef struct {
 /* Gives the facts, and where the body starts. False where the headers do not fit the body. */
 bool fp_read_reply(const fp_exchange *reply, fp_object_facts *facts, int64_t *start);
 
-/* "bytes FIRST-LAST/SIZE", with a * for the range where there is none: *range is then empty. */
-bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size);
-
 /* The same for a listing's ETag as for a header's. */
 void fp_label_of_etag(fp_version_label *label, fp_text etag);
+
+/* How long the reply asks for the next request to wait: by Retry-After or, after a 429, by a
+ * RateLimit header such as Hugging Face's, `"resolvers";r=0;t=120`. 0 where it does not say. */
+double fp_asked_pause_seconds(const fp_exchange *reply);
 
 #endif

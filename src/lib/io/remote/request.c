@@ -8,13 +8,15 @@
 
 #include "lib/io/remote/address.h"
 #include "lib/io/remote/remote.h"
+#include "lib/io/remote/reply.h"
+#include "lib/io/remote/secrets.h"
 #include "lib/io/remote/verdict.h"
 #include "lib/util/limits.h"
 
 enum { LEAST_TRIES = 3, MOST_RENEWALS = 2, MOST_REDIRECTS = 10, LARGEST_LISTING = 32 << 20 };
 static const double first_pause_seconds = 0.05, longest_pause_seconds = 5;
-/* Hugging Face counts requests over five minutes, and says how long to wait. */
-static const double longest_asked_pause_seconds = 300;
+/* Hugging Face counts requests over five minutes, and says how long to wait, rounded up. */
+static const double longest_asked_pause_seconds = 305;
 
 typedef struct {
     const fp_get *get;
@@ -32,9 +34,7 @@ typedef struct {
 static bool may_go_on(void *context) {
     request *r = context;
     fp_stopwatch_read(&r->patience);
-    if (r->remote->is_given_up || r->remote->has_outage)
-        return false;
-    return fp_beat(r->remote->heartbeat) && fp_beat(r->get->heartbeat);
+    return fp_remote_may_wait(r->remote, r->get->heartbeat);
 }
 
 static fp_heartbeat heartbeat_of(request *r) {
@@ -58,6 +58,10 @@ static int end_as_stopped(const request *r, fp_error *error) {
     return ECANCELED;
 }
 
+static bool is_on_hub(const request *r) {
+    return fp_same_origin(r->get->url, &r->remote->hub.url);
+}
+
 static int end_with_object(const request *r, fp_error *error) {
     int failure = r->verdict.failure;
     bool is_unsupported = failure == EFBIG || failure == ENOTSUP;
@@ -65,6 +69,10 @@ static int end_with_object(const request *r, fp_error *error) {
                      : failure == ETIMEDOUT ? FP_TIMEOUT
                                             : fp_cause_of_errno(failure);
     fp_error_set(error, cause, "%s", r->verdict.reason);
+    if (failure == EACCES && is_on_hub(r) && !r->remote->hub.header)
+        fp_error_append(error, ", and no token was found: run hf auth login, or set HF_TOKEN");
+    else if (r->verdict.kind != FP_DENIED && *r->get->location)
+        fp_error_prefix(error, "after a redirect");
     return failure;
 }
 
@@ -150,6 +158,8 @@ static int exchange_once(request *r, size_t count, fp_error *error) {
         r->remote->traffic->bytes += connections->exchanges[i].size;
     bool is_s3 = r->get->url->scheme == FP_S3 && !*r->get->location;
     r->verdict = fp_judge_reply(connections->exchanges, is_s3, r->address.credentials);
+    if (r->get->url->scheme != FP_S3 && fp_query_has_secret(fp_text_of(r->get->url->query)))
+        fp_explain_refused_signature(&r->verdict, connections->exchanges);
     return has_ended ? GO_ON : end_as_stopped(r, error);
 }
 
@@ -166,6 +176,8 @@ static int hand_over(request *r, size_t count) {
     r->client->was_redirected = *r->get->location;
     r->client->got_whole = first->whole;
     const char *fault = r->get->take(r->get->context, first, has_second ? second : NULL);
+    if (!fault && r->get->range_count)
+        r->remote->traffic->has_read_object = true;
     if (!fault)
         return 0;
     r->verdict = (fp_verdict){.kind = FP_FAULTY, .failure = EIO};
@@ -179,9 +191,14 @@ static void set_location(request *r, char *location) {
     r->has_old_location = false;
 }
 
+/* Where the latest reply points, for free(); NULL where it names no place. */
+static char *find_redirect(const request *r) {
+    const char *header = fp_reply_header(r->client->connections.exchanges, "Location");
+    return *header ? fp_resolve_location(r->address.text, header) : NULL;
+}
+
 static int follow_redirect(request *r, fp_error *error) {
-    char *location = NULL;
-    curl_easy_getinfo(r->client->connections.exchanges->handle, CURLINFO_REDIRECT_URL, &location);
+    char *location = find_redirect(r);
     const char *fault = NULL;
     if (!location)
         fault = "a redirect names no place";
@@ -190,11 +207,12 @@ static int follow_redirect(request *r, fp_error *error) {
     else if (++r->redirects > MOST_REDIRECTS)
         fault = "it is redirected too many times";
     if (fault) {
+        free(location);
         fp_error_set(error, FP_UNREADABLE, "%s", fault);
         return EIO;
     }
-    set_location(r, strdup(location));
-    return *r->get->location ? GO_ON : end_without_memory(error);
+    set_location(r, location);
+    return GO_ON;
 }
 
 static int pause_for(request *r, double seconds, fp_error *error) {
@@ -217,38 +235,77 @@ static double backoff_seconds(const request *r) {
     return fmin(seconds * jitter, fmax(left, first_pause_seconds));
 }
 
-/* Whether the server has any sound answer, a refusal too, for a name beside the object's. It lies
- * in the same place, unless that is the object alone. After a redirect, the server that fails is
- * the redirect's. */
+/* Sends one request to the address, and one more to wherever that is redirected. */
+static int exchange_with_redirect(request *r, fp_error *error) {
+    int ended = exchange_once(r, 1, error);
+    if (ended != GO_ON || r->verdict.kind != FP_REDIRECTED)
+        return ended;
+    char *location = find_redirect(r);
+    if (location && fp_may_redirect(r->address.text, location)) {
+        bool has_address = fp_address_of_location(&r->address, r->remote, location);
+        ended = has_address ? exchange_once(r, 1, error) : end_without_memory(error);
+    }
+    free(location);
+    return ended;
+}
+
+/* Sets `server_is_up` if the server has any sound answer, a refusal too, for a name beside the
+ * object's. That name is not asked for unless it lies in an allowed place. */
 static int ask_for_neighbour(request *r, fp_error *error) {
-    const char *location = *r->get->location;
     fp_url neighbour = *r->get->url;
-    fp_verdict verdict = r->verdict;
-    if (location && !fp_url_parse(&neighbour, fp_text_of(location), &(fp_error){0}))
-        return GO_ON;
     char *name = strrchr(neighbour.path, '/') + 1;
     snprintf(name, (size_t)(neighbour.path + sizeof neighbour.path - name), ".framepick");
     neighbour.query[0] = '\0';
-    if (!location && !fp_remote_holds(r->remote, &neighbour))
+    if (!fp_remote_holds(r->remote, &neighbour)) {
+        r->server_is_up = *r->get->location; /* it has answered, with a redirect */
         return GO_ON;
+    }
     if (!fp_address_of_url(&r->address, r->remote, r->client, &neighbour))
         return end_without_memory(error);
-    int ended = exchange_once(r, 1, error);
-    r->server_is_up = r->verdict.kind == FP_DENIED || r->verdict.kind == FP_ANSWERED;
+    fp_verdict verdict = r->verdict;
+    int ended = exchange_with_redirect(r, error);
+    fp_outcome_kind kind = r->verdict.kind;
+    r->server_is_up = kind == FP_DENIED || kind == FP_ANSWERED || kind == FP_REDIRECTED;
     r->verdict = verdict;
     return ended;
 }
 
-/* An object is at fault only if it fails once more after its server has proved to be up. */
-static int end_or_try_last_time(request *r, fp_error *error) {
-    if (r->verdict.kind == FP_FAULTY && r->server_is_up)
+static void note_failed_redirect(const request *r) {
+    fp_shared_traffic *traffic = r->remote->traffic;
+    uint64_t hash = fp_url_hash(r->get->url);
+    for (size_t i = 0; i < FP_COUNT(traffic->failed_redirects); i++) {
+        uint64_t found = 0;
+        if (atomic_compare_exchange_strong(&traffic->failed_redirects[i], &found, hash) ||
+            found == hash)
+            return;
+    }
+}
+
+/* A hub may answer for itself while the servers that hold its files are down. It looks like a dead
+ * link, unless several objects fail in that way and none has been read. Once one has, a job reads
+ * it again before it rejects another. */
+static bool do_all_redirects_fail(const request *r) {
+    const fp_shared_traffic *traffic = r->remote->traffic;
+    size_t last = FP_COUNT(traffic->failed_redirects) - 1;
+    return *r->get->location && traffic->failed_redirects[last] && !traffic->has_read_object;
+}
+
+/* For a request that has been tried enough. The object is at fault only if it fails once more, from
+ * its own URL, after its server has proved to be up. Otherwise the server has the `trouble`. */
+static int blame_object_or_server(request *r, const char *trouble, fp_error *error) {
+    if (do_all_redirects_fail(r))
+        return end_with_outage(r, "redirects to a host that fails", error);
+    if (r->server_is_up)
         return end_with_object(r, error);
-    r->server_is_up = false;
-    bool may_be_object = r->verdict.kind == FP_FAULTY && r->get->range_count;
-    int ended = may_be_object ? ask_for_neighbour(r, error) : GO_ON;
-    if (ended != GO_ON || r->server_is_up)
+    bool is_listing = !r->get->range_count;
+    int ended = is_listing ? GO_ON : ask_for_neighbour(r, error);
+    if (ended != GO_ON)
         return ended;
-    return end_with_outage(r, "is down or overloaded for longer than the timeout", error);
+    if (!r->server_is_up)
+        return end_with_outage(r, trouble, error);
+    set_location(r, NULL);
+    r->redirects = 0;
+    return GO_ON;
 }
 
 static int wait_to_retry(request *r, fp_error *error) {
@@ -256,17 +313,20 @@ static int wait_to_retry(request *r, fp_error *error) {
     if (!r->failures++)
         r->patience.seconds = r->verdict.failure == ETIMEDOUT ? r->silence_seconds : 0;
     if (r->failures >= LEAST_TRIES && r->patience.seconds >= patience)
-        return end_or_try_last_time(r, error);
+        return blame_object_or_server(r, "is down or overloaded for longer than the timeout",
+                                      error);
     if (r->verdict.failure == ETIMEDOUT)
         r->silence_seconds = fmin(2 * r->silence_seconds, patience);
-    curl_off_t asked = 0;
-    curl_easy_getinfo(r->client->connections.exchanges->handle, CURLINFO_RETRY_AFTER, &asked);
-    if ((double)asked > fmax(patience, longest_asked_pause_seconds))
-        return end_with_outage(r, "asks for a pause that is longer than the timeout", error);
-    return pause_for(r, (double)FP_MAX(asked, 0) + backoff_seconds(r), error);
+    double asked = fp_asked_pause_seconds(r->client->connections.exchanges);
+    if (asked > fmax(patience, longest_asked_pause_seconds))
+        return blame_object_or_server(r, "asks for a pause that is longer than the timeout", error);
+    return pause_for(r, asked + backoff_seconds(r), error);
 }
 
 static int try_fresh_keys(request *r, fp_error *error) {
+    if (is_on_hub(r))
+        return blame_object_or_server(
+            r, "refuses the credentials (HF_TOKEN, or else the token of hf auth login)", error);
     if (r->get->url->scheme != FP_S3 || r->renewals++ == MOST_RENEWALS)
         return end_with_outage(r, "refuses the credentials", error);
     int ended = pause_for(r, (r->renewals - 1) * fmin(1, r->remote->patience_seconds), error);
@@ -284,12 +344,19 @@ static int act_on_verdict(request *r, fp_error *error) {
         set_location(r, NULL);
         return GO_ON;
     }
+    bool has_answered = r->verdict.kind == FP_REDIRECTED || r->verdict.kind == FP_DENIED;
+    if (*r->get->location && !has_answered)
+        note_failed_redirect(r);
     switch (r->verdict.kind) {
     case FP_REDIRECTED:
         return follow_redirect(r, error);
     case FP_KEYS_REFUSED:
         return try_fresh_keys(r, error);
+    case FP_PROXY_REFUSED:
+        return end_with_outage(r, "cannot be reached", error);
     case FP_UNUSABLE:
+        if (*r->get->location)
+            return blame_object_or_server(r, "cannot be used", error);
         return end_with_outage(r, "cannot be used", error);
     case FP_DENIED:
         return end_with_object(r, error);

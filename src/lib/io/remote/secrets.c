@@ -37,6 +37,22 @@ static bool is_secret(fp_text parameter) {
     return fp_text_find_word(names, ' ', name) >= 0;
 }
 
+/* The other parts of an Azure SAS. Their names are too short to count without its `sig`. */
+static bool is_part_of_sas(fp_text parameter) {
+    static const char names[] = "ss srt si sip sdd ses skoid sktid skt ske sks skv saoid suoid "
+                                "scid sduoid skdutid srh srq";
+    fp_text name = parameter;
+    fp_text_split(&parameter, '=', &name);
+    return fp_text_find_word(names, ' ', name) >= 0;
+}
+
+bool fp_query_has_secret(fp_text query) {
+    for (fp_text parameter; query.size && fp_text_split(&query, '&', &parameter);)
+        if (is_secret(parameter))
+            return true;
+    return false;
+}
+
 /* The length of the ampersand that a text starts with, which JSON may have as an escape; or 0. */
 static size_t length_of_ampersand(fp_text text) {
     static const char escaped[] = "\\u0026";
@@ -62,12 +78,24 @@ static size_t length_until(const copying *c, fp_text text, const char *ends) {
     return size;
 }
 
+static bool has_sas_signature(const copying *c) {
+    fp_text rest = c->rest;
+    for (size_t separator = 1; separator; separator = length_of_ampersand(rest)) {
+        rest = fp_text_after(rest, separator);
+        if (fp_text_starts(rest, "sig="))
+            return true;
+        rest = fp_text_after(rest, length_until(c, rest, "&"));
+    }
+    return false;
+}
+
 static void copy_query(copying *c) {
     char *start = c->to;
+    bool is_sas = has_sas_signature(c);
     for (size_t separator = 1; separator; separator = length_of_ampersand(c->rest)) {
         fp_text parameter = fp_text_after(c->rest, separator);
         parameter.size = length_until(c, parameter, "&");
-        bool is_kept = !is_secret(parameter);
+        bool is_kept = !is_secret(parameter) && !(is_sas && is_part_of_sas(parameter));
         if (is_kept && c->to == start)
             *c->to++ = '?';
         else if (is_kept)

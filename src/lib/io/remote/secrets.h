@@ -4,11 +4,16 @@
 
 #include <stddef.h>
 
+#include "lib/util/text.h"
+
 /* Takes the user, and each parameter that may be a secret, out of every URL in a message or in
  * JSON, which stays valid. Returns the size that is left. */
 size_t fp_remove_secrets(char *text, size_t size);
 
 /* The same for a text that is one URL, whatever it holds. */
 size_t fp_remove_secrets_of_url(char *url, size_t size);
+
+/* Whether a URL's query, without its ?, has such a parameter. */
+bool fp_query_has_secret(fp_text query);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "lib/util/hash.h"
 #include "lib/util/number.h"
 
 enum { LAST_PORT = 65535 };
@@ -58,8 +59,7 @@ static bool starts_with_escape(fp_text text) {
            fp_hex_value(text.data[2]) >= 0;
 }
 
-/* Takes one byte, or the escape that stands for it, off a text that is not empty. */
-static char take_decoded(fp_text *text) {
+char fp_url_take_decoded(fp_text *text) {
     const char *at = text->data;
     bool is_escape = starts_with_escape(*text);
     *text = fp_text_after(*text, is_escape ? 3 : 1);
@@ -80,7 +80,7 @@ static bool may_pass_for_dots(fp_text segment) {
     int dots = 0;
     bool is_name = false;
     for (;;) {
-        char c = (char)(segment.size ? take_decoded(&segment) : '/');
+        char c = (char)(segment.size ? fp_url_take_decoded(&segment) : '/');
         if (c && !is_one_of(c, "/\\;")) {
             dots += c == '.';
             is_name |= c != '.';
@@ -190,11 +190,19 @@ bool fp_same_origin(const fp_url *a, const fp_url *b) {
     return a->scheme == b->scheme && a->port == b->port && !strcmp(a->host, b->host);
 }
 
+uint64_t fp_url_hash(const fp_url *url) {
+    uint64_t hash = (uint64_t)url->port * FP_OTHER_SCHEME + url->scheme;
+    const char *const parts[] = {url->host, url->path, url->query};
+    for (size_t i = 0; i < FP_COUNT(parts); i++)
+        hash = XXH3_64bits_withSeed(parts[i], strlen(parts[i]), hash);
+    return hash | 1;
+}
+
 static bool are_same_segment(fp_scheme scheme, fp_text a, fp_text b) {
     if (scheme == FP_S3)
         return fp_text_equal(a, b);
     while (a.size && b.size)
-        if (take_decoded(&a) != take_decoded(&b))
+        if (fp_url_take_decoded(&a) != fp_url_take_decoded(&b))
             return false;
     return !a.size && !b.size;
 }

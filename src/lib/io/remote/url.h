@@ -34,11 +34,17 @@ void fp_url_write_authority(char out[FP_LONGEST_AUTHORITY], const fp_url *url);
 
 bool fp_same_origin(const fp_url *a, const fp_url *b);
 
+/* Never 0. */
+uint64_t fp_url_hash(const fp_url *url);
+
 /* By origin and whole segments. A URL lies under itself. */
 bool fp_url_is_under(const fp_url *url, const fp_url *prefix);
 
 /* Writes at most three bytes for each of the text's, and returns their end. Only letters, digits,
  * -._~ and those in `kept` stay as they are. */
 char *fp_url_encode(char *out, fp_text text, const char *kept);
+
+/* Takes one byte, or the escape that stands for it, off a text that is not empty. */
+char fp_url_take_decoded(fp_text *text);
 
 #endif

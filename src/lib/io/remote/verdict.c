@@ -71,8 +71,6 @@ static fp_outcome_kind kind_of_status(long status, bool has_credentials) {
         return FP_REDIRECTED;
     case 401:
         return has_credentials ? FP_KEYS_REFUSED : FP_DENIED;
-    case 407:
-        return FP_UNUSABLE;
     case 416:
         return FP_ANSWERED;
     case 429:
@@ -120,8 +118,35 @@ static void add_what_s3_says(fp_verdict *verdict, const fp_exchange *exchange,
                  fault.code, advice);
 }
 
+/* A status from 500 on says that the proxy cannot reach the server. */
+static fp_verdict judge_proxy(long status) {
+    fp_verdict verdict = {.kind = status < 500 ? FP_PROXY_REFUSED : FP_UNAVAILABLE, .failure = EIO};
+    snprintf(verdict.reason, sizeof verdict.reason, "the proxy answers HTTP %ld%s", status,
+             status == 407 ? ": give it a user and password in https_proxy or http_proxy" : "");
+    return verdict;
+}
+
+/* S3, Google and Azure each have their own words for it, and all of them have this stem. */
+static bool speaks_of_expiry(const fp_exchange *exchange) {
+    const fp_byte_array *body = &exchange->body;
+    if (!body->count)
+        return false;
+    return memmem(body->at, body->count, "expir", 5) || memmem(body->at, body->count, "Expir", 5);
+}
+
+void fp_explain_refused_signature(fp_verdict *verdict, const fp_exchange *exchange) {
+    long status = exchange->status;
+    bool is_expired = speaks_of_expiry(exchange);
+    if (status == 403 || (is_expired && (status == 400 || status == 401 || status == 410)))
+        snprintf(verdict->reason, sizeof verdict->reason,
+                 "HTTP %ld: the URL's signature %s expired: sign it again", status,
+                 is_expired ? "has" : "is refused, and may have");
+}
+
 fp_verdict fp_judge_reply(const fp_exchange *exchange, bool is_s3, bool has_credentials) {
     long status = exchange->status;
+    if (exchange->proxy_status >= 300 || status == 407)
+        return judge_proxy(status == 407 ? status : exchange->proxy_status);
     if (status < 200)
         return judge_transport(exchange);
     if (status == 200 || status == 206)

@@ -8,11 +8,12 @@
 typedef enum {
     FP_ANSWERED, /* with the bytes, or with the news that there are none in the range */
     FP_REDIRECTED,
-    FP_FAULTY,       /* worth another try. The trouble may be the server's or this object's */
-    FP_UNAVAILABLE,  /* worth another try. The trouble is the server's */
-    FP_KEYS_REFUSED, /* worth another try with fresh keys */
-    FP_UNUSABLE,     /* no try will help, with any object */
-    FP_DENIED,       /* no try will help, with this object */
+    FP_FAULTY,        /* worth another try. The trouble may be the server's or this object's */
+    FP_UNAVAILABLE,   /* worth another try. The trouble is the server's */
+    FP_KEYS_REFUSED,  /* worth another try with fresh keys */
+    FP_PROXY_REFUSED, /* no try will help, with any object behind that proxy */
+    FP_UNUSABLE,      /* no try will help, with any object of that server */
+    FP_DENIED,        /* no try will help, with this object */
 } fp_outcome_kind;
 
 typedef struct {
@@ -23,5 +24,8 @@ typedef struct {
 } fp_verdict;
 
 fp_verdict fp_judge_reply(const fp_exchange *exchange, bool is_s3, bool has_credentials);
+
+/* For the reply to a presigned URL: where its signature may be at fault, the reason says so. */
+void fp_explain_refused_signature(fp_verdict *verdict, const fp_exchange *exchange);
 
 #endif

@@ -59,13 +59,12 @@ static bool run_inflate(inflated *out, fp_source *file, int64_t start, z_stream 
 }
 
 /* A writer that cannot seek puts it behind the bytes, with or without a magic. */
-static bool has_checksum(fp_source *file, const uint8_t *header, int64_t end, uint32_t crc) {
+static uint32_t stated_crc(fp_source *file, const uint8_t *header, int64_t end) {
     if (!(fp_le16(header + FP_ZIP_LOCAL_FLAGS) & FP_ZIP_SIZES_FOLLOW))
-        return fp_le32(header + FP_ZIP_LOCAL_CRC) == crc;
+        return fp_le32(header + FP_ZIP_LOCAL_CRC);
     uint8_t after[8] = {0};
     fp_source_read(file, end, after, sizeof after);
-    return fp_le32(after) == crc ||
-           (fp_be32(after) == fp_tag("PK\7\10") && fp_le32(after + 4) == crc);
+    return fp_le32(fp_be32(after) == fp_tag("PK\7\10") ? after + 4 : after);
 }
 
 static bool inflate_member(inflated *out, fp_source *file, const uint8_t *header, int64_t start,
@@ -87,7 +86,7 @@ static bool inflate_member(inflated *out, fp_source *file, const uint8_t *header
     inflateEnd(&stream);
     if (!ok)
         return false;
-    if (!has_checksum(file, header, end, (uint32_t)crc32_z(0, out->bytes.at, out->bytes.count)))
+    if (stated_crc(file, header, end) != crc32_z(0, out->bytes.at, out->bytes.count))
         return file->failure ? fp_fail_to_read(file, error) : fail_as_damaged(error);
     out->start = start;
     return true;
@@ -107,8 +106,13 @@ static bool open_member(void *state, fp_source *file, fp_text name, fp_member me
                     fp_le16(header + FP_ZIP_LOCAL_EXTRA_SIZE);
     uint32_t method = fp_le16(header + FP_ZIP_LOCAL_METHOD);
     *opened = fp_source_slice(file, start, member.size);
-    if (method == STORED)
-        return member.size <= file->size - start || fail_as_damaged(error);
+    if (method == STORED) {
+        if (member.size > file->size - start)
+            return fail_as_damaged(error);
+        opened->has_crc = true;
+        opened->crc = stated_crc(file, header, start + member.size);
+        return !file->failure || fp_fail_to_read(file, error);
+    }
     if (method != DEFLATED)
         return fail_on_method(method, error);
 

@@ -19,7 +19,7 @@ enum {
     FP_ZIP_LOCAL_SIZE = 30,
 };
 
-enum { FP_ZIP_IS_ENCRYPTED = 1 << 0, FP_ZIP_SIZES_FOLLOW = 1 << 3 };
+enum { FP_ZIP_IS_ENCRYPTED = 1 << 0, FP_ZIP_SIZES_FOLLOW = 1 << 3, FP_ZIP_NAME_IS_UTF8 = 1 << 11 };
 
 /* An fp_archive_format's read_members. A member's offset is the end of its header's fixed part,
  * and its size the one that it has once inflated. */

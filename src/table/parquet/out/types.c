@@ -1,11 +1,14 @@
 #include "table/parquet/out/types.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "lib/sampler/sampler.h"
 #include "lib/util/limits.h"
 #include "table/cell.h"
 #include "table/fields.h"
+#include "text/decimal.h"
 #include "text/real.h"
 
 /* Objects with more keys than this are maps, and their keys no columns. */
@@ -66,7 +69,21 @@ static bool admit(fp_out_type *type, fp_kind kind) {
     return type->kind != FP_KIND_JSON;
 }
 
-static fp_kind kind_of_number(fp_out_type *type, fp_text text) {
+/* Whether the text is that of a double: its shortest, or the one that printf's %.17g gives. */
+static bool is_spelling_of(double real, fp_text text, fp_buffer *scratch) {
+    if (text.size <= DBL_DIG && isnormal(real))
+        return true;
+    fp_decimal given = fp_decimal_of(text);
+    scratch->size = 0;
+    fp_put_real(scratch, real);
+    if (!fp_compare_decimals(given, fp_decimal_of(fp_buffer_text(scratch))))
+        return true;
+    scratch->size = 0;
+    fp_put_format(scratch, "%.*g", (int)FP_MIN(given.digit_count, FP_DOUBLE_DIGITS), real);
+    return !fp_compare_decimals(given, fp_decimal_of(fp_buffer_text(scratch)));
+}
+
+static fp_kind kind_of_number(fp_out_type *type, fp_text text, fp_buffer *scratch) {
     bool is_negative;
     uint64_t size;
     double real;
@@ -78,7 +95,9 @@ static fp_kind kind_of_number(fp_out_type *type, fp_text text) {
     }
     bool has_fraction =
         fp_text_count(text, '.') || fp_text_count(text, 'e') || fp_text_count(text, 'E');
-    return has_fraction && fp_parse_repeated_real(text, &real) ? FP_KIND_REAL : FP_KIND_JSON;
+    if (!has_fraction || !fp_parse_repeated_real(text, &real))
+        return FP_KIND_JSON;
+    return is_spelling_of(real, text, scratch) ? FP_KIND_REAL : FP_KIND_JSON;
 }
 
 /* Only an escape can make checked JSON into anything but UTF-8. */
@@ -124,7 +143,7 @@ static void take_value(fp_out_type *type, fp_text value, int depth, fp_buffer *s
     else if (first == '"')
         admit(type, is_utf8_string(value, scratch) ? FP_KIND_TEXT : FP_KIND_JSON);
     else if (first != '[' && first != '{')
-        admit(type, kind_of_number(type, value));
+        admit(type, kind_of_number(type, value, scratch));
     else if (depth >= MOST_DEPTH)
         admit(type, FP_KIND_JSON);
     else if (first == '[' && admit(type, FP_KIND_LIST))

@@ -1,0 +1,13 @@
+/* What a user should hear after a run with --reuse. */
+#ifndef FP_CLI_COMMANDS_REUSE_NOTES_H
+#define FP_CLI_COMMANDS_REUSE_NOTES_H
+
+#include "job/run.h"
+#include "table/inputs.h"
+
+/* Says so where no path matched, where earlier work was not checked again, and where the output
+ * replaced a catalog that had more. */
+void fp_say_reuse_notes(const fp_strings *catalogs, const fp_inputs *inputs, const char *output,
+                        const fp_outcome *outcome);
+
+#endif

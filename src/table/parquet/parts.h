@@ -1,0 +1,32 @@
+/* The Parquet files of a folder that is one table, as Spark, Hive, DuckDB and pyarrow write it. A
+ * subfolder called KEY=VALUE gives the rows under it a column that their files do not hold. */
+#ifndef FP_TABLE_PARQUET_PARTS_H
+#define FP_TABLE_PARQUET_PARTS_H
+
+#include "table/inputs.h"
+#include "table/stream.h"
+
+/* Start with a zeroed one. */
+typedef struct {
+    struct {
+        char **at; /* from the folder on, in the order of a walk */
+        size_t count, capacity;
+    } names;
+    fp_buffer keys;     /* of the KEY=VALUE folders, each ended by a NUL */
+    uint64_t text_keys; /* a bit for each key that has a value other than a whole number */
+} fp_parts;
+
+/* Lists the parts under a local folder or an S3 prefix. It finds none for any other path, or where
+ * the folder holds videos too. */
+bool fp_find_parts(fp_parts *parts, const fp_inputs *inputs, const char *folder, fp_waiter waiter,
+                   fp_error *error);
+
+/* Replaces the contents of `out` with a part's path. */
+void fp_set_part_path(fp_buffer *out, fp_text folder, const char *name);
+
+/* Appends a part's value of each key, as JSON that a NUL ends. */
+void fp_put_partition_values(fp_buffer *out, const fp_parts *parts, size_t part);
+
+void fp_parts_free(fp_parts *parts);
+
+#endif
