@@ -10,6 +10,7 @@
  * framepick sizes its reads by how long they take. So that a log does not depend on the machine's
  * load, the monotonic clock stands still during a logged read, but for FAULT_DELAY_US.
  *
+ * With FAULT_ERRNO set, each aligned allocation, as FFmpeg makes them, succeeds and leaves ENOMEM.
  * With FAULT_FORKS=PATH, each fork appends the number of threads that its process has.
  */
 #undef _FILE_OFFSET_BITS
@@ -17,6 +18,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -45,6 +47,14 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
     long long shown = true_nanoseconds() - hidden_nanoseconds;
     *now = (struct timespec){.tv_sec = shown / SECOND, .tv_nsec = shown % SECOND};
     return 0;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int posix_memalign(void **memory, size_t alignment, size_t size) {
+    *memory = memalign(alignment, size);
+    if (getenv("FAULT_ERRNO"))
+        errno = ENOMEM;
+    return *memory ? 0 : ENOMEM;
 }
 
 static void find_path(int descriptor, char path[PATH_MAX]) {

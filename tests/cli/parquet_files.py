@@ -10,6 +10,7 @@ VIDEOS = SOURCE / "tests/data/parquet"
 # CI also gives the files that today's pyarrow, DuckDB and Polars write.
 PARQUET = pathlib.Path(os.environ.get("FRAMEPICK_PARQUET", VIDEOS))
 UNCOMPRESSED, SNAPPY, LZO, HADOOP_LZ4, ZSTD = 0, 1, 3, 5, 6
+INT64, FLOAT, DOUBLE, BYTES = 2, 4, 5, 6
 BLOCK = 1 << 16
 
 
@@ -51,4 +52,19 @@ def write_cells(name, groups, codec=UNCOMPRESSED, pack=bytes, header=()):
         data += thrift(page)[1] + stored
     schema = [{4: b"schema", 5: 1}, {1: 6, 3: 0, 4: b"video"}]
     ending = footer({2: schema, 3: sum(map(len, groups)), 4: described})
+    pathlib.Path(name).write_bytes(data + ending)
+
+
+def write_row(name, columns):
+    """One row. A column is its physical type, its plain value and, for a list of one, True."""
+    data, schema, chunks = bytearray(b"PAR1"), [{4: b"schema", 5: len(columns)}], []
+    for title, (kind, value, *is_list) in columns.items():
+        plain = struct.pack("<I", len(value)) + value if kind == BYTES else value
+        if is_list:  # a run of one level for its repetition, and one for its definition
+            plain = struct.pack("<IBBIBB", 2, 2, 0, 2, 2, 1) + plain
+        text = {6: 0} if title == "path" else {}
+        schema.append({1: kind, 3: 2 if is_list else 0, 4: title.encode()} | text)
+        chunks.append({3: {4: UNCOMPRESSED, 5: 1, 9: len(data)}})
+        data += thrift({1: 0, 2: len(plain), 3: len(plain), 5: {1: 1, 2: 0, 3: 3, 4: 3}})[1] + plain
+    ending = footer({2: schema, 3: 1, 4: [{1: chunks, 3: 1}]})
     pathlib.Path(name).write_bytes(data + ending)

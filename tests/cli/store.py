@@ -241,6 +241,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.rfile.read()  # until the client gives up, or the store stops
         self.close_connection = reply.ending != "whole"
 
+    do_CONNECT = do_GET  # where it stands in for a proxy
+
     def send(self, reply):
         body, headers = reply.body, {"Content-Length": len(reply.body)}
         if reply.is_chunked:

@@ -2,12 +2,14 @@
 
 import os
 import pathlib
+import subprocess
 
 import numpy as np
 import pytest
 from PIL import Image
 from support import (
     causes,
+    command,
     decoded_pictures,
     extracted,
     jsonl,
@@ -107,3 +109,23 @@ def test_a_cut_jpeg_is_damage():
 def test_a_missing_folder_after_a_good_one_is_no_lost_mount():
     paint("clip", NATURAL)
     assert causes(with_rejects("probe", *RATE, stdin="clip\ngone\n")[1]) == ["not_found"]
+
+
+def test_sound_tiff_frames_pass_strict_and_cut_ones_do_not():
+    os.mkdir("f")
+    for number in range(2):
+        Image.effect_noise((64, 48), 50).save(f"f/{number}.tif", dpi=(72, 72))
+    assert records("probe", "f", *RATE, "--strict")[0]["warnings"] == ""
+    os.truncate("f/1.tif", 1000)
+    assert causes(with_rejects("probe", "f", *RATE, "--strict")[1]) == ["corrupt"]
+
+
+def test_a_folder_is_listed_once_however_many_records_it_has():
+    for folder in "fg":
+        paint(folder, [f"{number}.png" for number in range(50)])
+    rows = records("sample", "f", "g", *RATE, "-s", "windows", "-n", "1", "--hop", "1")
+    rows.sort(key=lambda row: row["indices"])
+    words = ["strace", "-f", "-o", "calls", "-e", "trace=%file", *command("verify", "-j", 1, "-")]
+    environment = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}
+    subprocess.run(words, input=jsonl(rows).encode(), env=environment, check=True)
+    assert 100 <= pathlib.Path("calls").read_text().count(".png") <= 100 + len(rows)

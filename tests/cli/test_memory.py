@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import PROGRAM, causes, faults, jsonl, load, parse, run, with_rejects
+from support import CLIPS, PROGRAM, causes, faults, jsonl, load, parse, run, with_rejects
 
 needs_address_limit = pytest.mark.skipif(
     b"__asan_init" in PROGRAM.read_bytes(), reason="a sanitizer needs terabytes of addresses"
@@ -84,3 +84,11 @@ def test_a_crash_names_its_signal(number):
     _, (reject,) = with_rejects("probe", "a.mp4", env=env, preexec_fn=no_core)
     assert reject["cause"] == "crashed"
     assert number.name in reject["message"]
+
+
+def test_an_allocation_that_succeeds_is_no_failure_whatever_errno_says():
+    names = ["a.mp4", "b.webm", CLIPS / "truncated.ts"]
+    job = ["sample", "-n", "3", "--count", "decode", "--scores", *names]
+    rows = run(*job, env=faults(errno=1)).stdout
+    assert rows == run(*job).stdout
+    run("extract", "-d", "out", "--size", "32", "-", stdin=rows, env=faults(errno=1))

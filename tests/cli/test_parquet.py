@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from parquet_files import (
     BLOCK,
+    BYTES,
     HADOOP_LZ4,
     LZO,
     PARQUET,
@@ -21,6 +22,7 @@ from parquet_files import (
     snappy_literals,
     varint,
     write_cells,
+    write_row,
 )
 from support import (
     SAMPLES,
@@ -324,3 +326,11 @@ def test_a_table_that_changes_while_it_is_read_stops_the_run():
 def test_text_that_is_called_parquet_is_still_text():
     pathlib.Path("t.parquet").write_text("path,x\na.mp4,1\n")
     assert records("probe", "--from", "t.parquet")[0]["x"] == "1"
+
+
+@pytest.mark.parametrize("words", [[], ["--from"], ["--video-column", "takes"]])
+def test_a_list_of_videos_in_a_cell_is_refused_by_its_columns_name(words):
+    write_row("t.parquet", {"takes": (BYTES, pathlib.Path("a.mp4").read_bytes(), True)})
+    done = run("probe", *words, "t.parquet", status=None)
+    assert done.returncode
+    assert "the column 'takes' holds a list of files" in done.err

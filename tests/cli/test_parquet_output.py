@@ -245,3 +245,21 @@ def test_shards_merge_into_either_format(form):
 def test_csv_shards_do_not_become_parquet():
     run("probe", "a.mp4", "--shard", "0/1", "-o", "part.csv")
     assert "csv shards cannot become parquet" in refusal("merge", "-o", "all.parquet", "part.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("12345678901234567890.12", None),
+        ("1234567890123456.25", None),
+        ("0.1234567890123456789", None),
+        ("1e-400", None),
+        ("29.97002997002997", None),
+        ("2.50000000000000000000", "2.5"),
+        ("0.10000000000000001", "0.1"),
+    ],
+)
+def test_a_decimal_is_a_double_only_where_that_loses_nothing(text, expected):
+    run("probe", "--catalog", "-", "-o", "t.parquet", stdin=f'{{"path":"a","frames":1,"x":{text}}}')
+    written = run("probe", "--catalog", "t.parquet", "--fields", "x").stdout.decode()
+    assert written == f'{{"x":{expected or text}}}\n'

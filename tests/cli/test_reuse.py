@@ -276,9 +276,7 @@ def test_mistakes_are_named():
     run("probe", "a.mp4", "-o", "old")
     assert "no row has a version" in run("probe", *reuse).err
     catalog("a.mp4", "--strict")
-    assert (
-        "settings, '', so none is reused; the first has 'strict'" in run("probe", *reuse).err
-    )
+    assert "settings, '', so none is reused; the first has 'strict'" in run("probe", *reuse).err
     assert "TMPDIR" in refusal("probe", *reuse, env={**os.environ, "TMPDIR": "absent"})
     assert "real time" in refusal("sample", *reuse, "--timestamps")
     assert "real time" in refusal("sample", *reuse, "-s", "keyframes")

@@ -4,8 +4,10 @@ import json
 import operator
 import pathlib
 import random
+import struct
 
 import pytest
+from parquet_files import BYTES, DOUBLE, FLOAT, INT64, write_row
 from support import SAMPLES, causes, jsonl, logged_reads, records, refusal, run, with_rejects
 
 OPERATORS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
@@ -51,6 +53,13 @@ def test_operators_agree_with_python(word):
             "x=7300000000000000001",
             [7300000000000000001],
         ),
+        ([-(2**53), -(2**53) - 1], f"x={-(2**53) - 1}", [-(2**53) - 1]),
+        ([-(2**53), -(2**53) - 1, 2**53 + 1], f"x>{-(2**53) - 1}.0", [-(2**53), 2**53 + 1]),
+        (["+09007199254740993", "9007199254740992"], f"x>{2**53}", ["+09007199254740993"]),
+        (["0.10000000000000000001", 0.1], "x>0.1", ["0.10000000000000000001"]),
+        (["a", None, "", "NA"], "x!=a", ["", "NA"]),
+        (["a", None, "none"], "x>=a", ["a", "none"]),
+        (["a", None, "none"], "x!=null", ["a", "none"]),
         ([True, False, "True"], "x=true", [True, "True"]),
         (["a b", "a=b"], "x = a b", ["a b"]),
         ([30000 / 1001, 29.97], "x==30000/1001", [30000 / 1001]),
@@ -58,6 +67,37 @@ def test_operators_agree_with_python(word):
 )
 def test_values(values, condition, expected):
     assert kept(values, condition) == expected
+
+
+@pytest.mark.parametrize(
+    "condition, expected",
+    [
+        ("x=null", ["", "NA"]),
+        ("x>=2020", ["2021"]),
+        ("x>=2020-01", ["2021"]),
+        ("x<a", ["2021"]),
+        ("x!=1", ["2021"]),
+        ("x!=a", ["2021", "NA"]),
+        ("x=NA", ["NA"]),
+    ],
+)
+def test_a_missing_cell_of_a_csv_is_neither_less_nor_greater(condition, expected):
+    assert kept(["2021", "", "NA"], condition, form=as_csv) == expected
+
+
+@pytest.mark.parametrize("holds_video", [False, True])
+def test_a_float32_column_is_compared_in_its_own_precision(holds_video):
+    single = struct.pack("<f", 4.7)
+    video = {"video": (BYTES, pathlib.Path("a.mp4").read_bytes())}
+    columns = video if holds_video else {"path": (BYTES, b"a.mp4"), "fps": (FLOAT, single)}
+    columns |= {"frames": (INT64, struct.pack("<q", 100)), "single": (FLOAT, single)}
+    columns |= {"double": (DOUBLE, struct.pack("<d", *struct.unpack("<f", single)))}
+    write_row("t.parquet", columns)
+    job = ["probe", *([] if holds_video else ["--catalog"]), "t.parquet"]
+    met = ["single=4.7", "single>=4.7", "single<=4.7", "double<4.7"]
+    assert records(*job, *where(*met), *where(*[] if holds_video else ["fps=4.7"]))
+    for condition in ("single<4.7", "single!=4.7", "double=4.7"):
+        assert not records(*job, *where(condition))
 
 
 def test_what_is_dropped_is_counted_and_no_failure():

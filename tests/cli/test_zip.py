@@ -5,6 +5,7 @@ import os
 import pathlib
 import struct
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -128,3 +129,60 @@ def test_what_is_no_zip_or_no_member():
     pathlib.Path("text.zip").write_text("<html>")
     _, rejects = with_rejects("probe", "text.zip", f"{write(zipped())}/gone.mp4")
     assert causes(rejects) == ["not_video", "not_found"]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"PK\5\6" + bytes(range(1, 200))])
+@pytest.mark.parametrize("out", [io.BytesIO, Pipe])
+def test_bytes_behind_a_zip_do_not_make_it_truncated(ending, out):
+    write(zipped(out=out()))
+    expected = records("probe", "v.zip")
+    write(zipped(out=out()) + ending)
+    assert records("probe", "v.zip") == expected
+
+
+def with_raw_name(name, extra=b""):
+    """A ZIP whose one member has these bytes for a name, and no flag that calls them UTF-8."""
+    out, info = io.BytesIO(), zipfile.ZipInfo("~" * len(name))
+    info.extra = extra
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr(info, pathlib.Path("a.mp4").read_bytes())
+    return out.getvalue().replace(info.filename.encode(), name)
+
+
+def unicode_path(raw, name):
+    data = struct.pack("<BI", 1, zlib.crc32(raw)) + name.encode()
+    return struct.pack("<HH", 0x7075, len(data)) + data
+
+
+@pytest.mark.parametrize(
+    ("raw", "extra", "name"),
+    [
+        ("café.mp4".encode("cp437"), b"", "café.mp4"),
+        ("café.mp4".encode(), b"", "café.mp4"),
+        (b"\xce\xe8.mp4", unicode_path(b"\xce\xe8.mp4", "舞.mp4"), "舞.mp4"),
+        (b"renamed.mp4", unicode_path(b"before.mp4", "舞.mp4"), "renamed.mp4"),
+    ],
+)
+def test_a_name_is_decoded_and_its_bytes_still_open_it(raw, extra, name):
+    write(with_raw_name(raw, extra))
+    assert [record["path"] for record in records("probe", "v.zip")] == [f"v.zip/{name}"]
+    assert len(records("probe", f"v.zip/{name}", "--raw-names", b"v.zip/" + raw)) == 2
+
+
+@pytest.mark.parametrize("out", [io.BytesIO, Pipe])
+def test_a_stored_member_that_is_read_whole_has_its_crc_checked(out):
+    """The damage lies in the track's name, where no decoder looks."""
+    data = zipped(out=out())
+    write(data)
+    assert len(records("probe", "--strict", "v.zip")) == 2
+    write(data.replace(b"VideoHandler", b"VideoHandles"))
+    assert records("probe", "--count", "scan", "v.zip")[0]["warnings"] == "decode_errors"
+    assert causes(with_rejects("probe", "--strict", "v.zip")[1]) == ["corrupt"]
+
+
+def test_a_damaged_sidecar_is_not_passed_on():
+    with zipfile.ZipFile("v.zip", "w") as archive:
+        archive.write("a.mp4")
+        archive.writestr("a.txt", "a good caption")
+    write(pathlib.Path("v.zip").read_bytes().replace(b"a good", b"a poor"))
+    assert causes(with_rejects("probe", "v.zip", "--sidecars", "txt")[1]) == ["corrupt"]

@@ -4,6 +4,7 @@ usage: changing.py FOLDER        (needs ffmpeg)
 """
 
 import dataclasses
+import itertools
 import os
 import pathlib
 import re
@@ -111,6 +112,34 @@ def changes_of_headers():
         join(f"{name}-change-mpeg2", parts, "ts", "mkv")
 
 
+def state_that_decoders_carry():
+    """A picture of these comes out otherwise if the decoder has not had the ones before it."""
+    bt709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709"
+    for name, codec, tags, *extensions in [
+        ("matrix-h264", X264, bt709, "mp4", "ts"),
+        ("range-h264", X264, "-pix_fmt yuvj420p", "mp4", "mkv"),
+        ("matrix-av1", AV1, bt709, "mp4"),
+        ("range-mjpeg", "-c:v mjpeg -q:v 20", "-pix_fmt yuv420p -strict -1", "mov", "mkv"),
+    ]:
+        plain = encode(f"plain.{extensions[0]}", codec, frames=12)
+        tagged = encode(f"tagged.{extensions[0]}", f"{codec} {tags}", frames=12)
+        join(f"carried-{name}", [plain, tagged, plain], *extensions)
+    moving = "-vf scroll=h=0.01:v=0.013"
+    fields = f"{moving},interlace -c:v mpeg4 -flags +ilme+ildct -bf 2 -g 12 -q:v 3"
+    encode(OUT / "carried-fields-mpeg4.mp4", fields, "176x144")
+    overlapped = f"{moving},noise=alls=6:allf=t -c:v h263 -g 7 -obmc 1 -flags +mv4"
+    encode(OUT / "carried-motion-h263.3gp", overlapped, "176x144")
+
+
+def pictures_shown_twice():
+    """VP9 shows a hidden picture again by show_existing_frame, and an edit hides its packet."""
+    source = "-f lavfi -i smptebars=s=176x144:r=25,noise=alls=3:allf=t -frames:v 60"
+    codec = "-c:v libvpx-vp9 -b:v 100k -auto-alt-ref 6 -lag-in-frames 25 -cpu-used 4 -g 40"
+    ff(f"{source} {codec} -threads 1 -pass 1 -f null -")
+    ff(f"{source} {codec} -threads 1 -pass 2 layered.mp4")
+    ff("-ss 0.1 -i layered.mp4 -c copy", OUT / "shown-twice-edit-vp9.mp4")
+
+
 def without_stated_delay(options):
     """An H.264 track whose SPS, in band too, ends before bitstream_restriction_flag."""
     made = track(f"{X264} {options}")
@@ -133,6 +162,15 @@ def reordering_grows():
     source = OUT / "reordering-grows.mp4"
     remux(source, "reordering-grows-fragmented", "mp4", flags="-movflags frag_keyframe+empty_moov")
     write("reordering-unstated", second, "mkv")
+
+    # Times that a muxer has nudged no longer show how far the pictures are reordered.
+    for before, sample in itertools.pairwise(joined.samples[len(first.samples) :]):
+        if not sample.shift:
+            sample.shift = before.shift - mp4.PERIOD + 1
+    mp4.write("nudged.mp4", joined)
+    remux(
+        "nudged.mp4", "reordering-grows-nudged", "mp4", flags="-movflags frag_keyframe+empty_moov"
+    )
 
 
 def samples_without_pictures():
@@ -275,6 +313,8 @@ with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     changes_of_size()
     changes_of_headers()
+    state_that_decoders_carry()
+    pictures_shown_twice()
     reordering_grows()
     samples_without_pictures()
     containers_that_disagree()

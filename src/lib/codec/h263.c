@@ -10,6 +10,12 @@ static void note_format(fp_inspector *inspector, uint32_t format, fp_packet_info
     fp_note_size(inspector, sizes[format][0], sizes[format][1]);
 }
 
+/* In that mode (annex F), FFmpeg 5.1 reads motion that an earlier picture left in the same memory.
+ */
+static void note_advanced_prediction(fp_inspector *inspector, bool is_used) {
+    inspector->needs_every_picture |= is_used;
+}
+
 /* PLUSPTYPE, which gives a size only now and then. */
 static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_packet_info *info) {
     enum { INTRA = 0, PREDICTED = 1 };
@@ -17,7 +23,9 @@ static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_packet
     uint32_t format = 0;
     if (has_options) {
         format = fp_bits_read(bits, 3);
-        fp_bits_skip(bits, 15);
+        fp_bits_skip(bits, 3);
+        note_advanced_prediction(inspector, fp_bits_read(bits, 1));
+        fp_bits_skip(bits, 11);
     }
     uint32_t type = fp_bits_read(bits, 3);
     fp_bits_skip(bits, 7);
@@ -44,6 +52,8 @@ static void inspect_h263(fp_inspector *inspector, const fp_packet *packet, fp_pa
         read_extended_type(inspector, &bits, info);
     } else {
         info->key = info->closed = !fp_bits_read(&bits, 1);
+        fp_bits_skip(&bits, 2);
+        note_advanced_prediction(inspector, fp_bits_read(&bits, 1));
         note_format(inspector, format, info);
     }
     info->count = !bits.failed;

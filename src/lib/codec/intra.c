@@ -12,7 +12,8 @@ static void note_picture(fp_inspector *inspector, uint32_t width, uint32_t heigh
 /* The markers are those of ITU-T T.81, B.1. */
 static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { MARKER = 0xff, START_OF_IMAGE = 0xffd8, FIRST_FRAME = 0xc0, LAST_FRAME = 0xc3 };
-    enum { FRAME_HEADER_SIZE = 9 };
+    enum { COMMENT = 0xfe, FRAME_HEADER_SIZE = 9 };
+    uint8_t names_range = 0;
     if (packet->bytes.size < 2 || fp_be16(packet->bytes.data) != START_OF_IMAGE)
         return;
     for (size_t at = 2;;) {
@@ -20,7 +21,11 @@ static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_pa
         if (segment.size < FRAME_HEADER_SIZE || segment.data[0] != MARKER)
             return;
         uint8_t type = segment.data[1];
+        names_range |= type == COMMENT && !memcmp(segment.data + 4, "CS=IT", 5);
         if (type >= FIRST_FRAME && type <= LAST_FRAME) {
+            /* After one comment CS=ITU601, FFmpeg takes all later pictures for limited range. */
+            if (names_range || inspector->hashes[0])
+                fp_note_header(inspector, &inspector->hashes[0], (fp_bytes){&names_range, 1});
             note_picture(inspector, fp_be16(segment.data + 7), fp_be16(segment.data + 5), info);
             return;
         }

@@ -140,6 +140,7 @@ bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_need
     count->stream = index->stream;
     count->width = index->width;
     count->height = index->height;
+    count->needs_every_picture = index->inspector.needs_every_picture;
     count->rate = index->rate;
     count->timeline.tick = index->tick;
     if (count->timeline.times.count < index->entries.count)

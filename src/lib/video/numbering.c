@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "lib/video/fetch.h"
+#include "lib/video/spot_checks.h"
 
 static bool fail_as_miscounted(const fp_count *numbering, const fp_count *better, bool was_scanned,
                                fp_error *error) {
@@ -62,10 +63,25 @@ static const fp_count *best_known_guide(const fp_video *video, const fp_count *n
     return numbering;
 }
 
+/* A header that comes with one keyframe also holds for the later ones, and a decoder that has
+ * missed it may give a wrong picture without any error. So the keyframes are checked, where that is
+ * cheap.
+ */
+static bool may_trust_index(fp_video *video, const fp_count *count) {
+    enum { MOST_CHECKED_KEYFRAMES = 128 };
+    const fp_ints *keys = &count->key_entries;
+    if (keys->count > MOST_CHECKED_KEYFRAMES || fp_source_is_remote(video->source))
+        return true;
+    if (!video->has_checked_keyframes)
+        video->needs_scan = fp_entries_change_headers(&video->reader, &video->index, keys);
+    video->has_checked_keyframes = true;
+    return !video->needs_scan;
+}
+
 bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
                       fp_error *error) {
     const fp_count *guide = best_known_guide(video, numbering);
-    if (!guide->saw_every_packet && !request->scans_first) {
+    if (!guide->saw_every_packet && !request->scans_first && may_trust_index(video, guide)) {
         if (fetch_by(video, numbering, guide, request, error))
             return true;
         if (error->cause != FP_MISMATCH)

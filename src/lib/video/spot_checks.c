@@ -209,3 +209,16 @@ bool fp_spot_check_packets(fp_reader *reader, fp_index *index, bool needs_keyfra
         return fp_decline(index, "headers that change");
     return true;
 }
+
+bool fp_entries_change_headers(fp_reader *reader, fp_index *index, const fp_ints *entries) {
+    for (size_t i = 0; i < entries->count; i++) {
+        fp_entry_packet opened;
+        fp_packet_info info;
+        if (!fp_entry_packet_start(&opened, reader, &index->entries.at[entries->at[i]], false))
+            return true;
+        fp_inspect(&index->inspector, &opened.packet, &info);
+        if (info.new_headers)
+            return true;
+    }
+    return false;
+}

@@ -12,7 +12,7 @@ static void forget(fp_video *video) {
     video->container = NULL;
     video->turns++;
     video->next_frame = 0;
-    video->needs_decode = false;
+    video->has_checked_keyframes = video->needs_scan = video->needs_decode = false;
     video->pixel_aspect = 0;
     video->has_index = video->scanned.is_done = false;
     fp_pictures_close(&video->pictures);
@@ -67,19 +67,25 @@ static void note_slow_reason(fp_count *count, const char *not_indexed, const cha
         snprintf(count->slow_reason, sizeof count->slow_reason, "%s", not_indexed);
 }
 
+/* The first index that is whole stays for the pictures, even where a closer look declines it. */
+static bool count_by_index(fp_video *video, fp_needs needs, fp_kept_count *kept,
+                           const char **declined) {
+    fp_index *index = video->has_index ? &video->spare_index : &video->index;
+    bool ok = fp_count_by_index(&video->reader, video->container, needs, kept == &video->scanned,
+                                index, &kept->count);
+    video->has_index |= ok;
+    *declined = index->declined;
+    return ok;
+}
+
 static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_kept_count *kept,
                          fp_error *error) {
     fp_count *count = &kept->count;
     const fp_container *container = video->container;
     const char *not_indexed =
         least == FP_BY_DECODE ? "a decode was asked for" : "a scan was asked for";
-    if (least == FP_BY_INDEX) {
-        video->has_index = fp_count_by_index(&video->reader, container, needs,
-                                             kept == &video->scanned, &video->index, count);
-        if (video->has_index)
-            return check_indexed_codec(video, count->codec, error);
-        not_indexed = video->index.declined;
-    }
+    if (least == FP_BY_INDEX && count_by_index(video, needs, kept, &not_indexed))
+        return check_indexed_codec(video, count->codec, error);
     if (container->is_encrypted && container->is_encrypted(&video->reader))
         return fp_fail(error, FP_UNSUPPORTED, FP_ENCRYPTED);
 
@@ -205,4 +211,5 @@ void fp_video_free(fp_video *video) {
             fp_count_free(&video->counts[tier][needs].count);
     fp_reader_free(&video->reader);
     free(video->index.entries.at);
+    free(video->spare_index.entries.at);
 }

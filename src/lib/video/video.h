@@ -19,12 +19,13 @@ struct fp_video {
     uint64_t version; /* the source's, when it was started */
     dev_t device;     /* likewise: a version tells files apart only on one */
     fp_reader reader;
-    const fp_container *container; /* NULL until its first bytes are read */
-    fp_index index;
-    bool has_index;           /* its entries are whole */
-    fp_pictures *pictures;    /* what fetching keeps open; NULL for nothing */
-    uint64_t turns;           /* how often it has turned to other bytes */
-    int64_t next_frame;       /* after the last of a fetch that may pause; else 0 */
+    const fp_container *container;          /* NULL until its first bytes are read */
+    fp_index index, spare_index;            /* the second is for later counts */
+    bool has_index;                         /* its entries are whole */
+    fp_pictures *pictures;                  /* what fetching keeps open; NULL for nothing */
+    uint64_t turns;                         /* how often it has turned to other bytes */
+    int64_t next_frame;                     /* after the last of a fetch that may pause; else 0 */
+    bool has_checked_keyframes, needs_scan; /* the second: a keyframe brings a new header */
     bool needs_decode;        /* a fetch has found that only a decode can count its frames */
     double pixel_aspect;      /* of the first frame; 0 until a shape needs it */
     const char *decodable[8]; /* codecs whose decoder was found; NULL after the last */

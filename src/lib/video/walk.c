@@ -53,7 +53,6 @@ bool fp_packet_walk_finish(fp_packet_walk *walk, fp_needs needs) {
 
     count->saw_every_packet = true;
     count->headers_change = checks->headers_change;
-    count->needs_every_picture = index->inspector.needs_every_picture;
     count->packets = checks->unedited_packets;
     count->stores_times = !walk->container->has_decode_times_only;
     count->timeline.tick = index->tick;
