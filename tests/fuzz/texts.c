@@ -1,13 +1,17 @@
 /* Configs, state files, scene lists, tars, ZIPs, clips and templates. */
+#include <math.h>
+
 #include "cli/config/config.h"
 #include "cli/given_options.h"
 #include "fuzz.h"
 #include "job/journal/state.h"
 #include "lib/io/in_memory.h"
 #include "lib/io/registry.h"
+#include "lib/util/number.h"
 #include "table/clips.h"
 #include "table/scenes.h"
 #include "table/template.h"
+#include "text/decimal.h"
 
 static void read_as_zip(fp_source *file) {
     const fp_archive_format *zip = fp_archive_format_of(fp_text_of("a.zip"));
@@ -44,12 +48,25 @@ static void read_as_files(const uint8_t *data, size_t size, fp_clip_bounds *boun
     read_as_zip(&file);
 }
 
+/* Where two numbers differ as doubles, their digits must give the same order. */
+static void read_as_decimals(fp_text text) {
+    fp_text first;
+    double a, b;
+    fp_text_split(&text, ' ', &first);
+    if (!first.data || !text.data || !fp_parse_real(first, &a) || !fp_parse_real(text, &b))
+        return;
+    int order = fp_compare_decimals(fp_decimal_of(first), fp_decimal_of(text));
+    bool are_normal = isnormal(a) && isnormal(b);
+    require(a == b || !are_normal || (order < 0) == (a < b));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fp_text text = {(const char *)data, size};
     fp_error error;
     fp_choices choices = {0};
     fp_config_parse(text, "config", size % 2 ? "my_set" : NULL, &choices, &error);
     fp_choices_free(&choices);
+    read_as_decimals(text);
 
     fp_state state = {0};
     if (fp_state_parse(&state, text, &error))

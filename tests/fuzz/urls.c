@@ -33,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(fp_remove_secrets_of_url(copy, size) <= size);
     free(copy);
 
+    fp_query_has_secret(text);
     fp_range range;
     int64_t whole;
     if (fp_parse_content_range(text, &range, &whole))

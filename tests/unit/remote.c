@@ -1,5 +1,10 @@
 /* URLs, their secrets and addresses, and the order of a bucket's keys. Nothing here connects. */
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "lib/io/remote/address.h"
+#include "lib/io/remote/cache.h"
 #include "lib/io/remote/key_order.h"
 #include "lib/io/remote/reply.h"
 #include "lib/io/remote/secrets.h"
@@ -195,6 +200,53 @@ START_TEST(no_later_key_goes_before_one_that_awaits_no_folder) {
 }
 END_TEST
 
+enum { BLOCK = 4096, OBJECT_SIZE = 3 * BLOCK + 10 };
+
+START_TEST(the_cache_keeps_whole_blocks_and_never_gives_other_bytes) {
+    static uint8_t bytes[OBJECT_SIZE];
+    uint8_t got[20];
+    for (size_t i = 0; i < OBJECT_SIZE; i++)
+        bytes[i] = (uint8_t)(i % 251);
+    fp_cache *cache = fp_cache_create();
+    fp_cache_area area = fp_cache_new_area(cache, 1, OBJECT_SIZE), other_version = area;
+    other_version.key = 2;
+    fp_cache_write(cache, area, 5, (fp_bytes){bytes + 5, OBJECT_SIZE - 5});
+
+    ck_assert_uint_eq(fp_cache_read(cache, area, 5, got, sizeof got), 0);
+    ck_assert_uint_eq(fp_cache_read(cache, other_version, BLOCK, got, sizeof got), 0);
+    ck_assert_uint_eq(fp_cache_read(cache, area, OBJECT_SIZE - 7, got, sizeof got), 7);
+    ck_assert_mem_eq(got, bytes + OBJECT_SIZE - 7, 7);
+    ck_assert_uint_eq(fp_cache_read(cache, area, BLOCK, got, sizeof got), sizeof got);
+    off_t place = (area.first_block + 1) * BLOCK + 100;
+    ck_assert_int_eq(pwrite(fp_cache_descriptor(cache), "torn", 4, place), 4);
+    ck_assert_uint_eq(fp_cache_read(cache, area, BLOCK, got, sizeof got), 0);
+    fp_cache_destroy(cache);
+}
+END_TEST
+
+START_TEST(a_claim_ends_with_its_process) {
+    fp_cache *cache = fp_cache_create();
+    fp_cache_area area = fp_cache_new_area(cache, 1, OBJECT_SIZE);
+    fp_range all = {.end = OBJECT_SIZE}, end = {.start = 2 * (int64_t)BLOCK, .end = OBJECT_SIZE},
+             claimed;
+    pid_t child = fork();
+    if (!child) {
+        fp_cache_claim(cache, area, end, &claimed);
+        raise(SIGSTOP);
+        _exit(0);
+    }
+    waitpid(child, NULL, WUNTRACED);
+    ck_assert(!fp_cache_claim(cache, area, end, &claimed));
+    ck_assert(fp_cache_claim(cache, area, all, &claimed));
+    ck_assert_int_eq(claimed.end, end.start);
+    kill(child, SIGKILL);
+    waitpid(child, NULL, 0);
+    ck_assert(fp_cache_claim(cache, area, all, &claimed));
+    ck_assert_int_eq(claimed.end, OBJECT_SIZE);
+    fp_cache_destroy(cache);
+}
+END_TEST
+
 TCase *fp_remote_tests(void) {
     TCase *tests = tcase_create("remote");
     tcase_add_loop_test(tests, a_url_has_its_parts, 0, FP_COUNT(urls));
@@ -207,5 +259,7 @@ TCase *fp_remote_tests(void) {
     tcase_add_loop_test(tests, a_key_has_its_address, 0, FP_COUNT(addresses));
     tcase_add_test(tests, a_server_names_no_host_through_a_region);
     tcase_add_loop_test(tests, no_later_key_goes_before_one_that_awaits_no_folder, 0, 30);
+    tcase_add_test(tests, the_cache_keeps_whole_blocks_and_never_gives_other_bytes);
+    tcase_add_test(tests, a_claim_ends_with_its_process);
     return tests;
 }
