@@ -6,6 +6,7 @@
 #include "job/journal/replaceable.h"
 #include "job/system/files.h"
 #include "lib/io/file_type.h"
+#include "lib/io/registry.h"
 #include "lib/io/remote/remote.h"
 #include "lib/util/path.h"
 #include "table/parquet/parts.h"
@@ -95,6 +96,23 @@ static bool check_rejects_are_no_sidecar(const fp_inputs *inputs, const fp_sink 
                     rejects->name);
 }
 
+/* The next reader of the table would take the output for one of its parts. */
+static bool check_outside_table(const fp_inputs *inputs, const char *name, fp_error *error) {
+    if (!inputs->list || !name || fp_archive_format_of(fp_text_of(name)) != &fp_parquet_archive)
+        return true;
+    fp_buffer folder = {0};
+    fp_put_text(&folder, fp_text_between(name, fp_path_name(fp_text_of(name)).data));
+    fp_put_char(&folder, '.');
+    char *place = realpath(fp_buffer_string(&folder), NULL), *table = realpath(inputs->list, NULL);
+    bool is_inside = place && table && fp_text_starts(fp_text_of(place), table) &&
+                     (!place[strlen(table)] || place[strlen(table)] == '/');
+    fp_buffer_free(&folder);
+    free(place);
+    free(table);
+    return !is_inside ||
+           fp_fatal(error, "%s would become a part of the table %s", name, inputs->list);
+}
+
 /* `name` is any file that -o leads to; NULL is none. */
 static bool check_written_file(const fp_job *job, const fp_journal *journal, const char *name,
                                fp_error *error) {
@@ -130,6 +148,8 @@ bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error) {
     free(second_part);
 
     if (!ok || !fp_check_replaceable(records, error) || !fp_check_replaceable(rejects, error))
+        return false;
+    if (!check_outside_table(job->layout->inputs, records->name, error))
         return false;
     return check_rejects_are_no_sidecar(job->layout->inputs, rejects, error);
 }

@@ -100,7 +100,7 @@ static int compare_digits(fp_text text, fp_text value) {
     fp_decimal number = fp_decimal_of(text);
     bool is_whole =
         !fp_text_count(text, '.') && !fp_text_count(text, 'e') && !fp_text_count(text, 'E');
-    if (!is_whole && number.digit_count <= FP_DOUBLE_DIGITS)
+    if (!is_whole && number.written_digits <= FP_DOUBLE_DIGITS)
         return 0;
     return fp_compare_decimals(number, fp_decimal_of(value));
 }

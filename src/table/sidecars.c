@@ -149,6 +149,15 @@ bool fp_sidecars_attach(fp_sidecars *sidecars, const fp_opener *like, fp_parser 
     return true;
 }
 
+bool fp_sidecars_check_version(fp_sidecars *sidecars, fp_opener *of_video, fp_error *error) {
+    fp_opener *own = &sidecars->opener;
+    bool is_same_file = own->file.storage && !strcmp(own->path, of_video->path);
+    if (!is_same_file || own->file.version == of_video->file.version)
+        return true;
+    own->is_outdated = of_video->is_outdated = true;
+    return fp_fail(error, FP_UNREADABLE, "it was changed while it was read");
+}
+
 void fp_sidecars_free(fp_sidecars *sidecars) {
     fp_opener_free(&sidecars->opener);
     fp_buffer_free(&sidecars->path);

@@ -16,6 +16,10 @@ typedef struct {
 bool fp_sidecars_attach(fp_sidecars *sidecars, const fp_opener *like, fp_parser *parser,
                         fp_error *error);
 
+/* Once the row's video is open: fails where its archive was replaced after the sidecars were read
+ * from it. Both openers then turn to the new one. */
+bool fp_sidecars_check_version(fp_sidecars *sidecars, fp_opener *of_video, fp_error *error);
+
 void fp_sidecars_free(fp_sidecars *sidecars);
 
 #endif

@@ -24,6 +24,7 @@ fp_decimal fp_decimal_of(fp_text text) {
     return (fp_decimal){.sign = text.data[0] == '-' ? -1 : 1,
                         .digits = digits,
                         .digit_count = digits.size - (first < point && point < last),
+                        .written_digits = (size_t)(at - first) - (first < point && point < at),
                         .exponent = power + (point - first) + (point < first)};
 }
 

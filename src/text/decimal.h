@@ -12,6 +12,7 @@ typedef struct {
     int sign;       /* 0 for zero */
     fp_text digits; /* from the first to the last that is not 0; the point may stand among them */
     size_t digit_count;
+    size_t written_digits; /* with the zeros at its end */
     int64_t exponent;
 } fp_decimal;
 

@@ -61,6 +61,7 @@ def test_no_output_replaces_a_part_of_the_table_or_the_keys(store):
     os.mkdir("t")
     run("probe", "a.mp4", "-o", "t/0.parquet")
     assert "both an input" in refusal("probe", "--from", "t", "-o", "t/0.parquet")
+    assert "a part of the table" in refusal("probe", "--from", "t", "-o", "t/1.parquet")
     keys = pathlib.Path.home() / ".aws/credentials"
     keys.parent.mkdir()
     keys.write_text("[default]\n")
@@ -96,6 +97,12 @@ def test_a_run_without_a_record_replaces_nothing(old, words, more):
         assert pathlib.Path("old").read_bytes() == old
         assert len(load("bad")) == 2
     assert not {"old.old", "old.part", "bad.part"} & set(os.listdir())
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.parquet"])
+def test_an_output_without_a_record_is_replaced_by_another(name):
+    for _ in range(2):
+        run("probe", "-", "-o", name, stdin="gone.mp4\n", status=1)
 
 
 def test_an_empty_result_without_failures_is_a_result(old):
@@ -142,3 +149,30 @@ def test_reuse_says_where_no_path_matches(old):
 def test_an_output_that_is_a_url_is_refused(words, url):
     assert "outputs are local" in refusal(*words.split(), url)
     assert sorted(os.listdir()) == ["a.mp4", "b.webm"]
+
+
+def refresh_in_shards(*words, status=0):
+    for shard in range(2):
+        job = ["--reuse", "old", "--shard", f"{shard}/2", "--resume", "-o", "part-{shard}"]
+        assert run("probe", *words, *job, status=None).returncode <= status
+
+
+def test_a_merge_of_refreshed_shards_keeps_the_old_catalog(old):
+    write("list", "a.mp4\n")
+    refresh_in_shards("--from", "list")
+    assert "old lacks 1 row" in run("merge", "-o", "old", "part-{shard}").err
+    assert pathlib.Path("old.old").read_bytes() == old
+
+
+def test_a_merge_without_a_record_replaces_nothing(old):
+    write("list", "gone.mp4\n")
+    refresh_in_shards("--from", "list", status=1)
+    assert "old is left as it was" in refusal("merge", "-o", "old", "part-{shard}")
+    assert pathlib.Path("old").read_bytes() == old
+
+
+def test_shards_whose_refresh_failed_do_not_pass_for_done(old):
+    refresh_in_shards("a.mp4", "b.webm")
+    refresh_in_shards("gone", status=2)
+    run("status", "part-{shard}", status=4)
+    refusal("merge", "-o", "new", "part-{shard}")

@@ -33,10 +33,13 @@ def test_it_is_a_list_and_a_catalog(table, name):
     assert [record["id"] for record in records("probe", "--from", name)] == list(range(6))
 
 
-@pytest.mark.parametrize("name", ["t.parquet", "t.parquet/"])
+@pytest.mark.parametrize("name", ["t.parquet", "t.parquet/", "t"])
 def test_it_may_lie_in_a_bucket(table, store, name):
     files = (path for path in pathlib.Path("t.parquet").rglob("*") if path.is_file())
-    store.objects = {str(path): path.read_bytes() for path in files}
+    folder = name.rstrip("/")
+    store.objects = {
+        f"{folder}/{path.relative_to(path.parts[0])}": path.read_bytes() for path in files
+    }
     assert records("probe", "--remote", "s3://lab/", "--catalog", f"s3://lab/{name}") == ROWS
 
 
@@ -88,6 +91,14 @@ def test_a_damaged_part_costs_one_line(table, number):
     found, rejects = with_rejects("probe", "--catalog", "t.parquet")
     assert (len(found), causes(rejects)) == (4, ["corrupt"])
     assert f"part-0000{number}" in rejects[0]["message"]
+
+
+def test_a_part_may_have_its_columns_in_another_order():
+    os.mkdir("t")
+    for number, fields in enumerate(["path,frames,id", "id,path,frames"]):
+        rows = jsonl(ROWS[3 * number :][:3])
+        run("probe", "--catalog", "-", "--fields", fields, "-o", f"t/{number}.parquet", stdin=rows)
+    assert records("probe", "--catalog", "t") == ROWS
 
 
 def test_a_part_with_other_columns_is_not_misread(table):

@@ -112,6 +112,37 @@ def test_one_url_that_always_fails_costs_one_line(store, fault, place):
     assert (len(found), causes(rejects)) == (2, ["unreadable"])
 
 
+def test_only_the_first_member_of_a_failing_archive_waits_for_it(store):
+    store.spoil(instead(Reply(500)), lambda request: request.path.endswith("v.zip"))
+    names = [f"v.zip/{number}.mp4" for number in range(50)]
+    _, rejects = with_rejects(*probe(store, *names, "-j", 1, "--timeout", 0.5))
+    assert causes(rejects) == ["unreadable"] * 50
+    assert len(store.asked_for("v.zip")) < 70
+
+
+@pytest.mark.parametrize("requests_before", range(1, 6))
+def test_a_sidecar_and_its_video_come_from_one_version_of_an_archive(store, requests_before):
+    def zipped(video, caption):
+        with zipfile.ZipFile("v.zip", "w") as archive:
+            for number in range(12):
+                archive.writestr(f"{number}.txt", caption)
+            for number in range(12):
+                archive.writestr(f"{number}.mp4", video)
+        return pathlib.Path("v.zip").read_bytes()
+
+    versions = [zipped(store.objects[name], name) for name in ("a.mp4", "b.webm")]
+
+    def answer(request):
+        store.objects["v.zip"] = versions[len(store.log) > requests_before]
+        return store.honest(request)
+
+    store.answer = answer
+    names = [f"v.zip/{number}.mp4" for number in range(12)]
+    found = records(*probe(store, *names, "--sidecars", "txt", "-j", 1))
+    assert all((record["codec"] == "h264") == (record["txt"] == "a.mp4") for record in found)
+    assert found[-1]["txt"] == "b.webm"
+
+
 @pytest.mark.parametrize("is_absolute", [True, False])
 def test_a_redirect_with_a_space_is_followed(store, is_absolute):
     store.objects["new place/a.mp4"] = store.objects["a.mp4"]

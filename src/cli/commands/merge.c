@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "cli/command.h"
+#include "cli/commands/reuse_notes.h"
 #include "cli/terminal.h"
 #include "table/registry.h"
 
@@ -18,8 +19,11 @@ static int run(fp_arguments *arguments, fp_error *error) {
     fp_shards_load(&shards, arguments->operands.at, arguments->operands.count, false);
     const fp_format *format =
         fp_choices_find(&arguments->choices, "format") ? fp_formats[arguments->format] : NULL;
-    bool ok = fp_merge(&shards, arguments->output, format, &tally, error) ||
+    bool keeps_old = false;
+    bool ok = fp_merge(&shards, arguments->output, format, &tally, &keeps_old, error) ||
               fp_fail_in(error, "cannot merge");
+    if (ok && keeps_old)
+        fp_say_what_is_lost(arguments->output, &arguments->inputs);
     if (ok && !arguments->quiet) {
         fp_buffer line = {0};
         fp_put_count(&line, (int64_t)shards.count, "shard");

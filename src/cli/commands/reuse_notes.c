@@ -74,7 +74,7 @@ static int put_lost_columns(fp_buffer *out, const fp_members *before, const fp_m
     return lost;
 }
 
-static void say_what_is_lost(const char *output, const fp_inputs *inputs) {
+void fp_say_what_is_lost(const char *output, const fp_inputs *inputs) {
     char *old = fp_name_beside(output, FP_OLD_SUFFIX);
     contents both[] = {read_contents(old, inputs), read_contents(output, inputs)};
     fp_buffer columns = {0}, line = {0};
@@ -86,7 +86,7 @@ static void say_what_is_lost(const char *output, const fp_inputs *inputs) {
         fp_put_format(&line, "%sthe column%s %s", lost_rows ? " and " : "",
                       lost_columns > 1 ? "s" : "", fp_buffer_string(&columns));
     if (line.size)
-        fp_say("--reuse: %s lacks %s of the old catalog, which is kept as %s", output,
+        fp_say("%s lacks %s of the old catalog, which is kept as %s", output,
                fp_buffer_string(&line), old);
 
     for (size_t i = 0; i < FP_COUNT(both); i++) {
@@ -109,5 +109,5 @@ void fp_say_reuse_notes(const fp_strings *catalogs, const fp_inputs *inputs, con
                "their rows may be stale: run the same command once more to refresh them",
                outcome->resumed_inputs);
     if (outcome->keeps_old_output)
-        say_what_is_lost(output, inputs);
+        fp_say_what_is_lost(output, inputs);
 }

@@ -1,4 +1,4 @@
-/* What a user should hear after a run with --reuse. */
+/* What a user should hear after a catalog is refreshed. */
 #ifndef FP_CLI_COMMANDS_REUSE_NOTES_H
 #define FP_CLI_COMMANDS_REUSE_NOTES_H
 
@@ -9,5 +9,8 @@
  * replaced a catalog that had more. */
 void fp_say_reuse_notes(const fp_strings *catalogs, const fp_inputs *inputs, const char *output,
                         const fp_outcome *outcome);
+
+/* For an output whose predecessor was kept: counts the rows and names the columns that it lacks. */
+void fp_say_what_is_lost(const char *output, const fp_inputs *inputs);
 
 #endif

@@ -273,8 +273,12 @@ static bool write_records(input *in, fp_error *error) {
 static bool complete_row(fp_sampling *s, fp_work *work, fp_error *error) {
     fp_parser *parser = work->parser;
     const fp_filter *filter = &parser->layout->filter;
-    if (s->inputs->sidecars.count && !fp_sidecars_attach(&s->sidecars, work->opener, parser, error))
+    if (s->inputs->sidecars.count &&
+        !fp_sidecars_attach(&s->sidecars, work->opener, parser, error)) {
+        /* So that the input is tried again, as it is where its video was replaced. */
+        work->opener->is_outdated |= fp_opener_met_change(&s->sidecars.opener);
         return false;
+    }
     return !filter->count || fp_filter_row(filter, &parser->row, &parser->scratch, error);
 }
 
@@ -344,7 +348,7 @@ static bool run_on_video(void *state, fp_work *work, fp_error *error) {
         return sample_old_video(s, work, error);
 
     fp_source *source = fp_work_open(work, error);
-    if (!source)
+    if (!source || !fp_sidecars_check_version(&s->sidecars, work->opener, error))
         return false;
     if (fp_field_is_in(s->settings->added.set, FP_VERSION))
         fp_opener_label(work->opener, &s->version);

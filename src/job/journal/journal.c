@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "job/journal/conversion.h"
+#include "job/journal/replaceable.h"
 #include "job/journal/settings.h"
 #include "job/system/clock.h"
 #include "job/system/files.h"
@@ -145,7 +146,9 @@ static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error)
     if (!resume && has_work && !finished)
         return fp_fatal(error, "%s holds unfinished work, which --resume goes on with",
                         records->part);
-    journal->may_write = !finished && !has_work;
+    /* A refresh that fails must not leave the state saying that the old output is done. */
+    bool outdates_state = is_stale && same_shard(state->shard, journal->destination->shard);
+    journal->may_write = outdates_state || (!finished && !has_work);
     note_what_is_replaced(journal, found ? state : NULL);
     start_afresh(journal);
     return true;
@@ -254,17 +257,6 @@ static bool convert(fp_journal *journal, fp_sink *output, fp_error *error) {
                             (fp_heartbeat){keep_converting, journal}, output, error);
 }
 
-/* With a second link, the output never lacks its name. Not every file system has links. */
-static bool keep_old_output(const fp_journal *journal, fp_error *error) {
-    const char *name = journal->records.name, *old_name = journal->old_name;
-    if (!old_name)
-        return true;
-    unlink(old_name);
-    if (!link(name, old_name) || !rename(name, old_name))
-        return true;
-    return fp_fatal(error, "cannot keep %s as %s: %s", name, old_name, strerror(errno));
-}
-
 /* The part goes last, and the state knows the new file before it has its name: wherever this is cut
  * off, a resumed run finds one or the other whole. */
 static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) {
@@ -275,7 +267,7 @@ static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) 
     journal->state.converted = fp_sink_extent(output);
     if (!fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
         return false;
-    if (!keep_old_output(journal, error) || !fp_sink_publish(output, error))
+    if (!fp_sink_replace(output, journal->old_name, error))
         return false;
     return !unlink(journal->records.part) ||
            fp_fatal(error, "cannot remove %s: %s", journal->records.part, strerror(errno));
@@ -284,7 +276,7 @@ static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) 
 static bool publish_records(fp_journal *journal, fp_error *error) {
     fp_sink *records = &journal->records;
     if (!converts(journal))
-        return keep_old_output(journal, error) && fp_sink_publish(records, error);
+        return fp_sink_replace(records, journal->old_name, error);
     if (!records->part)
         return convert(journal, records, error) && fp_sink_publish(records, error);
     fp_sink output;
@@ -305,8 +297,7 @@ static bool would_lose_output(const fp_journal *journal) {
         return false;
     if (!journal->old_name && !fp_tally_failures(&point->tally))
         return false;
-    struct stat status;
-    return !stat(journal->records.name, &status) && status.st_size > journal->state.header_bytes;
+    return fp_holds_records(journal->records.name, journal->state.header_bytes);
 }
 
 /* The rejects say why, so they get their name. Nothing is left to resume. Always false. */
@@ -318,8 +309,7 @@ static bool leave_output_alone(fp_journal *journal, fp_error *error) {
     fp_sink_free(&journal->rejects);
     fp_sink_init(&journal->rejects, NULL, false);
     journal->state.checkpoint.position = (fp_position){0};
-    return fp_fatal(error, "no input gave a record, so %s is left as it was",
-                    journal->records.name);
+    return fp_fatal(error, FP_NO_RECORD, journal->records.name);
 }
 
 bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {

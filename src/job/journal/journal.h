@@ -9,8 +9,6 @@
 #include "job/pool/runner.h"
 #include "text/buffer.h"
 
-#define FP_OLD_SUFFIX ".old"
-
 typedef struct {
     const char *output, *rejects; /* NULL where not given */
     const fp_format *format;      /* of the output; NULL is JSON Lines */

@@ -164,8 +164,15 @@ static bool write_all(const fp_shards *shards, const fp_format *format, fp_sink 
     return ok;
 }
 
+static bool setting_holds(const fp_state *state, const char *name, const char *word) {
+    fp_text value;
+    if (!fp_json_find(fp_buffer_text(&state->settings), name, &value))
+        return false;
+    return memmem(value.data, value.size, word, strlen(word));
+}
+
 bool fp_merge(const fp_shards *shards, const char *output, const fp_format *format, fp_tally *tally,
-              fp_error *error) {
+              bool *keeps_old, fp_error *error) {
     if (!check(shards, output, error))
         return false;
     format = choose_format(format_of(&shards->at->state), format, output, error);
@@ -176,9 +183,20 @@ bool fp_merge(const fp_shards *shards, const char *output, const fp_format *form
 
     fp_sink sink;
     fp_sink_init(&sink, output, true);
+    const fp_state *state = &shards->at->state;
+    bool replaces = sink.part && fp_holds_records(sink.name, state->header_bytes);
+    bool lists_failures = setting_holds(state, "command", "verify");
+    if (replaces && !lists_failures && !tally->records && fp_tally_failures(tally)) {
+        fp_sink_free(&sink);
+        return fp_fatal(error, FP_NO_RECORD, output);
+    }
+    *keeps_old = replaces && setting_holds(state, "--add", "version");
+    char *old_name = *keeps_old ? fp_name_beside(output, FP_OLD_SUFFIX) : NULL;
+
     bool claimed = claim(&sink, error);
     bool ok = claimed && write_all(shards, format, &sink, error);
-    ok = ok && fp_sink_sync(&sink, error) && fp_sink_publish(&sink, error);
+    ok = ok && fp_sink_sync(&sink, error) && fp_sink_replace(&sink, old_name, error);
+    free(old_name);
     if (claimed && !ok && sink.part)
         unlink(sink.part);
     fp_sink_free(&sink);

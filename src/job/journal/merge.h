@@ -6,8 +6,9 @@
 #include "table/format.h"
 
 /* Checks everything before it writes anything. Adds the shards' counts to *tally. `format` is
- * NULL where the user has named none. */
+ * NULL where the user has named none. Shards with versions refresh a catalog, so the file that they
+ * replace is kept with FP_OLD_SUFFIX, and *keeps_old says so. */
 bool fp_merge(const fp_shards *shards, const char *output, const fp_format *format, fp_tally *tally,
-              fp_error *error);
+              bool *keeps_old, fp_error *error);
 
 #endif

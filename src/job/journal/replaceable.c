@@ -4,6 +4,7 @@
 
 #include "job/system/files.h"
 #include "lib/io/file_type.h"
+#include "lib/io/parquet/footer.h"
 #include "lib/io/parquet/spec.h"
 #include "table/inputs.h"
 
@@ -65,4 +66,18 @@ bool fp_holds_other_than_rejects(const char *path) {
     bool is_reject =
         fp_text_starts(head, "{\"path\":") && memmem(bytes, head.size, cause.data, cause.size);
     return head.size && !is_reject;
+}
+
+bool fp_holds_records(const char *path, int64_t header_bytes) {
+    fp_source file;
+    fp_parquet table = {0};
+    fp_error ignored;
+    if (!fp_file_open(&file, path, &ignored))
+        return false;
+    bool holds = file.size > header_bytes;
+    if (is_our_parquet(&file) && fp_parquet_open(&table, &file, &ignored))
+        holds = table.rows > 0;
+    fp_parquet_close(&table);
+    fp_source_close(&file);
+    return holds;
 }

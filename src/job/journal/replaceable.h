@@ -7,6 +7,12 @@
 /* Fails where the sink's file, or its part, is a video or an archive. */
 bool fp_check_replaceable(const fp_sink *sink, fp_error *error);
 
+/* Whether a file that may be replaced has a row: one of Parquet's, or more bytes than a header. */
+bool fp_holds_records(const char *path, int64_t header_bytes);
+
+#define FP_NO_RECORD \
+    "no input gave a record, so %s is left as it was; remove it to get an empty one"
+
 /* Whether a regular file is there, and starts with anything but a reject. */
 bool fp_holds_other_than_rejects(const char *path);
 

@@ -166,6 +166,16 @@ bool fp_sink_publish(fp_sink *sink, fp_error *error) {
     return !close(descriptor) || fail(sink, error);
 }
 
+/* With a second link, the file never lacks its name. Not every file system has links. */
+bool fp_sink_replace(fp_sink *sink, const char *old_name, fp_error *error) {
+    if (!old_name)
+        return fp_sink_publish(sink, error);
+    unlink(old_name);
+    if (link(sink->name, old_name) && rename(sink->name, old_name))
+        return fp_fatal(error, "cannot keep %s as %s: %s", sink->name, old_name, strerror(errno));
+    return fp_sink_publish(sink, error);
+}
+
 void fp_sink_free(fp_sink *sink) {
     if (sink->descriptor >= 0)
         close(sink->descriptor);

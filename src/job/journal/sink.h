@@ -23,6 +23,7 @@ typedef struct {
     bool is_locked; /* false where the file system has no locks */
 } fp_sink;
 
+#define FP_OLD_SUFFIX ".old"
 #define FP_SECOND_PART_SUFFIX ".part.tmp"
 
 /* The path, or the file that it links to, with a suffix. For free(). */
@@ -55,6 +56,9 @@ bool fp_sink_sync(const fp_sink *sink, fp_error *error);
 
 /* Renames a synced part, or closes a direct output and checks that. */
 bool fp_sink_publish(fp_sink *sink, fp_error *error);
+
+/* The same, and the file that it replaces is kept as `old_name`, unless that is NULL. */
+bool fp_sink_replace(fp_sink *sink, const char *old_name, fp_error *error);
 
 void fp_sink_free(fp_sink *sink);
 

@@ -174,6 +174,7 @@ static void close_file(fp_opener *opener) {
         opener->free_state(opener->state);
     free(opener->state);
     opener->state = NULL;
+    opener->is_outdated = false;
     fp_source_close(&opener->file);
 }
 
@@ -318,7 +319,7 @@ fp_source *fp_opener_open(fp_opener *opener, fp_text path, fp_listed listed, fp_
 }
 
 bool fp_opener_met_change(const fp_opener *opener) {
-    return fp_object_has_changed(&opener->file);
+    return opener->is_outdated || fp_object_has_changed(&opener->file);
 }
 
 void fp_opener_label(const fp_opener *opener, fp_version_label *label) {

@@ -22,6 +22,7 @@ typedef struct {
     char path[4 * PATH_MAX]; /* of `file` */
     fp_source file;          /* the video, or its archive, which stays open for the next member */
     fp_source member;
+    bool is_outdated; /* its user has found that `file` is an old version */
     bool is_unlisted; /* the latest member, which a cut or damaged archive may once have had */
     void *state;      /* of that archive's format, or NULL */
     void (*free_state)(void *state);

@@ -78,13 +78,15 @@ static bool search_folder(search *s, fp_buffer *path, size_t top_size, int depth
     return ok;
 }
 
-/* A prefix must end with a slash, or be named like a Parquet file. Keys that may read an object
- * need not have the right to list, so without the slash a failure only means that it is none. */
+/* A name with another format's extension is no prefix. Keys that may read an object need not have
+ * the right to list, so without a slash at the end, a failure only means that it is none. */
 static bool search_bucket(search *s, const fp_inputs *inputs, const char *url, fp_waiter waiter,
                           fp_error *error) {
     fp_access access = {.remote = inputs->remote, .heartbeat = {waiter.call, waiter.context}};
     bool ends_with_slash = url[strlen(url) - 1] == '/', is_prefix = false;
-    if (!ends_with_slash && fp_archive_format_of(fp_text_of(url)) == &fp_parquet_archive)
+    bool may_be_prefix = !fp_path_extension(fp_text_of(url)).size ||
+                         fp_archive_format_of(fp_text_of(url)) == &fp_parquet_archive;
+    if (!ends_with_slash && may_be_prefix)
         fp_bucket_has_folder(access, url, &is_prefix, error);
     if (!ends_with_slash && !is_prefix)
         return true;

@@ -59,12 +59,18 @@ static void take_fault(fp_parquet_table *table) {
         fp_error_prefix(&table->fault, "%s", table->parts.names.at[table->part]);
 }
 
-/* Some writers keep a partition's column in the files too. */
+/* In texts that are each ended by a NUL; -1 where it is not among them. */
+static int64_t find_place(fp_text names, const char *name) {
+    int64_t place = 0;
+    for (size_t at = 0; at < names.size; at += strlen(names.data + at) + 1, place++)
+        if (!strcmp(names.data + at, name))
+            return place;
+    return -1;
+}
+
+/* Some writers keep a partition's column in the files too. A NUL ends the name. */
 static bool files_have_column(const fp_parquet_table *table, fp_text name) {
-    for (size_t at = 0; at < table->own_columns_size; at += strlen(table->columns.data + at) + 1)
-        if (fp_text_is(name, table->columns.data + at))
-            return true;
-    return false;
+    return find_place((fp_text){table->columns.data, table->own_columns_size}, name.data) >= 0;
 }
 
 static void take_description(fp_parquet_table *table) {
@@ -105,15 +111,41 @@ bool fp_parquet_table_open(fp_parquet_table *table) {
     return true;
 }
 
-static void check_columns(fp_parquet_table *table) {
+/* Sets `order`, or else the feed's fault. */
+static void match_columns(fp_parquet_table *table) {
     fp_parquet_feed *feed = &table->feed;
     fp_text expected = {table->columns.data, table->own_columns_size};
-    bool agrees = fp_text_equal(fp_buffer_text(&feed->columns), expected) &&
-                  feed->description.stands_for_videos == table->description.stands_for_videos;
-    if (agrees || !feed->description.rows || feed->fault.cause != FP_OK)
+    fp_text found = fp_buffer_text(&feed->columns);
+    bool agrees = feed->description.column_count == table->description.column_count;
+    table->order.count = 0;
+    if (!feed->description.rows || feed->fault.cause != FP_OK || fp_text_equal(found, expected))
         return;
-    fp_error_set(&feed->fault, FP_BAD_ROW, "its columns are not those of %s, in the same order",
-                 table->parts.names.at[table->described_part]);
+    for (size_t at = 0; agrees && at < expected.size; at += strlen(expected.data + at) + 1) {
+        int64_t place = find_place(found, expected.data + at);
+        fp_ints_add(&table->order, place);
+        agrees = place >= 0;
+    }
+    if (!agrees)
+        fp_error_set(&feed->fault, FP_BAD_ROW, "its columns are not those of %s",
+                     table->parts.names.at[table->described_part]);
+}
+
+static void put_cells_in_order(fp_parquet_table *table, fp_item *item) {
+    fp_ints *starts = &table->cell_starts;
+    starts->count = 0;
+    for (size_t at = 0; at < item->text.size; at += strlen(item->text.data + at) + 1)
+        fp_ints_add(starts, (int64_t)at);
+    uint64_t float32_columns = 0;
+    table->ordered_row.size = 0;
+    for (size_t i = 0; i < table->order.count; i++) {
+        size_t place = (size_t)table->order.at[i];
+        const char *cell = item->text.data + starts->at[place];
+        fp_put(&table->ordered_row, cell, strlen(cell) + 1);
+        if (item->float32_columns & fp_column_bit(place))
+            float32_columns |= fp_column_bit(i);
+    }
+    item->text = fp_buffer_text(&table->ordered_row);
+    item->float32_columns = float32_columns;
 }
 
 /* A row is either its cells, or an object that its video's path follows. */
@@ -147,6 +179,8 @@ static bool next_of_part(fp_parquet_table *table, fp_item *item) {
     if (!fp_parquet_feed_next(&table->feed, item))
         return false;
     item->line += table->rows_before;
+    if (table->order.count && item->kind == FP_ITEM_CELLS)
+        put_cells_in_order(table, item);
     if (table->parts.keys.size && item->kind != FP_ITEM_PROBLEM)
         add_partition_values(table, item);
     return true;
@@ -176,7 +210,7 @@ bool fp_parquet_table_next(fp_parquet_table *table, fp_item *item) {
             return false;
         table->rows_before += table->feed.description.rows;
         open_part(table, table->part + 1);
-        check_columns(table);
+        match_columns(table);
     }
     return true;
 }
@@ -189,4 +223,7 @@ void fp_parquet_table_close(fp_parquet_table *table) {
     fp_buffer_free(&table->path);
     fp_buffer_free(&table->partition_values);
     fp_buffer_free(&table->row);
+    fp_buffer_free(&table->ordered_row);
+    fp_ints_free(&table->order);
+    fp_ints_free(&table->cell_starts);
 }

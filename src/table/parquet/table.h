@@ -22,7 +22,9 @@ typedef struct {
     size_t own_columns_size; /* the size of those in `columns` that the files hold */
     int64_t rows_before;     /* in the earlier parts */
     fp_buffer shown_path;    /* what the paths of its cells start with */
-    fp_buffer path, partition_values, row;
+    fp_ints order; /* where the part has each column; empty if it has them in the same order */
+    fp_ints cell_starts;
+    fp_buffer path, partition_values, row, ordered_row;
 } fp_parquet_table;
 
 /* Gives the table its description and columns, or its fault. Needs fp_parquet_table_close either

@@ -21,6 +21,7 @@ static const double longest_asked_pause_seconds = 305;
 typedef struct {
     const fp_get *get;
     fp_remote *remote;
+    uint64_t url_hash;
     fp_client *client;
     fp_address address;
     fp_verdict verdict;
@@ -169,6 +170,12 @@ static size_t count_worth_sending(const request *r) {
     return expects_redirect || r->client->got_whole ? 1 : FP_MAX(r->get->range_count, 1);
 }
 
+/* Many rows may name members of one archive, and only the first of them should wait for it. */
+static _Atomic uint64_t *failed_url_slot(const request *r) {
+    fp_shared_traffic *traffic = r->remote->traffic;
+    return &traffic->failed_urls[r->url_hash / 2 % FP_COUNT(traffic->failed_urls)];
+}
+
 static int hand_over(request *r, size_t count) {
     fp_exchange *first = r->client->connections.exchanges, *second = first + 1;
     bool has_second = count > 1 && second->status == 206 &&
@@ -178,6 +185,8 @@ static int hand_over(request *r, size_t count) {
     const char *fault = r->get->take(r->get->context, first, has_second ? second : NULL);
     if (!fault && r->get->range_count)
         r->remote->traffic->has_read_object = true;
+    if (!fault && *failed_url_slot(r) == r->url_hash)
+        *failed_url_slot(r) = 0;
     if (!fault)
         return 0;
     r->verdict = (fp_verdict){.kind = FP_FAULTY, .failure = EIO};
@@ -272,7 +281,7 @@ static int ask_for_neighbour(request *r, fp_error *error) {
 
 static void note_failed_redirect(const request *r) {
     fp_shared_traffic *traffic = r->remote->traffic;
-    uint64_t hash = fp_url_hash(r->get->url);
+    uint64_t hash = r->url_hash;
     for (size_t i = 0; i < FP_COUNT(traffic->failed_redirects); i++) {
         uint64_t found = 0;
         if (atomic_compare_exchange_strong(&traffic->failed_redirects[i], &found, hash) ||
@@ -295,6 +304,8 @@ static bool do_all_redirects_fail(const request *r) {
 static int blame_object_or_server(request *r, const char *trouble, fp_error *error) {
     if (do_all_redirects_fail(r))
         return end_with_outage(r, "redirects to a host that fails", error);
+    if (r->server_is_up && r->remote->serves_job)
+        *failed_url_slot(r) = r->url_hash;
     if (r->server_is_up)
         return end_with_object(r, error);
     bool is_listing = !r->get->range_count;
@@ -310,6 +321,8 @@ static int blame_object_or_server(request *r, const char *trouble, fp_error *err
 
 static int wait_to_retry(request *r, fp_error *error) {
     double patience = r->remote->patience_seconds;
+    if (*failed_url_slot(r) == r->url_hash)
+        return end_with_object(r, error);
     if (!r->failures++)
         r->patience.seconds = r->verdict.failure == ETIMEDOUT ? r->silence_seconds : 0;
     if (r->failures >= LEAST_TRIES && r->patience.seconds >= patience)
@@ -390,6 +403,7 @@ static int try_once(request *r, fp_error *error) {
 int fp_request_bytes(const fp_get *get, fp_error *error) {
     request r = {.get = get,
                  .remote = get->remote,
+                 .url_hash = fp_url_hash(get->url),
                  .client = fp_client_borrow(get->remote),
                  .patience = fp_stopwatch_start(),
                  .silence_seconds = get->remote->patience_seconds / 4,
