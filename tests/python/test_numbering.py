@@ -47,6 +47,9 @@ def test_each_frame_of_a_hard_clip_read_alone_equals_that_of_a_full_read(part):
     for path in paths:
         used = framepick.Video(path)
         whole = used.read(range(len(used)), size=24)
+        in_turn = framepick.Video(path)
+        for index, picture in enumerate(whole):
+            assert np.array_equal(in_turn.read([index], size=24)[0], picture), (path, index)
         for index in random.Random(path).sample(range(len(whole)), len(whole)):
             alone = framepick.Video(path).read([index], size=24)
             assert np.array_equal(alone[0], whole[index]), (path, index)

@@ -27,6 +27,31 @@ void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose) {
     context->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
 }
 
+/* FFmpeg 7 and later fill in a frame's missing colour tags as it leaves the decoder. A picture that
+ * was held back for reordering would then get the tags of a later header, but only if the decoder
+ * had been sent that header. So each picture keeps the tags that held when it was begun. */
+typedef struct {
+    enum AVColorSpace matrix;
+    enum AVColorRange range;
+} colour_tags;
+
+static int begin_picture(AVCodecContext *context, AVFrame *frame, int flags) {
+    av_buffer_unref(&frame->opaque_ref);
+    frame->opaque_ref = av_buffer_alloc(sizeof(colour_tags));
+    if (!frame->opaque_ref)
+        return AVERROR(ENOMEM);
+    *(colour_tags *)frame->opaque_ref->data = (colour_tags){frame->colorspace, frame->color_range};
+    return avcodec_default_get_buffer2(context, frame, flags);
+}
+
+static void restore_colour_tags(AVFrame *frame) {
+    if (!frame->opaque_ref)
+        return;
+    const colour_tags *tags = (const colour_tags *)frame->opaque_ref->data;
+    frame->colorspace = tags->matrix;
+    frame->color_range = tags->range;
+}
+
 static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) {
     const AVStream *stream = decoder->demux->stream;
     if (!decoder->context || !decoder->frame)
@@ -36,6 +61,8 @@ static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) 
         return code;
     decoder->context->pkt_timebase = stream->time_base;
     decoder->context->thread_count = 1;
+    if (codec->capabilities & AV_CODEC_CAP_DELAY)
+        decoder->context->get_buffer2 = begin_picture;
     fp_suit_purpose(decoder->context, purpose);
     return avcodec_open2(decoder->context, codec, NULL);
 }
@@ -67,8 +94,12 @@ bool fp_decoder_receive(fp_decoder *decoder) {
         check_memory(decoder, code);
         if (decoder->demux->source->failure)
             return false;
-        if (code >= 0 || code == AVERROR(EAGAIN) || code == AVERROR_EOF)
-            return code >= 0;
+        if (code == AVERROR(EAGAIN) || code == AVERROR_EOF)
+            return false;
+        if (code >= 0) {
+            restore_colour_tags(decoder->frame);
+            return true;
+        }
     }
     return false;
 }
