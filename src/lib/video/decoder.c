@@ -27,29 +27,32 @@ void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose) {
     context->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
 }
 
-/* FFmpeg 7 and later fill in a frame's missing colour tags as it leaves the decoder. A picture that
+/* Newer FFmpegs fill in a frame's missing colour tags as it leaves the decoder. A picture that
  * was held back for reordering would then get the tags of a later header, but only if the decoder
  * had been sent that header. So each picture keeps the tags that held when it was begun. */
-typedef struct {
-    enum AVColorSpace matrix;
-    enum AVColorRange range;
+typedef union {
+    void *opaque; /* the frame's member that carries them through the decoder */
+    struct {
+        bool are_kept;
+        uint8_t matrix, range;
+    };
 } colour_tags;
 
 static int begin_picture(AVCodecContext *context, AVFrame *frame, int flags) {
-    av_buffer_unref(&frame->opaque_ref);
-    frame->opaque_ref = av_buffer_alloc(sizeof(colour_tags));
-    if (!frame->opaque_ref)
-        return AVERROR(ENOMEM);
-    *(colour_tags *)frame->opaque_ref->data = (colour_tags){frame->colorspace, frame->color_range};
+    colour_tags tags = {.opaque = NULL};
+    tags.are_kept = true;
+    tags.matrix = (uint8_t)frame->colorspace;
+    tags.range = (uint8_t)frame->color_range;
+    frame->opaque = tags.opaque;
     return avcodec_default_get_buffer2(context, frame, flags);
 }
 
 static void restore_colour_tags(AVFrame *frame) {
-    if (!frame->opaque_ref)
+    colour_tags tags = {.opaque = frame->opaque};
+    if (!tags.are_kept)
         return;
-    const colour_tags *tags = (const colour_tags *)frame->opaque_ref->data;
-    frame->colorspace = tags->matrix;
-    frame->color_range = tags->range;
+    frame->colorspace = (enum AVColorSpace)tags.matrix;
+    frame->color_range = (enum AVColorRange)tags.range;
 }
 
 static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) {
@@ -61,6 +64,7 @@ static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) 
         return code;
     decoder->context->pkt_timebase = stream->time_base;
     decoder->context->thread_count = 1;
+    decoder->context->thread_type = 0; /* or FFmpeg 5.1 logs a warning about begin_picture */
     if (codec->capabilities & AV_CODEC_CAP_DELAY)
         decoder->context->get_buffer2 = begin_picture;
     fp_suit_purpose(decoder->context, purpose);
