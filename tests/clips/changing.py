@@ -201,6 +201,9 @@ def containers_that_disagree():
     plain = track(X264, "96x64", 50)
     for kind in "free", "skip", "prfl":
         write(f"{kind}-box-first", plain, first_box=kind, edits=[(5, 12), (29, 15)])
+    # This colour box lacks its last byte, so libav reads on past the end of the sample entry.
+    short_colours = mp4.box("colr", b"nclx", bytes([0, 1] * 3))
+    write("short-colour-box", Track(mp4.box("avc1", plain.entry[8:], short_colours), plain.samples))
     # Without their recovery points, the I pictures of an open GOP are no keyframes to a decoder.
     forced = track(f"{X264} -bf 0 -x264-params open-gop=1")
     samples = [dataclasses.replace(s, data=without_sei(s.data)) for s in forced.samples]

@@ -4,26 +4,34 @@
 
 enum { LONGEST_READ_AHEAD = 256 << 10, LONGEST_REMOTE_READ_AHEAD = 4 << 20 };
 
-/* The reader of the file itself, unless the container has a smaller one. NULL without memory. */
-static fp_reader *reader_of_header(fp_pictures *p, const fp_container *container) {
-    if (!p->index || !container->copy_header)
-        return p->reader;
+/* libav opens a short copy of the header faster than the file itself. */
+static bool open_header_copy(fp_pictures *p, const fp_container *container, bool thorough,
+                             fp_error *error) {
     if (!container->copy_header(p->reader, &p->header))
-        return NULL;
+        return fp_out_of_memory(error);
     p->header_source = fp_source_of_memory(p->header.at, p->header.count);
     fp_reader_start(&p->header_reader, &p->header_source);
-    return &p->header_reader;
+    bool ok = fp_demux_open(&p->demux, &p->header_reader, container, thorough, error);
+    return p->header_source.failure ? fp_out_of_memory(error) : ok;
+}
+
+static bool open_demuxer(fp_pictures *p, const fp_container *container, bool thorough,
+                         fp_error *error) {
+    if (p->index && container->copy_header) {
+        if (open_header_copy(p, container, thorough, error))
+            return true;
+        if (error->cause == FP_UNREADABLE)
+            return false;
+        /* Only the file can be called corrupt. In a box that is too short, for example, libav reads
+         * on into bytes that the copy lacks. */
+        fp_demux_close(&p->demux);
+    }
+    return fp_demux_open(&p->demux, p->reader, container, thorough, error);
 }
 
 static bool open_all(fp_pictures *p, const fp_container *container, bool thorough,
                      fp_purpose purpose, fp_error *error) {
-    fp_reader *reader = reader_of_header(p, container);
-    if (!reader)
-        return fp_out_of_memory(error);
-    bool ok = fp_demux_open(&p->demux, reader, container, thorough, error);
-    if (p->header_source.failure)
-        return fp_out_of_memory(error);
-    if (!ok)
+    if (!open_demuxer(p, container, thorough, error))
         return false;
     p->demux.source = p->reader->source; /* from here on, failures and beats are the video's */
     fp_demux_start_inspector(&p->demux, &p->inspector);
