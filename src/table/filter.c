@@ -98,9 +98,7 @@ static int compare_digits(fp_text text, fp_text value) {
     if (!fp_parse_real(text, &ignored) || !fp_parse_real(value, &ignored))
         return 0;
     fp_decimal number = fp_decimal_of(text);
-    bool is_whole =
-        !fp_text_count(text, '.') && !fp_text_count(text, 'e') && !fp_text_count(text, 'E');
-    if (!is_whole && number.written_digits <= FP_DOUBLE_DIGITS)
+    if (fp_is_written_as_real(text) && number.written_digits <= FP_DOUBLE_DIGITS)
         return 0;
     return fp_compare_decimals(number, fp_decimal_of(value));
 }

@@ -22,8 +22,8 @@ typedef struct {
     fp_text text;
     int64_t line; /* 0 where it is not from a list */
     fp_listed listed;
-    uint64_t
-        float32_columns; /* of a Parquet row: a bit for each, and the last for all later ones */
+    /* Of a Parquet row: a bit for each column, and the last for all later ones. */
+    uint64_t float32_columns;
     fp_item_kind kind;
     fp_cause cause;   /* of a problem */
     bool is_in_group; /* with the item before, which names the same video */

@@ -16,6 +16,11 @@ typedef struct {
     int64_t exponent;
 } fp_decimal;
 
+/* Whether a number is written with a point or an exponent, rather than as an integer. */
+static inline bool fp_is_written_as_real(fp_text text) {
+    return fp_text_count(text, '.') || fp_text_count(text, 'e') || fp_text_count(text, 'E');
+}
+
 /* For a text that fp_parse_real takes. The digits lie in it. */
 fp_decimal fp_decimal_of(fp_text text);
 

@@ -188,6 +188,7 @@ def test_the_hubs_saved_token_goes_to_the_hub_alone(
         len(records(*probe(store, "a.mp4", "--remote", stranger.url, f"{stranger.url}a.mp4"))) == 2
     )
     assert {request.headers["Authorization"] for request in stranger.log} == {None}
+    assert "both an input and an output" in refusal(*probe(store, "a.mp4"), "-o", file)
     monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
     run(*probe(store, "a.mp4"), status=1)
 
@@ -220,6 +221,7 @@ def test_addressing_style_virtual_puts_the_bucket_in_the_host(store, monkeypatch
     config.write_text("[default]\ns3 =\n  addressing_style = virtual\n")
     job = ["probe", "--remote", "s3://lab/", "--root", "s3://lab/", "--timeout", 1]
     expected = records("probe", "a.mp4", "b.webm")
+    assert "both an input and an output" in refusal(*job, "-o", config)
     assert records(*job) == expected  # an IP address can have no name before it
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://localhost:{store.port}")
     store.answer = answer

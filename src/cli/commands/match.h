@@ -13,8 +13,8 @@ typedef struct {
     bool strict;
     bool for_pictures;     /* frames will be fetched by the count */
     bool takes_any_format; /* only the number of frames must be the record's */
-    fp_video
-        *video; /* the caller's; records of one video follow each other, and share its counts */
+    /* The caller's. Records of one video follow each other, and share its counts. */
+    fp_video *video;
 
     uint64_t sound_versions[1024]; /* of some videos whose index a scan has confirmed */
     const fp_count *count;         /* that the latest record was checked against */

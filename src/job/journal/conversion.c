@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "job/system/files.h"
+#include "lib/io/file.h"
 #include "lib/util/limits.h"
 #include "table/parquet/rows.h"
 #include "text/json.h"

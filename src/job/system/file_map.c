@@ -1,11 +1,11 @@
 #include "job/system/file_map.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "job/system/files.h"
+#include "lib/io/file.h"
 #include "lib/util/hash.h"
 
 /* An entry's place is its offset in units, so 32 bits reach 64 GiB. No entry has place 0. */
@@ -56,16 +56,9 @@ static void pad(fp_buffer *out, size_t size) {
 }
 
 bool fp_file_map_open(fp_file_map *map, fp_error *error) {
-    fp_buffer name = {0};
-    fp_put_format(&name, "%s/framepick.XXXXXX", fp_temporary_folder());
-    int descriptor = mkostemp(name.data, O_CLOEXEC);
+    int descriptor = fp_open_temporary_file();
     if (descriptor < 0)
-        fail_on_file("write", error);
-    else
-        unlink(name.data);
-    fp_buffer_free(&name);
-    if (descriptor < 0)
-        return false;
+        return fail_on_file("write", error);
     map->descriptor = descriptor;
     resize(map, FIRST_SLOTS);
     pad(&map->unwritten, UNIT);

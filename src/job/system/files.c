@@ -54,11 +54,6 @@ bool fp_load_file(const char *path, size_t limit, fp_buffer *out) {
     return !failure;
 }
 
-const char *fp_temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
-}
-
 bool fp_sync_folder_of(const char *path) {
     char folder[PATH_MAX] = ".";
     const char *slash = strrchr(path, '/');

@@ -13,9 +13,6 @@ bool fp_write_all(int descriptor, const void *data, size_t size);
 bool fp_read_all(int descriptor, void *data, size_t size);
 bool fp_load_file(const char *path, size_t limit, fp_buffer *out); /* EFBIG past the limit */
 
-/* TMPDIR, or the usual one. */
-const char *fp_temporary_folder(void);
-
 /* Makes a rename or removal of `path` survive a power cut. */
 bool fp_sync_folder_of(const char *path);
 

@@ -13,6 +13,7 @@
 
 #include "lib/util/error.h"
 #include "lib/util/memory.h"
+#include "lib/util/text.h"
 
 static int64_t read_at(const fp_source *source, int64_t position, void *data, size_t size) {
     ssize_t got = pread(source->descriptor, data, size, position);
@@ -126,10 +127,14 @@ fp_source fp_source_of_descriptor(int descriptor, int64_t size) {
     return (fp_source){.storage = &fp_file_storage, .descriptor = descriptor, .size = size};
 }
 
+const char *fp_temporary_folder(void) {
+    const char *folder = fp_getenv("TMPDIR");
+    return folder ? folder : P_tmpdir;
+}
+
 int fp_open_temporary_file(void) {
     char path[PATH_MAX];
-    const char *folder = getenv("TMPDIR");
-    snprintf(path, sizeof path, "%s/framepick-XXXXXX", folder && *folder ? folder : "/tmp");
+    snprintf(path, sizeof path, "%s/framepick-XXXXXX", fp_temporary_folder());
     int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor >= 0)
         unlink(path);

@@ -11,7 +11,10 @@ bool fp_file_open(fp_source *source, const char *path, fp_error *error);
 /* The first `size` bytes of an open file. Closing the source closes the descriptor. */
 fp_source fp_source_of_descriptor(int descriptor, int64_t size);
 
-/* A new file under TMPDIR that has no name. Returns its descriptor, or -1 with errno set. */
+/* TMPDIR, or the usual one. */
+const char *fp_temporary_folder(void);
+
+/* A new file in that folder that has no name. Returns its descriptor, or -1 with errno set. */
 int fp_open_temporary_file(void);
 
 #endif

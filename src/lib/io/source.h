@@ -44,7 +44,7 @@ typedef struct {
     const fp_error *remote_fault;
     bool excludes_stills; /* no name says what it is, so an image does not pass for a video */
 
-    bool has_crc; /* the bytes should have this CRC-32, and nothing has checked that yet */
+    bool has_crc; /* the bytes should have this CRC-32, which reads do not check */
     uint32_t crc;
 
     /* The rest is the storage's own. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/util/memory.h"
@@ -45,6 +46,14 @@ static inline bool fp_text_starts(fp_text text, const char *prefix) {
 
 static inline bool fp_is_digit(char c) {
     return c >= '0' && c <= '9';
+}
+
+/* True for an empty text too. */
+static inline bool fp_has_only_digits(fp_text text) {
+    for (size_t i = 0; i < text.size; i++)
+        if (!fp_is_digit(text.data[i]))
+            return false;
+    return true;
 }
 
 static inline char fp_lower_case(char c) {
@@ -102,5 +111,11 @@ bool fp_is_utf8(fp_text text);
 
 /* The length of the control character at `at`, C1 and DEL included, or 0. */
 size_t fp_control_length(const char *at, const char *end);
+
+/* NULL where the variable is not set, or empty. */
+static inline const char *fp_getenv(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
 
 #endif

@@ -115,9 +115,8 @@ static bool is_missing(fp_text value) {
 static bool is_whole_number(fp_text value) {
     enum { MOST_DIGITS = 18 };
     fp_text digits = fp_text_after(value, fp_text_starts(value, "-"));
-    for (size_t i = 0; i < digits.size; i++)
-        if (!fp_is_digit(digits.data[i]))
-            return false;
+    if (!fp_has_only_digits(digits))
+        return false;
     bool has_leading_zero = digits.size > 1 && digits.data[0] == '0';
     return digits.size && digits.size <= MOST_DIGITS && !has_leading_zero;
 }

@@ -13,10 +13,7 @@ typedef struct {
 } open_file;
 
 static bool parse_row(fp_text text, int64_t *row) {
-    for (size_t i = 0; i < text.size; i++)
-        if (!fp_is_digit(text.data[i]))
-            return false;
-    return fp_parse_int(text, row);
+    return fp_has_only_digits(text) && fp_parse_int(text, row);
 }
 
 static bool open_member(void *state, fp_source *source, fp_text name, fp_member member,

@@ -29,8 +29,7 @@ typedef struct {
 typedef struct {
     atomic_llong requests, bytes;
     atomic_bool has_read_object;
-    _Atomic uint64_t
-        failed_urls[256]; /* hashes of some that a job has tried for the whole timeout */
+    _Atomic uint64_t failed_urls[256];    /* hashes of some that failed for the whole timeout */
     _Atomic uint64_t failed_redirects[3]; /* the first URLs to fail behind a redirect, as hashes */
 } fp_shared_traffic;
 

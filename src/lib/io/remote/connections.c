@@ -68,10 +68,7 @@ static int add_to_body(fp_exchange *exchange, const char *data, size_t size) {
 }
 
 static bool parse_count(fp_text text, int64_t *value) {
-    for (size_t i = 0; i < text.size; i++)
-        if (!fp_is_digit(text.data[i]))
-            return false;
-    return fp_parse_int(text, value);
+    return fp_has_only_digits(text) && fp_parse_int(text, value);
 }
 
 bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size) {

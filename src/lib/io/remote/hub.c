@@ -8,12 +8,6 @@
 
 enum { LONGEST_TOKEN = 8192 };
 
-/* NULL where it is not set, or empty. */
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 /* As huggingface_hub finds it. It stays empty where there is no home. */
 static void find_token_path(char path[PATH_MAX]) {
     static const char *const places[][2] = {
@@ -23,7 +17,7 @@ static void find_token_path(char path[PATH_MAX]) {
         {"HOME", "/.cache/huggingface/token"},
     };
     for (size_t i = 0; i < FP_COUNT(places) && !path[0]; i++) {
-        const char *start = variable(places[i][0]), *home = variable("HOME");
+        const char *start = fp_getenv(places[i][0]), *home = fp_getenv("HOME");
         if (start && home && fp_text_starts(fp_text_of(start), "~/"))
             snprintf(path, PATH_MAX, "%s%s%s", home, start + 1, places[i][1]);
         else if (start)
@@ -45,7 +39,7 @@ static bool take_token(fp_hub *hub, fp_text token, const char *origin, fp_error 
 
 /* A file that cannot be opened is no token: public files need none. */
 static bool take_saved_token(fp_hub *hub, fp_error *error) {
-    const char *disabled = variable("HF_HUB_DISABLE_IMPLICIT_TOKEN");
+    const char *disabled = fp_getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN");
     if (disabled && fp_text_find_word("1|on|yes|true", '|', fp_text_of(disabled)) >= 0)
         return true;
     fp_source file;
@@ -60,7 +54,7 @@ static bool take_saved_token(fp_hub *hub, fp_error *error) {
 }
 
 bool fp_hub_load(fp_hub *hub, const fp_url *places, size_t place_count, fp_error *error) {
-    const char *endpoint = variable("HF_ENDPOINT"), *token = variable("HF_TOKEN");
+    const char *endpoint = fp_getenv("HF_ENDPOINT"), *token = fp_getenv("HF_TOKEN");
     fp_text address = fp_text_of(endpoint ? endpoint : "https://huggingface.co");
     bool is_valid = fp_url_parse(&hub->url, address, error) && hub->url.scheme != FP_S3;
     if (token && (!is_valid || hub->url.query[0]))

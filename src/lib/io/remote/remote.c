@@ -8,11 +8,6 @@
 #include "lib/util/limits.h"
 #include "lib/util/path.h"
 
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool parse_place(fp_url *url, const char *text, fp_error *error) {
     bool ok = fp_url_parse(url, fp_text_of(text), error);
     if (ok && url->query[0])
@@ -42,7 +37,7 @@ static bool choose_certificates(fp_remote *remote, fp_error *error) {
                                         "SSL_CERT_FILE"};
     const char *bundle = remote->aws.ca_bundle;
     for (size_t i = 0; !*bundle && i < FP_COUNT(names); i++)
-        bundle = variable(names[i]) ? variable(names[i]) : "";
+        bundle = fp_getenv(names[i]) ? fp_getenv(names[i]) : "";
     remote->ca_bundle = strdup(bundle);
     return remote->ca_bundle || fp_out_of_memory(error);
 }

@@ -22,6 +22,12 @@ static bool holds_alike(fp_text text, fp_text word) {
     return false;
 }
 
+static fp_text name_of(fp_text parameter) {
+    fp_text name = parameter;
+    fp_text_split(&parameter, '=', &name);
+    return name;
+}
+
 /* With what expires together with a signature, so that a video has one path whenever it is signed.
  */
 static bool is_secret(fp_text parameter) {
@@ -29,8 +35,7 @@ static bool is_secret(fp_text parameter) {
                                 "googleaccessid sv se sp sr st spr";
     fp_text parts = fp_text_of("signature token secret password credential accesskey access_key "
                                "apikey api_key api-key x-amz- x-goog-");
-    fp_text name = parameter;
-    fp_text_split(&parameter, '=', &name);
+    fp_text name = name_of(parameter);
     for (fp_text part; fp_text_split(&parts, ' ', &part);)
         if (holds_alike(name, part))
             return true;
@@ -41,9 +46,7 @@ static bool is_secret(fp_text parameter) {
 static bool is_part_of_sas(fp_text parameter) {
     static const char names[] = "ss srt si sip sdd ses skoid sktid skt ske sks skv saoid suoid "
                                 "scid sduoid skdutid srh srq";
-    fp_text name = parameter;
-    fp_text_split(&parameter, '=', &name);
-    return fp_text_find_word(names, ' ', name) >= 0;
+    return fp_text_find_word(names, ' ', name_of(parameter)) >= 0;
 }
 
 bool fp_query_has_secret(fp_text query) {

@@ -93,9 +93,7 @@ static fp_kind kind_of_number(fp_out_type *type, fp_text text, fp_buffer *scratc
         type->has_unsigned |= !is_negative && size > INT64_MAX;
         return FP_KIND_INTEGER;
     }
-    bool has_fraction =
-        fp_text_count(text, '.') || fp_text_count(text, 'e') || fp_text_count(text, 'E');
-    if (!has_fraction || !fp_parse_repeated_real(text, &real))
+    if (!fp_is_written_as_real(text) || !fp_parse_repeated_real(text, &real))
         return FP_KIND_JSON;
     return is_spelling_of(real, text, scratch) ? FP_KIND_REAL : FP_KIND_JSON;
 }
