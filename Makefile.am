@@ -5,8 +5,9 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src $(FFMPEG_CFLAGS)
 # The program and the shared library are linked from the same objects.
 AM_CFLAGS = -std=c11 -ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-unused-parameter -Wshadow \
 	-fPIC -fvisibility=hidden
-LDADD = libcommand.a libcore.a $(FFMPEG_LIBS) $(YAML_LIBS) $(ARCHIVE_LIBS) $(CODECS_LIBS) \
+dataset_libs = libdataset.a libcore.a $(FFMPEG_LIBS) $(YAML_LIBS) $(ARCHIVE_LIBS) $(CODECS_LIBS) \
 	$(NETWORK_LIBS)
+LDADD = libcommand.a $(dataset_libs)
 
 ARFLAGS = cr
 CLEANFILES =

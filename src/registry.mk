@@ -25,14 +25,14 @@ containers += src/lib/container/asf.c
 
 ## `const fp_storage fp_NAME_storage`. The first that claims a path has it, so files come last.
 storages =
-storages += src/lib/io/remote/object.c
+storages += src/lib/remote/object.c
 storages += src/lib/io/file.c
 
 ## `const fp_archive_format fp_NAME_archive`.
 archives =
 archives += src/lib/io/tar.c
 archives += src/lib/io/zip/zip.c
-archives += src/lib/io/parquet/parquet.c
+archives += src/lib/parquet/parquet.c
 
 ## `const fp_format fp_NAME_format`. The first that detects a list has it.
 formats =

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "cli/given_options.h"
-#include "lib/io/remote/remote.h"
+#include "dataset/given_options.h"
+#include "lib/remote/remote.h"
 #include "lib/util/nearest.h"
 #include "lib/util/path.h"
 

@@ -2,8 +2,8 @@
 #ifndef FP_CLI_COMMAND_H
 #define FP_CLI_COMMAND_H
 
-#include "cli/commands/sample_settings.h"
-#include "job/input/shard.h"
+#include "dataset/input/shard.h"
+#include "dataset/sample_settings.h"
 #include "lib/sampler/choices.h"
 #include "lib/video/image.h"
 #include "table/filter.h"

@@ -7,15 +7,15 @@
 #include <unistd.h>
 
 #include "cli/commands/reuse_notes.h"
-#include "cli/given_options.h"
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "cli/version.h"
+#include "dataset/given_options.h"
 #include "job/journal/shards.h"
 #include "job/run.h"
-#include "job/system/clock.h"
-#include "lib/io/remote/remote.h"
-#include "lib/io/remote/secrets.h"
+#include "lib/remote/remote.h"
+#include "lib/remote/secrets.h"
+#include "lib/util/clock.h"
 #include "table/registry.h"
 #include "table/template.h"
 

@@ -5,8 +5,8 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "cli/version.h"
-#include "job/system/files.h"
 #include "lib/util/nearest.h"
+#include "text/files.h"
 
 /* Otherwise the first file opened would take a closed one's number, and get our messages. */
 static void reserve_standard_descriptors(void) {

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
-#include "job/system/clock.h"
-#include "job/system/files.h"
+#include "lib/util/clock.h"
+#include "text/files.h"
 
 enum { WIDEST_BAR = 30, NARROWEST_BAR = 5 };
 static const double line_seconds = 10;

@@ -6,9 +6,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "job/system/files.h"
 #include "lib/io/file.h"
-#include "lib/io/remote/secrets.h"
+#include "lib/remote/secrets.h"
+#include "text/files.h"
 #include "text/print.h"
 
 void fp_say(const char *format, ...) {

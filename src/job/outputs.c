@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "job/journal/replaceable.h"
-#include "job/system/files.h"
 #include "lib/io/file_type.h"
 #include "lib/io/registry.h"
-#include "lib/io/remote/remote.h"
+#include "lib/remote/remote.h"
 #include "lib/util/path.h"
 #include "table/parquet/parts.h"
+#include "text/files.h"
 
 static bool is_file(fp_identity output, const char *path) {
     return path && fp_same_file(output, fp_identity_of(path, -1));

@@ -6,18 +6,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "job/input/preview.h"
+#include "dataset/input/preview.h"
+#include "job/os/cpus.h"
+#include "job/os/signals.h"
 #include "job/outputs.h"
 #include "job/supervisor.h"
-#include "job/system/cpus.h"
-#include "job/system/files.h"
-#include "job/system/signals.h"
 #include "lib/io/registry.h"
-#include "lib/io/remote/bucket.h"
-#include "lib/io/remote/remote.h"
-#include "lib/io/remote/secrets.h"
+#include "lib/remote/bucket.h"
+#include "lib/remote/remote.h"
+#include "lib/remote/secrets.h"
 #include "lib/util/limits.h"
 #include "lib/util/path.h"
+#include "text/files.h"
 
 /* Keys that may read objects need not have the right to list them. */
 static bool check_remote_root(const fp_inputs *inputs, fp_error *error) {

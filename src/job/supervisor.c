@@ -5,9 +5,9 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "job/system/clock.h"
-#include "job/system/signals.h"
-#include "lib/io/remote/secrets.h"
+#include "job/os/signals.h"
+#include "lib/remote/secrets.h"
+#include "lib/util/clock.h"
 #include "text/print.h"
 
 enum { POLL_MILLISECONDS = 50 };

@@ -2,7 +2,7 @@
 #ifndef FP_JOB_SUPERVISOR_H
 #define FP_JOB_SUPERVISOR_H
 
-#include "job/input/feeder.h"
+#include "job/feeder.h"
 #include "job/job.h"
 #include "job/pool/archive_lister.h"
 #include "job/pool/fork_server.h"

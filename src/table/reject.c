@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "lib/io/remote/secrets.h"
+#include "lib/remote/secrets.h"
 #include "table/parser.h"
 #include "text/json.h"
 #include "text/print.h"

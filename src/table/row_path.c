@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
-#include "lib/io/remote/secrets.h"
-#include "lib/io/remote/url.h"
+#include "lib/remote/secrets.h"
+#include "lib/remote/url.h"
 #include "lib/util/path.h"
 #include "table/cell.h"
 #include "table/columns.h"

@@ -1,10 +1,10 @@
 /* AWS's profiles, commands, printed keys, expiries and replies. Nothing is run. */
 #include "fuzz.h"
-#include "lib/io/aws/command.h"
-#include "lib/io/aws/expiry.h"
-#include "lib/io/aws/keys.h"
-#include "lib/io/aws/profile.h"
-#include "lib/io/aws/replies.h"
+#include "lib/remote/aws/command.h"
+#include "lib/remote/aws/expiry.h"
+#include "lib/remote/aws/keys.h"
+#include "lib/remote/aws/profile.h"
+#include "lib/remote/aws/replies.h"
 
 static void read_as_profile(const uint8_t *data, size_t size) {
     setenv("AWS_SHARED_CREDENTIALS_FILE", "/dev/null", 1);

@@ -1,7 +1,7 @@
 /* Parquet files: every row as JSON, every cell's bytes, and the rows written and read once more. */
 #include "fuzz.h"
 #include "lib/io/in_memory.h"
-#include "lib/io/parquet/cell.h"
+#include "lib/parquet/cell.h"
 #include "table/parquet/out/file.h"
 #include "table/parquet/rows.h"
 #include "text/json.h"

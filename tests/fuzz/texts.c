@@ -1,8 +1,8 @@
 /* Configs, state files, scene lists, tars, ZIPs, clips and templates. */
 #include <math.h>
 
-#include "cli/config/config.h"
-#include "cli/given_options.h"
+#include "dataset/config/config.h"
+#include "dataset/given_options.h"
 #include "fuzz.h"
 #include "job/journal/state.h"
 #include "lib/io/in_memory.h"

@@ -1,8 +1,8 @@
 /* URLs, their secrets, and the ranges that servers name. */
 #include "fuzz.h"
-#include "lib/io/remote/reply.h"
-#include "lib/io/remote/secrets.h"
-#include "lib/io/remote/url.h"
+#include "lib/remote/reply.h"
+#include "lib/remote/secrets.h"
+#include "lib/remote/url.h"
 #include "text/buffer.h"
 
 static bool can_be_sent(const char *text) {

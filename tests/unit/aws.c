@@ -5,11 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/io/aws/command.h"
-#include "lib/io/aws/expiry.h"
-#include "lib/io/aws/process.h"
-#include "lib/io/aws/replies.h"
-#include "lib/io/aws/sign.h"
+#include "lib/remote/aws/command.h"
+#include "lib/remote/aws/expiry.h"
+#include "lib/remote/aws/process.h"
+#include "lib/remote/aws/replies.h"
+#include "lib/remote/aws/sign.h"
 #include "suites.h"
 
 #define CONFIG ".aws/config"

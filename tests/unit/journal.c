@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "job/journal/journal.h"
-#include "job/system/files.h"
 #include "suites.h"
+#include "text/files.h"
 
 static char folder[32];
 static fp_destination destination;

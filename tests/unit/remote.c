@@ -3,11 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/io/remote/address.h"
-#include "lib/io/remote/cache.h"
-#include "lib/io/remote/key_order.h"
-#include "lib/io/remote/reply.h"
-#include "lib/io/remote/secrets.h"
+#include "lib/remote/address.h"
+#include "lib/remote/cache.h"
+#include "lib/remote/key_order.h"
+#include "lib/remote/reply.h"
+#include "lib/remote/secrets.h"
 #include "suites.h"
 
 static fp_error error;

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "job/input/shard.h"
-#include "job/system/cpus.h"
+#include "dataset/input/shard.h"
+#include "job/os/cpus.h"
 #include "suites.h"
 
 /* The values are those of `printf %s a.mp4 | xxhsum -H3`. */

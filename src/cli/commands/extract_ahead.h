@@ -3,8 +3,8 @@
 #ifndef FP_CLI_COMMANDS_EXTRACT_AHEAD_H
 #define FP_CLI_COMMANDS_EXTRACT_AHEAD_H
 
-#include "cli/commands/match.h"
 #include "cli/pictures/files.h"
+#include "dataset/match.h"
 #include "job/pool/task.h"
 
 /* Each may hold two descriptors. */

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "job/system/clock.h"
+#include "lib/util/clock.h"
 #include "table/retype.h"
 
 static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {

@@ -8,11 +8,11 @@
 #include "cli/launch.h"
 #include "cli/terminal.h"
 #include "job/pool/runner.h"
-#include "job/system/files.h"
 #include "table/list.h"
 #include "table/parse.h"
 #include "table/record.h"
 #include "table/reject.h"
+#include "text/files.h"
 #include "text/json.h"
 #include "text/print.h"
 

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/commands/old_catalog.h"
 #include "cli/terminal.h"
+#include "dataset/reuse/old_catalog.h"
 #include "job/journal/sink.h"
 #include "lib/io/archive.h"
 #include "lib/util/hash.h"

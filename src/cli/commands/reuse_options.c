@@ -1,7 +1,7 @@
 #include "cli/commands/reuse_options.h"
 
-#include "cli/commands/probed_with.h"
-#include "cli/given_options.h"
+#include "dataset/given_options.h"
+#include "dataset/reuse/probed_with.h"
 
 /* It changes no record, so a resumed job may have another or none. */
 const fp_option fp_reuse_options[] = {

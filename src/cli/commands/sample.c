@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "cli/commands/reuse_options.h"
-#include "cli/commands/sample_task.h"
 #include "cli/commands/scene_options.h"
-#include "cli/config/config.h"
-#include "cli/given_options.h"
 #include "cli/launch.h"
+#include "dataset/config/config.h"
+#include "dataset/given_options.h"
+#include "dataset/sample_task.h"
 #include "lib/sampler/preset.h"
 #include "lib/util/path.h"
 #include "table/clips.h"

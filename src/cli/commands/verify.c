@@ -1,8 +1,8 @@
 /* The `verify` command. */
 #include <unistd.h>
 
-#include "cli/commands/match.h"
 #include "cli/launch.h"
+#include "dataset/match.h"
 
 typedef struct {
     fp_video video;

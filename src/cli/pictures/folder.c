@@ -9,9 +9,9 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "job/system/clock.h"
-#include "job/system/files.h"
 #include "lib/io/file.h"
+#include "lib/util/clock.h"
+#include "text/files.h"
 
 enum { LONGEST_LAST_PART = 160 };
 

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/system/files.h"
 #include "lib/io/file.h"
 #include "lib/util/limits.h"
 #include "table/parquet/rows.h"
+#include "text/files.h"
 #include "text/json.h"
 
 enum { WRITE_SIZE = 256 << 10 };

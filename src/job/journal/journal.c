@@ -9,9 +9,9 @@
 #include "job/journal/conversion.h"
 #include "job/journal/replaceable.h"
 #include "job/journal/settings.h"
-#include "job/system/clock.h"
-#include "job/system/files.h"
-#include "job/system/host.h"
+#include "job/os/host.h"
+#include "lib/util/clock.h"
+#include "text/files.h"
 
 void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_waiter waiter) {
     *journal = (fp_journal){.destination = destination,

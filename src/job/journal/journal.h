@@ -2,8 +2,8 @@
 #ifndef FP_JOB_JOURNAL_JOURNAL_H
 #define FP_JOB_JOURNAL_JOURNAL_H
 
-#include "job/input/position.h"
-#include "job/input/shard.h"
+#include "dataset/input/position.h"
+#include "dataset/input/shard.h"
 #include "job/journal/saver.h"
 #include "job/pool/results.h"
 #include "job/pool/runner.h"

@@ -9,8 +9,8 @@
 #include "job/journal/conversion.h"
 #include "job/journal/replaceable.h"
 #include "job/journal/settings.h"
-#include "job/system/files.h"
 #include "table/registry.h"
+#include "text/files.h"
 #include "text/json.h"
 
 static bool check_finished(const fp_shard_status *shard, fp_error *error) {

@@ -2,11 +2,11 @@
 
 #include <limits.h>
 
-#include "job/system/files.h"
 #include "lib/io/file_type.h"
-#include "lib/io/parquet/footer.h"
-#include "lib/io/parquet/spec.h"
+#include "lib/parquet/footer.h"
+#include "lib/parquet/spec.h"
 #include "table/inputs.h"
+#include "text/files.h"
 
 static bool starts_as_records(fp_text head) {
     return fp_text_starts(head, "{\"") || fp_text_starts(head, "path,") ||

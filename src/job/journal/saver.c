@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/system/files.h"
-#include "job/system/signals.h"
-#include "job/system/thread.h"
+#include "job/os/signals.h"
+#include "job/os/thread.h"
+#include "text/files.h"
 
 /* Each returns an errno, or 0. */
 

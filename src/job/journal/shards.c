@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/system/clock.h"
-#include "job/system/files.h"
-#include "job/system/host.h"
+#include "job/os/host.h"
+#include "lib/util/clock.h"
+#include "text/files.h"
 
 const char *fp_condition_name(fp_condition condition) {
     static const char *const names[] = {"done", "missing", "running", "stalled", "failed"};

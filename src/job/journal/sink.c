@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "job/system/files.h"
+#include "text/files.h"
 #include "text/running_hash.h"
 
 char *fp_name_beside(const char *path, const char *suffix) {

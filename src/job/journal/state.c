@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/system/files.h"
 #include "lib/util/limits.h"
 #include "table/record.h"
+#include "text/files.h"
 #include "text/json.h"
 #include "text/print.h"
 

@@ -2,8 +2,8 @@
 #ifndef FP_JOB_JOURNAL_STATE_H
 #define FP_JOB_JOURNAL_STATE_H
 
-#include "job/input/position.h"
-#include "job/input/shard.h"
+#include "dataset/input/position.h"
+#include "dataset/input/shard.h"
 #include "job/journal/sink.h"
 #include "job/pool/pace.h"
 #include "job/pool/tally.h"

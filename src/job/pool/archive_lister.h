@@ -3,7 +3,7 @@
 #ifndef FP_JOB_POOL_ARCHIVE_LISTER_H
 #define FP_JOB_POOL_ARCHIVE_LISTER_H
 
-#include "job/input/listing.h"
+#include "dataset/input/listing.h"
 #include "job/pool/worker.h"
 
 /* Start with `timeout_seconds`, and the worker's `server` and `number`, set and the rest zeroed.

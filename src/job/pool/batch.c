@@ -1,6 +1,6 @@
 #include "job/pool/batch.h"
 
-#include "job/input/listing.h"
+#include "dataset/input/listing.h"
 #include "job/pool/mount_check.h"
 
 void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *item) {

@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "job/os/signals.h"
 #include "job/pool/serve.h"
-#include "job/system/files.h"
-#include "job/system/signals.h"
-#include "lib/io/remote/remote.h"
+#include "lib/remote/remote.h"
+#include "text/files.h"
 
 /* The wait for an answer is counted in steps, so that a suspended job does not run out of it. */
 enum { STEP_MILLISECONDS = 100, MOST_STEPS = 300 };

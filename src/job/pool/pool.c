@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "job/system/clock.h"
-#include "job/system/files.h"
+#include "lib/util/clock.h"
+#include "text/files.h"
 
 /* A catalog row takes about a microsecond, so it needs larger batches to outweigh a round trip. */
 enum { MOST_VIDEOS = 256, MOST_ROWS = 2048, MOST_BATCH_BYTES = 192 << 10, MOST_DEATHS = 3 };

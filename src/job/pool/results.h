@@ -2,7 +2,7 @@
 #ifndef FP_JOB_POOL_RESULTS_H
 #define FP_JOB_POOL_RESULTS_H
 
-#include "job/input/position.h"
+#include "dataset/input/position.h"
 #include "job/pool/tally.h"
 #include "text/buffer.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/system/clock.h"
-#include "lib/io/remote/remote.h"
+#include "lib/remote/remote.h"
+#include "lib/util/clock.h"
 #include "table/parse.h"
 #include "table/reject.h"
 #include "text/json.h"

@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "job/input/wire.h"
+#include "dataset/input/wire.h"
 #include "job/pool/results.h"
 #include "job/pool/task.h"
 #include "lib/io/source.h"

@@ -6,8 +6,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "job/system/files.h"
-#include "lib/io/remote/remote.h"
+#include "lib/remote/remote.h"
+#include "text/files.h"
 
 static bool beat(void *context) {
     atomic_uint *beats = context;

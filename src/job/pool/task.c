@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "job/input/wire.h"
+#include "dataset/input/wire.h"
 
 bool fp_followers_next(fp_followers *followers, fp_item *item) {
     fp_position ignored;

@@ -2,7 +2,7 @@
 #ifndef FP_JOB_POOL_TASK_H
 #define FP_JOB_POOL_TASK_H
 
-#include "job/input/preview.h"
+#include "dataset/input/preview.h"
 #include "job/pool/tally.h"
 #include "lib/io/opener.h"
 #include "lib/io/source.h"

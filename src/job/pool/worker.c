@@ -8,9 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "job/system/clock.h"
-#include "job/system/files.h"
-#include "job/system/signals.h"
+#include "job/os/signals.h"
+#include "lib/util/clock.h"
+#include "text/files.h"
 
 enum { SOCKET_BYTES = 2 << 20 };
 static const double longest_exit_seconds = 2, usual_exit_seconds = 0.5, longest_watch_step = 0.5;

@@ -1,5 +1,5 @@
 /* The places whose URLs an application allows. */
-#include "lib/io/remote/remote.h"
+#include "lib/remote/remote.h"
 
 #include "lib/api/call.h"
 

@@ -1,6 +1,6 @@
 #include "lib/io/file_type.h"
 
-#include "lib/io/parquet/spec.h"
+#include "lib/parquet/spec.h"
 
 #define COMPRESSED(kind)                                                                         \
     "a compressed (" kind ") file is not read: decompress it first, or pipe a list through its " \

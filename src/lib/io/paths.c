@@ -1,7 +1,7 @@
 #include "lib/io/paths.h"
 
 #include "lib/io/registry.h"
-#include "lib/io/remote/url.h"
+#include "lib/remote/url.h"
 
 size_t fp_resolved_size(const char *root, fp_text path) {
     if (!root)

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "lib/io/registry.h"
-#include "lib/io/remote/bucket.h"
-#include "lib/io/remote/key_order.h"
-#include "lib/io/remote/url.h"
+#include "lib/remote/bucket.h"
+#include "lib/remote/key_order.h"
+#include "lib/remote/url.h"
 #include "lib/util/path.h"
 #include "table/item.h"
 #include "text/json.h"

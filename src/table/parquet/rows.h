@@ -2,7 +2,7 @@
 #ifndef FP_TABLE_PARQUET_ROWS_H
 #define FP_TABLE_PARQUET_ROWS_H
 
-#include "lib/io/parquet/leaf.h"
+#include "lib/parquet/leaf.h"
 #include "text/buffer.h"
 
 typedef struct fp_row_field fp_row_field;

@@ -2,7 +2,7 @@
 #ifndef FP_TABLE_PARQUET_SCALARS_H
 #define FP_TABLE_PARQUET_SCALARS_H
 
-#include "lib/io/parquet/schema.h"
+#include "lib/parquet/schema.h"
 #include "text/buffer.h"
 
 /* For a leaf that is not binary. A value that has no JSON is FP_BAD_ROW. */

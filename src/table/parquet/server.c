@@ -3,7 +3,7 @@
 #include <limits.h>
 
 #include "lib/io/registry.h"
-#include "lib/io/remote/remote.h"
+#include "lib/remote/remote.h"
 #include "table/names.h"
 #include "text/print.h"
 

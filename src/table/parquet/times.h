@@ -2,7 +2,7 @@
 #ifndef FP_TABLE_PARQUET_TIMES_H
 #define FP_TABLE_PARQUET_TIMES_H
 
-#include "lib/io/parquet/schema.h"
+#include "lib/parquet/schema.h"
 #include "text/buffer.h"
 
 /* For a leaf that holds dates, times of day or timestamps. */

@@ -1,7 +1,7 @@
 #include "table/parquet/video_column.h"
 
-#include "lib/io/parquet/cell.h"
-#include "lib/io/parquet/decompress.h"
+#include "lib/parquet/cell.h"
+#include "lib/parquet/decompress.h"
 #include "lib/video/video.h"
 #include "table/names.h"
 

@@ -2,7 +2,7 @@
 #ifndef FP_TABLE_PARQUET_VIDEO_COLUMN_H
 #define FP_TABLE_PARQUET_VIDEO_COLUMN_H
 
-#include "lib/io/parquet/leaf.h"
+#include "lib/parquet/leaf.h"
 #include "table/inputs.h"
 
 /* It must not move. */

@@ -4,8 +4,8 @@
 #include <zlib.h>
 
 #include "framepick.h"
-#include "lib/io/parquet/packed.h"
-#include "lib/io/parquet/varint.h"
+#include "lib/parquet/packed.h"
+#include "lib/parquet/varint.h"
 #include "lib/util/hash.h"
 #include "table/parquet/out/thrift_out.h"
 

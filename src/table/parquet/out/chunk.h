@@ -3,7 +3,7 @@
 #ifndef FP_TABLE_PARQUET_OUT_CHUNK_H
 #define FP_TABLE_PARQUET_OUT_CHUNK_H
 
-#include "lib/io/parquet/spec.h"
+#include "lib/parquet/spec.h"
 #include "text/buffer.h"
 
 /* Start with the first group set and the rest zeroed. */

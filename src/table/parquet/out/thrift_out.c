@@ -1,6 +1,6 @@
 #include "table/parquet/out/thrift_out.h"
 
-#include "lib/io/parquet/varint.h"
+#include "lib/parquet/varint.h"
 
 void fp_put_varint(fp_buffer *out, uint64_t value) {
     uint8_t bytes[FP_LONGEST_VARINT];

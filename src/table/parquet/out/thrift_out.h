@@ -2,7 +2,7 @@
 #ifndef FP_TABLE_PARQUET_OUT_THRIFT_OUT_H
 #define FP_TABLE_PARQUET_OUT_THRIFT_OUT_H
 
-#include "lib/io/parquet/thrift.h"
+#include "lib/parquet/thrift.h"
 #include "text/buffer.h"
 
 void fp_put_varint(fp_buffer *out, uint64_t value);

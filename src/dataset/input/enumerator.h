@@ -1,0 +1,37 @@
+/* Goes through all inputs once: numbers and hashes them, and tells which are this shard's. */
+#ifndef FP_DATASET_INPUT_ENUMERATOR_H
+#define FP_DATASET_INPUT_ENUMERATOR_H
+
+#include "dataset/input/listing.h"
+#include "dataset/input/shard.h"
+#include "dataset/input/walk.h"
+#include "dataset/input/wire.h"
+#include "table/format.h"
+#include "table/parser.h"
+#include "table/repeats.h"
+
+/* Start with `parser.layout`, the shard, `position.hash` and callbacks set, and the rest zeroed. */
+typedef struct {
+    fp_parser parser;
+    fp_shard shard;
+    fp_shard_rule shard_rule;
+    fp_position position; /* after the latest item */
+    int64_t own;          /* items of this shard so far */
+    /* By container, no shard sees every item. This is a hash of what all do see: the archives'
+     * paths and the other items. Else it is 0. */
+    uint64_t outline;
+    bool (*take)(void *context, const fp_item *item, bool own); /* optional; false stops it */
+    fp_waiter waiter;                                           /* its context is also take's */
+    fp_lister lister;
+    bool needs_existing_path; /* see fp_walk */
+    fp_walk walk;
+    fp_repeats repeats;
+    fp_members dealt; /* the archives so far */
+} fp_enumerator;
+
+/* `list` is open or NULL, and `held` has the items already taken off it. False where it was
+ * stopped, or else with the error set. */
+bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held,
+                       fp_error *error);
+
+#endif

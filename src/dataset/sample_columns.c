@@ -1,0 +1,230 @@
+#include "dataset/sample_columns.h"
+
+#include "lib/util/hash.h"
+#include "table/writer.h"
+#include "text/json.h"
+
+/* Enough for the widest row and all of framepick's own fields. */
+enum { MOST_FIELDS = FP_MAX_COLUMNS + 64 };
+
+typedef struct {
+    const fp_sample_settings *settings;
+    const fp_inputs *inputs;
+    const fp_column_list *named; /* those that are searched for, or NULL */
+    fp_column_list seen;         /* the fields of the rows so far; without `named`, of the first */
+    size_t likely;               /* the place of the next one */
+    fp_buffer name;
+    uint64_t last_shape;
+    bool is_for_filter; /* which takes any letter case, and columns that do not pass through */
+    const fp_names *names;
+    bool is_one_table, varies, has_row, has_new;
+} search;
+
+static void note_name(search *s, fp_text name) {
+    if (fp_column_list_find(&s->seen, name, s->likely++) >= 0)
+        return;
+    s->has_new = true;
+    if ((!s->has_row || s->named) && s->seen.count < MOST_FIELDS)
+        fp_column_list_add(&s->seen, name);
+}
+
+static void note_cell(search *s, const fp_cell *cell) {
+    s->name.size = 0;
+    fp_put_output_name(&s->name, cell);
+    note_name(s, fp_buffer_text(&s->name));
+}
+
+static void note_own_fields(search *s, fp_field_set fields) {
+    for (fp_field_id field = FP_PATH; field < FP_NO_FIELD; field++) {
+        if (!fp_field_is_in(fields, field))
+            continue;
+        if (field != FP_SAMPLERS_OWN) {
+            note_name(s, fp_fields[field].name);
+            continue;
+        }
+        const fp_sampler_field *own = s->settings->plan.sampler->fields;
+        for (; own && own->name; own++)
+            note_name(s, fp_text_of(own->name));
+    }
+}
+
+/* A catalog's row has the facts that it has columns for, even where they are empty. */
+static fp_field_set facts_of(const search *s, const fp_row *row) {
+    if (s->inputs->rows != FP_ROWS_HOLD_FACTS || !row->path.size)
+        return FP_ALL_FACTS;
+    fp_field_set facts = 0;
+    for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++)
+        if (row->by_field[fact] && row->by_field[fact]->used)
+            facts |= fp_field_bit(fact);
+    return facts;
+}
+
+/* Notes the fields that the row's records would have, in their order. */
+static void note_row(search *s, const fp_row *row) {
+    const fp_added_fields *added = &s->settings->added;
+    const fp_analysis_settings *analysis = &s->settings->analysis;
+    bool has_clips = row->by_field[FP_CLIPS] || s->inputs->clips.count || s->inputs->scenes ||
+                     s->inputs->start_column || analysis->detects_scenes;
+    fp_field_set scores = analysis->gives_scores ? FP_SCORED_FIELDS : row->scores.known;
+    s->likely = 0;
+    s->has_new = false;
+    note_own_fields(s, fp_field_bit(FP_PATH) | facts_of(s, row) |
+                           fp_sampled_fields(s->settings, has_clips) | scores);
+    for (size_t i = 0; i < row->cells.count; i++) {
+        if (row->cells.at[i].used && (!s->is_for_filter || row->cells.at[i].reserved))
+            continue;
+        note_cell(s, &row->cells.at[i]);
+    }
+    for (size_t i = 0; i < s->inputs->sidecars.count; i++) {
+        fp_cell sidecar = {.name = s->inputs->sidecars.at[i]};
+        fp_names_classify(s->names, &sidecar);
+        sidecar.prefixes = sidecar.reserved;
+        note_cell(s, &sidecar);
+    }
+    for (size_t i = 0; i < added->count; i++)
+        note_name(s, fp_fields[added->at[i]].name);
+}
+
+static bool has_seen(const search *s, fp_text name) {
+    for (size_t i = 0; s->is_for_filter && i < s->seen.count; i++)
+        if (fp_text_alike(name, s->seen.at[i].name))
+            return true;
+    return fp_column_list_find(&s->seen, name, 0) >= 0;
+}
+
+static const fp_column *first_unseen(const search *s) {
+    for (size_t i = 0; i < s->named->count; i++)
+        if (!has_seen(s, s->named->at[i].name))
+            return &s->named->at[i];
+    return NULL;
+}
+
+static uint64_t shape_of(const fp_cells *cells) {
+    uint64_t shape = 1;
+    for (size_t i = 0; i < cells->count; i++)
+        shape = XXH3_64bits_withSeed(cells->at[i].name.data, cells->at[i].name.size,
+                                     shape + cells->at[i].used);
+    return shape;
+}
+
+/* Returns whether later rows could still change the answer. */
+static bool visit(void *context, const fp_row *row) {
+    search *s = context;
+    uint64_t shape = shape_of(&row->cells);
+    if (shape == s->last_shape)
+        return true;
+    s->last_shape = shape;
+    bool is_first = !s->has_row;
+    note_row(s, row);
+    s->has_row = true;
+    s->varies |= row->has_own_path && !s->is_one_table; /* the list may name more Parquet files */
+    if (!s->varies)
+        return false;
+    return s->named ? first_unseen(s) != NULL : is_first || !s->has_new;
+}
+
+/* Says "BEFORE"name"AFTER", and returns false. */
+static bool fail_on_name(const char *before, fp_text name, const char *after, fp_error *error) {
+    fp_buffer quoted = {0};
+    fp_put_json_string(&quoted, name);
+    fp_error_set(error, FP_FATAL, "%s%s%s", before, fp_buffer_string(&quoted), after);
+    fp_buffer_free(&quoted);
+    return false;
+}
+
+static bool add_named_columns(fp_column_list *columns, const char *names, fp_error *error) {
+    fp_text rest = fp_text_of(names);
+    for (fp_text name; fp_text_split(&rest, ',', &name);) {
+        name = fp_text_trim(name);
+        if (fp_column_list_find(columns, name, 0) >= 0)
+            return fail_on_name("--fields names ", name, " twice", error);
+        fp_column_list_add(columns, name);
+    }
+    return true;
+}
+
+static search start_search(const fp_sample_settings *settings, const fp_preview *preview) {
+    return (search){.settings = settings,
+                    .inputs = preview->layout->inputs,
+                    .names = &preview->layout->names,
+                    .is_one_table = preview->list && preview->list->format->has_columns,
+                    .varies = fp_preview_varies(preview)};
+}
+
+/* Returns whether no row can have further fields. */
+static bool run_search(search *s, fp_preview *preview, fp_row_visitor *visitor) {
+    bool saw_all = fp_preview_rows(preview, s->is_for_filter, visitor, s);
+    if (!s->has_row)
+        note_row(s, &(fp_row){0});
+    fp_buffer_free(&s->name);
+    return saw_all || !s->varies;
+}
+
+static void explain_unseen(const search *s, fp_text name, fp_error *error) {
+    const char *start =
+        s->is_for_filter ? "--where: no row or record has " : "--fields: no record has ";
+    fp_cell named = {.name = name};
+    fp_names_classify(s->names, &named);
+    fail_on_name(start, name, "", error);
+    if (fp_field_is_in(FP_SCORED_FIELDS, named.field))
+        fp_error_append(error, " for the clips of this run: %s", FP_SCORES_ADVICE);
+    fp_error_append(error, "; there are: ");
+    for (size_t i = 0; i < s->seen.count; i++)
+        fp_error_append(error, "%s%.*s", i ? ", " : "", FP_SHOW(s->seen.at[i].name));
+}
+
+/* Where no row could be read, the run itself says why. */
+static bool check_named_columns(search *s, fp_preview *preview, fp_error *error) {
+    bool is_certain = run_search(s, preview, visit) || s->is_for_filter;
+    bool has_rows = s->inputs->list || fp_paths_may_hold_rows(s->inputs);
+    const fp_column *unseen = is_certain && (s->has_row || !has_rows) ? first_unseen(s) : NULL;
+    if (unseen)
+        explain_unseen(s, unseen->name, error);
+    fp_column_list_free(&s->seen);
+    return !unseen;
+}
+
+bool fp_check_filter_fields(const fp_sample_settings *settings, fp_preview *preview,
+                            fp_error *error) {
+    const fp_filter *filter = &preview->layout->filter;
+    fp_column_list named = {0};
+    for (size_t i = 0; i < filter->count; i++)
+        fp_column_list_add(&named, filter->at[i].name);
+    search s = start_search(settings, preview);
+    s.named = &named;
+    s.is_for_filter = true;
+    bool ok = !named.count || check_named_columns(&s, preview, error);
+    fp_column_list_free(&named);
+    return ok;
+}
+
+static bool visit_first(void *context, const fp_row *row) {
+    visit(context, row);
+    return false;
+}
+
+static void add_main_columns(const fp_sample_settings *settings, fp_column_list *columns) {
+    fp_column_list_add(columns, fp_fields[FP_PATH].name);
+    fp_column_list_add(columns, fp_fields[settings->plan.sampler ? FP_INDICES : FP_FRAMES].name);
+    for (size_t i = 0; i < settings->added.count; i++)
+        fp_column_list_add(columns, fp_fields[settings->added.at[i]].name);
+}
+
+bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, fp_writer *writer,
+                       fp_error *error) {
+    search s = start_search(settings, preview);
+    if (settings->fields) {
+        s.named = &writer->columns;
+        return add_named_columns(&writer->columns, settings->fields, error) &&
+               check_named_columns(&s, preview, error);
+    }
+    if (writer->format->is_brief)
+        add_main_columns(settings, &writer->columns);
+    if (!writer->format->put_header)
+        return true;
+    bool takes_any_columns = writer->format->convert;
+    bool is_certain = run_search(&s, preview, takes_any_columns ? visit_first : visit);
+    writer->columns = s.seen;
+    writer->has_extra = !is_certain && !takes_any_columns;
+    return true;
+}

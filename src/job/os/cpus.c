@@ -1,0 +1,70 @@
+#include "job/os/cpus.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "lib/io/file.h"
+#include "lib/util/number.h"
+#include "lib/util/text.h"
+#include "text/files.h"
+
+/* The word at `place` in a file, as a number; 0 where it is "max" or missing. */
+static int64_t read_number(const char *folder, const char *name, int place) {
+    char path[PATH_MAX + 32];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    fp_buffer contents = {0};
+    fp_text word = {"", 0};
+    fp_text rest =
+        fp_load_file(path, PATH_MAX, &contents) ? fp_text_trim(fp_buffer_text(&contents)) : word;
+    while (place-- >= 0)
+        fp_text_split(&rest, ' ', &word);
+    int64_t value;
+    bool ok = fp_parse_int(word, &value);
+    fp_buffer_free(&contents);
+    return ok ? value : 0;
+}
+
+static int64_t quota_of(const char *folder, bool unified) {
+    int64_t quota = read_number(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
+    int64_t period =
+        quota > 0 ? read_number(folder, unified ? "cpu.max" : "cpu.cfs_period_us", unified) : 0;
+    return period > 0 ? (quota + period - 1) / period : INT_MAX;
+}
+
+int fp_cgroup_cpus(const char *membership, const char *mount) {
+    fp_buffer contents = {0}, folder = {0};
+    int64_t least = INT_MAX;
+    fp_text lines =
+        fp_load_file(membership, 1 << 16, &contents) ? fp_buffer_text(&contents) : (fp_text){0};
+    for (fp_text path, id, controllers; fp_text_split(&lines, '\n', &path);) {
+        if (!fp_text_split(&path, ':', &id) || !fp_text_split(&path, ':', &controllers) ||
+            !path.data)
+            continue;
+        bool unified = !controllers.size;
+        fp_buffer_set(&folder, controllers);
+        if (!unified && fp_text_find_word(fp_buffer_string(&folder), ',', fp_text_of("cpu")) < 0)
+            continue;
+        /* A container sees its own group at the top, under a path that names the host's. */
+        for (size_t size = path.size + 1; size--;) {
+            if (size && size < path.size && path.data[size] != '/')
+                continue;
+            folder.size = 0;
+            fp_put_format(&folder, "%s%s%.*s", mount, unified ? "" : "/cpu", (int)size, path.data);
+            int64_t quota = quota_of(folder.data, unified);
+            least = FP_MIN(least, quota);
+        }
+    }
+    fp_buffer_free(&contents);
+    fp_buffer_free(&folder);
+    return (int)least;
+}
+
+int fp_usable_cpus(void) {
+    cpu_set_t set;
+    long allowed =
+        sched_getaffinity(0, sizeof set, &set) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
+    int quota = fp_cgroup_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
+    return (int)FP_MAX(1, FP_MIN(allowed, quota));
+}

@@ -1,0 +1,12 @@
+/* How many CPUs this process may use. */
+#ifndef FP_JOB_OS_CPUS_H
+#define FP_JOB_OS_CPUS_H
+
+/* The lesser of its affinity and its cgroups' quotas, rounded up. */
+int fp_usable_cpus(void);
+
+/* The least quota, in CPUs, of the cgroups that the file `membership` lists and of their parents,
+ * as mounted under `mount`. INT_MAX where none has one. */
+int fp_cgroup_cpus(const char *membership, const char *mount);
+
+#endif

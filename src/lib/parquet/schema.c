@@ -1,0 +1,207 @@
+#include "lib/parquet/schema.h"
+
+#include "lib/util/limits.h"
+
+enum { MILLI = 1000, MICRO = 1000000, NANO = 1000000000 };
+
+static void take_converted_type(fp_node *node, int64_t converted) {
+    static const struct {
+        fp_meaning meaning;
+        int64_t units_per_second;
+    } types[] = {
+        [FP_CONVERTED_UTF8] = {FP_AS_TEXT, 0},
+        [FP_CONVERTED_MAP] = {FP_AS_MAP, 0},
+        [FP_CONVERTED_MAP_KEY_VALUE] = {FP_AS_MAP, 0},
+        [FP_CONVERTED_LIST] = {FP_AS_LIST, 0},
+        [FP_CONVERTED_ENUM] = {FP_AS_TEXT, 0},
+        [FP_CONVERTED_DECIMAL] = {FP_AS_DECIMAL, 0},
+        [FP_CONVERTED_DATE] = {FP_AS_DATE, 0},
+        [FP_CONVERTED_TIME_MILLIS] = {FP_AS_TIME, MILLI},
+        [FP_CONVERTED_TIME_MICROS] = {FP_AS_TIME, MICRO},
+        [FP_CONVERTED_TIMESTAMP_MILLIS] = {FP_AS_TIMESTAMP, MILLI},
+        [FP_CONVERTED_TIMESTAMP_MICROS] = {FP_AS_TIMESTAMP, MICRO},
+        [FP_CONVERTED_UINT_8] = {FP_AS_UNSIGNED, 0},
+        [FP_CONVERTED_UINT_16] = {FP_AS_UNSIGNED, 0},
+        [FP_CONVERTED_UINT_32] = {FP_AS_UNSIGNED, 0},
+        [FP_CONVERTED_UINT_64] = {FP_AS_UNSIGNED, 0},
+        [FP_CONVERTED_JSON] = {FP_AS_JSON_TEXT, 0},
+    };
+    if (converted < 0 || converted >= (int64_t)FP_COUNT(types))
+        return;
+    node->meaning = types[converted].meaning;
+    node->units_per_second = types[converted].units_per_second;
+    node->is_utc = true;
+}
+
+static void read_time_type(fp_node *node, fp_thrift *thrift, int type) {
+    enum { IS_UTC = 1, UNIT = 2 };
+    static const int64_t units[] = {0, MILLI, MICRO, NANO};
+    fp_thrift_numbers numbers = {0};
+    fp_thrift_enter_struct(thrift, type);
+    for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
+        if (field.id != UNIT) {
+            fp_thrift_keep(thrift, field, &numbers);
+            continue;
+        }
+        fp_thrift_enter_struct(thrift, field.type);
+        for (fp_thrift_field unit = {0}; fp_thrift_next(thrift, &unit);) {
+            node->units_per_second = unit.id < (int)FP_COUNT(units) ? units[unit.id] : 0;
+            fp_thrift_skip(thrift, unit.type);
+        }
+    }
+    node->is_utc = numbers.of[IS_UTC];
+}
+
+static void read_logical_type(fp_node *node, fp_thrift *thrift, int type) {
+    enum { DECIMAL_SCALE = 1, INTEGER_IS_SIGNED = 2 };
+    static const fp_meaning meanings[] = {
+        [FP_LOGICAL_STRING] = FP_AS_TEXT,     [FP_LOGICAL_MAP] = FP_AS_MAP,
+        [FP_LOGICAL_LIST] = FP_AS_LIST,       [FP_LOGICAL_ENUM] = FP_AS_TEXT,
+        [FP_LOGICAL_DECIMAL] = FP_AS_DECIMAL, [FP_LOGICAL_DATE] = FP_AS_DATE,
+        [FP_LOGICAL_TIME] = FP_AS_TIME,       [FP_LOGICAL_TIMESTAMP] = FP_AS_TIMESTAMP,
+        [FP_LOGICAL_JSON] = FP_AS_JSON_TEXT,  [FP_LOGICAL_UUID] = FP_AS_UUID,
+        [FP_LOGICAL_FLOAT16] = FP_AS_FLOAT16,
+    };
+    fp_thrift_enter_struct(thrift, type);
+    for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
+        node->meaning = field.id < (int)FP_COUNT(meanings) ? meanings[field.id] : FP_AS_STORED;
+        if (node->meaning == FP_AS_TIME || node->meaning == FP_AS_TIMESTAMP) {
+            read_time_type(node, thrift, field.type);
+            continue;
+        }
+        fp_thrift_numbers numbers = fp_thrift_read_numbers(thrift, field.type);
+        if (field.id == FP_LOGICAL_DECIMAL)
+            node->scale = numbers.of[DECIMAL_SCALE];
+        if (field.id == FP_LOGICAL_INTEGER && !numbers.of[INTEGER_IS_SIGNED])
+            node->meaning = FP_AS_UNSIGNED;
+    }
+}
+
+static bool suits_type(const fp_node *leaf) {
+    enum { UUID_SIZE = 16, FLOAT16_SIZE = 2, LARGEST_SCALE = 80 };
+    bool is_integer = leaf->type == FP_PHYSICAL_INT32 || leaf->type == FP_PHYSICAL_INT64;
+    bool is_bytes = leaf->type >= FP_PHYSICAL_BYTES;
+    switch (leaf->meaning) {
+    case FP_AS_TEXT:
+    case FP_AS_JSON_TEXT:
+        return is_bytes;
+    case FP_AS_UUID:
+        return leaf->width == UUID_SIZE;
+    case FP_AS_FLOAT16:
+        return leaf->width == FLOAT16_SIZE;
+    case FP_AS_UNSIGNED:
+        return is_integer;
+    case FP_AS_DECIMAL:
+        return (is_integer || is_bytes) && leaf->scale >= 0 && leaf->scale <= LARGEST_SCALE;
+    case FP_AS_DATE:
+        return leaf->type == FP_PHYSICAL_INT32;
+    case FP_AS_TIME:
+    case FP_AS_TIMESTAMP:
+        return is_integer && leaf->units_per_second;
+    default:
+        return leaf->meaning == FP_AS_STORED;
+    }
+}
+
+static bool make_leaf(fp_node *node, int64_t type, int64_t fixed_width) {
+    static const size_t widths[] = {
+        [FP_PHYSICAL_BOOLEAN] = 1, [FP_PHYSICAL_INT32] = 4, [FP_PHYSICAL_INT64] = 8,
+        [FP_PHYSICAL_INT96] = 12,  [FP_PHYSICAL_FLOAT] = 4, [FP_PHYSICAL_DOUBLE] = 8,
+        [FP_PHYSICAL_BYTES] = 0,
+    };
+    bool is_fixed = type == FP_PHYSICAL_FIXED_BYTES;
+    if (type < 0 || type > FP_PHYSICAL_FIXED_BYTES)
+        return false;
+    if (is_fixed && (fixed_width < 1 || fixed_width > INT32_MAX))
+        return false;
+    node->is_leaf = true;
+    node->type = (fp_physical_type)type;
+    node->width = is_fixed ? (size_t)fixed_width : widths[type];
+    return suits_type(node);
+}
+
+/* A logical type comes after the converted one, and overrules it. */
+static bool read_element(fp_node *node, fp_thrift *thrift) {
+    fp_thrift_numbers numbers = {0};
+    *node = (fp_node){.name = {"", 0}};
+    for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
+        if (field.id == FP_ELEMENT_NAME)
+            node->name = fp_thrift_text(thrift, field.type);
+        else if (field.id == FP_ELEMENT_LOGICAL)
+            read_logical_type(node, thrift, field.type);
+        else
+            fp_thrift_keep(thrift, field, &numbers);
+        if (field.id == FP_ELEMENT_CONVERTED)
+            take_converted_type(node, numbers.of[field.id]);
+        if (field.id == FP_ELEMENT_SCALE)
+            node->scale = numbers.of[field.id];
+    }
+    int64_t occurrence = numbers.of[FP_ELEMENT_OCCURRENCE];
+    int64_t children = numbers.of[FP_ELEMENT_CHILDREN];
+    if (thrift->has_failed || occurrence < 0 || occurrence > FP_REPEATED || children < 0)
+        return false;
+    if (!fp_is_utf8(node->name) || memchr(node->name.data, '\0', node->name.size))
+        return false;
+    node->occurrence = (fp_occurrence)occurrence;
+    node->child_count = (size_t)children;
+    if (children || !numbers.has[FP_ELEMENT_TYPE])
+        return true;
+    return make_leaf(node, numbers.of[FP_ELEMENT_TYPE], numbers.of[FP_ELEMENT_WIDTH]);
+}
+
+/* Gives the nodes below a node their levels, and it its span. */
+static bool place_children(fp_schema *schema, fp_node *parent, int depth, fp_error *error) {
+    if (depth > FP_MAX_PARQUET_NESTING)
+        return fp_fail(error, FP_UNSUPPORTED, "its columns are nested past the limit of %d levels",
+                       FP_MAX_PARQUET_NESTING);
+    parent->span = 1;
+    if (parent->is_leaf)
+        parent->leaf = schema->leaf_count++;
+    for (size_t i = 0; i < parent->child_count; i++) {
+        fp_node *child = parent + parent->span;
+        if (child == schema->at + schema->count)
+            return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+        child->definition = parent->definition + (child->occurrence != FP_REQUIRED);
+        child->repetition = parent->repetition + (child->occurrence == FP_REPEATED);
+        if (!place_children(schema, child, depth + 1, error))
+            return false;
+        parent->span += child->span;
+    }
+    return true;
+}
+
+bool fp_schema_read(fp_schema *schema, fp_thrift *thrift, int type, fp_error *error) {
+    size_t count = fp_thrift_enter_structs(thrift, type);
+    if (count > FP_MAX_PARQUET_NODES)
+        return fp_fail(error, FP_UNSUPPORTED, "its schema is past the limit of %d fields",
+                       FP_MAX_PARQUET_NODES);
+    if (!count || schema->count)
+        return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+    if (!FP_TRY_RESERVE(schema, count))
+        return fp_out_of_memory(error);
+    while (schema->count < count)
+        if (!read_element(&schema->at[schema->count++], thrift))
+            return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+    if (!place_children(schema, schema->at, 0, error))
+        return false;
+    if (schema->at->is_leaf || schema->at->span != count)
+        return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+    return true;
+}
+
+const fp_node *fp_node_child(const fp_node *parent, fp_text name) {
+    FP_EACH_CHILD (child, parent)
+        if (fp_text_equal(child->name, name))
+            return child;
+    return NULL;
+}
+
+bool fp_node_is_binary(const fp_node *node) {
+    return node->is_leaf && node->type >= FP_PHYSICAL_BYTES && node->meaning == FP_AS_STORED;
+}
+
+const fp_node *fp_node_file_bytes(const fp_node *column) {
+    const fp_node *leaf = column->is_leaf ? column : fp_node_child(column, fp_text_of("bytes"));
+    bool holds_files = leaf && fp_node_is_binary(leaf) && leaf->type == FP_PHYSICAL_BYTES;
+    return holds_files && !leaf->repetition ? leaf : NULL;
+}

@@ -1,0 +1,217 @@
+#include "lib/parquet/values.h"
+
+enum { LENGTH_SIZE = 4, WIDEST_PLACE = 32 };
+
+bool fp_fail_on_encoding(int encoding, fp_error *error) {
+    if (encoding == FP_ENCODING_BIT_PACKED || encoding == FP_ENCODING_ALP)
+        return fp_fail(error, FP_UNSUPPORTED, "it has the encoding %s, which is not read",
+                       encoding == FP_ENCODING_ALP ? "ALP" : "BIT_PACKED");
+    return fp_fail(error, FP_UNSUPPORTED,
+                   "it has an encoding that is unknown for its type, number %d", encoding);
+}
+
+static bool suits(int encoding, const fp_node *leaf) {
+    bool is_boolean = leaf->type == FP_PHYSICAL_BOOLEAN;
+    switch (encoding) {
+    case FP_ENCODING_PLAIN_DICTIONARY:
+    case FP_ENCODING_RLE_DICTIONARY:
+        return !is_boolean;
+    case FP_ENCODING_RLE:
+        return is_boolean;
+    case FP_ENCODING_DELTA:
+        return leaf->type == FP_PHYSICAL_INT32 || leaf->type == FP_PHYSICAL_INT64;
+    case FP_ENCODING_DELTA_LENGTH:
+    case FP_ENCODING_DELTA_BYTES:
+        return leaf->type >= FP_PHYSICAL_BYTES;
+    case FP_ENCODING_STREAM_SPLIT:
+        return leaf->width && !is_boolean;
+    default:
+        return encoding == FP_ENCODING_PLAIN;
+    }
+}
+
+/* Starts the deltas at the front of `rest`, and moves that past them. */
+static bool take_lengths(fp_deltas *lengths, fp_bytes *rest) {
+    return fp_deltas_start(lengths, *rest) && fp_deltas_find_end(*lengths, rest);
+}
+
+static bool start_decoding(fp_values *values, fp_page *dictionary) {
+    fp_bytes rest = values->rest;
+    switch (values->page->header.encoding) {
+    case FP_ENCODING_PLAIN_DICTIONARY:
+    case FP_ENCODING_RLE_DICTIONARY:
+        values->dictionary = dictionary;
+        values->runs =
+            (fp_runs){.rest = fp_bytes_after(rest, 1), .width = rest.size ? rest.data[0] : 0};
+        return values->runs.width <= WIDEST_PLACE;
+    case FP_ENCODING_RLE:
+        values->runs = (fp_runs){.rest = fp_bytes_after(rest, LENGTH_SIZE), .width = 1};
+        return true;
+    case FP_ENCODING_DELTA:
+        return fp_deltas_start(&values->deltas, rest);
+    case FP_ENCODING_DELTA_BYTES:
+        return take_lengths(&values->shared_lengths, &values->rest) &&
+               take_lengths(&values->deltas, &values->rest);
+    case FP_ENCODING_DELTA_LENGTH:
+        return take_lengths(&values->deltas, &values->rest);
+    default:
+        return true;
+    }
+}
+
+static bool are_found_on_demand(const fp_values *values) {
+    return values->page->header.encoding == FP_ENCODING_PLAIN &&
+           values->leaf->type != FP_PHYSICAL_BOOLEAN;
+}
+
+/* No length takes more than ten bytes, but for the padding of the last ones. */
+static bool read_lengths_alone(fp_values *values, fp_error *error) {
+    enum { MOST_PADDING = 64 << 10, LONGEST_LENGTH = 10 };
+    fp_page *page = values->page;
+    int64_t left = page->plain.size - page->first_value;
+    int64_t size = FP_MIN(left, MOST_PADDING + LONGEST_LENGTH * page->header.entries);
+    if (!fp_page_reach(page, page->first_value + size, error))
+        return false;
+    if (!FP_TRY_RESERVE(&values->built, (size_t)size))
+        return fp_out_of_memory(error);
+    if (!fp_page_read(page, page->first_value, values->built.at, (size_t)size, error))
+        return false;
+    fp_bytes rest = {values->built.at, (size_t)size};
+    if (!take_lengths(&values->deltas, &rest) || (!rest.size && size < left))
+        return fp_fail_on_page(error);
+    values->next_start = page->first_value + size - (int64_t)rest.size;
+    return true;
+}
+
+bool fp_values_start(fp_values *values, const fp_node *leaf, fp_page *page, fp_page *dictionary,
+                     fp_error *error) {
+    *values = (fp_values){.leaf = leaf, .page = page, .built = values->built};
+    values->built.count = 0;
+    if (!suits(page->header.encoding, leaf))
+        return fp_fail_on_encoding(page->header.encoding, error);
+    if (are_found_on_demand(values))
+        return true;
+    if (page->header.encoding == FP_ENCODING_DELTA_LENGTH && fp_node_is_binary(leaf))
+        return read_lengths_alone(values, error);
+    if (!fp_page_load(page, error))
+        return false;
+    values->rest =
+        fp_bytes_after((fp_bytes){page->memory.at, page->memory.count}, (size_t)page->first_value);
+    size_t room = FP_MAX(FP_MIN(leaf->width, values->rest.size), sizeof(uint64_t));
+    if (!FP_TRY_RESERVE(&values->built, room))
+        return fp_out_of_memory(error);
+    return start_decoding(values, dictionary) || fp_fail_on_page(error);
+}
+
+static bool give_number(fp_values *values, uint64_t number, fp_bytes *bytes) {
+    number = htole64(number);
+    memcpy(values->built.at, &number, sizeof number);
+    *bytes = (fp_bytes){values->built.at, values->leaf->width};
+    return true;
+}
+
+/* The first bytes of all values come first, then their second ones. */
+static bool join_streams(fp_values *values, uint64_t place, fp_bytes *bytes) {
+    size_t width = values->leaf->width, count = values->rest.size / width;
+    if (place >= count)
+        return false;
+    for (size_t i = 0; i < width; i++)
+        values->built.at[i] = values->rest.data[i * count + place];
+    *bytes = (fp_bytes){values->built.at, width};
+    return true;
+}
+
+static bool take_by_length(fp_values *values, fp_bytes *bytes) {
+    uint64_t length;
+    if (!fp_deltas_next(&values->deltas, &length) || (uint32_t)length > values->rest.size)
+        return false;
+    *bytes = (fp_bytes){values->rest.data, (uint32_t)length};
+    values->rest = fp_bytes_after(values->rest, bytes->size);
+    return true;
+}
+
+static bool decode(fp_values *values, uint64_t place, fp_bytes *bytes) {
+    uint32_t bit;
+    uint64_t number;
+    switch (values->page->header.encoding) {
+    case FP_ENCODING_PLAIN:
+        return place / 8 < values->rest.size &&
+               give_number(values, fp_bits_at(values->rest, place, 1), bytes);
+    case FP_ENCODING_RLE:
+        return fp_runs_next(&values->runs, &bit) && give_number(values, bit, bytes);
+    case FP_ENCODING_DELTA:
+        return fp_deltas_next(&values->deltas, &number) && give_number(values, number, bytes);
+    case FP_ENCODING_STREAM_SPLIT:
+        return join_streams(values, place, bytes);
+    case FP_ENCODING_DELTA_LENGTH:
+    case FP_ENCODING_DELTA_BYTES:
+        return take_by_length(values, bytes);
+    default:
+        return false; /* places in a dictionary that is not there */
+    }
+}
+
+/* Puts the start that a value shares with the one before in front of it. */
+static bool add_shared_start(fp_values *values, fp_bytes *bytes, fp_error *error) {
+    fp_byte_array *built = &values->built;
+    uint64_t shared;
+    if (!fp_deltas_next(&values->shared_lengths, &shared) || (uint32_t)shared > built->count)
+        return fp_fail_on_page(error);
+    built->count = (uint32_t)shared;
+    if (!FP_TRY_RESERVE(built, bytes->size))
+        return fp_out_of_memory(error);
+    if (bytes->size)
+        memcpy(built->at + built->count, bytes->data, bytes->size);
+    built->count += bytes->size;
+    *bytes = (fp_bytes){built->at, built->count};
+    return true;
+}
+
+static bool find_next_place(fp_values *values, fp_stored_value *value, fp_error *error) {
+    uint64_t length;
+    if (!fp_deltas_next(&values->deltas, &length))
+        return fp_fail_on_page(error);
+    *value =
+        (fp_stored_value){.page = values->page, .number = -1, .place.start = values->next_start};
+    value->place.end = values->next_start += (uint32_t)length;
+    return value->place.end <= values->page->plain.size || fp_fail_on_page(error);
+}
+
+bool fp_values_decode(fp_values *values, fp_stored_value *value, fp_error *error) {
+    if (values->next_start)
+        return find_next_place(values, value, error);
+    value->number = values->taken++;
+    value->page = are_found_on_demand(values) ? values->page : NULL;
+    if (value->page)
+        return true;
+    if (!decode(values, (uint64_t)value->number, &value->bytes))
+        return fp_fail_on_page(error);
+    bool shares_start = values->page->header.encoding == FP_ENCODING_DELTA_BYTES;
+    if (shares_start && !add_shared_start(values, &value->bytes, error))
+        return false;
+    size_t width = values->leaf->width;
+    return !width || value->bytes.size == width || fp_fail_on_page(error);
+}
+
+bool fp_stored_value_place(const fp_stored_value *value, const fp_node *leaf, fp_range *place,
+                           fp_error *error) {
+    if (value->number >= 0)
+        return fp_page_find_value(value->page, leaf->width, value->number, place, error);
+    *place = value->place;
+    return fp_page_reach(value->page, place->end, error);
+}
+
+bool fp_stored_value_bytes(const fp_stored_value *value, const fp_node *leaf, fp_bytes *bytes,
+                           fp_error *error) {
+    fp_range place;
+    if (!value->page) {
+        *bytes = value->bytes;
+        return true;
+    }
+    if (!fp_page_load(value->page, error))
+        return false;
+    if (!fp_stored_value_place(value, leaf, &place, error))
+        return false;
+    *bytes = (fp_bytes){value->page->memory.at + place.start, (size_t)(place.end - place.start)};
+    return true;
+}

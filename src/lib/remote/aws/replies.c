@@ -1,0 +1,162 @@
+#include "lib/remote/aws/replies.h"
+
+#include <stdlib.h>
+
+#include "lib/remote/aws/value.h"
+#include "lib/remote/aws/xml.h"
+#include "lib/util/number.h"
+
+#define ROOT "/ListBucketResult"
+
+/* A page's texts start with an empty one, so an offset that was never set is valid. */
+enum { EMPTY_TEXT = 0 };
+
+static const fp_s3_entry no_entry = {.key = EMPTY_TEXT, .etag = EMPTY_TEXT, .size = -1};
+
+typedef struct {
+    fp_s3_page *page;
+    fp_s3_entry entry; /* of the open Contents */
+    bool has_root, says_if_truncated, is_encoded;
+} listing;
+
+static bool add_text(fp_s3_page *page, fp_text text, size_t *offset, fp_error *error) {
+    fp_byte_array *texts = &page->texts;
+    if (!FP_TRY_RESERVE(texts, text.size + 1))
+        return fp_out_of_memory(error);
+    *offset = texts->count;
+    memcpy(texts->at + texts->count, text.data, text.size);
+    texts->count += text.size;
+    texts->at[texts->count++] = '\0';
+    return true;
+}
+
+static bool add_entry(listing *l, fp_error *error) {
+    fp_s3_page *page = l->page;
+    if (!*fp_s3_page_text(page, l->entry.key) || l->entry.size < 0)
+        return fp_fail(error, FP_UNREADABLE, "an object lacks its Key or its Size");
+    if (!FP_TRY_RESERVE(page, 1))
+        return fp_out_of_memory(error);
+    page->at[page->count++] = l->entry;
+    l->entry = no_entry;
+    return true;
+}
+
+static bool take_truncation(listing *l, fp_text text, fp_error *error) {
+    int place = fp_text_find_word("false|true", '|', fp_text_trim(text));
+    if (place < 0)
+        return fp_fail(error, FP_UNREADABLE, "IsTruncated is neither true nor false");
+    l->page->is_truncated = place;
+    l->says_if_truncated = true;
+    return true;
+}
+
+static bool visit_listing(void *context, fp_text path, fp_text text, fp_error *error) {
+    listing *l = context;
+    if (fp_text_is(path, ROOT "/Contents/Key"))
+        return add_text(l->page, text, &l->entry.key, error);
+    /* An ETag may go back in a header. */
+    if (fp_text_is(path, ROOT "/Contents/ETag") && !fp_aws_has_controls(text))
+        return add_text(l->page, text, &l->entry.etag, error);
+    if (fp_text_is(path, ROOT "/Contents/Size")) {
+        if (!fp_parse_int(fp_text_trim(text), &l->entry.size) || l->entry.size < 0)
+            return fp_fail(error, FP_UNREADABLE, "an object's Size is not a number of bytes");
+        return true;
+    }
+    if (fp_text_is(path, ROOT "/Contents"))
+        return add_entry(l, error);
+    if (fp_text_is(path, ROOT "/IsTruncated"))
+        return take_truncation(l, text, error);
+    if (fp_text_is(path, ROOT "/NextContinuationToken"))
+        return add_text(l->page, text, &l->page->next_token, error);
+    if (fp_text_is(path, ROOT "/EncodingType"))
+        l->is_encoded = fp_text_is(fp_text_trim(text), "url");
+    if (fp_text_is(path, ROOT))
+        l->has_root = true;
+    return true;
+}
+
+/* In place. False where it holds a NUL. A % that starts no escape stays, as it does in botocore. */
+static bool decode_key(char *key) {
+    char *out = key;
+    for (const char *at = key; *at; at++) {
+        char c = *at;
+        if (c == '+') {
+            c = ' ';
+        } else if (c == '%' && fp_hex_value(at[1]) >= 0 && fp_hex_value(at[2]) >= 0) {
+            c = (char)(fp_hex_value(at[1]) * 16 + fp_hex_value(at[2]));
+            at += 2;
+        }
+        if (!c)
+            return false;
+        *out++ = c;
+    }
+    *out = '\0';
+    return true;
+}
+
+static void decode_keys(fp_s3_page *page) {
+    size_t kept = 0;
+    for (size_t i = 0; i < page->count; i++)
+        if (decode_key((char *)page->texts.at + page->at[i].key))
+            page->at[kept++] = page->at[i];
+    page->count = kept;
+}
+
+static bool read_listing(fp_s3_page *page, fp_bytes xml, fp_error *error) {
+    listing l = {.page = page, .entry = no_entry};
+    if (!add_text(page, fp_text_of(""), &page->next_token, error))
+        return false;
+    if (!fp_xml_read(xml, visit_listing, &l, error))
+        return false;
+    if (!l.has_root)
+        return fp_fail(error, FP_UNREADABLE, "it is not a ListBucketResult");
+    bool has_token = *fp_s3_page_text(page, page->next_token);
+    if (!l.says_if_truncated)
+        page->is_truncated = has_token;
+    if (page->is_truncated && !has_token)
+        return fp_fail(error, FP_UNREADABLE, "it is truncated, but has no NextContinuationToken");
+    /* Only now, since EncodingType may follow the keys. */
+    if (l.is_encoded)
+        decode_keys(page);
+    return true;
+}
+
+bool fp_s3_read_page(fp_s3_page *page, fp_bytes xml, fp_error *error) {
+    page->count = 0;
+    page->texts.count = 0;
+    if (read_listing(page, xml, error))
+        return true;
+    page->count = 0;
+    page->is_truncated = false;
+    return fp_fail_in(error, "the server's listing");
+}
+
+void fp_s3_page_free(fp_s3_page *page) {
+    free(page->at);
+    free(page->texts.at);
+    *page = (fp_s3_page){0};
+}
+
+static void keep_word(char *out, size_t capacity, fp_text text) {
+    text = fp_text_trim(text);
+    if (text.size >= capacity || !fp_aws_is_word(text, ".-_"))
+        return;
+    memcpy(out, text.data, text.size);
+    out[text.size] = '\0';
+}
+
+static bool visit_fault(void *context, fp_text path, fp_text text, fp_error *error) {
+    fp_s3_fault *fault = context;
+    if (fp_text_is(path, "/Error/Code"))
+        keep_word(fault->code, sizeof fault->code, text);
+    if (fp_text_is(path, "/Error/Region"))
+        keep_word(fault->region, sizeof fault->region, text);
+    return true;
+}
+
+fp_s3_fault fp_s3_read_fault(fp_bytes xml) {
+    fp_s3_fault fault = {0};
+    fp_error ignored;
+    fp_xml_read(xml, visit_fault, &fault, &ignored);
+    return fault;
+}

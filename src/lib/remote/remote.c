@@ -1,0 +1,142 @@
+#include "lib/remote/remote.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "lib/remote/client.h"
+#include "lib/util/limits.h"
+#include "lib/util/path.h"
+
+static bool parse_place(fp_url *url, const char *text, fp_error *error) {
+    bool ok = fp_url_parse(url, fp_text_of(text), error);
+    if (ok && url->query[0])
+        ok = fp_bad_argument(error, "a prefix has no query: name the whole URL as an input");
+    if (!ok)
+        error->cause = FP_BAD_ARGUMENT;
+    return ok || fp_fail_in(error, "%s", text);
+}
+
+static bool parse_server(fp_url *url, const char *text, const char *name, fp_error *error) {
+    if (fp_url_parse(url, fp_text_of(text), error) && url->scheme != FP_S3 && !url->query[0])
+        return true;
+    return fp_bad_argument(error, "%s is not a URL such as https://HOST[:PORT]", name);
+}
+
+static bool load_aws(fp_remote *remote, fp_error *error) {
+    remote->aws_loaded = time(NULL);
+    if (!fp_aws_load_settings(&remote->aws, (fp_heartbeat){0}, error))
+        return false;
+    const char *endpoint = remote->aws.endpoint;
+    return !*endpoint ||
+           parse_server(&remote->endpoint, endpoint, "the S3 endpoint (AWS_ENDPOINT_URL)", error);
+}
+
+static bool choose_certificates(fp_remote *remote, fp_error *error) {
+    static const char *const names[] = {"AWS_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE",
+                                        "SSL_CERT_FILE"};
+    const char *bundle = remote->aws.ca_bundle;
+    for (size_t i = 0; !*bundle && i < FP_COUNT(names); i++)
+        bundle = fp_getenv(names[i]) ? fp_getenv(names[i]) : "";
+    remote->ca_bundle = strdup(bundle);
+    return remote->ca_bundle || fp_out_of_memory(error);
+}
+
+static bool fill(fp_remote *remote, const char *const *prefixes, fp_error *error) {
+    bool has_s3 = false, has_http = false;
+    remote->places = calloc(remote->place_count, sizeof *remote->places);
+    void *shared = mmap(NULL, sizeof *remote->traffic, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    remote->traffic = shared == MAP_FAILED ? NULL : shared;
+    if (!remote->places || !remote->traffic || curl_global_init(CURL_GLOBAL_DEFAULT))
+        return fp_out_of_memory(error);
+    for (size_t i = 0; i < remote->place_count; i++) {
+        if (!parse_place(&remote->places[i], prefixes[i], error))
+            return false;
+        has_s3 |= remote->places[i].scheme == FP_S3;
+        has_http |= remote->places[i].scheme != FP_S3;
+    }
+    if (has_s3 && !load_aws(remote, error))
+        return false;
+    if (has_http && !fp_hub_load(&remote->hub, remote->places, remote->place_count, error))
+        return false;
+    remote->cache = fp_cache_create();
+    return choose_certificates(remote, error);
+}
+
+fp_remote *fp_remote_create(const char *const *prefixes, size_t count, double patience_seconds,
+                            fp_error *error) {
+    if (!count || count > FP_MAX_PLACES) {
+        fp_error_set(error, FP_BAD_ARGUMENT, "there must be from 1 to %d prefixes", FP_MAX_PLACES);
+        return NULL;
+    }
+    fp_remote *remote = calloc(1, sizeof *remote);
+    if (!remote) {
+        fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
+        return NULL;
+    }
+    remote->place_count = count;
+    remote->patience_seconds = patience_seconds;
+    if (fill(remote, prefixes, error))
+        return remote;
+    fp_remote_destroy(remote);
+    return NULL;
+}
+
+void fp_remote_destroy(fp_remote *remote) {
+    if (!remote)
+        return;
+    fp_close_idle_clients(remote);
+    if (remote->traffic)
+        munmap(remote->traffic, sizeof *remote->traffic);
+    free(remote->places);
+    free(remote->ca_bundle);
+    free(remote->hub.header);
+    fp_cache_destroy(remote->cache);
+    free(remote);
+}
+
+void fp_remote_serve_job(fp_remote *remote, fp_heartbeat heartbeat) {
+    remote->serves_job = true;
+    remote->heartbeat = heartbeat;
+}
+
+bool fp_remote_is_down(const fp_remote *remote, fp_error *error) {
+    if (!remote || !remote->has_outage)
+        return false;
+    fp_error_set(error, FP_FATAL, "%s", remote->outage.message);
+    return true;
+}
+
+void fp_remote_give_up(fp_remote *remote) {
+    remote->is_given_up = true;
+}
+
+bool fp_remote_holds(const fp_remote *remote, const fp_url *url) {
+    for (size_t i = 0; i < remote->place_count; i++)
+        if (fp_url_is_under(url, &remote->places[i]))
+            return true;
+    return false;
+}
+
+bool fp_remote_allows(const fp_remote *remote, const char *text, fp_url *url, fp_error *error) {
+    if (!fp_url_parse(url, fp_text_of(text), error)) {
+        fp_error_append(error, ", even with --remote");
+        return false;
+    }
+    return fp_remote_holds(remote, url) || fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE);
+}
+
+int fp_remote_descriptor(const fp_remote *remote) {
+    return fp_cache_descriptor(remote ? remote->cache : NULL);
+}
+
+const char *fp_remote_file(const fp_remote *remote, size_t place) {
+    const char *const paths[] = {remote->aws.config_path, remote->aws.credentials_path,
+                                 remote->ca_bundle, remote->hub.token_path};
+    return place < FP_COUNT(paths) ? paths[place] : NULL;
+}
+
+fp_traffic fp_remote_traffic(const fp_remote *remote) {
+    return (fp_traffic){.requests = remote->traffic->requests, .bytes = remote->traffic->bytes};
+}

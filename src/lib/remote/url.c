@@ -1,0 +1,219 @@
+#include "lib/remote/url.h"
+
+#include <stdio.h>
+
+#include "lib/util/hash.h"
+#include "lib/util/number.h"
+
+enum { LAST_PORT = 65535 };
+
+static const int usual_ports[] = {[FP_S3] = 0, [FP_HTTP] = 80, [FP_HTTPS] = 443};
+static const fp_text schemes[] = {[FP_S3] = FP_LITERAL("s3://"),
+                                  [FP_HTTP] = FP_LITERAL("http://"),
+                                  [FP_HTTPS] = FP_LITERAL("https://")};
+
+fp_scheme fp_scheme_of(fp_text text) {
+    fp_scheme scheme = FP_S3;
+    for (; scheme < FP_OTHER_SCHEME; scheme++)
+        if (fp_text_alike((fp_text){text.data, FP_MIN(text.size, schemes[scheme].size)},
+                          schemes[scheme]))
+            break;
+    return scheme;
+}
+
+static bool is_one_of(char c, const char *set) {
+    return c && strchr(set, c);
+}
+
+static bool is_plain(char c, const char *others) {
+    return fp_is_letter(c) || fp_is_digit(c) || is_one_of(c, others);
+}
+
+/* Takes the text up to the first of `ends` off *rest. */
+static fp_text take_until(fp_text *rest, const char *ends) {
+    size_t size = 0;
+    while (size < rest->size && !is_one_of(rest->data[size], ends))
+        size++;
+    fp_text taken = {rest->data, size};
+    *rest = fp_text_after(*rest, size);
+    return taken;
+}
+
+char *fp_url_encode(char *out, fp_text text, const char *kept) {
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        if (is_plain(c, "-._~") || is_one_of(c, kept)) {
+            *out++ = c;
+            continue;
+        }
+        *out++ = '%';
+        *out++ = digits[(uint8_t)c >> 4];
+        *out++ = digits[c & 15];
+    }
+    return out;
+}
+
+static bool starts_with_escape(fp_text text) {
+    return text.size >= 3 && text.data[0] == '%' && fp_hex_value(text.data[1]) >= 0 &&
+           fp_hex_value(text.data[2]) >= 0;
+}
+
+char fp_url_take_decoded(fp_text *text) {
+    const char *at = text->data;
+    bool is_escape = starts_with_escape(*text);
+    *text = fp_text_after(*text, is_escape ? 3 : 1);
+    return (char)(is_escape ? fp_hex_value(at[1]) * 16 + fp_hex_value(at[2]) : at[0]);
+}
+
+/* As a browser does: what is encoded stays so, and what cannot be sent is encoded. */
+static char *put_as_typed(char *out, fp_text text) {
+    for (; text.size; text = fp_text_after(text, 1)) {
+        const char *kept = starts_with_escape(text) ? "%" : "!$&'()*+,;=:@/?";
+        out = fp_url_encode(out, (fp_text){text.data, 1}, kept);
+    }
+    return out;
+}
+
+/* Some servers decode a segment, or cut it at a semicolon, before they follow its dots. */
+static bool may_pass_for_dots(fp_text segment) {
+    int dots = 0;
+    bool is_name = false;
+    for (;;) {
+        char c = (char)(segment.size ? fp_url_take_decoded(&segment) : '/');
+        if (c && !is_one_of(c, "/\\;")) {
+            dots += c == '.';
+            is_name |= c != '.';
+            continue;
+        }
+        if (dots == 2 && !is_name)
+            return true;
+        if (!segment.size)
+            return false;
+        dots = 0;
+        is_name = false;
+    }
+}
+
+/* `path` is empty, or starts with a slash. */
+static bool put_path(fp_url *url, fp_text path, fp_error *error) {
+    char *end = url->path;
+    fp_text rest = fp_text_after(path, path.size > 0);
+    for (fp_text segment; fp_text_split(&rest, '/', &segment);) {
+        bool goes_up = fp_text_is(segment, ".."), is_dots = goes_up || fp_text_is(segment, ".");
+        if (goes_up && end == url->path)
+            return fp_fail(error, FP_UNSUPPORTED, "its .. leads out of the server's root");
+        if (goes_up)
+            end = memrchr(url->path, '/', (size_t)(end - url->path));
+        if (!is_dots && url->scheme != FP_S3 && may_pass_for_dots(segment))
+            return fp_fail(error, FP_UNSUPPORTED, "a part of its path may pass for ..");
+        if (!is_dots || !rest.data)
+            *end++ = '/';
+        if (!is_dots)
+            end = url->scheme == FP_S3 ? mempcpy(end, segment.data, segment.size)
+                                       : put_as_typed(end, segment);
+    }
+    *end = '\0';
+    return true;
+}
+
+static bool put_host(fp_url *url, fp_text host) {
+    bool is_bracketed =
+        url->scheme != FP_S3 && fp_text_starts(host, "[") && host.data[host.size - 1] == ']';
+    if (!host.size || host.size >= sizeof url->host || host.data[0] == '.')
+        return false;
+    for (size_t i = 0; i < host.size; i++) {
+        bool is_bracket = is_bracketed && (!i || i == host.size - 1);
+        if (!is_bracket && !is_plain(host.data[i], is_bracketed ? ":." : "-._"))
+            return false;
+        url->host[i] = (char)(url->scheme == FP_S3 ? host.data[i] : fp_lower_case(host.data[i]));
+    }
+    url->host[host.size] = '\0';
+    return true;
+}
+
+static bool put_authority(fp_url *url, fp_text authority) {
+    url->port = usual_ports[url->scheme];
+    size_t colon = authority.size;
+    while (colon && fp_is_digit(authority.data[colon - 1]))
+        colon--;
+    if (url->scheme == FP_S3 || !colon || authority.data[colon - 1] != ':')
+        return put_host(url, authority);
+    int64_t port;
+    if (!fp_parse_int(fp_text_after(authority, colon), &port) || port < 1 || port > LAST_PORT)
+        return false;
+    url->port = (int)port;
+    return put_host(url, (fp_text){authority.data, colon - 1});
+}
+
+/* Takes the scheme and the authority off *rest, and returns the latter. */
+static fp_text take_authority(fp_url *url, fp_text *rest) {
+    *rest = fp_text_after(*rest, schemes[url->scheme].size);
+    return take_until(rest, url->scheme == FP_S3 ? "/" : "/?#");
+}
+
+bool fp_url_parse_origin(fp_url *url, fp_text text) {
+    url->scheme = fp_scheme_of(text);
+    if (url->scheme == FP_OTHER_SCHEME)
+        return false;
+    fp_text authority = take_authority(url, &text);
+    const char *at_sign = memrchr(authority.data, '@', authority.size);
+    return put_authority(
+        url, fp_text_after(authority, at_sign ? (size_t)(at_sign + 1 - authority.data) : 0));
+}
+
+bool fp_url_parse(fp_url *url, fp_text text, fp_error *error) {
+    url->scheme = fp_scheme_of(text);
+    if (url->scheme == FP_OTHER_SCHEME)
+        return fp_fail(error, FP_UNSUPPORTED, "only s3://, https:// and http:// are read");
+    fp_text authority = take_authority(url, &text);
+    if (fp_text_count(authority, '@'))
+        return fp_fail(error, FP_UNSUPPORTED, "a URL with a user or password is not opened");
+    if (!put_authority(url, authority))
+        return fp_fail(error, FP_UNSUPPORTED, "it has no valid %s",
+                       url->scheme == FP_S3 ? "bucket" : "host and port");
+    fp_text path = take_until(&text, url->scheme == FP_S3 ? "" : "?#");
+    fp_text query = take_until(&text, "#");
+    if (3 * FP_MAX(path.size, query.size) + 2 > FP_LONGEST_URL_PART)
+        return fp_fail(error, FP_UNSUPPORTED, "its path or query is past the limit of %d bytes",
+                       FP_LONGEST_URL_PART / 3 - 1);
+    *put_as_typed(url->query, fp_text_after(query, query.size > 0)) = '\0';
+    return put_path(url, path, error);
+}
+
+void fp_url_write_authority(char out[FP_LONGEST_AUTHORITY], const fp_url *url) {
+    bool is_usual = url->port == usual_ports[url->scheme];
+    snprintf(out, FP_LONGEST_AUTHORITY, is_usual ? "%s" : "%s:%d", url->host, url->port);
+}
+
+bool fp_same_origin(const fp_url *a, const fp_url *b) {
+    return a->scheme == b->scheme && a->port == b->port && !strcmp(a->host, b->host);
+}
+
+uint64_t fp_url_hash(const fp_url *url) {
+    uint64_t hash = (uint64_t)url->port * FP_OTHER_SCHEME + url->scheme;
+    const char *const parts[] = {url->host, url->path, url->query};
+    for (size_t i = 0; i < FP_COUNT(parts); i++)
+        hash = XXH3_64bits_withSeed(parts[i], strlen(parts[i]), hash);
+    return hash | 1;
+}
+
+static bool are_same_segment(fp_scheme scheme, fp_text a, fp_text b) {
+    if (scheme == FP_S3)
+        return fp_text_equal(a, b);
+    while (a.size && b.size)
+        if (fp_url_take_decoded(&a) != fp_url_take_decoded(&b))
+            return false;
+    return !a.size && !b.size;
+}
+
+bool fp_url_is_under(const fp_url *url, const fp_url *prefix) {
+    if (!fp_same_origin(url, prefix))
+        return false;
+    fp_text rest = fp_text_of(url->path), required = fp_text_of(prefix->path);
+    required.size -= required.data[required.size - 1] == '/';
+    for (fp_text wanted, found; fp_text_split(&required, '/', &wanted);)
+        if (!fp_text_split(&rest, '/', &found) || !are_same_segment(url->scheme, wanted, found))
+            return false;
+    return true;
+}

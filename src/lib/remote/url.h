@@ -1,0 +1,50 @@
+/* URLs, by their text alone: what they name, and whether one lies under another. */
+#ifndef FP_REMOTE_URL_H
+#define FP_REMOTE_URL_H
+
+#include <limits.h>
+
+#include "lib/util/error.h"
+#include "lib/util/text.h"
+
+typedef enum { FP_S3, FP_HTTP, FP_HTTPS, FP_OTHER_SCHEME } fp_scheme;
+
+/* In any letter case. A path that is no URL has FP_OTHER_SCHEME too. */
+fp_scheme fp_scheme_of(fp_text text);
+
+enum { FP_LONGEST_URL_PART = 4 * PATH_MAX, FP_LONGEST_AUTHORITY = 512 };
+
+typedef struct {
+    fp_scheme scheme;
+    char host[256]; /* in lower case; of S3, the bucket as it was written */
+    int port;       /* 0 for S3 */
+    /* With its leading slash, and no . or .. in it. S3's is a key, letter for letter. HTTP's is as
+     * it will be sent, and so is its query, which has no ?. */
+    char path[FP_LONGEST_URL_PART], query[FP_LONGEST_URL_PART];
+} fp_url;
+
+/* It fails with FP_UNSUPPORTED for whatever a server might take otherwise than we do. */
+bool fp_url_parse(fp_url *url, fp_text text, fp_error *error);
+
+/* The scheme, host and port alone: it takes any path, and a user too. */
+bool fp_url_parse_origin(fp_url *url, fp_text text);
+
+/* As the Host header has it: without the scheme's usual port. Of S3, the bucket. */
+void fp_url_write_authority(char out[FP_LONGEST_AUTHORITY], const fp_url *url);
+
+bool fp_same_origin(const fp_url *a, const fp_url *b);
+
+/* Never 0. */
+uint64_t fp_url_hash(const fp_url *url);
+
+/* By origin and whole segments. A URL lies under itself. */
+bool fp_url_is_under(const fp_url *url, const fp_url *prefix);
+
+/* Writes at most three bytes for each of the text's, and returns their end. Only letters, digits,
+ * -._~ and those in `kept` stay as they are. */
+char *fp_url_encode(char *out, fp_text text, const char *kept);
+
+/* Takes one byte, or the escape that stands for it, off a text that is not empty. */
+char fp_url_take_decoded(fp_text *text);
+
+#endif

@@ -1,0 +1,190 @@
+## The files of each library, but for the variants of registry.mk.
+
+core_sources = \
+	src/lib/analysis/analysis.c src/lib/analysis/analysis.h src/lib/analysis/content.c \
+	src/lib/analysis/content.h src/lib/analysis/detector.c src/lib/analysis/detector.h \
+	src/lib/analysis/dissolves.c src/lib/analysis/dissolves.h src/lib/analysis/distance.c \
+	src/lib/analysis/distance.h src/lib/analysis/fades.c src/lib/analysis/fades.h \
+	src/lib/analysis/findings.h src/lib/analysis/hard_cuts.c src/lib/analysis/hard_cuts.h \
+	src/lib/analysis/kernels.h src/lib/analysis/pass.c src/lib/analysis/pass.h \
+	src/lib/analysis/rows.h src/lib/analysis/scores.c src/lib/analysis/scores.h \
+	src/lib/analysis/series.h src/lib/analysis/sharpness.c src/lib/analysis/sharpness.h \
+	src/lib/analysis/shots.c src/lib/analysis/shots.h src/lib/analysis/thumbnail.c \
+	src/lib/analysis/thumbnail.h \
+	src/lib/codec/av1.c src/lib/codec/bits.h src/lib/codec/codec.c src/lib/codec/codec.h \
+	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
+	src/lib/codec/mpeg.h src/lib/codec/mpeg2.c src/lib/codec/mpeg4.c src/lib/codec/nal.c \
+	src/lib/codec/nal.h src/lib/codec/vpx.c \
+	src/lib/container/container.c src/lib/container/container.h src/lib/container/index.c \
+	src/lib/container/index.h \
+	src/lib/container/avi/indexes.c src/lib/container/avi/riff.c src/lib/container/avi/riff.h \
+	src/lib/container/avi/streams.c \
+	src/lib/container/libav/demux.c src/lib/container/libav/demux.h \
+	src/lib/container/libav/unsupported.c src/lib/container/libav/unsupported.h \
+	src/lib/container/matroska/blocks.c src/lib/container/matroska/ebml.c \
+	src/lib/container/matroska/ebml.h src/lib/container/matroska/segment.h \
+	src/lib/container/matroska/tracks.c \
+	src/lib/container/mp4/box.c src/lib/container/mp4/box.h src/lib/container/mp4/copy.c \
+	src/lib/container/mp4/description.c src/lib/container/mp4/edits.c \
+	src/lib/container/mp4/fragment.c src/lib/container/mp4/moov.c \
+	src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
+	src/lib/io/archive.c src/lib/io/archive.h src/lib/io/callback.c src/lib/io/callback.h \
+	src/lib/io/directory.c src/lib/io/directory.h src/lib/io/file.h src/lib/io/file_type.c \
+	src/lib/io/file_type.h src/lib/io/frame_folder.c src/lib/io/frame_folder.h \
+	src/lib/io/in_memory.c src/lib/io/in_memory.h src/lib/io/opener.c src/lib/io/opener.h \
+	src/lib/io/paths.c src/lib/io/paths.h src/lib/io/reader.c src/lib/io/reader.h \
+	src/lib/io/registry.c src/lib/io/registry.h src/lib/io/slice.c src/lib/io/slice.h \
+	src/lib/io/source.c src/lib/io/source.h \
+	src/lib/io/zip/members.c src/lib/io/zip/zip.h \
+	src/lib/parquet/cell.c src/lib/parquet/cell.h src/lib/parquet/decompress.c \
+	src/lib/parquet/decompress.h src/lib/parquet/footer.c src/lib/parquet/footer.h \
+	src/lib/parquet/leaf.c src/lib/parquet/leaf.h src/lib/parquet/packed.c \
+	src/lib/parquet/packed.h src/lib/parquet/page.c src/lib/parquet/page.h \
+	src/lib/parquet/page_header.c src/lib/parquet/page_header.h src/lib/parquet/schema.c \
+	src/lib/parquet/schema.h src/lib/parquet/snappy_blocks.c src/lib/parquet/snappy_blocks.h \
+	src/lib/parquet/spec.h src/lib/parquet/thrift.c src/lib/parquet/thrift.h \
+	src/lib/parquet/values.c src/lib/parquet/values.h src/lib/parquet/varint.h \
+	src/lib/remote/address.c src/lib/remote/address.h src/lib/remote/bucket.c \
+	src/lib/remote/bucket.h src/lib/remote/cache.c src/lib/remote/cache.h \
+	src/lib/remote/client.c src/lib/remote/client.h src/lib/remote/connections.c \
+	src/lib/remote/connections.h src/lib/remote/hub.c src/lib/remote/hub.h \
+	src/lib/remote/key_order.c src/lib/remote/key_order.h src/lib/remote/object.h \
+	src/lib/remote/remote.c src/lib/remote/remote.h src/lib/remote/reply.c \
+	src/lib/remote/reply.h src/lib/remote/request.c src/lib/remote/request.h \
+	src/lib/remote/secrets.c src/lib/remote/secrets.h src/lib/remote/url.c \
+	src/lib/remote/url.h src/lib/remote/verdict.c src/lib/remote/verdict.h \
+	src/lib/remote/aws/command.c src/lib/remote/aws/command.h src/lib/remote/aws/expiry.c \
+	src/lib/remote/aws/expiry.h src/lib/remote/aws/ini.c src/lib/remote/aws/ini.h \
+	src/lib/remote/aws/keys.c src/lib/remote/aws/keys.h src/lib/remote/aws/process.c \
+	src/lib/remote/aws/process.h src/lib/remote/aws/profile.c src/lib/remote/aws/profile.h \
+	src/lib/remote/aws/replies.c src/lib/remote/aws/replies.h src/lib/remote/aws/settings.c \
+	src/lib/remote/aws/settings.h src/lib/remote/aws/sign.c src/lib/remote/aws/sign.h \
+	src/lib/remote/aws/value.c src/lib/remote/aws/value.h src/lib/remote/aws/xml.c \
+	src/lib/remote/aws/xml.h \
+	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/clips.c \
+	src/lib/sampler/clips.h src/lib/sampler/draw.c src/lib/sampler/draw.h \
+	src/lib/sampler/grid.h src/lib/sampler/placement.c src/lib/sampler/placement.h \
+	src/lib/sampler/plan.c src/lib/sampler/plan.h src/lib/sampler/preset.c \
+	src/lib/sampler/preset.h src/lib/sampler/quota.c src/lib/sampler/quota.h \
+	src/lib/sampler/registry.c src/lib/sampler/rng.c src/lib/sampler/rng.h \
+	src/lib/sampler/sampler.c src/lib/sampler/sampler.h src/lib/sampler/shortfall.h \
+	src/lib/util/bytes.h src/lib/util/c_locale.h src/lib/util/clock.c src/lib/util/clock.h \
+	src/lib/util/digits.h src/lib/util/error.c src/lib/util/error.h src/lib/util/hash.h \
+	src/lib/util/heartbeat.h src/lib/util/ints.c src/lib/util/ints.h src/lib/util/json_scan.c \
+	src/lib/util/json_scan.h src/lib/util/limits.h src/lib/util/memory.c src/lib/util/memory.h \
+	src/lib/util/nearest.c src/lib/util/nearest.h src/lib/util/number.c src/lib/util/number.h \
+	src/lib/util/option.c src/lib/util/option.h src/lib/util/path.c src/lib/util/path.h \
+	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
+	src/lib/video/convert.c src/lib/video/convert.h src/lib/video/count.c \
+	src/lib/video/count.h src/lib/video/count_index.c src/lib/video/count_index.h \
+	src/lib/video/count_scan.c src/lib/video/count_scan.h src/lib/video/decoder.c \
+	src/lib/video/decoder.h src/lib/video/entry.c src/lib/video/entry.h src/lib/video/fetch.c \
+	src/lib/video/fetch.h src/lib/video/fetch_ways.c src/lib/video/fetch_ways.h \
+	src/lib/video/image.c src/lib/video/image.h src/lib/video/names.c src/lib/video/names.h \
+	src/lib/video/numbering.c src/lib/video/numbering.h src/lib/video/packet_checks.c \
+	src/lib/video/packet_checks.h src/lib/video/picture_size.c src/lib/video/picture_size.h \
+	src/lib/video/pictures.c src/lib/video/pictures.h src/lib/video/planes.c \
+	src/lib/video/planes.h src/lib/video/repair.c src/lib/video/repair.h \
+	src/lib/video/request.h src/lib/video/shape.c src/lib/video/shape.h \
+	src/lib/video/spot_checks.c src/lib/video/spot_checks.h src/lib/video/stills.c \
+	src/lib/video/stills.h src/lib/video/tail.c src/lib/video/tail.h src/lib/video/video.c \
+	src/lib/video/video.h src/lib/video/walk.c src/lib/video/walk.h src/lib/video/wanted.c \
+	src/lib/video/wanted.h src/lib/video/watch.c src/lib/video/watch.h src/lib/video/watcher.h
+
+api_sources = \
+	src/lib/api/analyse.c src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c \
+	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/remote.c \
+	src/lib/api/version.c
+
+dataset_sources = \
+	src/dataset/given_options.c src/dataset/given_options.h src/dataset/kept_clips.c \
+	src/dataset/kept_clips.h src/dataset/match.c src/dataset/match.h \
+	src/dataset/sample_columns.c src/dataset/sample_columns.h src/dataset/sample_settings.h \
+	src/dataset/sample_task.c src/dataset/sample_task.h \
+	src/dataset/config/block.c src/dataset/config/config.c src/dataset/config/config.h \
+	src/dataset/config/yaml_nodes.c src/dataset/config/yaml_nodes.h \
+	src/dataset/input/enumerator.c src/dataset/input/enumerator.h src/dataset/input/listing.c \
+	src/dataset/input/listing.h src/dataset/input/members.c src/dataset/input/members.h \
+	src/dataset/input/offer.c src/dataset/input/offer.h src/dataset/input/position.h \
+	src/dataset/input/preview.c src/dataset/input/preview.h src/dataset/input/shard.c \
+	src/dataset/input/shard.h src/dataset/input/walk.c src/dataset/input/walk.h \
+	src/dataset/input/walk_url.c src/dataset/input/walk_url.h src/dataset/input/wire.h \
+	src/dataset/reuse/file_map.c src/dataset/reuse/file_map.h src/dataset/reuse/old_catalog.c \
+	src/dataset/reuse/old_catalog.h src/dataset/reuse/old_row.c src/dataset/reuse/old_row.h \
+	src/dataset/reuse/old_video.c src/dataset/reuse/old_video.h \
+	src/dataset/reuse/probed_with.c src/dataset/reuse/probed_with.h src/dataset/reuse/reuse.c \
+	src/dataset/reuse/reuse.h \
+	src/table/cell.c src/table/cell.h src/table/clips.c src/table/clips.h src/table/columns.c \
+	src/table/columns.h src/table/detect.c src/table/detect.h src/table/fields.c \
+	src/table/fields.h src/table/filter.c src/table/filter.h src/table/format.h \
+	src/table/guard.c src/table/guard.h src/table/inputs.c src/table/inputs.h src/table/item.c \
+	src/table/item.h src/table/json_row.c src/table/json_row.h src/table/layout.c \
+	src/table/layout.h src/table/lines.c src/table/lines.h src/table/list.c src/table/list.h \
+	src/table/names.c src/table/names.h src/table/parse.c src/table/parse.h src/table/parser.h \
+	src/table/path_columns.c src/table/path_columns.h src/table/record.c src/table/record.h \
+	src/table/registry.c src/table/registry.h src/table/reject.c src/table/reject.h \
+	src/table/repeats.c src/table/repeats.h src/table/retype.c src/table/retype.h \
+	src/table/rounding.c src/table/rounding.h src/table/row.h src/table/row_path.c \
+	src/table/row_path.h src/table/row_scores.c src/table/row_scores.h src/table/scenes.c \
+	src/table/scenes.h src/table/scores.c src/table/scores.h src/table/sidecars.c \
+	src/table/sidecars.h src/table/stream.c src/table/stream.h src/table/template.c \
+	src/table/template.h src/table/value.c src/table/value.h src/table/writer.c \
+	src/table/writer.h \
+	src/table/csv/as_list.c src/table/csv/as_list.h src/table/csv/output.c \
+	src/table/csv/output.h src/table/csv/reader.c src/table/csv/reader.h \
+	src/table/csv/splitter.c src/table/csv/splitter.h src/table/csv/tsv_style.c \
+	src/table/csv/tsv_style.h \
+	src/table/parquet/feed.c src/table/parquet/feed.h src/table/parquet/parts.c \
+	src/table/parquet/parts.h src/table/parquet/protocol.c src/table/parquet/protocol.h \
+	src/table/parquet/rows.c src/table/parquet/rows.h src/table/parquet/scalars.c \
+	src/table/parquet/scalars.h src/table/parquet/server.c src/table/parquet/server.h \
+	src/table/parquet/table.c src/table/parquet/table.h src/table/parquet/times.c \
+	src/table/parquet/times.h src/table/parquet/video_column.c \
+	src/table/parquet/video_column.h \
+	src/table/parquet/out/chunk.c src/table/parquet/out/chunk.h src/table/parquet/out/file.c \
+	src/table/parquet/out/file.h src/table/parquet/out/shred.c src/table/parquet/out/shred.h \
+	src/table/parquet/out/thrift_out.c src/table/parquet/out/thrift_out.h \
+	src/table/parquet/out/types.c src/table/parquet/out/types.h \
+	src/text/buffer.c src/text/buffer.h src/text/decimal.c src/text/decimal.h src/text/files.c \
+	src/text/files.h src/text/json.h src/text/json_write.c src/text/print.c src/text/print.h \
+	src/text/real.c src/text/real.h src/text/running_hash.h
+
+command_sources = \
+	src/cli/arguments.c src/cli/command.h src/cli/help.c src/cli/launch.c src/cli/launch.h \
+	src/cli/options.c src/cli/progress.c src/cli/progress.h src/cli/terminal.c \
+	src/cli/terminal.h src/cli/version.c src/cli/version.h \
+	src/cli/commands/extract.c src/cli/commands/extract_ahead.c \
+	src/cli/commands/extract_ahead.h src/cli/commands/extract_task.c \
+	src/cli/commands/extract_task.h src/cli/commands/merge.c src/cli/commands/report.c \
+	src/cli/commands/reuse_notes.c src/cli/commands/reuse_notes.h \
+	src/cli/commands/reuse_options.c src/cli/commands/reuse_options.h \
+	src/cli/commands/sample.c src/cli/commands/sample.h src/cli/commands/scene_options.c \
+	src/cli/commands/scene_options.h src/cli/commands/statistics.c \
+	src/cli/commands/statistics.h src/cli/commands/status.c src/cli/commands/verify.c \
+	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
+	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
+	src/cli/pictures/font.c src/cli/pictures/font.h src/cli/pictures/names.c \
+	src/cli/pictures/names.h src/cli/pictures/npy.c src/cli/pictures/npy.h \
+	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
+	src/job/feeder.c src/job/feeder.h src/job/group.c src/job/group.h src/job/job.h \
+	src/job/outputs.c src/job/outputs.h src/job/run.c src/job/run.h src/job/supervisor.c \
+	src/job/supervisor.h \
+	src/job/journal/conversion.c src/job/journal/conversion.h src/job/journal/journal.c \
+	src/job/journal/journal.h src/job/journal/merge.c src/job/journal/merge.h \
+	src/job/journal/replaceable.c src/job/journal/replaceable.h src/job/journal/saver.c \
+	src/job/journal/saver.h src/job/journal/settings.c src/job/journal/settings.h \
+	src/job/journal/shards.c src/job/journal/shards.h src/job/journal/sink.c \
+	src/job/journal/sink.h src/job/journal/state.c src/job/journal/state.h \
+	src/job/os/cpus.c src/job/os/cpus.h src/job/os/host.c src/job/os/host.h \
+	src/job/os/signals.c src/job/os/signals.h src/job/os/thread.c src/job/os/thread.h \
+	src/job/pool/archive_lister.c src/job/pool/archive_lister.h src/job/pool/batch.c \
+	src/job/pool/batch.h src/job/pool/fork_server.c src/job/pool/fork_server.h \
+	src/job/pool/mount_check.c src/job/pool/mount_check.h src/job/pool/pace.h \
+	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/protocol.h src/job/pool/queue.c \
+	src/job/pool/queue.h src/job/pool/results.c src/job/pool/results.h src/job/pool/runner.c \
+	src/job/pool/runner.h src/job/pool/serve.c src/job/pool/serve.h src/job/pool/tally.h \
+	src/job/pool/task.c src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h
+
+python_sources = \
+	src/python/binding.h src/python/call.h src/python/cursor.c src/python/settings.c \
+	src/python/settings.h src/python/table.c src/python/table.h src/python/url.c
