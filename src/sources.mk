@@ -97,10 +97,10 @@ api_sources = \
 	src/lib/api/version.c
 
 dataset_sources = \
-	src/dataset/given_options.c src/dataset/given_options.h src/dataset/kept_clips.c \
-	src/dataset/kept_clips.h src/dataset/match.c src/dataset/match.h \
-	src/dataset/sample_columns.c src/dataset/sample_columns.h src/dataset/sample_settings.h \
-	src/dataset/sample_task.c src/dataset/sample_task.h \
+	src/dataset/choices.c src/dataset/choices.h src/dataset/columns.c src/dataset/columns.h \
+	src/dataset/dataset.c src/dataset/dataset.h src/dataset/kept_clips.c \
+	src/dataset/kept_clips.h src/dataset/match.c src/dataset/match.h src/dataset/sample.c \
+	src/dataset/sample.h src/dataset/settings.h \
 	src/dataset/config/block.c src/dataset/config/config.c src/dataset/config/config.h \
 	src/dataset/config/yaml_nodes.c src/dataset/config/yaml_nodes.h \
 	src/dataset/input/enumerator.c src/dataset/input/enumerator.h src/dataset/input/listing.c \
@@ -187,4 +187,4 @@ command_sources = \
 
 python_sources = \
 	src/python/binding.h src/python/call.h src/python/cursor.c src/python/settings.c \
-	src/python/settings.h src/python/table.c src/python/table.h src/python/url.c
+	src/python/settings.h src/python/url.c

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "lib/remote/remote.h"
 #include "lib/util/nearest.h"
 #include "lib/util/path.h"

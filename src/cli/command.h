@@ -3,7 +3,7 @@
 #define FP_CLI_COMMAND_H
 
 #include "dataset/input/shard.h"
-#include "dataset/sample_settings.h"
+#include "dataset/settings.h"
 #include "lib/sampler/choices.h"
 #include "lib/video/image.h"
 #include "table/filter.h"

@@ -10,7 +10,7 @@
 #include "cli/progress.h"
 #include "cli/terminal.h"
 #include "cli/version.h"
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "job/journal/shards.h"
 #include "job/run.h"
 #include "lib/remote/remote.h"

@@ -3,10 +3,10 @@
 
 #include "dataset/input/wire.h"
 #include "dataset/match.h"
-#include "dataset/sample_task.h"
+#include "dataset/sample.h"
 #include "lib/api/handle.h"
 #include "python/call.h"
-#include "python/table.h"
+#include "dataset/dataset.h"
 #include "table/parse.h"
 #include "table/reject.h"
 #include "table/retype.h"

@@ -1,6 +1,6 @@
 #include "python/settings.h"
 
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "lib/util/nearest.h"
 
 /* They say where the inputs and the records are, or how a job runs. */

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "dataset/config/config.h"
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "fuzz.h"
 #include "job/journal/state.h"
 #include "lib/io/in_memory.h"

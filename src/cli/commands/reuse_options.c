@@ -1,6 +1,6 @@
 #include "cli/commands/reuse_options.h"
 
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "dataset/reuse/probed_with.h"
 
 /* It changes no record, so a resumed job may have another or none. */

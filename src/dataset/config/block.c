@@ -4,7 +4,7 @@
 
 #include "dataset/config/config.h"
 #include "dataset/config/yaml_nodes.h"
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "lib/sampler/sampler.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "dataset/config/yaml_nodes.h"
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 #include "lib/io/file.h"
 #include "text/files.h"
 

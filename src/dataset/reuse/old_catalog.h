@@ -4,7 +4,7 @@
 
 #include "dataset/input/preview.h"
 #include "dataset/reuse/file_map.h"
-#include "dataset/sample_settings.h"
+#include "dataset/settings.h"
 
 /* Fills a zeroed map with packed fp_old_videos, and says which rows it passed over. Of one
  * catalog's rows with the same key, the last counts. */

@@ -3,7 +3,7 @@
 #ifndef FP_DATASET_REUSE_PROBED_WITH_H
 #define FP_DATASET_REUSE_PROBED_WITH_H
 
-#include "dataset/sample_settings.h"
+#include "dataset/settings.h"
 #include "table/filter.h"
 #include "table/inputs.h"
 

@@ -4,7 +4,7 @@
 
 #include "dataset/reuse/file_map.h"
 #include "dataset/reuse/old_video.h"
-#include "dataset/sample_settings.h"
+#include "dataset/settings.h"
 #include "job/pool/task.h"
 
 /* Start with a zeroed one, and have fp_old_catalog_load fill its catalog. */

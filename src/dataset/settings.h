@@ -1,6 +1,6 @@
 /* What `sample` and `probe` are asked for, and which fields their records then have. */
-#ifndef FP_DATASET_SAMPLE_SETTINGS_H
-#define FP_DATASET_SAMPLE_SETTINGS_H
+#ifndef FP_DATASET_SETTINGS_H
+#define FP_DATASET_SETTINGS_H
 
 #include "lib/analysis/analysis.h"
 #include "lib/sampler/plan.h"

@@ -1,10 +1,10 @@
-#include "dataset/sample_task.h"
+#include "dataset/sample.h"
 
 #include <stdlib.h>
 
 #include "dataset/reuse/old_catalog.h"
 #include "dataset/reuse/probed_with.h"
-#include "dataset/sample_columns.h"
+#include "dataset/columns.h"
 #include "lib/video/numbering.h"
 #include "table/registry.h"
 #include "table/scenes.h"

@@ -1,6 +1,6 @@
 /* A table's parts, for its cursors. */
-#ifndef FP_PYTHON_TABLE_H
-#define FP_PYTHON_TABLE_H
+#ifndef FP_DATASET_DATASET_H
+#define FP_DATASET_DATASET_H
 
 #include "cli/command.h"
 #include "lib/io/directory.h"

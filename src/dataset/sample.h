@@ -1,10 +1,10 @@
 /* The task of `sample`, and of `probe`, which is the same without a sampler. */
-#ifndef FP_DATASET_SAMPLE_TASK_H
-#define FP_DATASET_SAMPLE_TASK_H
+#ifndef FP_DATASET_SAMPLE_H
+#define FP_DATASET_SAMPLE_H
 
 #include "dataset/kept_clips.h"
 #include "dataset/reuse/reuse.h"
-#include "dataset/sample_settings.h"
+#include "dataset/settings.h"
 #include "job/pool/task.h"
 #include "lib/sampler/draw.h"
 #include "lib/video/video.h"

@@ -1,6 +1,6 @@
 /* The options as the command line, a preset and a config gave them. */
-#ifndef FP_DATASET_GIVEN_OPTIONS_H
-#define FP_DATASET_GIVEN_OPTIONS_H
+#ifndef FP_DATASET_CHOICES_H
+#define FP_DATASET_CHOICES_H
 
 #include "lib/sampler/choices.h"
 #include "text/buffer.h"

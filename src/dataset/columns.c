@@ -1,4 +1,4 @@
-#include "dataset/sample_columns.h"
+#include "dataset/columns.h"
 
 #include "lib/util/hash.h"
 #include "table/writer.h"

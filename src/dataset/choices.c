@@ -1,4 +1,4 @@
-#include "dataset/given_options.h"
+#include "dataset/choices.h"
 
 #include <stdlib.h>
 

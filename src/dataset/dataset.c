@@ -1,5 +1,5 @@
 /* Reads all of a command's inputs into memory, so that any of them can be had by its number. */
-#include "python/table.h"
+#include "dataset/dataset.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "cli/commands/sample.h"
 #include "cli/launch.h"
 #include "dataset/input/enumerator.h"
-#include "dataset/sample_task.h"
+#include "dataset/sample.h"
 #include "job/pool/archive_lister.h"
 #include "lib/io/registry.h"
 #include "python/call.h"
