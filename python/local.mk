@@ -8,7 +8,7 @@ EXTRA_DIST += $(python_files)
 ## -Bsymbolic keeps its calls within it, in a process that has libframepick.so.1 too.
 noinst_PROGRAMS += python/framepick/libframepick-python.so
 python_framepick_libframepick_python_so_SOURCES = $(api_sources) $(python_sources)
-python_framepick_libframepick_python_so_LDADD = libdataset.a libcommand.a $(dataset_libs)
+python_framepick_libframepick_python_so_LDADD = $(dataset_libs)
 python_framepick_libframepick_python_so_LDFLAGS = -shared -Wl,-Bsymbolic
 
 .PHONY: python-package clean-python-package

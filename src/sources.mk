@@ -98,9 +98,10 @@ api_sources = \
 
 dataset_sources = \
 	src/dataset/choices.c src/dataset/choices.h src/dataset/columns.c src/dataset/columns.h \
-	src/dataset/dataset.c src/dataset/dataset.h src/dataset/kept_clips.c \
-	src/dataset/kept_clips.h src/dataset/match.c src/dataset/match.h src/dataset/sample.c \
-	src/dataset/sample.h src/dataset/settings.h \
+	src/dataset/dataset.c src/dataset/dataset.h src/dataset/match.c src/dataset/match.h \
+	src/dataset/option_tables.c src/dataset/options.c src/dataset/options.h \
+	src/dataset/prepare.c src/dataset/prepare.h src/dataset/row_reader.c \
+	src/dataset/row_reader.h src/dataset/sample.c src/dataset/sample.h src/dataset/settings.h \
 	src/dataset/config/block.c src/dataset/config/config.c src/dataset/config/config.h \
 	src/dataset/config/yaml_nodes.c src/dataset/config/yaml_nodes.h \
 	src/dataset/input/enumerator.c src/dataset/input/enumerator.h src/dataset/input/listing.c \
@@ -156,11 +157,10 @@ command_sources = \
 	src/cli/commands/extract.c src/cli/commands/extract_ahead.c \
 	src/cli/commands/extract_ahead.h src/cli/commands/extract_task.c \
 	src/cli/commands/extract_task.h src/cli/commands/merge.c src/cli/commands/report.c \
-	src/cli/commands/reuse_notes.c src/cli/commands/reuse_notes.h \
-	src/cli/commands/reuse_options.c src/cli/commands/reuse_options.h \
-	src/cli/commands/sample.c src/cli/commands/sample.h src/cli/commands/scene_options.c \
-	src/cli/commands/scene_options.h src/cli/commands/statistics.c \
-	src/cli/commands/statistics.h src/cli/commands/status.c src/cli/commands/verify.c \
+	src/cli/commands/reuse_notes.c src/cli/commands/reuse_notes.h src/cli/commands/sample.c \
+	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
+	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
+	src/cli/commands/verify.c \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
 	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
 	src/cli/pictures/font.c src/cli/pictures/font.h src/cli/pictures/names.c \
@@ -186,5 +186,4 @@ command_sources = \
 	src/job/pool/task.c src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h
 
 python_sources = \
-	src/python/binding.h src/python/call.h src/python/cursor.c src/python/settings.c \
-	src/python/settings.h src/python/url.c
+	src/python/binding.c src/python/binding.h

@@ -92,7 +92,10 @@ class Table:
     def cursor(self) -> int:
         if not hasattr(self._of_thread, "cursor"):
             table = self._loaded = self._loaded or self._load_again()
-            made = lib.fp_cursor_new(table.handle)
+            failure = Failure()
+            made = lib.fp_cursor_new(table.handle, failure)
+            if not made:
+                raise error_of(failure)
             self._of_thread.cursor = _Owned(made, lib.fp_cursor_free, table)
         handle: int = self._of_thread.cursor.handle
         return handle

@@ -114,8 +114,7 @@ class Dataset:
         """For each row that the sampler rejects at this epoch, why."""
         for row in np.flatnonzero(self._failures):
             failure = Failure()
-            lib.fp_cursor_records(self._table.cursor, int(row), self.epoch, failure)
-            if failure.cause:
+            if not lib.fp_cursor_check(self._table.cursor, int(row), self.epoch, failure):
                 yield error_of(failure)
 
     def __len__(self) -> int:
@@ -129,14 +128,13 @@ class Dataset:
         number %= len(self)
         starts = self._numbering.starts
         row = int(np.searchsorted(starts, number, side="right")) - 1
+        first, end = map(int, starts[row : row + 2])
         failure = Failure()
-        lines = lib.fp_cursor_records(self._table.cursor, row, self.epoch, failure).splitlines()
-        if len(lines) == starts[row + 1] - starts[row]:
-            return parse_record(lines[number - starts[row]])
-        if failure.cause:
+        cursor = self._table.cursor
+        line = lib.fp_cursor_record(cursor, row, self.epoch, number - first, end - first, failure)
+        if not line:
             raise error_of(failure)
-        path = parse_record(lines[0])["path"]
-        raise error("mismatch", f"{path}: mismatch: it has changed since the epoch was set")
+        return parse_record(line)
 
     def __getitem__(self, item: SupportsIndex) -> Record:
         record = self.record(item)

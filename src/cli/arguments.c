@@ -5,7 +5,6 @@
 
 #include "cli/command.h"
 #include "dataset/choices.h"
-#include "lib/remote/remote.h"
 #include "lib/util/nearest.h"
 #include "lib/util/path.h"
 
@@ -93,12 +92,13 @@ static bool take_option(fp_arguments *arguments, const grammar *g, const char *w
     if (faulty)
         return fp_fatal(error, "%s takes no value", origin);
     const char *text = option->argument ? optarg : g->spellings[found].negated ? "false" : "true";
-    const fp_choice *earlier = fp_choices_find(&arguments->choices, option->name);
+    const fp_choice *earlier = fp_choices_find(&arguments->dataset.choices, option->name);
     bool adds_inputs = !strcmp(option->name, "from") || !strcmp(option->name, "catalog") ||
                        !strcmp(option->name, "clips");
     if (earlier && adds_inputs)
         return fp_fatal(error, "%s is given twice, and only one can be used", origin);
-    fp_choices_add(&arguments->choices, option->name, fp_text_of(text), origin, FP_FROM_FLAG);
+    fp_choices_add(&arguments->dataset.choices, option->name, fp_text_of(text), origin,
+                   FP_FROM_FLAG);
     return true;
 }
 
@@ -121,33 +121,6 @@ static bool read_words(fp_arguments *arguments, const grammar *g, int argc, char
     return true;
 }
 
-bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int argc, char **argv,
-                        fp_error *error) {
-    grammar g = {.letters = "-:"}; /* operands come in order, whatever POSIXLY_CORRECT says */
-    arguments->command = command;
-    fp_each_option(command, add_option, &g);
-    if (!read_words(arguments, &g, argc, argv, error))
-        return false;
-    arguments->help = fp_choices_find(&arguments->choices, "help");
-    return arguments->help || fp_apply_options(arguments, error);
-}
-
-static bool make_remote(fp_arguments *arguments, fp_error *error) {
-    fp_inputs *inputs = &arguments->inputs;
-    if (!inputs->prefixes.count)
-        return true;
-    if (inputs->frame_rate.num)
-        return fp_fatal(
-            error, "--frame-folders does not go with --remote: each image would cost a request");
-    double seconds =
-        arguments->timeout_seconds ? arguments->timeout_seconds : FP_USUAL_PATIENCE_SECONDS;
-    inputs->remote = fp_remote_create(inputs->prefixes.at, inputs->prefixes.count, seconds, error);
-    if (inputs->remote)
-        return true;
-    error->cause = FP_FATAL;
-    return fp_fail_in(error, "--remote");
-}
-
 /* It would otherwise become a local folder called s3: */
 static bool check_local_output(const char *option, const char *path, fp_error *error) {
     if (!path || !fp_path_is_url(fp_text_of(path)))
@@ -157,25 +130,32 @@ static bool check_local_output(const char *option, const char *path, fp_error *e
                     option);
 }
 
-bool fp_apply_options(fp_arguments *arguments, fp_error *error) {
-    for (const fp_option_group *group = arguments->command->groups; group->options; group++)
-        if (!fp_choices_apply(&arguments->choices, group->options, arguments, error))
-            return false;
+static bool check_outputs(const fp_arguments *arguments, fp_error *error) {
     if (!check_local_output("-o", arguments->output, error))
         return false;
     if (!check_local_output("--rejects", arguments->rejects, error))
         return false;
-    if (!check_local_output("-d", arguments->folder, error))
+    return check_local_output("-d", arguments->folder, error);
+}
+
+bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int argc, char **argv,
+                        fp_error *error) {
+    grammar g = {.letters = "-:"}; /* operands come in order, whatever POSIXLY_CORRECT says */
+    arguments->command = command;
+    fp_each_option(command->groups, command->takes_sampler, add_option, &g);
+    if (!read_words(arguments, &g, argc, argv, error))
         return false;
-    return make_remote(arguments, error);
+    arguments->help = fp_is_given(&arguments->dataset, "help");
+    if (arguments->help)
+        return true;
+    if (!fp_apply_options(&arguments->dataset, command->groups, error))
+        return false;
+    if (!check_outputs(arguments, error))
+        return false;
+    return fp_connect_remote(&arguments->dataset, arguments->timeout_seconds, error);
 }
 
 void fp_arguments_free(fp_arguments *arguments) {
-    fp_choices_free(&arguments->choices);
-    fp_plan_clear(&arguments->sampling.plan);
+    fp_dataset_options_free(&arguments->dataset);
     free(arguments->operands.at);
-    free(arguments->inputs.prefixes.at);
-    free(arguments->sampling.reuse.at);
-    fp_remote_destroy(arguments->inputs.remote);
-    free(arguments->inputs.clips.at);
 }

@@ -2,13 +2,9 @@
 #ifndef FP_CLI_COMMAND_H
 #define FP_CLI_COMMAND_H
 
-#include "dataset/input/shard.h"
-#include "dataset/settings.h"
-#include "lib/sampler/choices.h"
+#include "dataset/options.h"
 #include "lib/video/image.h"
-#include "table/filter.h"
 #include "table/format.h"
-#include "table/inputs.h"
 
 enum { FP_EXIT_OK, FP_EXIT_SOME_FAILED, FP_EXIT_TROUBLE, FP_EXIT_RUNNING, FP_EXIT_STUCK };
 
@@ -19,34 +15,22 @@ typedef struct fp_command fp_command;
 
 /* Every option but the samplers' own. Strings are NULL where the option was not given. */
 typedef struct {
+    fp_dataset_options dataset; /* first, so that its tables' offsets hold here too */
     const fp_command *command;
-    fp_choices choices; /* every option as it was given */
     struct {
         char **at;
         size_t count, capacity;
     } operands;
 
-    const char *sampler, *config, *dataset, *clips, *from, *catalog;
-    int preset;
-    fp_sample_settings sampling;
-    fp_inputs inputs;
-    fp_filter filter;
-
+    const char *from, *catalog;
     const char *output, *rejects, *folder;
     int format, picture_kind, progress;
     const fp_format *output_format; /* where the command chooses one */
     fp_shape shape;
-    fp_shard shard;
-    int shard_rule; /* an fp_shard_rule */
     int64_t jobs;
     double timeout_seconds;
     bool raw_cells, json, resume, in_process, quiet, help;
 } fp_arguments;
-
-typedef struct {
-    const char *title; /* NULL goes on under the one before */
-    const fp_option *options;
-} fp_option_group;
 
 struct fp_command {
     const char *name, *operands, *summary;
@@ -63,40 +47,26 @@ extern const fp_command fp_sample_command, fp_probe_command, fp_status_command, 
     fp_verify_command, fp_extract_command, fp_report_command;
 
 /* Tables that several commands share. */
-extern const fp_option fp_list_options[], fp_clip_options[], fp_root_options[], fp_column_options[],
-    fp_frame_options[], fp_format_options[], fp_count_options[], fp_output_options[],
-    fp_reject_options[], fp_pool_options[], fp_batch_options[], fp_quiet_options[],
+extern const fp_option fp_list_options[], fp_format_options[], fp_output_options[],
+    fp_reject_options[], fp_pool_options[], fp_resume_options[], fp_quiet_options[],
     fp_json_options[], fp_help_options[];
 
 /* clang-format off */
 #define FP_MANIFEST_GROUPS \
     {"Input", fp_root_options}, {NULL, fp_column_options}, {NULL, fp_frame_options}, \
     {"Counting", fp_count_options}, \
-    {"Output", fp_output_options}, {NULL, fp_reject_options}
+    {"Output", fp_output_options}, {NULL, fp_reject_options}, {NULL, fp_raw_name_options}
 #define FP_RUN_GROUPS \
-    {"Run", fp_pool_options}, {NULL, fp_batch_options}, {NULL, fp_quiet_options}, \
-    {NULL, fp_help_options}
+    {"Run", fp_pool_options}, {NULL, fp_resume_options}, {NULL, fp_shard_options}, \
+    {NULL, fp_quiet_options}, {NULL, fp_help_options}
 /* clang-format on */
 
 #define FP_AT(member) .offset = offsetof(fp_arguments, member)
-
-/* An fp_option's `parse`, for an fp_strings. */
-bool fp_add_string(void *field, const char *string, fp_error *error);
-
-/* Calls `visit` for each of a command's options, the samplers' included, once for each name. */
-void fp_each_option(const fp_command *command,
-                    void (*visit)(void *context, const fp_option *option), void *context);
-
-/* Among the command's own options, which leaves out the samplers'. */
-const fp_option *fp_command_option(const fp_command *command, const char *name);
 
 /* Fills zeroed arguments from the words after the command's name. It sets each option but the
  * samplers', which wait in `choices`. */
 bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int argc, char **argv,
                         fp_error *error);
-
-/* The last step of that: sets the command's own options from `choices`. */
-bool fp_apply_options(fp_arguments *arguments, fp_error *error);
 
 void fp_arguments_free(fp_arguments *arguments);
 

@@ -30,7 +30,7 @@ static void print_values(void *context, const fp_option *option) {
         return;
     }
     printf(") words=\"");
-    bool own = fp_command_option(command, option->name);
+    bool own = fp_find_option(command->groups, option->name);
     print_choices(own ? option : NULL);
     for (const fp_sampler *const *sampler = fp_samplers; *sampler; sampler++)
         if (!strcmp(option->name, "sampler"))
@@ -55,9 +55,10 @@ int main(void) {
     printf("\" ;;\n");
     for (const fp_command *const *command = fp_commands; *command; command++) {
         printf("    *:%s)\n        case $previous in\n", (*command)->name);
-        fp_each_option(*command, print_values, (void *)*command);
+        fp_each_option((*command)->groups, (*command)->takes_sampler, print_values,
+                       (void *)*command);
         printf("        *) [[ $current == -* ]] || return 0\n            words=\"");
-        fp_each_option(*command, print_name, NULL);
+        fp_each_option((*command)->groups, (*command)->takes_sampler, print_name, NULL);
         printf("\" ;;\n        esac ;;\n");
     }
     printf("    esac\n"

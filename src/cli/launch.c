@@ -11,45 +11,22 @@
 #include "cli/terminal.h"
 #include "cli/version.h"
 #include "dataset/choices.h"
+#include "dataset/prepare.h"
 #include "job/journal/shards.h"
 #include "job/run.h"
 #include "lib/remote/remote.h"
 #include "lib/remote/secrets.h"
 #include "lib/util/clock.h"
 #include "table/registry.h"
-#include "table/template.h"
 
 bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
     size_t count = arguments->operands.count;
     if (count > 1 || (!count && isatty(STDIN_FILENO)))
         return fp_fatal(error, "%s takes one MANIFEST; - is standard input",
                         arguments->command->name);
-    arguments->inputs.list = count ? arguments->operands.at[0] : "-";
-    arguments->inputs.rows = FP_ROWS_ARE_RECORDS;
+    arguments->dataset.inputs.list = count ? arguments->operands.at[0] : "-";
+    arguments->dataset.inputs.rows = FP_ROWS_ARE_RECORDS;
     return true;
-}
-
-bool fp_prepare_layout(const fp_arguments *arguments, fp_layout *layout, fp_error *error) {
-    const fp_inputs *inputs = layout->inputs = &arguments->inputs;
-    fp_names_start(&layout->names);
-    for (const fp_sampler *const *sampler = fp_samplers; *sampler; sampler++)
-        for (const fp_sampler_field *field = (*sampler)->fields; field && field->name; field++)
-            fp_names_reserve(&layout->names, fp_text_of(field->name), FP_SAMPLERS_OWN);
-    const fp_added_fields *added = &arguments->sampling.added;
-    for (size_t i = 0; i < added->count; i++)
-        fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
-    if (fp_field_is_in(added->set, FP_VERSION)) /* also where no record has it */
-        fp_names_reserve(&layout->names, fp_fields[FP_PROBED_WITH].name, FP_PROBED_WITH);
-    if (fp_analyses_videos(&arguments->sampling))
-        for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
-            fp_names_reserve(&layout->names, fp_fields[field].name, field);
-    layout->filter = arguments->filter;
-    fp_filter_classify(&layout->filter, &layout->names);
-
-    if (inputs->path_template && !fp_template_check(inputs->path_template, error))
-        return fp_fail_in(error, "--path-template");
-    return !inputs->scenes || fp_template_check(inputs->scenes, error) ||
-           fp_fail_in(error, "--scenes");
 }
 
 /* *name is for free(), and stays NULL without a pattern. */
@@ -71,12 +48,12 @@ static void put_settings(fp_buffer *out, const fp_arguments *arguments, fp_text 
     fp_put_ffmpeg_version(out);
     fp_put_char(out, '"');
     fp_put_text(out, more);
-    if (arguments->shard.count && arguments->shard_rule == FP_SHARD_BY_CONTAINER)
+    if (arguments->dataset.shard.count && arguments->dataset.shard_rule == FP_SHARD_BY_CONTAINER)
         fp_put_string(out, ",\"--shard-by\":\"container\"");
     for (const fp_option_group *group = arguments->command->groups; group->options; group++)
-        fp_choices_describe(&arguments->choices, group->options, out);
+        fp_choices_describe(&arguments->dataset.choices, group->options, out);
     fp_put_char(out, '}');
-    if (arguments->inputs.remote)
+    if (arguments->dataset.inputs.remote)
         out->size = fp_remove_secrets(out->data, out->size);
 }
 
@@ -106,7 +83,7 @@ static void put_traffic(fp_buffer *out, fp_traffic traffic) {
 static void sum_up(const fp_arguments *arguments, const fp_outcome *outcome, double seconds) {
     fp_buffer line = {0};
     fp_put_tally(&line, &outcome->tally);
-    if (arguments->sampling.reuse.count)
+    if (arguments->dataset.sampling.reuse.count)
         fp_put_format(&line, ", %" PRId64 " reused", outcome->tally.reused);
     if (outcome->resumed_inputs)
         fp_put_format(&line, "; %" PRId64 " done before, the rest", outcome->resumed_inputs);
@@ -115,8 +92,8 @@ static void sum_up(const fp_arguments *arguments, const fp_outcome *outcome, dou
         fp_put_format(&line, "%.2fs", seconds);
     else
         fp_put_duration(&line, seconds);
-    if (arguments->inputs.remote)
-        put_traffic(&line, fp_remote_traffic(arguments->inputs.remote));
+    if (arguments->dataset.inputs.remote)
+        put_traffic(&line, fp_remote_traffic(arguments->dataset.inputs.remote));
     fp_say("%s", fp_buffer_string(&line));
     fp_buffer_free(&line);
 }
@@ -130,7 +107,8 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     fp_meter_close(&meter);
     if (finished) {
         if (job->reused->count)
-            fp_say_reuse_notes(job->reused, &arguments->inputs, job->destination.output, &outcome);
+            fp_say_reuse_notes(job->reused, &arguments->dataset.inputs, job->destination.output,
+                               &outcome);
         if (!arguments->quiet)
             sum_up(arguments, &outcome, fp_now() - start);
         return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;
@@ -159,9 +137,9 @@ int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settin
     fp_layout layout = {0};
     char *output = NULL, *rejects = NULL;
     int status = FP_EXIT_TROUBLE;
-    if (fp_prepare_layout(arguments, &layout, error) &&
-        name_output(arguments->output, arguments->shard, &output, error) &&
-        name_output(arguments->rejects, arguments->shard, &rejects, error)) {
+    if (fp_prepare_layout(&arguments->dataset, &layout, error) &&
+        name_output(arguments->output, arguments->dataset.shard, &output, error) &&
+        name_output(arguments->rejects, arguments->dataset.shard, &rejects, error)) {
         fp_job job = {
             .layout = &layout,
             .task = task,
@@ -172,12 +150,12 @@ int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settin
                             .rejects_name_shard =
                                 rejects && strcmp(rejects, arguments->rejects) != 0,
                             .resume = arguments->resume,
-                            .refreshes = arguments->sampling.reuse.count,
+                            .refreshes = arguments->dataset.sampling.reuse.count,
                             .lists_failures = task->rejects_are_records,
-                            .shard = arguments->shard},
-            .shard_rule = (fp_shard_rule)arguments->shard_rule,
-            .config = arguments->config,
-            .reused = &arguments->sampling.reuse,
+                            .shard = arguments->dataset.shard},
+            .shard_rule = (fp_shard_rule)arguments->dataset.shard_rule,
+            .config = arguments->dataset.config,
+            .reused = &arguments->dataset.sampling.reuse,
             .jobs = (size_t)arguments->jobs,
             .in_process = arguments->in_process,
             .timeout_seconds = arguments->timeout_seconds,

@@ -1,10 +1,12 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "cli/version.h"
+#include "job/pool/worker.h"
 #include "lib/util/nearest.h"
 #include "text/files.h"
 
@@ -13,6 +15,11 @@ static void reserve_standard_descriptors(void) {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 && errno == EBADF && open("/dev/null", O_RDONLY) < 0)
             _exit(FP_EXIT_TROUBLE);
+}
+
+static void exit_out_of_memory(void) {
+    fputs("framepick: out of memory\n", stderr);
+    _exit(FP_EXIT_OUT_OF_MEMORY);
 }
 
 static const fp_command *find_command(const char *name, fp_error *error) {
@@ -61,6 +68,7 @@ int main(int argc, char **argv) {
     fp_buffer out = {0};
     fp_error error = {0};
     reserve_standard_descriptors();
+    fp_set_memory_handler(exit_out_of_memory);
     fp_capture_ffmpeg_log();
     int status = run(argc, argv, &arguments, &out, &error);
     if (status == FP_EXIT_TROUBLE && error.message[0])

@@ -1,32 +1,117 @@
-/* Reads all of a command's inputs into memory, so that any of them can be had by its number. */
 #include "dataset/dataset.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "cli/commands/sample.h"
-#include "cli/launch.h"
+#include "dataset/choices.h"
+#include "dataset/columns.h"
 #include "dataset/input/enumerator.h"
-#include "dataset/sample.h"
-#include "job/pool/archive_lister.h"
+#include "dataset/prepare.h"
 #include "lib/io/registry.h"
-#include "python/call.h"
-#include "python/settings.h"
+#include "lib/util/nearest.h"
 #include "table/list.h"
 #include "table/parse.h"
+
+static const fp_option_group sampling_groups[] = {
+    {.options = fp_sampler_options},
+    {.options = fp_video_options},
+    {.options = fp_root_options},
+    {.options = fp_column_options},
+    {.options = fp_frame_options},
+    {.options = fp_clip_options},
+    {.options = fp_scene_options},
+    {.options = fp_count_options},
+    {.options = fp_add_options},
+    {.options = fp_raw_name_options},
+    {.options = fp_timestamp_options},
+    {.options = fp_shard_options},
+    {0},
+};
+
+static const fp_option_group manifest_groups[] = {
+    {.options = fp_root_options},
+    {.options = fp_column_options},
+    {.options = fp_frame_options},
+    {.options = fp_count_options},
+    {.options = fp_raw_name_options},
+    {.options = fp_shard_options},
+    {0},
+};
+
+/* They say where the inputs and the records are, or how a job runs. */
+static const char *const command_only_options[] = {
+    "from",       "catalog", "null",     "epoch",  "fields", "format",
+    "raw-cells",  "output",  "rejects",  "resume", "reuse",  "jobs",
+    "in-process", "timeout", "progress", "quiet",  "help",
+};
 
 /* Where the command line would have the source. */
 typedef enum { AS_MANIFEST, AS_CATALOG, AS_LIST, AS_PATH } source_role;
 
 typedef struct {
-    const char *source; /* or NULL */
-    const fp_setting *settings;
-    size_t count;
-} request;
+    const char *name;
+    const fp_option *found;
+    fp_nearest nearest;
+} option_search;
+
+static void consider_option(void *context, const fp_option *option) {
+    option_search *search = context;
+    if (fp_is_called(option->name, search->name))
+        search->found = option;
+    fp_nearest_offer(&search->nearest, fp_text_of(option->name));
+}
+
+static bool add_setting(fp_choices *choices, const fp_option_group *groups, fp_setting setting,
+                        fp_error *error) {
+    for (size_t i = 0; i < FP_COUNT(command_only_options); i++)
+        if (fp_is_called(command_only_options[i], setting.name))
+            return fp_fatal(error, "'%s' is an option of the command only", setting.name);
+    option_search search = {.name = setting.name, .nearest.typed = fp_text_of(setting.name)};
+    fp_each_option(groups, groups == sampling_groups, consider_option, &search);
+    if (!search.found) {
+        fp_error_set(error, FP_FATAL, "there is no option '%.100s'", setting.name);
+        fp_nearest_suggest(&search.nearest, "", error);
+        return false;
+    }
+    fp_choices_add(choices, search.found->name, fp_text_of(setting.value), setting.name,
+                   FP_FROM_FLAG);
+    return true;
+}
+
+static void name_inputs(fp_dataset *dataset, source_role role) {
+    fp_inputs *inputs = &dataset->options.inputs;
+    if (role == AS_PATH) {
+        inputs->paths = &dataset->source;
+        inputs->path_count = 1;
+    } else {
+        inputs->list = dataset->source;
+    }
+    if (role == AS_MANIFEST)
+        inputs->rows = FP_ROWS_ARE_RECORDS;
+    else if (role == AS_CATALOG)
+        inputs->rows = FP_ROWS_HOLD_FACTS;
+}
+
+static bool take_options(fp_dataset *dataset, const fp_dataset_request *request, source_role role,
+                         fp_error *error) {
+    fp_dataset_options *options = &dataset->options;
+    const fp_option_group *groups = request->samples ? sampling_groups : manifest_groups;
+    for (size_t i = 0; i < request->setting_count; i++)
+        if (!add_setting(&options->choices, groups, request->settings[i], error))
+            return false;
+    if (!fp_apply_options(options, groups, error) || !fp_connect_remote(options, 0, error))
+        return false;
+    name_inputs(dataset, role);
+    if (request->samples && !fp_choose_sampler(options, groups, error))
+        return false;
+    if (request->samples && !fp_check_sampling(options, error))
+        return false;
+    return fp_prepare_layout(options, &dataset->layout, error);
+}
 
 typedef struct {
-    fp_table *table;
+    fp_dataset *dataset;
     fp_enumerator enumerator;
     bool awaits_frames; /* no row has shown yet that this is a catalog */
 } reading;
@@ -41,8 +126,8 @@ static bool keep_item(void *context, const fp_item *item, bool own) {
         r->awaits_frames = false;
     }
     if (own) {
-        fp_ints_add(&r->table->starts, (int64_t)r->table->items.size);
-        fp_wire_put(&r->table->items, item, r->enumerator.position);
+        fp_ints_add(&r->dataset->starts, (int64_t)r->dataset->items.size);
+        fp_wire_put(&r->dataset->items, item, r->enumerator.position);
     }
     return true;
 }
@@ -51,80 +136,55 @@ static bool keep_waiting(void *context) {
     return true;
 }
 
-static bool keep_items(fp_table *table, const fp_preview *preview, fp_error *error) {
-    const fp_arguments *arguments = &table->arguments;
-    reading r = {.table = table, .awaits_frames = arguments->catalog};
-    r.enumerator = (fp_enumerator){.parser.layout = &table->layout,
-                                   .shard = arguments->shard,
-                                   .shard_rule = (fp_shard_rule)arguments->shard_rule,
+static bool keep_items(fp_dataset *dataset, const fp_preview *preview, fp_error *error) {
+    const fp_dataset_options *options = &dataset->options;
+    reading r = {.dataset = dataset, .awaits_frames = options->inputs.rows == FP_ROWS_HOLD_FACTS};
+    r.enumerator = (fp_enumerator){.parser.layout = &dataset->layout,
+                                   .shard = options->shard,
+                                   .shard_rule = (fp_shard_rule)options->shard_rule,
                                    .take = keep_item,
-                                   .waiter = {keep_waiting, &r},
-                                   .lister = preview->lister};
+                                   .waiter = {.call = keep_waiting, .context = &r}};
     if (!fp_enumerator_run(&r.enumerator, preview->list, preview->held, error))
         return false;
-    table->hash = r.enumerator.position.hash;
+    dataset->hash = r.enumerator.position.hash;
     return (r.enumerator.walk.found && !r.awaits_frames) ||
-           fp_fatal(error, "no inputs found in %s", table->source);
+           fp_fatal(error, "no inputs found in %s", dataset->source);
 }
 
-/* As the command does before its first row: a condition may name a field that nothing has. */
-static bool check_columns(const fp_table *table, fp_preview *preview, fp_error *error) {
-    if (!table->arguments.sampling.plan.sampler)
-        return true;
-    fp_sampling sampling = fp_sampling_to_json(&table->arguments.sampling, table->layout.inputs);
-    fp_buffer header = {0};
-    bool ok = fp_sampling_task(&sampling).begin(&sampling, preview, &header, error);
-    fp_buffer_free(&header);
-    fp_sampling_free(&sampling);
-    return ok;
-}
-
-static bool read_rows(fp_table *table, fp_error *error) {
-    fp_layout *layout = &table->layout;
-    fp_archive_lister lister = {.remote = layout->inputs->remote};
+static bool read_rows(fp_dataset *dataset, fp_error *error) {
+    const fp_sample_settings *settings = &dataset->options.sampling;
+    fp_layout *layout = &dataset->layout;
     fp_buffer held = {0};
     fp_list list;
     fp_preview preview = {.layout = layout,
                           .list = layout->inputs->list ? &list : NULL,
                           .held = &held,
-                          .lister = fp_archive_lister_calls(&lister),
-                          .waiter = {keep_waiting, NULL}};
-    bool ok = !preview.list ||
-              (fp_list_open(&list, layout->inputs, preview.waiter, preview.lister.parquet, error) &&
-               fp_layout_take(layout, &list, error));
-    ok = ok && check_columns(table, &preview, error) && keep_items(table, &preview, error);
+                          .waiter = {.call = keep_waiting}};
+    bool ok = true;
+    if (preview.list) {
+        ok = fp_list_open(&list, layout->inputs, preview.waiter, preview.lister.parquet, error);
+        ok = ok && fp_layout_take(layout, &list, error);
+    }
+    if (ok && settings->plan.sampler)
+        ok = fp_check_filter_fields(settings, &preview, error);
+    ok = ok && keep_items(dataset, &preview, error);
     if (preview.list)
         fp_list_close(&list);
     fp_buffer_free(&held);
-    fp_archive_lister_stop(&lister);
     return ok;
 }
 
-static bool settle(fp_table *table, request asked, source_role role, fp_error *error) {
-    fp_arguments *arguments = &table->arguments;
-    const fp_command *command = role == AS_MANIFEST ? &fp_verify_command : &fp_sample_command;
-    if (!fp_take_settings(arguments, command, asked.settings, asked.count, error))
+/* Drops what an earlier try has left. */
+static bool load_as(fp_dataset *dataset, const fp_dataset_request *request, source_role role,
+                    fp_error *error) {
+    fp_dataset_free(dataset);
+    dataset->source = fp_duplicate(fp_text_of(request->source ? request->source : ""));
+    if (!take_options(dataset, request, role, error))
         return false;
-    if (role == AS_CATALOG)
-        arguments->catalog = table->source;
-    else if (role == AS_LIST)
-        arguments->from = table->source;
-    else
-        *(char **)FP_APPEND(&arguments->operands) = table->source;
-    bool ok = role == AS_MANIFEST ? fp_take_manifest(arguments, error)
-                                  : fp_settle_sampling(arguments, error);
-    return ok && fp_prepare_layout(arguments, &table->layout, error);
-}
-
-static fp_table *read_as(request asked, source_role role, fp_error *error) {
-    fp_table *table = fp_allocate(1, sizeof *table);
-    table->source = fp_duplicate(fp_text_of(asked.source ? asked.source : ""));
-    if (!settle(table, asked, role, error) || (asked.source && !read_rows(table, error))) {
-        fp_table_free(table);
-        return NULL;
-    }
-    table->directory = asked.source ? fp_directory_map() : NULL;
-    return table;
+    if (!request->source)
+        return true;
+    dataset->directory = fp_directory_map();
+    return read_rows(dataset, error);
 }
 
 static bool holds_videos(const char *path, bool is_folder) {
@@ -133,83 +193,85 @@ static bool holds_videos(const char *path, bool is_folder) {
            (archive && archive != &fp_parquet_archive);
 }
 
-static bool allows_urls(request asked) {
-    for (size_t i = 0; i < asked.count; i++)
-        if (!strcmp(asked.settings[i].name, "remote"))
+static bool allows_urls(const fp_dataset_request *request) {
+    for (size_t i = 0; i < request->setting_count; i++)
+        if (!strcmp(request->settings[i].name, "remote"))
             return true;
     return false;
 }
 
 /* A URL is a folder if it ends with a slash. */
-static bool look_at_source(request asked, bool *is_folder, fp_error *error) {
-    fp_text source = fp_text_of(asked.source);
+static bool check_source(const fp_dataset_request *request, bool *is_folder, fp_error *error) {
+    fp_text source = fp_text_of(request->source);
     bool is_url = fp_path_is_url(source);
     *is_folder = is_url && source.data[source.size - 1] == '/';
-    if (is_url && allows_urls(asked))
+    if (is_url && allows_urls(request))
         return true;
     struct stat status;
-    if (stat(asked.source, &status))
+    if (stat(request->source, &status))
         return is_url ? fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE)
-                      : fp_fail(error, fp_cause_of_errno(errno), "%s: %s", asked.source,
+                      : fp_fail(error, fp_cause_of_errno(errno), "%s: %s", request->source,
                                 strerror(errno));
     *is_folder = S_ISDIR(status.st_mode);
     if (fp_text_is(source, "-") || !(S_ISREG(status.st_mode) || *is_folder))
         return fp_fatal(error, "%s: a pipe cannot be read again by each worker: save it",
-                        asked.source);
+                        request->source);
     return true;
 }
 
 /* What cannot serve as a catalog, or not for these settings, still names videos. */
-static fp_table *read_as_table(request asked, fp_error *error) {
-    fp_table *catalog = read_as(asked, AS_CATALOG, error);
-    return catalog ? catalog : read_as(asked, AS_LIST, error);
+static bool load_table(fp_dataset *dataset, const fp_dataset_request *request, fp_error *error) {
+    return load_as(dataset, request, AS_CATALOG, error) ||
+           load_as(dataset, request, AS_LIST, error);
 }
 
 /* For a folder that gave no videos. Unless it is a table, the error stays the one about those. */
-static fp_table *read_as_folder_of_parts(request asked, fp_error *error) {
+static bool load_folder_of_parts(fp_dataset *dataset, const fp_dataset_request *request,
+                                 fp_error *error) {
     fp_error of_table;
-    fp_table *table = read_as_table(asked, &of_table);
-    if (!table && fp_archive_format_of(fp_text_of(asked.source)))
+    if (load_table(dataset, request, &of_table))
+        return true;
+    if (fp_archive_format_of(fp_text_of(request->source)))
         *error = of_table;
-    return table;
+    return false;
 }
 
-static fp_table *read_source(request asked, bool samples, fp_error *error) {
+bool fp_dataset_load(fp_dataset *dataset, const fp_dataset_request *request, fp_error *error) {
     bool is_folder;
-    if (!look_at_source(asked, &is_folder, error))
-        return NULL;
-    if (!samples)
-        return read_as(asked, AS_MANIFEST, error);
-    if (holds_videos(asked.source, is_folder)) {
-        fp_table *videos = read_as(asked, AS_PATH, error);
-        return videos || !is_folder ? videos : read_as_folder_of_parts(asked, error);
-    }
-    return read_as_table(asked, error);
+    if (!request->source)
+        return load_as(dataset, request, AS_PATH, error);
+    if (!check_source(request, &is_folder, error))
+        return false;
+    if (!request->samples)
+        return load_as(dataset, request, AS_MANIFEST, error);
+    if (!holds_videos(request->source, is_folder))
+        return load_table(dataset, request, error);
+    if (load_as(dataset, request, AS_PATH, error))
+        return true;
+    return is_folder && load_folder_of_parts(dataset, request, error);
 }
 
-fp_table *fp_table_new(const char *source, bool samples, const fp_setting *settings, size_t count,
-                       fp_error *error) {
-    locale_t before = fp_enter_command();
-    request asked = {.source = source, .settings = settings, .count = count};
-    fp_table *table = source ? read_source(asked, samples, error) : read_as(asked, AS_PATH, error);
-    fp_leave_command(before, table, error);
-    return table;
+fp_row_reader fp_dataset_reader(const fp_dataset *dataset) {
+    const fp_inputs *inputs = &dataset->options.inputs;
+    return (fp_row_reader){
+        .parser.layout = &dataset->layout,
+        .opener = {.root = inputs->root, .remote = inputs->remote, .directory = dataset->directory},
+    };
 }
 
-size_t fp_table_row_count(const fp_table *table) {
-    return table->starts.count;
+fp_item fp_dataset_item(const fp_dataset *dataset, size_t row) {
+    fp_item item;
+    fp_position ignored;
+    fp_wire_get(&dataset->items, (size_t)dataset->starts.at[row], &item, &ignored);
+    return item;
 }
 
-uint64_t fp_table_hash(const fp_table *table) {
-    return table->hash;
-}
-
-void fp_table_free(fp_table *table) {
-    fp_directory_unmap(table->directory);
-    fp_ints_free(&table->starts);
-    fp_buffer_free(&table->items);
-    fp_layout_free(&table->layout);
-    fp_arguments_free(&table->arguments);
-    free(table->source);
-    free(table);
+void fp_dataset_free(fp_dataset *dataset) {
+    fp_directory_unmap(dataset->directory);
+    fp_ints_free(&dataset->starts);
+    fp_buffer_free(&dataset->items);
+    fp_layout_free(&dataset->layout);
+    fp_dataset_options_free(&dataset->options);
+    free(dataset->source);
+    *dataset = (fp_dataset){0};
 }

@@ -2,19 +2,19 @@
 
 #include <stdlib.h>
 
-#include "dataset/reuse/old_catalog.h"
 #include "dataset/reuse/probed_with.h"
-#include "dataset/columns.h"
-#include "lib/video/numbering.h"
-#include "table/registry.h"
 #include "table/scenes.h"
 
-/* The input whose records are being written. */
+/* The row whose records are being made. */
 typedef struct {
     fp_sampling *sampling;
-    fp_work *work;
-    const fp_facts *facts;
-    size_t output_start;
+    fp_row_reader *reader;
+    fp_facts facts;
+    int64_t records; /* so far, whether or not the caller wants them */
+
+    /* For fp_sample_one. A count of 0 asks for all records. */
+    int64_t wanted_number, known_count;
+    bool has_wanted;
 
     const fp_video_info *info; /* NULL for a catalog's row */
     const fp_old_video *old;   /* NULL unless it stands in for the video */
@@ -104,66 +104,75 @@ static fp_field_set fields_of_each_record(void) {
 
 /* Comes first, so that an unwanted video is neither decoded nor called too short. */
 static bool filter_video(const input *in, fp_error *error) {
-    fp_parser *parser = in->work->parser;
+    fp_parser *parser = &in->reader->parser;
     fp_record *record = &in->sampling->record;
     if (!parser->layout->filter.count)
         return true;
     fp_record_clear(record);
-    fp_record_add_facts(record, parser->row.path, in->facts);
+    fp_record_add_facts(record, parser->row.path, &in->facts);
     add_optional_fields(in);
     fp_field_set fields = ~(fields_of_each_record() | fp_field_bit(FP_PATH));
     return fp_filter_record(&parser->layout->filter, fields, &parser->row, record, &parser->scratch,
                             error);
 }
 
-/* Only a later Parquet file that a list names can bring a column that the preview did not see. */
-static bool check_placed(const fp_sampling *s, fp_error *error) {
-    fp_text name = s->writer.unplaced;
-    if (!name.data || s->settings->fields || !s->writer.format->put_header)
-        return true;
-    return fp_fail(error, FP_BAD_ROW,
-                   "the header has no column '%.*s': give --fields, or write JSON Lines or Parquet",
-                   FP_SHOW(name));
+static bool is_wanted(const input *in) {
+    return !in->known_count || in->records == in->wanted_number;
 }
 
-static bool write_record(void *context, const fp_drawn *drawn, fp_error *error) {
-    const input *in = context;
+static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
+    input *in = context;
     fp_sampling *s = in->sampling;
-    fp_parser *parser = in->work->parser;
+    fp_parser *parser = &in->reader->parser;
     const fp_filter *filter = &parser->layout->filter;
+    fp_beat(in->reader->opener.heartbeat);
     fp_record_clear(&s->record);
-    fp_record_add_facts(&s->record, parser->row.path, in->facts);
+    fp_record_add_facts(&s->record, parser->row.path, &in->facts);
     add_drawn(in, drawn);
     if (in->scored)
         add_scores(in, drawn);
     fp_field_set unjudged = fields_of_each_record() & ~FP_CLIP_SCORES;
     if (filter->count && !fp_filter_record(filter, unjudged, &parser->row, &s->record,
-                                           &parser->scratch, &s->dropped)) {
-        fp_work_beat(in->work);
+                                           &parser->scratch, &s->dropped))
         return s->dropped.cause == FP_FILTERED || fp_fatal(error, "%s", s->dropped.message);
-    }
+
+    bool is_given = is_wanted(in);
+    in->records++;
+    if (!is_given)
+        return true;
+    in->has_wanted = true;
     fp_record_add_cells(&s->record, &parser->row.cells);
     add_optional_fields(in);
-
-    fp_writer_put(&s->writer, &s->record, in->work->records);
-    if (!check_placed(s, error))
-        return false;
-    in->work->tally->records++;
-    fp_work_beat(in->work);
-    if (in->work->records->size - in->output_start > FP_MAX_OUTPUT_BYTES)
-        return fp_fail_on_output_size(error);
-    return true;
+    return s->take(s->context, &s->record, error);
 }
 
 static const fp_timeline *timeline_of(const input *in) {
     return in->count ? &in->count->timeline : NULL;
 }
 
+static void keep_clip(fp_kept_clips *kept, const fp_ranges *all, const fp_scores *scores,
+                      size_t place) {
+    fp_scores_copy_clip(&kept->scores, scores, place);
+    if (!all->count)
+        return;
+    *(fp_range *)FP_APPEND(&kept->ranges) = all->at[place];
+    fp_ints_add(&kept->places, (int64_t)place);
+}
+
+/* Leaves the clips whose scores meet --where. Where none does, it fails with FP_FILTERED. */
 static bool keep_clips(input *in, const fp_scores *scores, fp_error *error) {
-    fp_parser *parser = in->work->parser;
+    fp_parser *parser = &in->reader->parser;
     fp_kept_clips *kept = &in->sampling->kept;
-    if (!fp_keep_clips(kept, in->clips, scores, &parser->layout->filter, &parser->scratch, error))
-        return false;
+    kept->ranges.count = kept->places.count = 0;
+    fp_scores_start_copy(&kept->scores, scores);
+    for (size_t place = 0; place < FP_MAX(in->clips->count, 1); place++) {
+        if (fp_filter_clip(&parser->layout->filter, scores, place, &parser->scratch, error))
+            keep_clip(kept, in->clips, scores, place);
+        else if (error->cause != FP_FILTERED)
+            return false;
+    }
+    if (!kept->scores.count)
+        return fp_fail_on_last_clip(scores, error);
     in->clips = &kept->ranges;
     in->scored = kept;
     return true;
@@ -180,7 +189,7 @@ static void end_probed_with(const input *in, bool lacks_clips) {
     if (!writes_probed_with(s))
         return;
     if (lacks_clips)
-        fp_put_clip_conditions(&s->probed_with, &in->work->parser->layout->filter);
+        fp_put_clip_conditions(&s->probed_with, &in->reader->parser.layout->filter);
     fp_put_clip_check(&s->probed_with, in->clips, in->scored ? &in->scored->scores : NULL);
 }
 
@@ -211,8 +220,8 @@ static bool find_clips(input *in, fp_error *error) {
     if (old && old->has_clips)
         return take_found_clips(in, &old->clips, old->scores.known ? &old->scores : NULL, error);
 
-    const fp_row *row = &in->work->parser->row;
-    int64_t frames = in->facts->of[FP_FRAMES].number;
+    const fp_row *row = &in->reader->parser.row;
+    int64_t frames = in->facts.of[FP_FRAMES].number;
     if (!fp_clips_resolve(row->clips, frames, timeline_of(in), &s->given_clips, error))
         return false;
     in->clips = &s->given_clips;
@@ -222,193 +231,217 @@ static bool find_clips(input *in, fp_error *error) {
 }
 
 static bool apply_rows_scores(input *in, fp_error *error) {
-    const fp_scores *scores = &in->work->parser->row.scores;
+    const fp_scores *scores = &in->reader->parser.row.scores;
     return !scores->known || keep_clips(in, scores, error);
+}
+
+/* For a row that lost no record, where a record's number is also its number among the draws. */
+static bool draw_wanted_record(input *in, const fp_draw_request *request, fp_error *error) {
+    in->records = in->wanted_number;
+    bool ok = fp_draw_one(&in->sampling->drawer, request, in->wanted_number, error);
+    in->records = in->known_count;
+    return ok;
 }
 
 static bool draw_records(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
     const fp_sample_settings *settings = s->settings;
-    const fp_row *row = &in->work->parser->row;
+    const fp_row *row = &in->reader->parser.row;
     fp_draw_request request = {
         .plan = &settings->plan,
         .path = row->path,
         .seed = (uint32_t)settings->seed,
         .epoch = (uint32_t)settings->epoch,
         .draws = settings->draws,
-        .frames = in->facts->of[FP_FRAMES].number,
-        .fps = fp_facts_have(in->facts, FP_FPS) ? in->facts->of[FP_FPS].real : 0,
+        .frames = in->facts.of[FP_FRAMES].number,
+        .fps = fp_facts_have(&in->facts, FP_FPS) ? in->facts.of[FP_FPS].real : 0,
         .timeline = timeline_of(in),
         .clips = in->clips,
         .clip_places = in->scored ? in->scored->places.at : NULL,
         .first_clip_number = row->first_clip_number,
-        .take = write_record,
+        .take = give_record,
         .context = in,
     };
-    if (settings->plan.sampler)
-        return fp_drawer_run(&s->drawer, &request, error);
-    fp_drawn whole = {.clips = in->clips->count ? in->clips->at : NULL,
-                      .clip_count = FP_MAX(in->clips->count, 1)};
-    return write_record(in, &whole, error);
+    if (!settings->plan.sampler) {
+        fp_drawn whole = {.clips = in->clips->count ? in->clips->at : NULL,
+                          .clip_count = FP_MAX(in->clips->count, 1)};
+        return give_record(in, &whole, error);
+    }
+    if (in->known_count && in->known_count == fp_count_draws(&request))
+        return draw_wanted_record(in, &request, error);
+    return fp_draw_all(&s->drawer, &request, error);
 }
 
 /* An input all of whose records are dropped is filtered. */
-static bool write_records(input *in, fp_error *error) {
+static bool give_records(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
     fp_error *dropped = &s->dropped;
     dropped->cause = FP_OK;
     if (writes_probed_with(s))
-        fp_set_probe_settings(&s->probed_with, s->settings, s->inputs, in->work->parser->row.clips);
+        fp_set_probe_settings(&s->probed_with, s->settings, in->reader->parser.layout->inputs,
+                              in->reader->parser.row.clips);
     if (!filter_video(in, error) || !find_clips(in, error))
         return false;
     if (!apply_rows_scores(in, error) || !draw_records(in, error))
         return false;
-    if (dropped->cause == FP_OK || in->work->records->size > in->output_start)
+    if (dropped->cause == FP_OK || in->records)
         return true;
     *error = *dropped;
     return false;
 }
 
-/* All that can be done without the video. */
-static bool complete_row(fp_sampling *s, fp_work *work, fp_error *error) {
-    fp_parser *parser = work->parser;
+/* Adds the sidecars' columns, and applies --where to all columns. Neither needs the video. */
+static bool complete_row(input *in, fp_error *error) {
+    fp_sampling *s = in->sampling;
+    fp_parser *parser = &in->reader->parser;
+    fp_opener *opener = &in->reader->opener;
     const fp_filter *filter = &parser->layout->filter;
-    if (s->inputs->sidecars.count &&
-        !fp_sidecars_attach(&s->sidecars, work->opener, parser, error)) {
+    if (parser->layout->inputs->sidecars.count &&
+        !fp_sidecars_attach(&s->sidecars, opener, parser, error)) {
         /* So that the input is tried again, as it is where its video was replaced. */
-        work->opener->is_outdated |= fp_opener_met_change(&s->sidecars.opener);
+        opener->is_outdated |= fp_opener_met_change(&s->sidecars.opener);
         return false;
     }
     return !filter->count || fp_filter_row(filter, &parser->row, &parser->scratch, error);
 }
 
-static fp_needs needs_of(const fp_sample_settings *settings, const fp_row *row) {
-    if (settings->plan.needs)
-        return settings->plan.needs;
-    bool writes_times = settings->timestamps || fp_field_is_in(settings->added.set, FP_START_TIME);
-    return writes_times || fp_clips_need_times(row->clips) ? FP_NEEDS_TIMES : FP_NEEDS_COUNT;
+/* Makes the ranges of --scenes the row's clips. */
+static bool read_scene_list(input *in, fp_error *error) {
+    fp_parser *parser = &in->reader->parser;
+    return !parser->layout->inputs->scenes || fp_scenes_attach(parser, error);
 }
 
-bool fp_sample_video(fp_sampling *s, fp_work *work, fp_video *video, const fp_count *numbering,
-                     fp_analysis *analysis, fp_error *error) {
-    const fp_sample_settings *settings = s->settings;
-    if (s->inputs->scenes && !fp_scenes_attach(work->parser, error))
-        return false;
-    fp_tier least = fp_least_tier((fp_tier)settings->least_tier, settings->strict);
-    fp_needs needs = needs_of(settings, &work->parser->row);
-    const fp_count *count = numbering ? fp_recount(video, numbering, least, needs, error)
-                                      : fp_video_count(video, least, needs, error);
+static fp_tier least_tier_of(const fp_sample_settings *settings) {
+    return fp_least_tier((fp_tier)settings->least_tier, settings->strict);
+}
+
+static fp_needs needs_of(const input *in) {
+    const fp_sample_settings *settings = in->sampling->settings;
+    bool writes_times = settings->timestamps || fp_field_is_in(settings->added.set, FP_START_TIME);
+    bool has_timed_clips = fp_clips_need_times(in->reader->parser.row.clips);
+    return fp_plan_needs(&settings->plan, writes_times || has_timed_clips);
+}
+
+/* `count` is NULL where counting has failed. */
+static bool sample_counted_video(input *in, const fp_count *count, fp_error *error) {
     if (!count)
         return false;
-    if (settings->strict && !fp_check_undamaged(count, error))
+    if (in->sampling->settings->strict && !fp_check_undamaged(count, error))
         return false;
-    fp_facts facts;
-    fp_facts_of_video(&count->info, &facts);
-    input in = {.sampling = s,
-                .work = work,
-                .facts = &facts,
-                .output_start = work->records->size,
-                .info = &count->info,
-                .video = video,
-                .count = count,
-                .analysis = analysis};
-    return write_records(&in, error);
+    in->count = count;
+    in->info = &count->info;
+    fp_facts_of_video(in->info, &in->facts);
+    return give_records(in, error);
 }
 
-/* A scene list that cannot be read is left to the usual way, where a bad video is told first. */
-static bool search_old_catalog(fp_sampling *s, fp_work *work, fp_error *error) {
-    s->reuse.is_found = false;
-    if (s->inputs->scenes && !fp_scenes_attach(work->parser, error))
-        return error->cause != FP_FATAL;
-    return fp_reuse_search(&s->reuse, s->settings, work, error);
-}
-
-static bool sample_old_video(fp_sampling *s, fp_work *work, fp_error *error) {
-    const fp_old_video *old = &s->reuse.video;
-    fp_facts facts;
-    fp_facts_of_video(&old->info, &facts);
-    s->version = old->version;
-    work->tally->reused++;
-    input in = {.sampling = s,
-                .work = work,
-                .facts = &facts,
-                .output_start = work->records->size,
-                .info = &old->info,
-                .old = old};
-    return write_records(&in, error);
-}
-
-static bool run_on_video(void *state, fp_work *work, fp_error *error) {
-    fp_sampling *s = state;
-    if (!complete_row(s, work, error))
-        return false;
-    if (s->settings->reuse.count && !search_old_catalog(s, work, error))
-        return false;
-    if (s->reuse.is_found)
-        return sample_old_video(s, work, error);
-
-    fp_source *source = fp_work_open(work, error);
-    if (!source || !fp_sidecars_check_version(&s->sidecars, work->opener, error))
+static bool sample_video(input *in, fp_error *error) {
+    fp_sampling *s = in->sampling;
+    fp_opener *opener = &in->reader->opener;
+    fp_source *source = fp_open_row_video(in->reader, error);
+    if (!source || !fp_sidecars_check_version(&s->sidecars, opener, error))
         return false;
     if (fp_field_is_in(s->settings->added.set, FP_VERSION))
-        fp_opener_label(work->opener, &s->version);
+        fp_opener_label(opener, &s->version);
     fp_video_start(&s->video, source);
-    return fp_sample_video(s, work, &s->video, NULL, &s->analysis, error);
+    if (!read_scene_list(in, error))
+        return false;
+    in->video = &s->video;
+    in->analysis = &s->analysis;
+    const fp_count *count =
+        fp_video_count(in->video, least_tier_of(s->settings), needs_of(in), error);
+    return sample_counted_video(in, count, error);
 }
 
-static bool run_on_row(void *state, fp_work *work, fp_error *error) {
-    fp_sampling *s = state;
-    const fp_facts *facts = &work->parser->row.facts;
-    if (!complete_row(s, work, error))
-        return false;
-    if (!fp_facts_have(facts, FP_FRAMES))
+/* A scene list that cannot be read is reported later, since a bad video comes before it. */
+static bool search_old_catalog(input *in, fp_error *error) {
+    if (!read_scene_list(in, error))
+        return error->cause != FP_FATAL;
+    return fp_reuse_search(&in->sampling->reuse, in->sampling->settings, in->reader, error);
+}
+
+static bool sample_old_video(input *in, fp_error *error) {
+    in->old = &in->sampling->reuse.video;
+    in->info = &in->old->info;
+    in->sampling->version = in->old->version;
+    fp_facts_of_video(in->info, &in->facts);
+    return give_records(in, error);
+}
+
+static bool sample_catalog_row(input *in, fp_error *error) {
+    in->facts = in->reader->parser.row.facts;
+    if (!fp_facts_have(&in->facts, FP_FRAMES))
         return fp_fail(error, FP_BAD_ROW,
                        "the row has no frames: make a catalog with probe, or use --from");
-    if (s->inputs->scenes && !fp_scenes_attach(work->parser, error))
-        return false;
-    input in = {.sampling = s, .work = work, .facts = facts, .output_start = work->records->size};
-    return write_records(&in, error);
+    return read_scene_list(in, error) && give_records(in, error);
 }
 
-static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error *error) {
-    fp_sampling *s = state;
-    if (!fp_check_filter_fields(s->settings, preview, error))
+static bool sample_row(input *in, fp_error *error) {
+    fp_sampling *s = in->sampling;
+    s->reuse.is_found = s->reuse.is_matched = s->reuse.is_unmatched = false;
+    if (!complete_row(in, error))
         return false;
-    if (!fp_choose_columns(s->settings, preview, &s->writer, error))
+    if (in->reader->parser.layout->inputs->rows == FP_ROWS_HOLD_FACTS)
+        return sample_catalog_row(in, error);
+    if (s->settings->reuse.count && !search_old_catalog(in, error))
         return false;
-    if (s->writer.format->put_header)
-        s->writer.format->put_header(&s->writer, header);
-    if (s->writer.format->convert && !s->settings->fields)
-        fp_column_list_free(&s->writer.columns);
-    return !s->settings->reuse.count ||
-           fp_old_catalog_load(&s->reuse.catalog, s->settings, preview, error);
+    return s->reuse.is_found ? sample_old_video(in, error) : sample_video(in, error);
 }
 
-fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inputs *inputs) {
-    return (fp_sampling){.settings = settings, .inputs = inputs, .writer.format = &fp_jsonl_format};
+bool fp_sample_row(fp_sampling *sampling, fp_row_reader *reader, fp_error *error) {
+    input in = {.sampling = sampling, .reader = reader};
+    return sample_row(&in, error);
 }
 
-fp_task fp_sampling_task(fp_sampling *sampling) {
-    bool opens_videos = sampling->inputs->rows != FP_ROWS_HOLD_FACTS;
-    bool decodes =
-        fp_analyses_videos(sampling->settings) || sampling->settings->least_tier == FP_BY_DECODE;
-    return (fp_task){.state = sampling,
-                     .opens_videos = opens_videos,
-                     .decodes = decodes,
-                     .descriptor = &sampling->reuse.catalog.descriptor,
-                     .begin = begin,
-                     .run = opens_videos ? run_on_video : run_on_row};
+bool fp_sample_one(fp_sampling *sampling, fp_row_reader *reader, int64_t number, int64_t count,
+                   fp_error *error) {
+    input in = {
+        .sampling = sampling, .reader = reader, .wanted_number = number, .known_count = count};
+    bool ok = sample_row(&in, error);
+    bool records_stand = ok || error->cause == FP_TOO_SHORT;
+    if (records_stand && in.has_wanted && in.records == count)
+        return true;
+    return ok ? fp_fail(error, FP_MISMATCH, "it has changed since the epoch was set") : false;
+}
+
+/* An application's video has no columns, so nothing has refused a condition on a missing score. */
+static bool check_score_conditions(const input *in, fp_error *error) {
+    const fp_filter *filter = &in->reader->parser.layout->filter;
+    for (size_t i = 0; i < filter->count; i++)
+        if (filter->at[i].score != FP_NO_FIELD && !in->sampling->settings->analysis.gives_scores)
+            return fp_fatal(error, "--where %s needs --scores", filter->at[i].text);
+    return true;
+}
+
+bool fp_sample_handle(fp_sampling *sampling, fp_row_reader *reader, fp_handle *handle,
+                      fp_error *error) {
+    input in = {.sampling = sampling,
+                .reader = reader,
+                .video = &handle->video,
+                .analysis = &handle->analysis};
+    if (!check_score_conditions(&in, error))
+        return false;
+    if (fp_field_is_in(sampling->settings->added.set, FP_VERSION)) {
+        if (!handle->opener.file.storage)
+            return fp_fatal(error, "--add version needs a video that was opened by its path");
+        fp_opener_label(&handle->opener, &sampling->version);
+    }
+    if (!read_scene_list(&in, error))
+        return false;
+    const fp_count *count =
+        fp_handle_count(handle, least_tier_of(sampling->settings), needs_of(&in), error);
+    return sample_counted_video(&in, count, error);
 }
 
 void fp_sampling_free(fp_sampling *s) {
-    fp_writer_free(&s->writer);
     fp_sidecars_free(&s->sidecars);
     fp_reuse_free(&s->reuse);
     fp_buffer_free(&s->probed_with);
     fp_video_free(&s->video);
     fp_analysis_free(&s->analysis);
     free(s->given_clips.at);
-    fp_kept_clips_free(&s->kept);
+    free(s->kept.ranges.at);
+    fp_ints_free(&s->kept.places);
+    fp_scores_free(&s->kept.scores);
     fp_drawer_free(&s->drawer);
     fp_record_free(&s->record);
     fp_buffer_free(&s->seconds);

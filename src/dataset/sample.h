@@ -1,27 +1,38 @@
-/* The task of `sample`, and of `probe`, which is the same without a sampler. */
+/* Turns a row into its records: what `sample` does with each input, and `probe` without a sampler.
+ *
+ * The steps are the same whether the video's facts come from the video, from a catalog's row or
+ * from --reuse: apply --where to the facts, find the clips and their scores, draw, and hand each
+ * record to the caller. The caller decides what becomes of it, such as a line of JSON. */
 #ifndef FP_DATASET_SAMPLE_H
 #define FP_DATASET_SAMPLE_H
 
-#include "dataset/kept_clips.h"
 #include "dataset/reuse/reuse.h"
+#include "dataset/row_reader.h"
 #include "dataset/settings.h"
-#include "job/pool/task.h"
+#include "lib/api/handle.h"
 #include "lib/sampler/draw.h"
 #include "lib/video/video.h"
 #include "table/inputs.h"
 #include "table/record.h"
 #include "table/sidecars.h"
-#include "table/writer.h"
 
-/* Start with the first two, and the writer's `format` and `raw_cells`, set and the rest zeroed. */
+/* The clips of a row that --where leaves, with their scores. */
+typedef struct {
+    fp_ranges ranges; /* empty for the whole video */
+    fp_ints places;   /* of each among all of the row's clips */
+    fp_scores scores;
+} fp_kept_clips;
+
+/* Start with the first group set and the rest zeroed. It keeps its memory from row to row. */
 typedef struct {
     const fp_sample_settings *settings;
-    const fp_inputs *inputs;
-    fp_writer writer;
+    /* Gets each record, which lasts only for the call. A failure is the row's. */
+    bool (*take)(void *context, const fp_record *record, fp_error *error);
+    void *context;
 
     fp_sidecars sidecars;
     fp_reuse reuse;
-    fp_version_label version; /* of the input's video, where the task opened or reused it */
+    fp_version_label version; /* of the row's video, where it was opened or reused */
     fp_buffer probed_with;
     fp_video video;
     fp_analysis analysis; /* of `video`, whose neighbouring rows share its decode */
@@ -33,15 +44,18 @@ typedef struct {
     fp_buffer seconds; /* the doubles of a record's timestamps */
 } fp_sampling;
 
-/* One that is ready to write JSON Lines. */
-fp_sampling fp_sampling_to_json(const fp_sample_settings *settings, const fp_inputs *inputs);
+/* Gives all records of the reader's current row. After FP_TOO_SHORT, those that were given stand;
+ * after any other failure, the caller discards them. */
+bool fp_sample_row(fp_sampling *sampling, fp_row_reader *reader, fp_error *error);
 
-fp_task fp_sampling_task(fp_sampling *sampling);
+/* Gives only record `number` of a row that gave `count` records before, with the same settings.
+ * Where the row turns out to give another count now, it fails with FP_MISMATCH. */
+bool fp_sample_one(fp_sampling *sampling, fp_row_reader *reader, int64_t number, int64_t count,
+                   fp_error *error);
 
-/* The part of that task which comes once the row's video is open. The analysis goes with the video.
- * `numbering` is the count of a video that an application has open, or else NULL. */
-bool fp_sample_video(fp_sampling *sampling, fp_work *work, fp_video *video,
-                     const fp_count *numbering, fp_analysis *analysis, fp_error *error);
+/* As fp_sample_row, for a video that an application has opened through framepick.h. */
+bool fp_sample_handle(fp_sampling *sampling, fp_row_reader *reader, fp_handle *handle,
+                      fp_error *error);
 
 void fp_sampling_free(fp_sampling *sampling);
 

@@ -118,7 +118,7 @@ static bool start_workers(fp_supervisor *s, fp_error *error) {
     fp_pool *pool = &s->pool;
     fp_pool_start(pool);
     if (s->job->task->opens_videos || s->job->layout->inputs->sidecars.count)
-        s->runner.opener.directory = fp_directory_map();
+        s->runner.reader.opener.directory = fp_directory_map();
     for (size_t i = 0; i < FP_COUNT(s->listers); i++)
         s->listers[i] =
             (fp_archive_lister){.timeout_seconds = pool->timeout_seconds,
@@ -155,9 +155,9 @@ static bool run(fp_supervisor *s, fp_error *error) {
     fp_journal_init(&s->journal, &job->destination,
                     shares_standard_error() ? (fp_waiter){is_not_stopped, NULL} : waiter);
     s->runner = (fp_runner){.task = job->task,
-                            .parser.layout = job->layout,
-                            .opener.root = job->layout->inputs->root,
-                            .opener.remote = remote,
+                            .reader.parser.layout = job->layout,
+                            .reader.opener.root = job->layout->inputs->root,
+                            .reader.opener.remote = remote,
                             .keeps_rejects = job->destination.rejects};
     s->pool = (fp_pool){
         .runner = &s->runner,
@@ -221,7 +221,7 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
         tell_how_inputs_were_read(s);
     if (s->feeder.list)
         fp_list_close(&s->list);
-    fp_directory_unmap(s->runner.opener.directory);
+    fp_directory_unmap(s->runner.reader.opener.directory);
     fp_runner_free(&s->runner);
     fp_queue_free(&s->queue);
     fp_buffer_free(&s->header);

@@ -57,10 +57,11 @@ typedef struct {
 
 extern const fp_field fp_fields[FP_NO_FIELD];
 
-typedef uint32_t fp_field_set;
+typedef uint64_t fp_field_set;
+_Static_assert(FP_NO_FIELD < 64, "each field needs a bit of fp_field_set");
 
 static inline fp_field_set fp_field_bit(fp_field_id field) {
-    return UINT32_C(1) << field;
+    return UINT64_C(1) << field;
 }
 
 /* From `first` up to and with `last`. */

@@ -3,21 +3,27 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-_Noreturn void fp_exit_out_of_memory(void) {
-    fputs("framepick: out of memory\n", stderr);
-    _exit(FP_EXIT_OUT_OF_MEMORY);
+static void (*memory_handler)(void);
+
+void fp_set_memory_handler(void (*handler)(void)) {
+    memory_handler = handler;
 }
 
-static void *or_exit(void *memory) {
+_Noreturn void fp_memory_exhausted(void) {
+    if (memory_handler)
+        memory_handler();
+    abort();
+}
+
+static void *checked(void *memory) {
     if (!memory)
-        fp_exit_out_of_memory();
+        fp_memory_exhausted();
     return memory;
 }
 
 void *fp_allocate(size_t count, size_t size) {
-    return or_exit(calloc(count ? count : 1, size ? size : 1));
+    return checked(calloc(count ? count : 1, size ? size : 1));
 }
 
 char *fp_duplicate(fp_text text) {
@@ -26,7 +32,7 @@ char *fp_duplicate(fp_text text) {
 
 void *fp_grow(void *array, size_t *capacity, size_t needed, size_t element_size) {
     array = fp_try_grow(array, capacity, needed, element_size);
-    return or_exit(*capacity >= needed ? array : NULL);
+    return checked(*capacity >= needed ? array : NULL);
 }
 
 void fp_put_format(fp_buffer *buffer, const char *format, ...) {

@@ -1,6 +1,8 @@
 /* Growing arrays. A zeroed one is empty, and emptying one keeps its memory for the next row.
- * Running out of memory ends the process: in a worker that costs one input. So these are for the
- * command, and the library has lib/util/memory.h. */
+ *
+ * These calls return no errors. When memory runs out they call a handler that does not return, as
+ * libjpeg's do: the command ends the process, which in a worker costs one input, and Python jumps
+ * back to its call and raises. lib/ has no handler, and uses lib/util/memory.h instead. */
 #ifndef FP_TEXT_BUFFER_H
 #define FP_TEXT_BUFFER_H
 
@@ -11,9 +13,13 @@
 #include "lib/util/ints.h"
 #include "lib/util/text.h"
 
-/* The exit status for that, which is the one of any run that could not finish. */
-enum { FP_EXIT_OUT_OF_MEMORY = 2 };
-_Noreturn void fp_exit_out_of_memory(void);
+/* Call it once, before any other thread starts. The handler must exit or jump. An array that could
+ * not grow is left as it was. */
+void fp_set_memory_handler(void (*handler)(void));
+
+/* Calls the handler. For allocations that are made elsewhere, and whose failure has no other way
+ * out. */
+_Noreturn void fp_memory_exhausted(void);
 
 typedef struct {
     char *data;

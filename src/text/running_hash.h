@@ -9,7 +9,7 @@
 static inline XXH3_state_t *fp_hash_start(void) {
     XXH3_state_t *state = XXH3_createState();
     if (!state)
-        fp_exit_out_of_memory();
+        fp_memory_exhausted();
     XXH3_64bits_reset(state);
     return state;
 }

@@ -10,6 +10,7 @@ import subprocess
 import time
 
 import numpy as np
+import pytest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 SAMPLES = SOURCE / "samples"
@@ -19,6 +20,10 @@ CLIPS = pathlib.Path(os.environ.get("FRAMEPICK_CLIPS", BUILD / "clips")).resolve
 CHANGING = CLIPS.with_name(f"{CLIPS.name}-changing")
 # The ffmpeg and ffprobe of the libraries that framepick is linked with.
 FFMPEG_BIN = os.environ.get("FRAMEPICK_FFMPEG_BIN", "")
+
+needs_address_limit = pytest.mark.skipif(
+    b"__asan_init" in PROGRAM.read_bytes(), reason="a sanitizer needs terabytes of addresses"
+)
 
 
 def command(*args):

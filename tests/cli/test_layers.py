@@ -8,15 +8,16 @@ from support import SOURCE
 
 # What each part may include: these, and all that they may.
 BELOW = {
-    "binding": ["cli", "lib/api"],
+    "python": ["dataset"],
     "cli": ["job"],
     "job": ["job/journal"],
     "job/journal": ["job/pool"],
-    "job/pool": ["job/input"],
-    "job/input": ["job/system", "table"],
-    "job/system": ["text", "lib/io"],
+    "job/pool": ["job/os", "dataset"],
+    "job/os": ["text", "lib/io"],
+    "dataset": ["dataset/input", "lib/api"],
+    "dataset/input": ["table"],
     "table": ["text", "lib/analysis", "lib/sampler"],
-    "text": ["lib/util"],
+    "text": ["lib/io"],
     "lib/api": ["lib/analysis", "lib/sampler"],
     "lib/analysis": ["lib/video"],
     "lib/video": ["lib/container"],
@@ -29,7 +30,7 @@ BELOW = {
 USERS_OF_LIBAV = (
     "lib/container/",
     "lib/video/",
-    "lib/io/aws/sign",
+    "lib/remote/aws/sign",
     "cli/pictures/encode",
     "cli/version",
 )
@@ -50,6 +51,7 @@ OWN = includes(r'"(.*/.*)\.h"')
 
 
 def part_of(module):
+    module = re.sub("^lib/(remote|parquet)/", "lib/io/", module)
     return next(str(folder) for folder in pathlib.Path(module).parents if str(folder) in BELOW)
 
 

@@ -7,11 +7,18 @@ import subprocess
 
 import numpy as np
 import pytest
-from support import CLIPS, PROGRAM, causes, faults, jsonl, load, parse, run, with_rejects
-
-needs_address_limit = pytest.mark.skipif(
-    b"__asan_init" in PROGRAM.read_bytes(), reason="a sanitizer needs terabytes of addresses"
+from support import (
+    CLIPS,
+    causes,
+    faults,
+    jsonl,
+    load,
+    needs_address_limit,
+    parse,
+    run,
+    with_rejects,
 )
+
 MIB = 1 << 20
 
 

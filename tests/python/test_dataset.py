@@ -63,6 +63,21 @@ def test_any_input_of_the_command_serves(source, options, flags):
     check(dataset, records("sample", "-n", "2", *flags.split(), source))
 
 
+@pytest.mark.parametrize("clips", [[[0, 40], [40, 70], [70, 100]], [[0, 40], [40, 42], [42, 100]]])
+@pytest.mark.parametrize("where", [[], ["draw!=1"]])
+@pytest.mark.filterwarnings("ignore:rejected rows")
+def test_each_record_drawn_alone_is_the_commands(clips, where):
+    """Also where a short clip or a condition leaves gaps among a row's draws."""
+    pathlib.Path("c.jsonl").write_text(jsonl([{"path": "a", "frames": 100, "clips": clips}]))
+    sampler = framepick.Sampler("segments", num_frames=4, pick="random", draws=4)
+    flags = "-s segments -n 4 --pick random --draws 4".split()
+    expected = records("sample", "--catalog", "c.jsonl", *flags, *(f"--where={w}" for w in where))
+    dataset = framepick.Dataset("c.jsonl", sampler, where=where)
+    assert len(expected) >= 6
+    assert len({tuple(record["indices"]) for record in expected}) > 3
+    assert [dataset.record(i) for i in reversed(range(len(dataset)))] == expected[::-1]
+
+
 def test_paths_start_from_the_root():
     run("sample", "--root", "inputs", "shard.tar", "-o", "m.jsonl")
     dataset = framepick.Dataset("m.jsonl", root=pathlib.Path("inputs"), size=SIZE)

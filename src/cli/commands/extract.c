@@ -89,8 +89,8 @@ static int run(fp_arguments *arguments, fp_error *error) {
         .folder = arguments->folder,
         .kind = (fp_picture_kind)arguments->picture_kind,
         .shape = arguments->shape,
-        .match = {.least_tier = arguments->sampling.least_tier,
-                  .strict = arguments->sampling.strict},
+        .match = {.least_tier = arguments->dataset.sampling.least_tier,
+                  .strict = arguments->dataset.sampling.strict},
     };
     fp_task task = fp_extraction_task(&extraction);
     int status = fp_launch(arguments, &task, (fp_text){0}, error);

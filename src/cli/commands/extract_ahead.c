@@ -90,7 +90,7 @@ static void add_followers(fp_extract_ahead *ahead, fp_match *match, const fp_wor
     fp_picture_pass *pass = &ahead->pass;
     fp_followers followers = work->followers;
     fp_item item;
-    ahead->parser.layout = work->parser->layout;
+    ahead->parser.layout = work->reader->parser.layout;
     while (pass->record_count < FP_MOST_SHARING_RECORDS && fp_followers_next(&followers, &item))
         if (can_join(ahead, match, &item))
             add_record(pass);

@@ -34,7 +34,7 @@ static bool open_root(fp_extraction *e, fp_error *error) {
 
 static bool match_and_fetch(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
     double start = fp_now();
-    if (!fp_match_video(&e->match, &work->parser->row, e->ahead.indices, source, error))
+    if (!fp_match_video(&e->match, &work->reader->parser.row, e->ahead.indices, source, error))
         return false;
     /* A scan would download all of an object, so its index is trusted until a packet belies it. */
     bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
@@ -46,7 +46,7 @@ static bool match_and_fetch(fp_extraction *e, fp_work *work, fp_source *source, 
 }
 
 static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
-    const fp_row *row = &work->parser->row;
+    const fp_row *row = &work->reader->parser.row;
     const fp_ints *indices = e->ahead.indices;
     fp_picture_files *files = e->ahead.records;
     files->root = e->root;
@@ -61,12 +61,12 @@ static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp
 
 static bool run(void *state, fp_work *work, fp_error *error) {
     fp_extraction *e = state;
-    const fp_row *row = &work->parser->row;
+    const fp_row *row = &work->reader->parser.row;
     if (!e->has_root && !open_root(e, error))
         return false;
     if (!fp_match_read_indices(&e->match, row, e->ahead.indices, error))
         return false;
-    fp_source *source = fp_work_open(work, error);
+    fp_source *source = fp_open_row_video(work->reader, error);
     if (!source || !write_missing(e, work, source, error))
         return false;
     put_record(e, row, work->records);

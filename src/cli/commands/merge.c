@@ -17,13 +17,14 @@ static int run(fp_arguments *arguments, fp_error *error) {
     fp_tally tally = {0};
     signal(SIGXFSZ, SIG_IGN);
     fp_shards_load(&shards, arguments->operands.at, arguments->operands.count, false);
-    const fp_format *format =
-        fp_choices_find(&arguments->choices, "format") ? fp_formats[arguments->format] : NULL;
+    const fp_format *format = fp_choices_find(&arguments->dataset.choices, "format")
+                                  ? fp_formats[arguments->format]
+                                  : NULL;
     bool keeps_old = false;
     bool ok = fp_merge(&shards, arguments->output, format, &tally, &keeps_old, error) ||
               fp_fail_in(error, "cannot merge");
     if (ok && keeps_old)
-        fp_say_what_is_lost(arguments->output, &arguments->inputs);
+        fp_say_what_is_lost(arguments->output, &arguments->dataset.inputs);
     if (ok && !arguments->quiet) {
         fp_buffer line = {0};
         fp_put_count(&line, (int64_t)shards.count, "shard");

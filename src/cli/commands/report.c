@@ -7,6 +7,7 @@
 #include "cli/commands/statistics.h"
 #include "cli/launch.h"
 #include "cli/terminal.h"
+#include "dataset/prepare.h"
 #include "job/pool/runner.h"
 #include "table/list.h"
 #include "table/parse.h"
@@ -161,8 +162,9 @@ static int run(fp_arguments *arguments, fp_error *error) {
     fp_statistics *stats = fp_allocate(1, sizeof *stats);
     fp_buffer out = {0};
     int64_t bad_rows = 0;
-    arguments->inputs.raw_names = true; /* no path is written */
-    bool ok = fp_take_manifest(arguments, error) && fp_prepare_layout(arguments, &layout, error) &&
+    arguments->dataset.inputs.raw_names = true; /* no path is written */
+    bool ok = fp_take_manifest(arguments, error) &&
+              fp_prepare_layout(&arguments->dataset, &layout, error) &&
               read_rows(&layout, stats, &bad_rows, error);
     if (ok) {
         fp_statistics_sort(stats);

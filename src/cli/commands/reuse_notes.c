@@ -24,7 +24,7 @@ static void take_row(contents *found, const fp_row *row) {
         fp_text name = row->cells.at[i].name;
         bool is_new = !fp_members_find(&found->columns, fp_member_hash(name));
         if (is_new && !fp_members_add(&found->columns, name, (fp_member){0}))
-            fp_exit_out_of_memory();
+            fp_memory_exhausted();
     }
 }
 

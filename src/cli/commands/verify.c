@@ -12,10 +12,10 @@ typedef struct {
 
 static bool verify(void *state, fp_work *work, fp_error *error) {
     verification *v = state;
-    const fp_row *row = &work->parser->row;
+    const fp_row *row = &work->reader->parser.row;
     if (!fp_match_read_indices(&v->match, row, &v->indices, error))
         return false;
-    fp_source *source = fp_work_open(work, error);
+    fp_source *source = fp_open_row_video(work->reader, error);
     if (!source || !fp_match_video(&v->match, row, &v->indices, source, error))
         return false;
     work->tally->records++;
@@ -25,8 +25,8 @@ static bool verify(void *state, fp_work *work, fp_error *error) {
 static int run(fp_arguments *arguments, fp_error *error) {
     if (!fp_take_manifest(arguments, error))
         return FP_EXIT_TROUBLE;
-    verification v = {.match = {.least_tier = arguments->sampling.least_tier,
-                                .strict = arguments->sampling.strict}};
+    verification v = {.match = {.least_tier = arguments->dataset.sampling.least_tier,
+                                .strict = arguments->dataset.sampling.strict}};
     v.match.video = &v.video;
     /* A terminal shows each failure already, through standard error. */
     bool lists_rejects = arguments->output || !isatty(STDOUT_FILENO);

@@ -16,7 +16,7 @@ bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member);
 
 enum { FP_LISTED_AHEAD = 32 };
 
-/* Has an archive listed, wherever that is safe. The call is as that of an fp_parquet_helper. */
+/* Lists archives in a worker. With a zeroed one, the calling thread lists them itself. */
 typedef struct {
     bool (*call)(void *context, const char *path, fp_waiter waiter, fp_text *listing,
                  fp_error *error);

@@ -17,14 +17,22 @@ static bool is_wanted_member(fp_text name, const char *extensions) {
     return !hidden && fp_has_extension(name, extensions) && !fp_archive_format_of(name);
 }
 
+static bool list_members(fp_archive_items *items, const char *path) {
+    const fp_lister *lister = &items->lister;
+    if (lister->call)
+        return lister->call(lister->context, path, items->waiter, &items->listing, &items->fault);
+    fp_list_archive(path, (fp_access){.remote = items->inputs->remote}, &items->own_listing);
+    items->listing = fp_buffer_text(&items->own_listing);
+    return true;
+}
+
 void fp_archive_items_open(fp_archive_items *items, const char *resolved_path) {
     items->is_parquet = fp_archive_format_of(items->path) == &fp_parquet_archive;
     if (items->is_parquet) {
         items->feed = (fp_parquet_feed){
             .inputs = items->inputs, .helper = items->lister.parquet, .waiter = items->waiter};
         fp_parquet_feed_open(&items->feed, resolved_path, items->path);
-    } else if (items->lister.call(items->lister.context, resolved_path, items->waiter,
-                                  &items->listing, &items->fault)) {
+    } else if (list_members(items, resolved_path)) {
         fp_listing_take_head(&items->listing, &items->fault, &items->archive);
     }
 }
@@ -75,6 +83,7 @@ bool fp_archive_items_next(fp_archive_items *items, fp_item *item) {
 bool fp_archive_items_close(fp_archive_items *items, fp_error *error) {
     fp_parquet_feed_close(&items->feed);
     fp_buffer_free(&items->text);
+    fp_buffer_free(&items->own_listing);
     if (items->fault.cause == FP_FATAL)
         *error = items->fault;
     return !ends_run(&items->fault);

@@ -17,7 +17,8 @@ typedef struct {
     fp_parquet_feed feed;
     fp_listed archive; /* its version, when it was listed */
     fp_text listing;
-    fp_error fault; /* FP_OK, or what is wrong with it as a whole */
+    fp_buffer own_listing; /* holds it where no worker does */
+    fp_error fault;        /* FP_OK, or what is wrong with it as a whole */
     fp_buffer text;
 } fp_archive_items;
 

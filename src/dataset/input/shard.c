@@ -27,6 +27,6 @@ int64_t fp_shard_of_container(fp_members *dealt, fp_text path, int64_t count) {
     const fp_member *known = fp_members_find(dealt, fp_member_hash(archive));
     int64_t turn = known ? known - dealt->at : (int64_t)dealt->count;
     if (!known && !fp_members_add(dealt, archive, (fp_member){0}))
-        fp_exit_out_of_memory();
+        fp_memory_exhausted();
     return turn % count;
 }

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "cli/terminal.h"
 #include "dataset/reuse/old_row.h"
 #include "dataset/reuse/probed_with.h"
 #include "lib/util/path.h"
@@ -106,26 +105,30 @@ static bool load_rows(loading *l, fp_error *error) {
     return fp_list_finish(&l->list, error);
 }
 
-static void tell_of_unused_rows(const loading *l) {
+static void tell_of_unused_rows(const loading *l, fp_buffer *notes) {
     const char *name = fp_list_name(&l->inputs);
     if (l->bad_rows)
-        fp_say("--reuse: %s: %" PRId64 " %s passed over; the first, at %s %" PRId64 ": %s", name,
-               l->bad_rows, l->bad_rows == 1 ? "row is" : "rows are",
-               l->list.format->is_binary ? "row" : "line", l->first_bad_line,
-               l->first_fault.message);
+        fp_put_format(notes,
+                      "--reuse: %s: %" PRId64 " %s passed over; the first, at %s %" PRId64 ": %s%c",
+                      name, l->bad_rows, l->bad_rows == 1 ? "row is" : "rows are",
+                      l->list.format->is_binary ? "row" : "line", l->first_bad_line,
+                      l->first_fault.message, '\0');
     if (l->kept_rows)
         return;
     if (l->other_rows)
-        fp_say("--reuse: %s: no row has this run's settings, '%.*s', so none is reused; the "
-               "first has '%.*s'",
-               name, FP_SHOW(fp_buffer_text(&l->run_words)),
-               FP_SHOW(fp_buffer_text(&l->other_words)));
+        fp_put_format(notes,
+                      "--reuse: %s: no row has this run's settings, '%.*s', so none is reused; the "
+                      "first has '%.*s'%c",
+                      name, FP_SHOW(fp_buffer_text(&l->run_words)),
+                      FP_SHOW(fp_buffer_text(&l->other_words)), '\0');
     else if (!l->bad_rows)
-        fp_say("--reuse: %s: no row has a version, so none is reused; this run adds them", name);
+        fp_put_format(notes,
+                      "--reuse: %s: no row has a version, so none is reused; this run adds them%c",
+                      name, '\0');
 }
 
 static bool load_catalog(fp_file_map *map, const fp_sample_settings *settings, size_t place,
-                         const fp_preview *run, fp_error *error) {
+                         const fp_preview *run, fp_buffer *notes, fp_error *error) {
     const char *name = settings->reuse.at[place];
     loading l = {
         .map = map, .place = place, .inputs = fp_old_catalog_inputs(name, run->layout->inputs)};
@@ -134,7 +137,7 @@ static bool load_catalog(fp_file_map *map, const fp_sample_settings *settings, s
     bool ok = fp_list_open(&l.list, &l.inputs, run->waiter, run->lister.parquet, error) &&
               load_rows(&l, error);
     if (ok)
-        tell_of_unused_rows(&l);
+        tell_of_unused_rows(&l, notes);
     fp_list_close(&l.list);
     fp_layout_free(&l.layout);
     fp_parser_free(&l.parser);
@@ -147,9 +150,9 @@ static bool load_catalog(fp_file_map *map, const fp_sample_settings *settings, s
 }
 
 bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
-                         const fp_preview *run, fp_error *error) {
+                         const fp_preview *run, fp_buffer *notes, fp_error *error) {
     bool ok = fp_file_map_open(map, error);
     for (size_t place = 0; ok && place < settings->reuse.count; place++)
-        ok = load_catalog(map, settings, place, run, error);
+        ok = load_catalog(map, settings, place, run, notes, error);
     return (ok && fp_file_map_flush(map, error)) || fp_fail_in(error, "--reuse");
 }

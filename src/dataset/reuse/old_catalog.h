@@ -6,10 +6,10 @@
 #include "dataset/reuse/file_map.h"
 #include "dataset/settings.h"
 
-/* Fills a zeroed map with packed fp_old_videos, and says which rows it passed over. Of one
- * catalog's rows with the same key, the last counts. */
+/* Fills a zeroed map with packed fp_old_videos, and appends notes for the user, each with its NUL,
+ * on the rows that it passed over. Of one catalog's rows with the same key, the last counts. */
 bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
-                         const fp_preview *run, fp_error *error);
+                         const fp_preview *run, fp_buffer *notes, fp_error *error);
 
 /* Replaces the contents of `key`. `catalog` is a place among the files of --reuse, and
  * `settings` are the words of probed_with, but for the check. */

@@ -6,7 +6,7 @@
 typedef struct {
     fp_reuse *reuse;
     const fp_sample_settings *settings;
-    fp_work *work;
+    fp_row_reader *reader;
     uint64_t label_hash; /* of the video as it is now; 0 where that is not known */
     bool has_row;        /* some catalog has its path, with the same settings */
 } search;
@@ -16,7 +16,7 @@ typedef struct {
 static bool has_added_fields(const search *s) {
     const fp_old_video *video = &s->reuse->video;
     for (fp_field_id field = FP_FIRST_OPTIONAL; field < FP_VERSION; field++) {
-        bool is_shared = s->work->parser->row.by_field[field];
+        bool is_shared = s->reader->parser.row.by_field[field];
         fp_field_set known = is_shared ? video->prefixed : video->optional;
         if (fp_field_is_in(s->settings->added.set & ~known, field))
             return false;
@@ -25,17 +25,17 @@ static bool has_added_fields(const search *s) {
 }
 
 static bool has_all_that_is_needed(const search *s) {
-    bool needs_clips = fp_video_decides_clips(s->settings, s->work->parser->row.clips);
+    bool needs_clips = fp_video_decides_clips(s->settings, s->reader->parser.row.clips);
     return needs_clips == s->reuse->video.has_clips && has_added_fields(s);
 }
 
 static bool find_label(search *s, fp_error *error) {
-    fp_work *work = s->work;
+    fp_row_reader *reader = s->reader;
     fp_version_label label;
-    work->opener->frame_rate = work->parser->layout->inputs->frame_rate;
-    if (!fp_opener_find_label(work->opener, work->parser->row.address, &label, error))
+    reader->opener.frame_rate = reader->parser.layout->inputs->frame_rate;
+    if (!fp_opener_find_label(&reader->opener, reader->parser.row.address, &label, error))
         return error->cause != FP_FATAL;
-    work->opened = true; /* so that a mount which is lost later is noticed */
+    reader->reached_video = true; /* so that a mount which is lost later is noticed */
     s->label_hash = fp_label_hash(&label);
     return true;
 }
@@ -43,7 +43,7 @@ static bool find_label(search *s, fp_error *error) {
 static bool try_catalog(search *s, size_t catalog, fp_error *error) {
     fp_reuse *reuse = s->reuse;
     fp_text packed;
-    fp_set_old_catalog_key(&reuse->key, catalog, s->work->parser->row.path,
+    fp_set_old_catalog_key(&reuse->key, catalog, s->reader->parser.row.path,
                            fp_buffer_text(&reuse->words));
     if (!fp_file_map_get(&reuse->catalog, fp_buffer_text(&reuse->key), &reuse->entry, &packed,
                          error))
@@ -67,15 +67,15 @@ static bool try_words(search *s, fp_error *error) {
     return true;
 }
 
-bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_work *work,
+bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_row_reader *reader,
                      fp_error *error) {
-    const fp_layout *layout = work->parser->layout;
+    const fp_layout *layout = reader->parser.layout;
     search s = {.reuse = reuse,
                 .settings = settings,
-                .work = work,
-                .label_hash = work->item->listed.label_hash};
+                .reader = reader,
+                .label_hash = reader->item->listed.label_hash};
     reuse->is_found = reuse->lacks_clips = false;
-    fp_set_probe_settings(&reuse->words, settings, layout->inputs, work->parser->row.clips);
+    fp_set_probe_settings(&reuse->words, settings, layout->inputs, reader->parser.row.clips);
     if (!try_words(&s, error))
         return false;
 
@@ -88,8 +88,8 @@ bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_wor
         if (!try_words(&s, error))
             return false;
     }
-    work->tally->matched += s.has_row;
-    work->tally->unmatched += !s.has_row && reuse->catalog.used_slots;
+    reuse->is_matched = s.has_row;
+    reuse->is_unmatched = !s.has_row && reuse->catalog.used_slots;
     return true;
 }
 

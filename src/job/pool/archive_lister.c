@@ -59,10 +59,7 @@ static bool run(fp_archive_lister *lister, fp_batch_kind kind, fp_text request, 
     fp_buffer *listed = &lister->batch.results.parts[FP_PART_LISTING];
     if (!lister->worker.batch)
         set_request(lister, kind, request);
-    if (!lister->worker.server)
-        fp_list_archive(fp_buffer_string(&lister->batch.items),
-                        (fp_access){.remote = lister->remote}, listed);
-    else if (!run_in_worker(lister, waiter, error))
+    if (!run_in_worker(lister, waiter, error))
         return false;
     *answer = fp_buffer_text(listed);
     return true;
@@ -92,11 +89,12 @@ static bool read_parquet(void *lister, fp_text request, fp_waiter waiter, fp_tex
 }
 
 fp_lister fp_archive_lister_calls(fp_archive_lister *lister) {
-    return (fp_lister){
-        .call = list,
-        .start = lister->ahead ? start_listing : NULL,
-        .context = lister,
-        .parquet = {.call = lister->worker.server ? read_parquet : NULL, .context = lister}};
+    if (!lister->worker.server)
+        return (fp_lister){0};
+    return (fp_lister){.call = list,
+                       .start = lister->ahead ? start_listing : NULL,
+                       .context = lister,
+                       .parquet = {.call = read_parquet, .context = lister}};
 }
 
 void fp_archive_lister_stop(fp_archive_lister *lister) {

@@ -10,7 +10,8 @@ void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *item) {
     }
     const char *path = fp_buffer_string(&batch->items);
     fp_buffer *listing = &batch->results.parts[FP_PART_LISTING];
-    fp_access access = {.remote = runner->opener.remote, .heartbeat = runner->opener.heartbeat};
+    fp_access access = {.remote = runner->reader.opener.remote,
+                        .heartbeat = runner->reader.opener.heartbeat};
     *item = 0;
     fp_results_clear(&batch->results);
     if (batch->kind == FP_CHECK_MOUNT)
@@ -18,8 +19,8 @@ void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *item) {
     else if (batch->kind == FP_LIST_ARCHIVE)
         fp_list_archive(path, access, listing);
     else
-        fp_parquet_serve(&runner->parquet, runner->parser.layout->inputs, runner->opener.heartbeat,
-                         fp_buffer_text(&batch->items), listing);
+        fp_parquet_serve(&runner->parquet, runner->reader.parser.layout->inputs,
+                         runner->reader.opener.heartbeat, fp_buffer_text(&batch->items), listing);
 }
 
 void fp_batch_free(fp_batch *batch) {

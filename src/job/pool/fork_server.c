@@ -78,7 +78,7 @@ static void fork_worker(int supervisor, int socket, fp_vitals *vitals, fp_runner
  * Some decoders also print past libav's log. */
 static void drop_descriptors(int kept, int highest, const fp_runner *runner) {
     int tasks_own = runner->task->descriptor ? *runner->task->descriptor : -1;
-    int remotes_own = fp_remote_descriptor(runner->opener.remote);
+    int remotes_own = fp_remote_descriptor(runner->reader.opener.remote);
     for (int descriptor = STDERR_FILENO + 1; descriptor <= highest; descriptor++)
         if (descriptor != kept && descriptor != tasks_own && descriptor != remotes_own)
             close(descriptor);

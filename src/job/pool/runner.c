@@ -17,7 +17,7 @@ static const double long_batch_seconds = 0.04, long_group_seconds = 1;
 
 static void add_reject(fp_runner *runner, const fp_item *item, const fp_error *why,
                        fp_results *results) {
-    fp_parser *parser = &runner->parser;
+    fp_parser *parser = &runner->reader.parser;
     fp_buffer *out = &results->parts[FP_PART_REJECTS];
     size_t start = out->size;
     if (runner->keeps_rejects || runner->task->rejects_are_records)
@@ -32,19 +32,20 @@ static void add_reject(fp_runner *runner, const fp_item *item, const fp_error *w
 
 /* It leaves records only where it succeeds, or with FP_TOO_SHORT. An object that is replaced while
  * it is read is read again from its start. */
-static bool run_task(fp_runner *runner, fp_work *work, fp_error *error) {
+static bool run_task(fp_runner *runner, const fp_item *item, fp_work *work, fp_error *error) {
     enum { MOST_TRIES = 3 };
     size_t size_before = work->records->size;
     int64_t records_before = work->tally->records;
     for (int tries = 1;; tries++) {
-        bool ok = fp_parse_item(work->parser, work->item, error) &&
+        bool ok = fp_read_row(work->reader, item, error) &&
                   runner->task->run(runner->task->state, work, error);
-        ok = !fp_remote_is_down(runner->opener.remote, error) && ok;
+        ok = !fp_remote_is_down(runner->reader.opener.remote, error) && ok;
         if (ok || error->cause == FP_TOO_SHORT)
             return ok;
         work->records->size = size_before;
         work->tally->records = records_before;
-        if (error->cause == FP_FATAL || tries == MOST_TRIES || !fp_opener_met_change(work->opener))
+        if (error->cause == FP_FATAL || tries == MOST_TRIES ||
+            !fp_opener_met_change(&work->reader->opener))
             return false;
     }
 }
@@ -52,31 +53,30 @@ static bool run_task(fp_runner *runner, fp_work *work, fp_error *error) {
 /* False where the run must end. */
 static bool run_item(fp_runner *runner, const fp_item *item, fp_followers followers,
                      fp_results *results) {
-    fp_parser *parser = &runner->parser;
+    fp_parser *parser = &runner->reader.parser;
     fp_tally *tally = &results->summary.tally;
     fp_buffer *records = &results->parts[FP_PART_RECORDS];
-    fp_work work = {.parser = parser,
-                    .opener = &runner->opener,
-                    .item = item,
-                    .followers = followers,
-                    .records = records,
-                    .tally = tally};
+    fp_work work = {
+        .reader = &runner->reader, .followers = followers, .records = records, .tally = tally};
     fp_error error;
-    bool ok = run_task(runner, &work, &error);
+    bool ok = run_task(runner, item, &work, &error);
     runner->count_seconds = fmax(item->is_in_group ? runner->count_seconds : 0, work.count_seconds);
     if (!ok && error.cause == FP_FATAL) {
         fp_put_string(&results->parts[FP_PART_FATAL], error.message);
         return false;
     }
-    if (!ok && error.cause != FP_FILTERED)
-        fp_filter_excuse(&parser->layout->filter, &parser->row, &parser->scratch, &error);
-    if (!ok)
+    if (!ok) {
+        fp_excuse_unwanted_row(&runner->reader, &error);
         add_reject(runner, item, &error, results);
+    }
     /* A URL that needs a secret cannot be kept in the state. */
     bool may_be_kept = parser->row.path.size == parser->row.address.size;
-    if (work.opened && may_be_kept && (ok || !fp_cause_may_be_storage(error.cause)))
-        fp_buffer_set(&results->parts[FP_PART_LAST_GOOD_FILE], fp_text_of(runner->opener.path));
-    tally->bytes += runner->task->opens_videos ? 0 : (int64_t)item->text.size + 1;
+    if (runner->reader.reached_video && may_be_kept &&
+        (ok || !fp_cause_may_be_storage(error.cause)))
+        fp_buffer_set(&results->parts[FP_PART_LAST_GOOD_FILE],
+                      fp_text_of(runner->reader.opener.path));
+    tally->bytes +=
+        runner->task->opens_videos ? runner->reader.video_bytes : (int64_t)item->text.size + 1;
     tally->inputs++;
     return true;
 }
@@ -99,7 +99,7 @@ void fp_runner_run(fp_runner *runner, const fp_buffer *items, atomic_int *curren
         fp_position position;
         offset = fp_wire_get(items, offset, &item, &position);
         atomic_store_explicit(current, (int)results->summary.tally.inputs, memory_order_relaxed);
-        fp_beat(runner->opener.heartbeat);
+        fp_beat(runner->reader.opener.heartbeat);
         if (!run_item(runner, &item, (fp_followers){.items = items, .offset = offset}, results))
             break;
         results->summary.position = position;
@@ -117,13 +117,12 @@ void fp_runner_reject(fp_runner *runner, const fp_buffer *items, const fp_error 
     fp_error ignored;
     fp_results_clear(results);
     fp_wire_get(items, 0, &item, &results->summary.position);
-    fp_parse_item(&runner->parser, &item, &ignored);
+    fp_parse_item(&runner->reader.parser, &item, &ignored);
     add_reject(runner, &item, why, results);
     results->summary.tally.inputs = 1;
 }
 
 void fp_runner_free(fp_runner *runner) {
-    fp_parser_free(&runner->parser);
-    fp_opener_free(&runner->opener);
+    fp_row_reader_free(&runner->reader);
     fp_parquet_server_free(&runner->parquet);
 }

@@ -12,8 +12,7 @@
 
 typedef struct {
     const fp_task *task;
-    fp_parser parser;
-    fp_opener opener;
+    fp_row_reader reader;
     fp_parquet_server parquet;
     bool keeps_rejects;
     double count_seconds; /* the longest of the current group */

@@ -52,9 +52,9 @@ static bool die_with_supervisor(int socket) {
 
 _Noreturn void fp_serve_batches(int socket, fp_vitals *vitals, fp_runner *runner) {
     fp_batch batch = {0};
-    runner->opener.heartbeat = (fp_heartbeat){.call = beat, .context = &vitals->beats};
-    if (runner->opener.remote)
-        fp_remote_serve_job(runner->opener.remote, runner->opener.heartbeat);
+    runner->reader.opener.heartbeat = (fp_heartbeat){.call = beat, .context = &vitals->beats};
+    if (runner->reader.opener.remote)
+        fp_remote_serve_job(runner->reader.opener.remote, runner->reader.opener.heartbeat);
     bool has_batch = receive_batch(socket, &batch) && die_with_supervisor(socket);
     while (has_batch) {
         fp_batch_run(&batch, runner, &vitals->item);

@@ -3,11 +3,8 @@
 #define FP_JOB_POOL_TASK_H
 
 #include "dataset/input/preview.h"
+#include "dataset/row_reader.h"
 #include "job/pool/tally.h"
-#include "lib/io/opener.h"
-#include "lib/io/source.h"
-#include "table/item.h"
-#include "table/parser.h"
 #include "text/buffer.h"
 
 /* The items behind an input that are in its group. */
@@ -21,23 +18,12 @@ bool fp_followers_next(fp_followers *followers, fp_item *item);
 
 /* One input, in a worker. */
 typedef struct {
-    fp_parser *parser; /* holds its row */
-    fp_opener *opener;
-    const fp_item *item;
+    fp_row_reader *reader; /* holds its row */
     fp_followers followers;
-    fp_buffer *records; /* to append to */
-    fp_tally *tally;    /* the task counts its records */
-    bool opened;
+    fp_buffer *records;   /* to append to */
+    fp_tally *tally;      /* the task counts its records */
     double count_seconds; /* a task that looks ahead says how long the count took */
 } fp_work;
-
-/* Opens the row's video, which stays open until the next one is. */
-fp_source *fp_work_open(fp_work *work, fp_error *error);
-
-/* Says that a long task is moving. Reading and decoding do so by themselves. */
-static inline void fp_work_beat(const fp_work *work) {
-    fp_beat(work->opener->heartbeat);
-}
 
 typedef struct {
     void *state; /* each worker has its own copy */

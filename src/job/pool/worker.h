@@ -37,6 +37,10 @@ bool fp_worker_assign(fp_worker *worker, fp_batch *batch, fp_error *error);
 /* What to wait for before fp_worker_transfer. */
 struct pollfd fp_worker_poll(const fp_worker *worker);
 
+/* The status with which the program's memory handler must exit, so that a worker's death is
+ * reported as such. It is also that of any run that could not finish. */
+enum { FP_EXIT_OUT_OF_MEMORY = 2 };
+
 typedef enum { FP_WORKER_BUSY, FP_WORKER_DONE, FP_WORKER_DEAD } fp_worker_news;
 
 /* Moves what bytes it can without blocking. Once it is done, the batch has its results. */

@@ -6,6 +6,7 @@
 #include "lib/io/opener.h"
 #include "lib/io/source.h"
 #include "lib/video/count.h"
+#include "lib/video/numbering.h"
 #include "lib/video/video.h"
 
 typedef struct {
@@ -23,5 +24,13 @@ typedef struct {
 
 /* Also forgets the failure of an earlier call, which need not be this one's. NULL for no video. */
 fp_handle *fp_handle_of(fp_video *video, fp_error *error);
+
+/* A count that is at least as thorough as `least` and as the one that the video was opened with,
+ * holds what is needed, and numbers the frames as that one does. Every draw starts here. */
+static inline const fp_count *fp_handle_count(fp_handle *handle, fp_tier least, fp_needs needs,
+                                              fp_error *error) {
+    least = least > handle->least_tier ? least : handle->least_tier;
+    return fp_recount(&handle->video, handle->count, least, needs, error);
+}
 
 #endif

@@ -5,7 +5,6 @@
 #include "lib/api/handle.h"
 #include "lib/io/callback.h"
 #include "lib/io/in_memory.h"
-#include "lib/video/numbering.h"
 #include "lib/video/video.h"
 
 fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
@@ -143,10 +142,10 @@ static const fp_timeline *timeline_of(fp_video *video, fp_needs needs, bool has_
         fp_error_set(error, FP_BAD_ARGUMENT, "a place for the result is NULL");
         return NULL;
     }
-    const fp_handle *handle = fp_handle_of(video, error);
+    fp_handle *handle = fp_handle_of(video, error);
     if (!handle)
         return NULL;
-    const fp_count *count = fp_recount(video, handle->count, handle->least_tier, needs, error);
+    const fp_count *count = fp_handle_count(handle, FP_BY_INDEX, needs, error);
     return count ? &count->timeline : NULL;
 }
 

@@ -5,7 +5,6 @@
 #include "lib/api/handle.h"
 #include "lib/sampler/clips.h"
 #include "lib/sampler/draw.h"
-#include "lib/video/numbering.h"
 
 struct fp_picks {
     fp_pick_info **at; /* each in one block with its fields and numbers */
@@ -95,12 +94,9 @@ static bool take_numbers(const fp_draw *draw, fp_draw_request *request, fp_error
 }
 
 static bool take_video(const fp_draw *draw, fp_draw_request *request, fp_error *error) {
-    const fp_handle *handle = fp_handle_of(draw->video, error);
-    fp_needs needs = request->plan->needs;
-    if (draw->clip_count && draw->clips_in_microseconds)
-        needs = FP_MAX(needs, FP_NEEDS_TIMES);
-    const fp_count *count =
-        fp_recount(draw->video, handle->count, handle->least_tier, needs, error);
+    fp_handle *handle = fp_handle_of(draw->video, error);
+    fp_needs needs = fp_plan_needs(request->plan, draw->clip_count && draw->clips_in_microseconds);
+    const fp_count *count = fp_handle_count(handle, FP_BY_INDEX, needs, error);
     if (!count)
         return false;
     request->frames = count->info.frames;
@@ -126,7 +122,7 @@ static bool fill(fp_picks *picks, const fp_plan *plan, const fp_draw *draw, fp_e
                            request.frames, request.timeline, &picks->clips, error))
         return false;
     fp_drawer drawer = {0};
-    ok = fp_drawer_run(&drawer, &request, error);
+    ok = fp_draw_all(&drawer, &request, error);
     fp_drawer_free(&drawer);
     return ok;
 }

@@ -38,7 +38,15 @@ typedef struct {
 } fp_drawer;
 
 /* With FP_TOO_SHORT, `take` has had every record that was not. */
-bool fp_drawer_run(fp_drawer *drawer, const fp_draw_request *request, fp_error *error);
+bool fp_draw_all(fp_drawer *drawer, const fp_draw_request *request, fp_error *error);
+
+/* How many records fp_draw_all would give if none were too short. It draws nothing. */
+int64_t fp_count_draws(const fp_draw_request *request);
+
+/* Gives `take` only that one of those records. It draws nothing from any other clip, and nothing
+ * that comes after the record. */
+bool fp_draw_one(fp_drawer *drawer, const fp_draw_request *request, int64_t number,
+                 fp_error *error);
 
 /* For a `take` that has had more than FP_MAX_OUTPUT_BYTES: fills the error, and returns false. */
 bool fp_fail_on_output_size(fp_error *error);

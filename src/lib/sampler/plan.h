@@ -16,6 +16,12 @@ struct fp_plan {
 bool fp_plan_fill(fp_plan *plan, const fp_sampler *sampler, const fp_choices *choices,
                   fp_error *error);
 
+/* What a video's count must hold for a draw. `uses_times`: the caller needs them too, as for clips
+ * that are given in seconds. */
+static inline fp_needs fp_plan_needs(const fp_plan *plan, bool uses_times) {
+    return uses_times && plan->needs < FP_NEEDS_TIMES ? FP_NEEDS_TIMES : plan->needs;
+}
+
 void fp_plan_clear(fp_plan *plan);
 
 #endif

@@ -1,0 +1,329 @@
+/* The options that decide which rows a dataset has, and what their records hold. */
+#include "dataset/options.h"
+
+#include "lib/sampler/preset.h"
+#include "table/registry.h"
+
+#define AT(member) .offset = offsetof(fp_dataset_options, member)
+
+static bool parse_shard(void *field, const char *string, fp_error *error) {
+    fp_shard *shard = field;
+    fp_text count = fp_text_of(string), number = count;
+    fp_text_split(&count, '/', &number);
+    return (fp_parse_int(number, &shard->number) && fp_parse_int(count, &shard->count) &&
+            shard->number >= 0 && shard->number < shard->count && shard->count <= FP_MAX_SHARDS) ||
+           fp_fatal(error, "'%s' is not I/N, with I from 0 to N-1 and N up to %d", string,
+                    FP_MAX_SHARDS);
+}
+
+static bool add_sidecars(void *field, const char *string, fp_error *error) {
+    fp_extensions *sidecars = field;
+    fp_text rest = fp_text_of(string);
+    for (fp_text word; fp_text_split(&rest, ',', &word);) {
+        word = fp_text_trim(word);
+        word = fp_text_after(word, fp_text_starts(word, "."));
+        if (!word.size || memchr(word.data, '/', word.size) || !fp_is_utf8(word))
+            return fp_fatal(error, "'%s' is not a list of extensions, such as txt,json", string);
+        if (sidecars->count == FP_MAX_SIDECARS)
+            return fp_fatal(error, "past the limit of %d extensions", FP_MAX_SIDECARS);
+        sidecars->at[sidecars->count++] = word;
+    }
+    return true;
+}
+
+static bool add_string(void *field, const char *string, fp_error *error) {
+    fp_strings *strings = field;
+    *(const char **)FP_APPEND(strings) = string;
+    return true;
+}
+
+static const char *optional_field_name(size_t place) {
+    return place < FP_PROBED_WITH - FP_FIRST_OPTIONAL
+               ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
+               : NULL;
+}
+
+static bool add_fields(void *field, const char *string, fp_error *error) {
+    static const fp_option one_field = {.type = FP_OPTION_CHOICE, .choice = optional_field_name};
+    fp_added_fields *added = field;
+    fp_text rest = fp_text_of(string);
+    for (fp_text name; fp_text_split(&rest, ',', &name);) {
+        int place;
+        if (!fp_parse_choice(&one_field, fp_text_trim(name), &place, error))
+            return false;
+        fp_add_field(added, FP_FIRST_OPTIONAL + (fp_field_id)place);
+    }
+    return true;
+}
+
+/* The neutral ones count through the sampler and settings that they come to. */
+const fp_option fp_sampler_options[] = {
+    {.name = "sampler",
+     .letter = 's',
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(sampler),
+     .fallback = FP_DEFAULT_SAMPLER,
+     .help = "one of the samplers below"},
+    {.name = "seed",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     AT(sampling.seed),
+     .max = UINT32_MAX,
+     .fallback = "0",
+     .help = "seeds each video's random draws"},
+    {.name = "epoch",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     AT(sampling.epoch),
+     .max = UINT32_MAX,
+     .fallback = "0",
+     .help = "gives other draws from the same seed"},
+    {.name = "draws",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     AT(sampling.draws),
+     .min = 1,
+     .max = FP_MAX_DRAWS,
+     .fallback = "1",
+     .help = "records to draw from each video or clip"},
+    {.name = "preset",
+     .argument = "NAME",
+     .choice = fp_preset_name,
+     .type = FP_OPTION_CHOICE,
+     AT(preset),
+     .neutral = true,
+     .help = "another tool's rule; flags override its parts"},
+    {.name = "config",
+     .argument = "FILE",
+     .type = FP_OPTION_STRING,
+     AT(config),
+     .neutral = true,
+     .help = "sampler settings from YAML; flags override them"},
+    {.name = "dataset",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(dataset),
+     .neutral = true,
+     .help = "which sampler block of a Lance config"},
+    {0},
+};
+
+const fp_option fp_video_options[] = {
+    {.name = "ext",
+     .argument = "LIST",
+     .type = FP_OPTION_STRING,
+     AT(inputs.extensions),
+     .help = "the extensions to take from folders and archives"},
+    {.name = "video-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.video_column),
+     .help = "the Parquet column that holds the videos' bytes"},
+    {.name = "sidecars",
+     .argument = "LIST",
+     .type = FP_OPTION_CUSTOM,
+     AT(inputs.sidecars),
+     .parse = add_sidecars,
+     .repeats = true,
+     .help = "add files of the video's stem as columns: txt,json"},
+    {.name = "where",
+     .argument = "'FIELD OP VALUE'",
+     .type = FP_OPTION_CUSTOM,
+     AT(filter),
+     .parse = fp_filter_add,
+     .repeats = true,
+     .help = "keep only what meets it, with = != < <= > or >="},
+    {0},
+};
+
+const fp_option fp_frame_options[] = {
+    {.name = "frame-folders",
+     .argument = "FPS",
+     .type = FP_OPTION_RATIO,
+     AT(inputs.frame_rate),
+     .help = "take a folder of images for a video at this rate"},
+    {0},
+};
+
+const fp_option fp_root_options[] = {
+    {.name = "remote",
+     .argument = "PREFIX",
+     .type = FP_OPTION_CUSTOM,
+     AT(inputs.prefixes),
+     .parse = add_string,
+     .repeats = true,
+     .help = "allow s3://, https:// or http:// URLs under PREFIX"},
+    {.name = "root",
+     .argument = "DIR",
+     .type = FP_OPTION_STRING,
+     AT(inputs.root),
+     .help = "resolve relative paths against DIR"},
+    {0},
+};
+
+const fp_option fp_column_options[] = {
+    {.name = "from-format",
+     .argument = "FORMAT",
+     .choice = fp_input_format_name,
+     .type = FP_OPTION_CHOICE,
+     AT(inputs.format),
+     .fallback = "auto",
+     .neutral = true,
+     .help = "the format of the rows"},
+    {.name = "path-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.path_column),
+     .way = 1,
+     .help = "the column that holds the path"},
+    {.name = "path-template",
+     .argument = "TEXT",
+     .type = FP_OPTION_STRING,
+     AT(inputs.path_template),
+     .way = 2,
+     .help = "build the path from columns: {label}/{id:06d}.mp4"},
+    {0},
+};
+
+const fp_option fp_clip_options[] = {
+    {.name = "clips",
+     .argument = "A:B[,C:D]...",
+     .type = FP_OPTION_STRING,
+     AT(clips),
+     .way = 1,
+     .help = "half-open ranges to use of every video"},
+    {.name = "clips-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.clips_column),
+     .way = 2,
+     .help = "the column that holds each row's ranges"},
+    {.name = "start-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.start_column),
+     .way = 4,
+     .help = "the column with the start of each row's one range"},
+    {.name = "end-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.end_column),
+     .way = 4,
+     .help = "and the column with its end"},
+    {.name = "scenes",
+     .argument = "TEMPLATE",
+     .type = FP_OPTION_STRING,
+     AT(inputs.scenes),
+     .way = 3,
+     .help = "ranges from PySceneDetect: cuts/{stem}-Scenes.csv"},
+    {.name = "clip-unit",
+     .argument = FP_CLIP_UNITS,
+     .type = FP_OPTION_CHOICE,
+     AT(inputs.clip_unit),
+     .fallback = "frames",
+     .help = "what the numbers in ranges are"},
+    {0},
+};
+
+const fp_option fp_count_options[] = {
+    {.name = "count",
+     .argument = "auto|scan|decode",
+     .type = FP_OPTION_CHOICE,
+     AT(sampling.least_tier),
+     .fallback = "auto",
+     .help = "how thoroughly to count frames"},
+    {.name = "strict", AT(sampling.strict), .help = "reject damaged files; scans at least"},
+    {0},
+};
+
+#define QUOTED(number) #number
+#define TEXT_OF(macro) QUOTED(macro)
+
+/* They do count as settings, but a job describes them only where they are used: the table's way
+ * would add their defaults to every job, and one that an earlier release began could not be
+ * resumed. */
+const fp_option fp_scene_options[] = {
+    {.name = "detect-scenes",
+     AT(sampling.analysis.detects_scenes),
+     .neutral = true,
+     .help = "split each video, or its clips, at the cuts"},
+    {.name = "scene-sensitivity",
+     .argument = "X",
+     .type = FP_OPTION_REAL,
+     AT(sampling.analysis.sensitivity),
+     .min = FP_LEAST_SENSITIVITY,
+     .max = FP_MOST_SENSITIVITY,
+     .fallback = TEXT_OF(FP_DEFAULT_SENSITIVITY),
+     .neutral = true,
+     .help = "more finds more cuts"},
+    {.name = "min-scene",
+     .argument = "SECONDS",
+     .type = FP_OPTION_REAL,
+     AT(sampling.analysis.min_scene_seconds),
+     .max = FP_MAX_MIN_SCENE_SECONDS,
+     .fallback = TEXT_OF(FP_DEFAULT_MIN_SCENE_SECONDS),
+     .neutral = true,
+     .help = "a shorter shot joins a neighbour"},
+    {.name = "trim-transitions",
+     AT(sampling.analysis.trims_transitions),
+     .neutral = true,
+     .help = "leave the frames of fades and dissolves out"},
+    {.name = "scores",
+     AT(sampling.analysis.gives_scores),
+     .neutral = true,
+     .help = "add each clip's seconds, motion, brightness and sharpness"},
+    {0},
+};
+
+/* It changes no record, so a resumed job may have another or none. */
+const fp_option fp_reuse_options[] = {
+    {.name = "reuse",
+     .argument = "OLD",
+     .type = FP_OPTION_CUSTOM,
+     AT(sampling.reuse),
+     .parse = add_string,
+     .repeats = true,
+     .neutral = true,
+     .help = "take unchanged videos from a catalog with versions"},
+    {0},
+};
+
+const fp_option fp_add_options[] = {
+    {.name = "add",
+     .argument = "LIST",
+     .type = FP_OPTION_CUSTOM,
+     AT(sampling.added),
+     .parse = add_fields,
+     .repeats = true,
+     .help = "append any of slow_reason, bytes, start_time, version"},
+    {0},
+};
+
+const fp_option fp_timestamp_options[] = {
+    {.name = "timestamps", AT(sampling.timestamps), .help = "add each picked frame's real time"},
+    {0},
+};
+
+const fp_option fp_raw_name_options[] = {
+    {.name = "raw-names", AT(inputs.raw_names), .help = "keep paths that are not UTF-8"},
+    {0},
+};
+
+const fp_option fp_shard_options[] = {
+    {.name = "shard",
+     .argument = "I/N",
+     .type = FP_OPTION_CUSTOM,
+     AT(shard),
+     .parse = parse_shard,
+     .neutral = true,
+     .help = "do part I of N; {shard} in -o and --rejects becomes I"},
+    {.name = "shard-by",
+     .argument = FP_SHARD_RULES,
+     .type = FP_OPTION_CHOICE,
+     AT(shard_rule),
+     .fallback = "path",
+     .neutral = true, /* a job adds it to its settings itself, unless it is the default */
+     .help = "split by each video's path, or give whole archives to shards"},
+    {0},
+};

@@ -1,0 +1,47 @@
+#include "dataset/row_reader.h"
+
+#include <math.h>
+
+#include "table/parse.h"
+
+bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error) {
+    reader->item = item;
+    reader->reached_video = false;
+    reader->video_bytes = 0;
+    return fp_parse_item(&reader->parser, item, error);
+}
+
+/* A manifest's record says its rate, so a folder in one needs no --frame-folders. */
+static fp_ratio frame_rate_of(const fp_parser *parser) {
+    enum { MILLION = 1000000 };
+    const fp_facts *facts = &parser->row.facts;
+    fp_ratio given = parser->layout->inputs->frame_rate;
+    if (given.num || !fp_facts_have(facts, FP_FPS))
+        return given;
+    return (fp_ratio){.num = llrint(facts->of[FP_FPS].real * MILLION), .den = MILLION};
+}
+
+fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error) {
+    const fp_row *row = &reader->parser.row;
+    fp_opener *opener = &reader->opener;
+    opener->frame_rate = frame_rate_of(&reader->parser);
+    fp_source *source = fp_opener_open(opener, row->address, reader->item->listed, error);
+    if (!source)
+        return NULL;
+    if (!fp_check_not_output(reader->parser.layout, opener->file.identity, row->path, error))
+        return NULL;
+    reader->reached_video = true;
+    reader->video_bytes = source->size;
+    return source;
+}
+
+void fp_excuse_unwanted_row(fp_row_reader *reader, fp_error *error) {
+    fp_parser *parser = &reader->parser;
+    if (error->cause != FP_FILTERED && error->cause != FP_FATAL)
+        fp_filter_excuse(&parser->layout->filter, &parser->row, &parser->scratch, error);
+}
+
+void fp_row_reader_free(fp_row_reader *reader) {
+    fp_parser_free(&reader->parser);
+    fp_opener_free(&reader->opener);
+}

@@ -1,0 +1,31 @@
+/* Reads one input at a time: parses it into a row, and opens the row's video. Each worker has one,
+ * and so has each thread that uses a Python dataset. */
+#ifndef FP_DATASET_ROW_READER_H
+#define FP_DATASET_ROW_READER_H
+
+#include "lib/io/opener.h"
+#include "table/item.h"
+#include "table/parser.h"
+
+/* Start with `parser.layout` and the opener's settings set, and the rest zeroed. */
+typedef struct {
+    fp_parser parser; /* holds the current row */
+    fp_opener opener;
+    const fp_item *item; /* that the row came from */
+    bool reached_video;  /* the row's video was opened, or its version was read */
+    int64_t video_bytes; /* its size, once it is open */
+} fp_row_reader;
+
+/* Makes the item the current row. The item must last as long as the row is in use. */
+bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error);
+
+/* Opens the current row's video, which stays open until the next one is opened. */
+fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error);
+
+/* Call it after the work on a row has failed. A row that --where would have dropped anyway is no
+ * failure, so its cause becomes FP_FILTERED. */
+void fp_excuse_unwanted_row(fp_row_reader *reader, fp_error *error);
+
+void fp_row_reader_free(fp_row_reader *reader);
+
+#endif

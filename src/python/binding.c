@@ -1,0 +1,289 @@
+#include "python/binding.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+
+#include "dataset/dataset.h"
+#include "dataset/match.h"
+#include "dataset/sample.h"
+#include "lib/api/call.h"
+#include "lib/remote/secrets.h"
+#include "lib/util/c_locale.h"
+#include "table/reject.h"
+#include "table/retype.h"
+
+struct fp_table {
+    fp_dataset dataset;
+};
+
+struct fp_cursor {
+    const fp_dataset *dataset;
+    fp_item item;
+    fp_row_reader reader;
+    fp_sample_settings settings; /* the dataset's, at the latest call's epoch */
+    fp_sampling sampling;
+    fp_buffer json; /* the latest records */
+    int64_t record_count;
+
+    fp_handle handle; /* the latest video that was opened for its pictures */
+    fp_match match;
+    fp_ints indices;
+    fp_record record;
+};
+
+/* The arguments of one call from Python. Each step takes those that it needs. */
+typedef struct {
+    fp_table *table;
+    fp_dataset_request request;
+
+    fp_cursor *cursor;
+    fp_range rows;
+    uint32_t epoch;
+    int64_t number, count;
+    int64_t *counts;
+    bool *failures;
+    fp_video *video;
+} arguments;
+
+typedef bool step(const arguments *call, fp_error *error);
+
+/* Where this thread's call goes on if memory runs out. */
+static _Thread_local jmp_buf *memory_escape;
+
+static void escape(void) {
+    longjmp(*memory_escape, 1);
+}
+
+__attribute__((constructor)) static void handle_lack_of_memory(void) {
+    fp_set_memory_handler(escape);
+}
+
+static bool keep_record(void *context, const fp_record *record, fp_error *error) {
+    fp_cursor *cursor = context;
+    fp_put_json_record(&cursor->json, record);
+    fp_put_char(&cursor->json, '\n');
+    cursor->record_count++;
+    if (cursor->json.size > FP_MAX_OUTPUT_BYTES)
+        return fp_fail_on_output_size(error);
+    return true;
+}
+
+static void start_cursor(fp_cursor *cursor, const fp_dataset *dataset) {
+    const fp_sample_settings *settings = &dataset->options.sampling;
+    *cursor = (fp_cursor){
+        .dataset = dataset,
+        .reader = fp_dataset_reader(dataset),
+        .settings = *settings,
+        .sampling = {.settings = &cursor->settings, .take = keep_record, .context = cursor},
+        .match = {.least_tier = settings->least_tier,
+                  .strict = settings->strict,
+                  .for_pictures = true,
+                  .video = &cursor->handle.video},
+    };
+}
+
+static void free_cursor_parts(fp_cursor *cursor) {
+    fp_record_free(&cursor->record);
+    fp_ints_free(&cursor->indices);
+    fp_match_free(&cursor->match);
+    fp_video_free(&cursor->handle.video);
+    fp_sampling_free(&cursor->sampling);
+    fp_buffer_free(&cursor->json);
+    fp_row_reader_free(&cursor->reader);
+}
+
+/* The jump may leave the cursor's row half made, so the cursor starts anew. That also gives its
+ * memory back. What only the abandoned functions held is lost. */
+static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
+    jmp_buf here;
+    memory_escape = &here;
+    if (!setjmp(here))
+        return run(call, error);
+    if (call->cursor) {
+        free_cursor_parts(call->cursor);
+        start_cursor(call->cursor, call->cursor->dataset);
+    }
+    return fp_out_of_memory(error);
+}
+
+/* Every call into dataset/ goes through here. The application's locale may write numbers with a
+ * comma, and what would end a command's run is, to an application, the fault of its call. */
+static bool run_step(step *run, const arguments *call, fp_error *error) {
+    jmp_buf *outer = memory_escape; /* a file object's read() may call the package again */
+    locale_t locale = fp_enter_c_locale();
+    bool ok = run_or_escape(run, call, error);
+    fp_leave_c_locale(locale);
+    memory_escape = outer;
+    if (!ok && error->cause == FP_FATAL)
+        error->cause = FP_BAD_ARGUMENT;
+    if (!ok)
+        error->message[fp_remove_secrets(error->message, strlen(error->message))] = '\0';
+    return fp_end_call(ok, error);
+}
+
+void fp_hide_secrets(char *url) {
+    url[fp_remove_secrets_of_url(url, strlen(url))] = '\0';
+}
+
+static bool load_table(const arguments *call, fp_error *error) {
+    return fp_dataset_load(&call->table->dataset, &call->request, error);
+}
+
+fp_table *fp_table_new(const char *source, bool samples, const fp_setting *settings, size_t count,
+                       fp_error *error) {
+    fp_table *table = calloc(1, sizeof *table);
+    if (!table) {
+        (void)fp_out_of_memory(error);
+        return NULL;
+    }
+    arguments call = {
+        .table = table,
+        .request = {
+            .source = source, .samples = samples, .settings = settings, .setting_count = count}};
+    if (run_step(load_table, &call, error))
+        return table;
+    fp_table_free(table);
+    return NULL;
+}
+
+size_t fp_table_row_count(const fp_table *table) {
+    return table->dataset.starts.count;
+}
+
+uint64_t fp_table_hash(const fp_table *table) {
+    return table->dataset.hash;
+}
+
+void fp_table_free(fp_table *table) {
+    fp_dataset_free(&table->dataset);
+    free(table);
+}
+
+fp_cursor *fp_cursor_new(const fp_table *table, fp_error *error) {
+    fp_cursor *cursor = malloc(sizeof *cursor);
+    if (!cursor) {
+        (void)fp_out_of_memory(error);
+        return NULL;
+    }
+    start_cursor(cursor, &table->dataset);
+    return cursor;
+}
+
+/* Makes the message the command's line for the reject. Always false. */
+static bool name_row(fp_cursor *cursor, fp_error *error) {
+    if (error->cause == FP_FATAL)
+        return false;
+    const fp_parser *parser = &cursor->reader.parser;
+    fp_buffer line = {0};
+    fp_put_reject_line(&line, parser->layout, cursor->item.line, parser->row.path, error);
+    fp_error_set(error, error->cause, "%s", fp_buffer_string(&line));
+    fp_buffer_free(&line);
+    return false;
+}
+
+/* A manifest's row is its one record. */
+static bool copy_record(fp_cursor *cursor, fp_error *error) {
+    const fp_row *row = &cursor->reader.parser.row;
+    if (!fp_match_read_indices(&cursor->match, row, &cursor->indices, error))
+        return false;
+    fp_record_clear(&cursor->record);
+    fp_record_of_row(&cursor->record, row, &cursor->indices);
+    fp_put_json_record(&cursor->json, &cursor->record);
+    cursor->record_count++;
+    return true;
+}
+
+static bool make_records(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = call->cursor;
+    fp_sampling *sampling = &cursor->sampling;
+    fp_row_reader *reader = &cursor->reader;
+    if (!fp_read_row(reader, &cursor->item, error))
+        return false;
+    if (call->video)
+        return fp_sample_handle(sampling, reader, (fp_handle *)call->video, error);
+    if (!cursor->settings.plan.sampler)
+        return copy_record(cursor, error);
+    if (call->count)
+        return fp_sample_one(sampling, reader, call->number, call->count, error);
+    return fp_sample_row(sampling, reader, error);
+}
+
+/* Replaces the cursor's records with those of its item. */
+static bool run_item(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = call->cursor;
+    cursor->settings.epoch = call->epoch;
+    cursor->json.size = 0;
+    cursor->record_count = 0;
+    bool ok = make_records(call, error);
+    if (!ok && error->cause != FP_TOO_SHORT) {
+        cursor->json.size = 0;
+        cursor->record_count = 0;
+    }
+    fp_buffer_string(&cursor->json);
+    if (ok)
+        return true;
+    fp_excuse_unwanted_row(&cursor->reader, error);
+    return name_row(cursor, error);
+}
+
+static bool count_records(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = call->cursor;
+    for (int64_t row = call->rows.start; row < call->rows.end; row++) {
+        cursor->item = fp_dataset_item(cursor->dataset, (size_t)row);
+        bool ok = run_item(call, error);
+        if (!ok && error->cause == FP_FATAL)
+            return false;
+        call->counts[row] = cursor->record_count;
+        call->failures[row] = !ok && error->cause != FP_FILTERED;
+    }
+    return true;
+}
+
+bool fp_cursor_count(fp_cursor *cursor, const fp_range *rows, uint32_t epoch, int64_t *counts,
+                     bool *failures, fp_error *error) {
+    arguments call = {
+        .cursor = cursor, .rows = *rows, .epoch = epoch, .counts = counts, .failures = failures};
+    return run_step(count_records, &call, error);
+}
+
+bool fp_cursor_check(fp_cursor *cursor, size_t row, uint32_t epoch, fp_error *error) {
+    cursor->item = fp_dataset_item(cursor->dataset, row);
+    return run_step(run_item, &(arguments){.cursor = cursor, .epoch = epoch}, error);
+}
+
+const char *fp_cursor_record(fp_cursor *cursor, size_t row, uint32_t epoch, int64_t number,
+                             int64_t count, fp_error *error) {
+    cursor->item = fp_dataset_item(cursor->dataset, row);
+    arguments call = {.cursor = cursor, .epoch = epoch, .number = number, .count = count};
+    return run_step(run_item, &call, error) ? cursor->json.data : NULL;
+}
+
+const char *fp_cursor_sample(fp_cursor *cursor, fp_video *video, const char *key, uint32_t epoch,
+                             fp_error *error) {
+    const fp_handle *handle = fp_handle_of(video, error);
+    int asked = cursor->dataset->options.sampling.least_tier;
+    cursor->settings.least_tier = FP_MAX(asked, (int)handle->least_tier);
+    cursor->item = (fp_item){.kind = FP_ITEM_PATH, .text = fp_text_of(key)};
+    run_step(run_item, &(arguments){.cursor = cursor, .epoch = epoch, .video = video}, error);
+    return fp_buffer_text(&cursor->json).data;
+}
+
+static bool open_video(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = call->cursor;
+    const fp_row *row = &cursor->reader.parser.row;
+    fp_source *source = fp_open_row_video(&cursor->reader, error);
+    if (!source || !fp_match_video(&cursor->match, row, &(fp_ints){0}, source, error))
+        return name_row(cursor, error);
+    cursor->handle.count = cursor->match.count;
+    return true;
+}
+
+fp_video *fp_cursor_open(fp_cursor *cursor, fp_error *error) {
+    return run_step(open_video, &(arguments){.cursor = cursor}, error) ? &cursor->handle.video
+                                                                       : NULL;
+}
+
+void fp_cursor_free(fp_cursor *cursor) {
+    free_cursor_parts(cursor);
+    free(cursor);
+}
