@@ -97,24 +97,20 @@ api_sources = \
 	src/lib/api/version.c
 
 dataset_sources = \
-	src/dataset/choices.c src/dataset/choices.h src/dataset/columns.c src/dataset/columns.h \
+	src/dataset/columns.c src/dataset/columns.h src/dataset/config.c src/dataset/config.h \
 	src/dataset/dataset.c src/dataset/dataset.h src/dataset/match.c src/dataset/match.h \
 	src/dataset/option_tables.c src/dataset/options.c src/dataset/options.h \
-	src/dataset/prepare.c src/dataset/prepare.h src/dataset/row_reader.c \
+	src/dataset/probed_with.c src/dataset/probed_with.h src/dataset/row_reader.c \
 	src/dataset/row_reader.h src/dataset/sample.c src/dataset/sample.h src/dataset/settings.h \
-	src/dataset/config/block.c src/dataset/config/config.c src/dataset/config/config.h \
-	src/dataset/config/yaml_nodes.c src/dataset/config/yaml_nodes.h \
 	src/dataset/input/enumerator.c src/dataset/input/enumerator.h src/dataset/input/listing.c \
 	src/dataset/input/listing.h src/dataset/input/members.c src/dataset/input/members.h \
 	src/dataset/input/offer.c src/dataset/input/offer.h src/dataset/input/position.h \
 	src/dataset/input/preview.c src/dataset/input/preview.h src/dataset/input/shard.c \
 	src/dataset/input/shard.h src/dataset/input/walk.c src/dataset/input/walk.h \
 	src/dataset/input/walk_url.c src/dataset/input/walk_url.h src/dataset/input/wire.h \
-	src/dataset/reuse/file_map.c src/dataset/reuse/file_map.h src/dataset/reuse/old_catalog.c \
-	src/dataset/reuse/old_catalog.h src/dataset/reuse/old_row.c src/dataset/reuse/old_row.h \
-	src/dataset/reuse/old_video.c src/dataset/reuse/old_video.h \
-	src/dataset/reuse/probed_with.c src/dataset/reuse/probed_with.h src/dataset/reuse/reuse.c \
-	src/dataset/reuse/reuse.h \
+	src/dataset/reuse/file_map.c src/dataset/reuse/file_map.h src/dataset/reuse/reuse.c \
+	src/dataset/reuse/reuse.h src/dataset/reuse/stored_video.c \
+	src/dataset/reuse/stored_video.h \
 	src/table/cell.c src/table/cell.h src/table/clips.c src/table/clips.h src/table/columns.c \
 	src/table/columns.h src/table/detect.c src/table/detect.h src/table/fields.c \
 	src/table/fields.h src/table/filter.c src/table/filter.h src/table/format.h \
@@ -152,19 +148,13 @@ dataset_sources = \
 
 command_sources = \
 	src/cli/arguments.c src/cli/command.h src/cli/help.c src/cli/launch.c src/cli/launch.h \
-	src/cli/options.c src/cli/progress.c src/cli/progress.h src/cli/terminal.c \
-	src/cli/terminal.h src/cli/version.c src/cli/version.h \
-	src/cli/commands/extract.c src/cli/commands/extract_ahead.c \
-	src/cli/commands/extract_ahead.h src/cli/commands/extract_task.c \
-	src/cli/commands/extract_task.h src/cli/commands/merge.c src/cli/commands/report.c \
-	src/cli/commands/reuse_notes.c src/cli/commands/reuse_notes.h src/cli/commands/sample.c \
-	src/cli/commands/sample_task.c src/cli/commands/sample_task.h \
-	src/cli/commands/statistics.c src/cli/commands/statistics.h src/cli/commands/status.c \
-	src/cli/commands/verify.c \
+	src/cli/progress.c src/cli/progress.h src/cli/reuse_notes.c src/cli/reuse_notes.h \
+	src/cli/terminal.c src/cli/terminal.h \
+	src/cli/commands/extract.c src/cli/commands/merge.c src/cli/commands/report.c \
+	src/cli/commands/sample.c src/cli/commands/statistics.c src/cli/commands/statistics.h \
+	src/cli/commands/status.c src/cli/commands/verify.c \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
 	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
-	src/cli/pictures/font.c src/cli/pictures/font.h src/cli/pictures/names.c \
-	src/cli/pictures/names.h src/cli/pictures/npy.c src/cli/pictures/npy.h \
 	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
 	src/job/feeder.c src/job/feeder.h src/job/group.c src/job/group.h src/job/job.h \
 	src/job/outputs.c src/job/outputs.h src/job/run.c src/job/run.h src/job/supervisor.c \

@@ -70,6 +70,9 @@ bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int 
 
 void fp_arguments_free(fp_arguments *arguments);
 
+/* Appends the versions of the FFmpeg libraries in use. */
+void fp_put_ffmpeg_version(fp_buffer *out);
+
 void fp_put_overview(fp_buffer *out);
 void fp_put_help(fp_buffer *out, const fp_command *command);
 

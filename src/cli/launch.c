@@ -6,12 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/commands/reuse_notes.h"
+#include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/reuse_notes.h"
 #include "cli/terminal.h"
-#include "cli/version.h"
-#include "dataset/choices.h"
-#include "dataset/prepare.h"
+#include "dataset/options.h"
 #include "job/journal/shards.h"
 #include "job/run.h"
 #include "lib/remote/remote.h"

@@ -5,7 +5,6 @@
 
 #include "cli/command.h"
 #include "cli/terminal.h"
-#include "cli/version.h"
 #include "job/pool/worker.h"
 #include "lib/util/nearest.h"
 #include "text/files.h"

@@ -4,10 +4,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "dataset/choices.h"
 #include "dataset/columns.h"
 #include "dataset/input/enumerator.h"
-#include "dataset/prepare.h"
+#include "dataset/options.h"
 #include "lib/io/registry.h"
 #include "lib/util/nearest.h"
 #include "table/list.h"

@@ -11,6 +11,8 @@
 #include "lib/sampler/choices.h"
 #include "table/filter.h"
 #include "table/inputs.h"
+#include "table/layout.h"
+#include "text/buffer.h"
 
 /* Start with a zeroed one. Strings are NULL where the option was not given. */
 typedef struct {
@@ -55,5 +57,33 @@ bool fp_apply_options(fp_dataset_options *options, const fp_option_group *groups
 bool fp_connect_remote(fp_dataset_options *options, double timeout_seconds, fp_error *error);
 
 void fp_dataset_options_free(fp_dataset_options *options);
+
+/* The options as the command line, a preset and a config gave them. */
+
+/* Copies `text` and `origin`. */
+void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
+                    fp_layer layer);
+
+/* Adds to an open JSON object what each option of a table comes to, unless it is neutral. */
+void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out);
+
+void fp_choices_free(fp_choices *choices);
+
+/* Checks that a dataset's options go together, and completes them, before any row is read. Each
+ * failure is FP_FATAL. */
+
+#define FP_CATALOG_IS_ONLY_INPUT \
+    "--catalog is the only input: it does not go with paths, --from, -0 or --ext"
+
+/* Fills the plan from the config, the preset and the flags. Every flag that is in none of the
+ * groups must be an option of the chosen sampler. */
+bool fp_choose_sampler(fp_dataset_options *options, const fp_option_group *groups, fp_error *error);
+
+/* For sampling and probing, once the sampler is chosen and the inputs are named. It also parses
+ * --clips, and adds the fields that other options imply. */
+bool fp_check_sampling(fp_dataset_options *options, fp_error *error);
+
+/* Fills a zeroed layout with the inputs, the filter and every name that records reserve. */
+bool fp_prepare_layout(const fp_dataset_options *options, fp_layout *layout, fp_error *error);
 
 #endif

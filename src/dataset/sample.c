@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "dataset/reuse/probed_with.h"
+#include "dataset/probed_with.h"
 #include "table/scenes.h"
 
 /* The row whose records are being made. */

@@ -32,7 +32,7 @@ USERS_OF_LIBAV = (
     "lib/video/",
     "lib/remote/aws/sign",
     "cli/pictures/encode",
-    "cli/version",
+    "cli/help",
 )
 
 

@@ -1,8 +1,8 @@
 /* Configs, state files, scene lists, tars, ZIPs, clips and templates. */
 #include <math.h>
 
-#include "dataset/config/config.h"
-#include "dataset/choices.h"
+#include "dataset/config.h"
+#include "dataset/options.h"
 #include "fuzz.h"
 #include "job/journal/state.h"
 #include "lib/io/in_memory.h"

@@ -1,7 +1,301 @@
-/* The `extract` command. */
-#include "cli/commands/extract_task.h"
+/* Later records of a video that need the same GOPs as the current one get their files from its
+ * decode. When their turn comes, they find them there. */
+#include <errno.h>
+#include <fcntl.h>
+#include <malloc.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "cli/launch.h"
+#include "cli/pictures/files.h"
+#include "dataset/match.h"
+#include "job/pool/task.h"
+#include "lib/util/clock.h"
+#include "lib/util/limits.h"
+#include "lib/video/count.h"
 #include "lib/video/shape.h"
+#include "table/parse.h"
+#include "table/record.h"
+#include "table/retype.h"
+
+/* Each may hold two descriptors. */
+enum { FP_MOST_SHARING_RECORDS = 128 };
+
+/* Start with a zeroed one. */
+typedef struct {
+    fp_picture_files records[FP_MOST_SHARING_RECORDS]; /* the current one, then later ones */
+    fp_ints indices[FP_MOST_SHARING_RECORDS];
+    fp_picture_pass pass;
+    fp_parser parser;
+    uint64_t unshared_version; /* of a video whose records must go alone */
+} fp_extract_ahead;
+
+/* Writes what the first of `records` misses, which `match` has just checked. */
+bool fp_extract_with_followers(fp_extract_ahead *ahead, fp_match *match, const fp_work *work,
+                               fp_error *error);
+
+void fp_extract_ahead_free(fp_extract_ahead *ahead);
+
+/* The task of `extract`: a record's frames as files, and the record again with their names. */
+
+/* Start with the first group set, as far as `match` asks, and the rest zeroed. */
+typedef struct {
+    const char *folder;
+    fp_picture_kind kind;
+    fp_shape shape;
+    fp_match match;
+
+    fp_video video;
+    fp_extract_ahead ahead;
+    int root;
+    bool has_root;
+    fp_record record;
+    fp_buffer paths;
+} fp_extraction;
+
+fp_task fp_extraction_task(fp_extraction *extraction);
+void fp_extraction_free(fp_extraction *extraction);
+
+/* Past this many frames, another worker can do more good than a shared GOP saves. */
+enum { ENOUGH_FRAMES = 512 };
+
+static void add_record(fp_picture_pass *pass) {
+    const fp_ints *added = &pass->records[pass->record_count++].missing.frames;
+    fp_ints *frames = &pass->frames;
+    for (size_t i = 0; i < added->count; i++)
+        fp_ints_add(frames, added->at[i]);
+    fp_ints_sort(frames);
+    size_t kept = 1;
+    for (size_t i = 1; i < frames->count; i++)
+        if (frames->at[i] != frames->at[kept - 1])
+            frames->at[kept++] = frames->at[i];
+    frames->count = kept;
+}
+
+static void start_pass(fp_picture_pass *pass) {
+    pass->record_count = pass->frames.count = 0;
+    add_record(pass);
+}
+
+static bool shares_gop(const fp_picture_pass *pass, const fp_ints *indices) {
+    const fp_ints *frames = &pass->frames;
+    for (size_t i = 0; i < indices->count; i++) {
+        int64_t start = fp_count_start_of(pass->scan, FP_MIN(indices->at[i], FP_MAX_FRAMES));
+        size_t place = fp_ints_rank(frames, start);
+        if (place < frames->count && fp_count_start_of(pass->scan, frames->at[place]) == start)
+            return true;
+    }
+    return false;
+}
+
+static bool has_room_for(const fp_picture_pass *pass, const fp_ints *indices) {
+    const fp_ints *frames = &pass->frames;
+    size_t new_frames = 0, on_sheets = indices->count;
+    for (size_t i = 0; i < indices->count; i++) {
+        size_t place = fp_ints_rank(frames, indices->at[i]);
+        new_frames += place == frames->count || frames->at[place] != indices->at[i];
+    }
+    for (size_t i = 0; i < pass->record_count; i++)
+        on_sheets += pass->records[i].names.indices->count;
+    if (pass->records->names.kind == FP_AS_SHEET && on_sheets > FP_MAX_SHEET_FRAMES)
+        return false; /* they are all in memory at once */
+    return frames->count < ENOUGH_FRAMES || new_frames * 2 <= indices->count;
+}
+
+static bool repeats_record(const fp_picture_pass *pass, const fp_picture_files *files) {
+    fp_text stem = fp_buffer_text(&files->names.stem);
+    for (size_t i = 0; i < pass->record_count; i++)
+        if (fp_text_equal(stem, fp_buffer_text(&pass->records[i].names.stem)))
+            return true;
+    return false;
+}
+
+/* Fills the place behind the pass's records. A row with a fault meets it again at its turn. */
+static bool can_join(fp_extract_ahead *ahead, fp_match *match, const fp_item *item) {
+    const fp_picture_pass *pass = &ahead->pass;
+    const fp_row *row = &ahead->parser.row;
+    const fp_picture_files *first = ahead->records;
+    fp_picture_files *files = &ahead->records[pass->record_count];
+    fp_ints *indices = &ahead->indices[pass->record_count];
+    fp_error ignored;
+    if (!fp_parse_item(&ahead->parser, item, &ignored))
+        return false;
+    if (!fp_match_read_indices(match, row, indices, &ignored))
+        return false;
+    if (!shares_gop(pass, indices) || !has_room_for(pass, indices))
+        return false;
+
+    files->names.kind = first->names.kind;
+    files->names.shape = first->names.shape;
+    files->root = first->root;
+    files->stamp = first->stamp;
+    fp_picture_names_start(&files->names, row, indices);
+    if (repeats_record(pass, files))
+        return false;
+    if (!fp_find_missing_pictures(files, &ignored) || !files->missing.places.count)
+        return false;
+    return fp_match_video(match, row, indices, pass->video->source, &ignored) &&
+           match->count == pass->count;
+}
+
+static void add_followers(fp_extract_ahead *ahead, fp_match *match, const fp_work *work) {
+    fp_picture_pass *pass = &ahead->pass;
+    fp_followers followers = work->followers;
+    fp_item item;
+    ahead->parser.layout = work->reader->parser.layout;
+    while (pass->record_count < FP_MOST_SHARING_RECORDS && fp_followers_next(&followers, &item))
+        if (can_join(ahead, match, &item))
+            add_record(pass);
+}
+
+/* Where a file system keeps no stamp, the later records would not know their files. */
+static bool are_files_found(fp_picture_files *files) {
+    fp_error ignored;
+    return fp_find_missing_pictures(files, &ignored) && !files->missing.places.count;
+}
+
+static bool write_shared(fp_extract_ahead *ahead, fp_error *error) {
+    fp_picture_pass *pass = &ahead->pass;
+    bool ok = fp_write_missing_pictures(pass, error);
+    if (!ok || !are_files_found(&pass->records[1]))
+        ahead->unshared_version = pass->video->version;
+    for (size_t i = 1; i < pass->record_count; i++)
+        fp_buffer_free(&pass->records[i].sheet.memory);
+    return ok;
+}
+
+bool fp_extract_with_followers(fp_extract_ahead *ahead, fp_match *match, const fp_work *work,
+                               fp_error *error) {
+    fp_picture_pass *pass = &ahead->pass;
+    pass->records = ahead->records;
+    pass->video = match->video;
+    pass->count = match->count;
+    start_pass(pass);
+    if (pass->video->version && pass->video->version != ahead->unshared_version)
+        add_followers(ahead, match, work);
+    if (pass->record_count > 1 && write_shared(ahead, error))
+        return true;
+    start_pass(pass);
+    return fp_write_missing_pictures(pass, error);
+}
+
+void fp_extract_ahead_free(fp_extract_ahead *ahead) {
+    for (size_t i = 0; i < FP_MOST_SHARING_RECORDS; i++) {
+        fp_picture_files_free(&ahead->records[i]);
+        fp_ints_free(&ahead->indices[i]);
+    }
+    fp_ints_free(&ahead->pass.frames);
+    fp_buffer_free(&ahead->pass.encoded);
+    fp_parser_free(&ahead->parser);
+}
+
+static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
+    fp_picture_names *names = &e->ahead.records->names;
+    size_t count = fp_has_file_per_frame(names) ? names->indices->count : 1;
+    const char *slash = e->folder[strlen(e->folder) - 1] == '/' ? "" : "/";
+    e->paths.size = 0;
+    for (size_t position = 0; position < count; position++)
+        fp_put_format(&e->paths, "%s%s%s%c", e->folder, slash, fp_picture_name(names, position),
+                      '\0');
+
+    fp_record_clear(&e->record);
+    fp_record_of_row(&e->record, row, names->indices);
+    fp_record_add(&e->record, FP_FILES,
+                  (fp_value){.type = FP_TYPE_TEXT_LIST, .text = fp_buffer_text(&e->paths)});
+    fp_put_json_record(out, &e->record);
+    fp_put_char(out, '\n');
+}
+
+static bool open_root(fp_extraction *e, fp_error *error) {
+    e->root = open(e->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    e->has_root = e->root >= 0;
+    return e->has_root || fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
+}
+
+static bool match_and_fetch(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
+    double start = fp_now();
+    if (!fp_match_video(&e->match, &work->reader->parser.row, e->ahead.indices, source, error))
+        return false;
+    /* A scan would download all of an object, so its index is trusted until a packet belies it. */
+    bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
+    e->ahead.pass.scan = scans ? fp_video_scan(&e->video, error) : e->match.count;
+    if (!e->ahead.pass.scan)
+        return false;
+    work->count_seconds = fp_now() - start;
+    return fp_extract_with_followers(&e->ahead, &e->match, work, error);
+}
+
+static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
+    const fp_row *row = &work->reader->parser.row;
+    const fp_ints *indices = e->ahead.indices;
+    fp_picture_files *files = e->ahead.records;
+    files->root = e->root;
+    files->stamp = source->version;
+    fp_picture_names_start(&files->names, row, indices);
+    if (!fp_find_missing_pictures(files, error))
+        return false;
+    if (!files->missing.places.count)
+        return true;
+    return match_and_fetch(e, work, source, error);
+}
+
+static bool extract_row(void *state, fp_work *work, fp_error *error) {
+    fp_extraction *e = state;
+    const fp_row *row = &work->reader->parser.row;
+    if (!e->has_root && !open_root(e, error))
+        return false;
+    if (!fp_match_read_indices(&e->match, row, e->ahead.indices, error))
+        return false;
+    fp_source *source = fp_open_row_video(work->reader, error);
+    if (!source || !write_missing(e, work, source, error))
+        return false;
+    put_record(e, row, work->records);
+    work->tally->records++;
+    return true;
+}
+
+static bool make_folder(void *state, fp_preview *preview, fp_buffer *header, fp_error *error) {
+    fp_extraction *e = state;
+    for (size_t size = 1, length = strlen(e->folder); size <= length; size++) {
+        if (size < length && e->folder[size] != '/')
+            continue;
+        fp_buffer_set(&e->paths, (fp_text){e->folder, size});
+        if (mkdir(fp_buffer_string(&e->paths), 0777) && errno != EEXIST)
+            return fp_fatal(error, "cannot make the folder %s: %s", e->paths.data, strerror(errno));
+    }
+    return true;
+}
+
+fp_task fp_extraction_task(fp_extraction *extraction) {
+#ifdef M_MMAP_THRESHOLD
+    /* Lets each video's decoder reuse the last one's frames, instead of faulting in fresh pages. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+    extraction->match.for_pictures = true;
+    extraction->match.takes_any_format = true;
+    extraction->match.video = &extraction->video;
+    extraction->ahead.records->names =
+        (fp_picture_names){.kind = extraction->kind, .shape = extraction->shape};
+    return (fp_task){.state = extraction,
+                     .opens_videos = true,
+                     .decodes = true,
+                     .looks_ahead = true,
+                     .begin = make_folder,
+                     .run = extract_row};
+}
+
+void fp_extraction_free(fp_extraction *e) {
+    if (e->has_root)
+        close(e->root);
+    fp_extract_ahead_free(&e->ahead);
+    fp_match_free(&e->match);
+    fp_video_free(&e->video);
+    fp_record_free(&e->record);
+    fp_buffer_free(&e->paths);
+}
+
+/* The `extract` command. */
 
 static bool parse_side(fp_text text, int *side) {
     int64_t value;

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "cli/command.h"
-#include "cli/commands/reuse_notes.h"
+#include "cli/reuse_notes.h"
 #include "cli/terminal.h"
 #include "table/registry.h"
 

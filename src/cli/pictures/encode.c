@@ -5,6 +5,7 @@
 #include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
 #include <libswscale/swscale.h>
+#include <stdio.h>
 
 enum { PNG_EFFORT = 3, JPEG_QUANTIZER = 2 };
 
@@ -64,4 +65,17 @@ bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error 
         return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
     return ok || fp_fail(error, FP_UNSUPPORTED, "this FFmpeg cannot encode a %dx%d %s",
                          image->width, image->height, jpeg ? "JPEG" : "PNG");
+}
+
+void fp_npy_header(char header[FP_NPY_HEADER_SIZE], size_t count, int height, int width) {
+    static const uint8_t start[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, FP_NPY_HEADER_SIZE - 10,
+                                    0};
+    memset(header, ' ', FP_NPY_HEADER_SIZE);
+    memcpy(header, start, sizeof start);
+    char *text = header + sizeof start;
+    int size = snprintf(text, FP_NPY_HEADER_SIZE - sizeof start,
+                        "{'descr': '|u1', 'fortran_order': False, 'shape': (%zu, %d, %d, 3), }",
+                        count, height, width);
+    text[size] = ' ';
+    header[FP_NPY_HEADER_SIZE - 1] = '\n';
 }

@@ -9,4 +9,11 @@
 /* Replaces the contents of `out`. */
 bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error *error);
 
+/* NumPy's .npy format, version 1.0. */
+
+enum { FP_NPY_HEADER_SIZE = 128 };
+
+/* The header of a uint8 array of shape (count, height, width, 3). */
+void fp_npy_header(char header[FP_NPY_HEADER_SIZE], size_t count, int height, int width);
+
 #endif

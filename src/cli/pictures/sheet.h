@@ -1,12 +1,23 @@
-/* A contact sheet: the picked frames with their numbers and times, above the video's path and a
- * timeline with its clips. */
+/* A font of dots for printable ASCII. */
 #ifndef FP_CLI_PICTURES_SHEET_H
 #define FP_CLI_PICTURES_SHEET_H
+
+#include <stdbool.h>
+#include <stdint.h>
 
 #include "lib/util/error.h"
 #include "lib/util/timeline.h"
 #include "lib/video/image.h"
 #include "text/buffer.h"
+
+/* In dots. The last two rows are below the baseline. */
+enum { FP_GLYPH_WIDTH = 5, FP_GLYPH_HEIGHT = 9 };
+
+/* Counted from the top left. Every byte that is not printable ASCII has one checkered glyph. */
+bool fp_glyph_has_dot(char character, int x, int y);
+
+/* A contact sheet: the picked frames with their numbers and times, above the video's path and a
+ * timeline with its clips. */
 
 /* Start with a zeroed one. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The field probed_with: the settings that shaped what a record says of its video, in words.
  * They come in this order: the run's and the row's, then where=, then check=. */
-#ifndef FP_DATASET_REUSE_PROBED_WITH_H
-#define FP_DATASET_REUSE_PROBED_WITH_H
+#ifndef FP_DATASET_PROBED_WITH_H
+#define FP_DATASET_PROBED_WITH_H
 
 #include "dataset/settings.h"
 #include "table/filter.h"

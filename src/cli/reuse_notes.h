@@ -1,6 +1,6 @@
 /* What a user should hear after a catalog is refreshed. */
-#ifndef FP_CLI_COMMANDS_REUSE_NOTES_H
-#define FP_CLI_COMMANDS_REUSE_NOTES_H
+#ifndef FP_CLI_REUSE_NOTES_H
+#define FP_CLI_REUSE_NOTES_H
 
 #include "job/run.h"
 #include "table/inputs.h"

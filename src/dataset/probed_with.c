@@ -1,4 +1,4 @@
-#include "dataset/reuse/probed_with.h"
+#include "dataset/probed_with.h"
 
 #include <inttypes.h>
 #include <math.h>

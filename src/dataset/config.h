@@ -1,9 +1,10 @@
 /* A YAML file as libyaml's graph of nodes, in which an alias is only a second way to a node. */
-#ifndef FP_DATASET_CONFIG_YAML_NODES_H
-#define FP_DATASET_CONFIG_YAML_NODES_H
+#ifndef FP_DATASET_CONFIG_H
+#define FP_DATASET_CONFIG_H
 
 #include <yaml.h>
 
+#include "lib/sampler/choices.h"
 #include "lib/util/error.h"
 #include "lib/util/text.h"
 
@@ -35,5 +36,19 @@ bool fp_yaml_read_mapping(yaml_document_t *document, yaml_node_t *node, fp_yaml_
 
 /* NULL where there is no such key. */
 yaml_node_t *fp_yaml_value(const fp_yaml_pairs *pairs, const char *key);
+
+/* --config: sampler settings from Lance's training YAML, or from a plain `type` and `params`. */
+
+/* Adds the choices of the file's sampler block, "sampler" included. `dataset` may be NULL.
+ * `name` is the file's, for the origins of the choices. */
+bool fp_config_parse(fp_text text, const char *name, const char *dataset, fp_choices *choices,
+                     fp_error *error);
+bool fp_config_load(const char *path, const char *dataset, fp_choices *choices, fp_error *error);
+
+/* The part of that which reads one block. */
+struct yaml_document_s;
+struct yaml_node_s;
+bool fp_config_read_block(struct yaml_document_s *document, struct yaml_node_s *block,
+                          const char *name, fp_choices *choices, fp_error *error);
 
 #endif

@@ -1,10 +1,10 @@
-#include "cli/commands/reuse_notes.h"
+#include "cli/reuse_notes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "cli/terminal.h"
-#include "dataset/reuse/old_catalog.h"
+#include "dataset/reuse/reuse.h"
 #include "job/journal/sink.h"
 #include "lib/io/archive.h"
 #include "lib/util/hash.h"
