@@ -2,7 +2,10 @@
 #ifndef FP_UTIL_ERROR_H
 #define FP_UTIL_ERROR_H
 
+#include <stdbool.h>
+
 #include "framepick.h"
+#include "lib/util/text.h"
 
 enum { FP_FIRST_REJECT = FP_TOO_SHORT, FP_CAUSE_COUNT = FP_FILTERED + 1 };
 
@@ -35,5 +38,32 @@ void fp_error_append(fp_error *error, const char *format, ...)
 #define fp_out_of_memory(error) fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY)
 #define fp_fatal(error, ...) fp_fail(error, FP_FATAL, __VA_ARGS__)
 #define fp_fail_in(error, ...) (fp_error_prefix(error, __VA_ARGS__), false)
+
+/* Which name a mistyped one most likely means. */
+
+/* Start with `typed` set and the rest zeroed. */
+typedef struct {
+    fp_text typed;
+    fp_text name; /* empty while none is near */
+    size_t distance;
+} fp_nearest;
+
+void fp_nearest_offer(fp_nearest *nearest, fp_text name);
+
+/* Adds " (did you mean PREFIXNAME?)" to the message, if a name is near. */
+void fp_nearest_suggest(const fp_nearest *nearest, const char *prefix, fp_error *error);
+
+/* A call by which slow work shows that it does not hang, and learns that it should stop. */
+
+/* A zeroed one does nothing. */
+typedef struct {
+    bool (*call)(void *context);
+    void *context;
+} fp_heartbeat;
+
+/* Whether to go on. */
+static inline bool fp_beat(fp_heartbeat heartbeat) {
+    return !heartbeat.call || heartbeat.call(heartbeat.context);
+}
 
 #endif

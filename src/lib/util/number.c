@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "lib/util/c_locale.h"
 #include "lib/util/text.h"
 
 enum { LONGEST_REAL = 400 };

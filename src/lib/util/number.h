@@ -2,7 +2,10 @@
 #ifndef FP_UTIL_NUMBER_H
 #define FP_UTIL_NUMBER_H
 
+#include <locale.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 #include "lib/util/text.h"
 
@@ -25,5 +28,57 @@ bool fp_parse_int(fp_text text, int64_t *value);
 
 /* A positive decimal (to nine places) or a fraction such as 30000/1001. */
 bool fp_parse_ratio(fp_text text, fp_ratio *value);
+
+/* Whole numbers as digits, several times as fast as printf. Each returns the end of its text. */
+
+enum { FP_LONGEST_INT = 20 };
+
+static inline char *fp_write_pair(char *at, uint64_t value) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    memcpy(at, pairs + 2 * value, 2);
+    return at + 2;
+}
+
+static inline char *fp_write_below_100(char *at, uint64_t value) {
+    if (value >= 10)
+        return fp_write_pair(at, value);
+    *at = (char)('0' + value);
+    return at + 1;
+}
+
+static inline char *fp_write_large(char *at, uint64_t value) {
+    return value < 100 ? fp_write_below_100(at, value)
+                       : fp_write_pair(fp_write_large(at, value / 100), value % 100);
+}
+
+static inline char *fp_write_int(char *at, int64_t signed_value) {
+    uint64_t value = (uint64_t)signed_value;
+    if (value < 100)
+        return fp_write_below_100(at, value);
+    if (value < 10000)
+        return fp_write_pair(fp_write_below_100(at, value / 100), value % 100);
+    if (signed_value < 0) {
+        *at++ = '-';
+        value = -value;
+    }
+    return fp_write_large(at, value);
+}
+
+/* The application may have any locale, and the C library's numbers and libarchive's names follow
+ * it. */
+
+/* Gives this thread the C locale, and returns the one that it had. */
+static inline locale_t fp_enter_c_locale(void) {
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+static inline void fp_leave_c_locale(locale_t callers) {
+    locale_t ours = uselocale(callers);
+    if (ours != callers)
+        freelocale(ours);
+}
 
 #endif

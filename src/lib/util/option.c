@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "lib/util/nearest.h"
+#include "lib/util/error.h"
 #include "lib/util/number.h"
 
 static bool parse_bounded(fp_text text, double min, double max, int64_t *value, fp_error *error) {

@@ -3,7 +3,7 @@
 #define FP_UTIL_TIMELINE_H
 
 #include "framepick.h"
-#include "lib/util/ints.h"
+#include "lib/util/array.h"
 #include "lib/util/number.h"
 
 typedef struct {
