@@ -68,12 +68,10 @@ core_sources = \
 	src/lib/sampler/preset.h src/lib/sampler/quota.c src/lib/sampler/quota.h \
 	src/lib/sampler/registry.c src/lib/sampler/rng.c src/lib/sampler/rng.h \
 	src/lib/sampler/sampler.c src/lib/sampler/sampler.h src/lib/sampler/shortfall.h \
-	src/lib/util/bytes.h src/lib/util/c_locale.h src/lib/util/clock.c src/lib/util/clock.h \
-	src/lib/util/digits.h src/lib/util/error.c src/lib/util/error.h src/lib/util/hash.h \
-	src/lib/util/heartbeat.h src/lib/util/ints.c src/lib/util/ints.h src/lib/util/json_scan.c \
-	src/lib/util/json_scan.h src/lib/util/limits.h src/lib/util/memory.c src/lib/util/memory.h \
-	src/lib/util/nearest.c src/lib/util/nearest.h src/lib/util/number.c src/lib/util/number.h \
-	src/lib/util/option.c src/lib/util/option.h src/lib/util/path.c src/lib/util/path.h \
+	src/lib/util/array.c src/lib/util/array.h src/lib/util/bytes.h src/lib/util/clock.c \
+	src/lib/util/clock.h src/lib/util/error.c src/lib/util/error.h src/lib/util/hash.h \
+	src/lib/util/json_scan.c src/lib/util/json_scan.h src/lib/util/limits.h \
+	src/lib/util/number.c src/lib/util/number.h src/lib/util/option.c src/lib/util/option.h \
 	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
 	src/lib/video/convert.c src/lib/video/convert.h src/lib/video/count.c \
 	src/lib/video/count.h src/lib/video/count_index.c src/lib/video/count_index.h \

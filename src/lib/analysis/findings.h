@@ -3,7 +3,7 @@
 #define FP_ANALYSIS_FINDINGS_H
 
 #include "framepick.h"
-#include "lib/util/memory.h"
+#include "lib/util/array.h"
 
 typedef struct {
     int64_t frame;  /* the new shot's first */

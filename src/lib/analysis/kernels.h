@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "lib/util/memory.h"
+#include "lib/util/array.h"
 
 enum { FP_VECTOR = 16, FP_BLOCK_WIDTH = 8, FP_BLOCK_HEIGHT = 6 };
 

@@ -2,7 +2,7 @@
 #ifndef FP_ANALYSIS_THUMBNAIL_H
 #define FP_ANALYSIS_THUMBNAIL_H
 
-#include "lib/util/memory.h"
+#include "lib/util/array.h"
 #include "lib/video/planes.h"
 
 enum {

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/util/digits.h"
-#include "lib/util/path.h"
+#include "lib/util/number.h"
+#include "lib/util/text.h"
 
 /* One run through a video's records, which are numbered from 0 as if none were too short. */
 typedef struct {

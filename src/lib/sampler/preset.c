@@ -1,6 +1,6 @@
 #include "lib/sampler/preset.h"
 
-#include "lib/util/memory.h"
+#include "lib/util/array.h"
 
 static const struct {
     const char *name;

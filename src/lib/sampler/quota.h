@@ -13,7 +13,7 @@ typedef struct {
 #define FP_NUM_FRAMES_OPTION(at, ...)                                                \
     {                                                                                \
         .name = "num-frames", .letter = 'n', .argument = "N", .type = FP_OPTION_INT, \
-        .offset = (at), .min = 1, .max = FP_MAX_INDICES, __VA_ARGS__                 \
+        .offset = (at), .min = 1, .max = FP_MAX_INDICES, .common = true, __VA_ARGS__ \
     }
 
 #define FP_QUOTA_BOUND(type_, field, name_, help_)                                         \
@@ -32,6 +32,7 @@ typedef struct {
          .type = FP_OPTION_RATIO,                                                  \
          .offset = offsetof(type_, quota.rate),                                    \
          .way = 2,                                                                 \
+         .common = true,                                                           \
          .help = "instead of -n: pick R frames for each second"},                  \
         FP_QUOTA_BOUND(type_, min_frames, "min-frames",                            \
                        "with --rate: at least N, if the video has them"),          \

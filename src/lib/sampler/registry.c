@@ -1,6 +1,6 @@
 /* The samplers of registry.mk. */
 #include "lib/sampler/sampler.h"
-#include "lib/util/nearest.h"
+#include "lib/util/error.h"
 #include "registered.h"
 
 #define DECLARE(name) extern const fp_sampler fp_##name##_sampler;
@@ -15,7 +15,7 @@ const fp_sampler *fp_sampler_find(const char *name, fp_error *error) {
             return *each;
     fp_nearest nearest = {.typed = fp_text_of(name)};
     for (const fp_sampler *const *each = fp_samplers; *each; each++)
-        fp_nearest_offer(&nearest, fp_text_of((*each)->name));
+        fp_nearest_consider(&nearest, fp_text_of((*each)->name));
     fp_error_set(error, FP_BAD_ARGUMENT, "no sampler is called '%.100s'", name);
     fp_nearest_suggest(&nearest, "", error);
     for (const fp_sampler *const *each = fp_samplers; *each; each++)

@@ -18,7 +18,8 @@ static int compare_ints(const void *a, const void *b) {
 }
 
 void fp_ints_sort(fp_ints *ints) {
-    enum { NEAR = 64 };
+    /* An insertion sort, which gives way to qsort once a value has moved further than this. */
+    enum { LONGEST_MOVE = 64 };
     int64_t *at = ints->at;
     size_t count = ints->count;
     for (size_t i = 1; i < count; i++) {
@@ -27,7 +28,7 @@ void fp_ints_sort(fp_ints *ints) {
         for (; place > 0 && at[place - 1] > value; place--)
             at[place] = at[place - 1];
         at[place] = value;
-        if (i - place > NEAR) {
+        if (i - place > LONGEST_MOVE) {
             qsort(at, count, sizeof *at, compare_ints);
             return;
         }

@@ -1,4 +1,6 @@
-/* Arrays whose growth can fail. The library takes all memory this way, or from calloc. */
+/* Growing arrays. Each is a struct with the members `at`, `count` and `capacity`, and a zeroed one
+ * is empty. Growth can fail, and callers must check it: the library never exits for lack of
+ * memory. It allocates only through these functions and calloc. */
 #ifndef FP_UTIL_ARRAY_H
 #define FP_UTIL_ARRAY_H
 
@@ -10,31 +12,29 @@
 #define FP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define FP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-/* Moves `array` to memory for at least `needed` elements, and updates *capacity. Where there is no
- * such memory, it returns the array as it was. */
+/* Reallocates `array` to hold at least `needed` elements, and updates *capacity. If memory has run
+ * out, it returns `array` and leaves *capacity unchanged. */
 void *fp_try_grow(void *array, size_t *capacity, size_t needed, size_t element_size);
 
-/* For a struct with `at`, `count` and `capacity`: whether it now has room for `more` elements. */
+/* Makes room for `more` elements at the end of a growing array. False if memory has run out. */
 #define FP_TRY_RESERVE(list, more)                                                                \
     (((list)->at && (list)->capacity - (list)->count >= (more)) ||                                \
      ((list)->at =                                                                                \
           fp_try_grow((list)->at, &(list)->capacity, (list)->count + (more), sizeof *(list)->at), \
       (list)->at && (list)->capacity - (list)->count >= (more)))
 
-/* A growing array of bytes. A zeroed one is empty, and `at` is for free(). */
+/* Release it with free(array.at). */
 typedef struct {
     unsigned char *at;
     size_t count, capacity;
 } fp_byte_array;
-
-/* Growing lists of whole numbers. A zeroed one is empty. */
 
 typedef struct {
     int64_t *at;
     size_t count, capacity;
 } fp_ints;
 
-/* Adds `count` unset values and returns the first; NULL where memory has run out. */
+/* Appends `count` uninitialised values, and returns the first. NULL if memory has run out. */
 static inline int64_t *fp_ints_try_extend(fp_ints *ints, size_t count) {
     if (!FP_TRY_RESERVE(ints, count))
         return NULL;
@@ -49,10 +49,10 @@ static inline bool fp_ints_try_add(fp_ints *ints, int64_t value) {
     return place;
 }
 
-/* Linear where each value is near its place, as timestamps in decoding order are. */
+/* Takes linear time if the values are nearly sorted, as timestamps in decoding order are. */
 void fp_ints_sort(fp_ints *ints);
 
-/* In sorted values, how many are below `value`. */
+/* How many of the values, which must be sorted, are less than `value`. */
 size_t fp_ints_rank(const fp_ints *ints, int64_t value);
 
 void fp_ints_free(fp_ints *ints);

@@ -1,8 +1,8 @@
-/* The time. */
+/* Reading the system's clocks. */
 #ifndef FP_UTIL_CLOCK_H
 #define FP_UTIL_CLOCK_H
 
-/* Seconds from some fixed moment; never goes back. */
+/* Monotonic seconds since an arbitrary start, for durations and deadlines. */
 double fp_now(void);
 
 /* Seconds since 1970. */

@@ -33,9 +33,9 @@ bool fp_cause_may_be_storage(fp_cause cause) {
 
 __attribute__((format(printf, 3, 0))) static void print(char *out, size_t size, const char *format,
                                                         va_list arguments) {
-    locale_t callers = fp_enter_c_locale();
+    locale_t previous = fp_enter_c_locale();
     vsnprintf(out, size, format, arguments);
-    fp_leave_c_locale(callers);
+    fp_leave_c_locale(previous);
 }
 
 void fp_error_set(fp_error *error, fp_cause cause, const char *format, ...) {
@@ -65,13 +65,13 @@ void fp_error_append(fp_error *error, const char *format, ...) {
     va_end(arguments);
 }
 
-enum { LONGEST_NAME = 40, SHORTEST_START = 3 };
+enum { LONGEST_NAME = 40, SHORTEST_PREFIX = 3 };
 
 static bool same_letter(char a, char b) {
     return fp_text_alike((fp_text){&a, 1}, (fp_text){&b, 1});
 }
 
-/* The least insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
+/* How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`. */
 static size_t edit_distance(fp_text a, fp_text b) {
     size_t edits[LONGEST_NAME + 1][LONGEST_NAME + 1];
     for (size_t i = 0; i <= a.size; i++) {
@@ -90,13 +90,13 @@ static size_t edit_distance(fp_text a, fp_text b) {
     return edits[a.size][b.size];
 }
 
-void fp_nearest_offer(fp_nearest *nearest, fp_text name) {
+void fp_nearest_consider(fp_nearest *nearest, fp_text name) {
     fp_text typed = nearest->typed;
     if (typed.size > LONGEST_NAME || name.size > LONGEST_NAME)
         return;
     size_t distance = edit_distance(typed, name);
     size_t shared = FP_MIN(typed.size, name.size);
-    bool starts_alike = shared >= SHORTEST_START &&
+    bool starts_alike = shared >= SHORTEST_PREFIX &&
                         fp_text_alike((fp_text){typed.data, shared}, (fp_text){name.data, shared});
     bool is_near = starts_alike || distance <= (FP_MAX(typed.size, name.size) + 1) / 3;
     if (is_near && (!nearest->name.size || distance < nearest->distance)) {

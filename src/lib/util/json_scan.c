@@ -77,7 +77,7 @@ static inline const char *skip_inner_space(fp_json *json, const char *at) {
     return after;
 }
 
-/* From a key's opening quote to the start of its value. */
+/* Reads a key and its colon, and returns the start of the value. */
 static inline const char *scan_key(fp_json *json, const char *at, fp_text *key, bool *escaped) {
     if (at == json->end || *at != '"')
         return refuse(json, at, "a key in double quotes is missing");
@@ -225,7 +225,7 @@ char *fp_json_unescape(char *out, fp_text string) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *at = string.data + 1, *end = string.data + string.size - 1;
     for (const char *slash; (slash = memchr(at, '\\', (size_t)(end - at)));) {
-        /* Outside the Latin scripts, one escape follows another. */
+        /* Non-Latin text is often one escape after another, with nothing to copy between. */
         if (slash > at)
             out = mempcpy(out, at, (size_t)(slash - at));
         at = slash + 2;

@@ -1,5 +1,8 @@
-/* JSON, read in place. The reader checks the whole grammar, since what it accepts is copied into
- * manifests with its own spelling. It also takes Python's NaN and Infinity. */
+/* A JSON scanner that copies nothing: keys and values come back as pieces of the input text.
+ *
+ * It checks the whole grammar, because the values that it accepts are copied into manifests byte
+ * for byte. It also accepts NaN and Infinity, which Python writes. To read an object, call
+ * fp_json_enter, then fp_json_member until it returns false, and then fp_json_finish. */
 #ifndef FP_UTIL_JSON_SCAN_H
 #define FP_UTIL_JSON_SCAN_H
 
@@ -8,8 +11,8 @@
 
 typedef struct {
     const char *start, *at, *end;
-    const char *problem; /* set once the text has proved not to be JSON, at `at` */
-    bool begun;          /* an element of the open container has been read */
+    const char *problem; /* the syntax error at `at`, or NULL */
+    bool begun;          /* the current object or array has had its first element read */
     bool loose;          /* the last value holds white space, NaN or Infinity */
     bool key_escaped;    /* the last key holds a backslash */
 } fp_json;
@@ -46,22 +49,24 @@ bool fp_json_enter(fp_json *json, char bracket);
 bool fp_json_member(fp_json *json, fp_text *key, fp_text *value);
 bool fp_json_element(fp_json *json, fp_text *value);
 
-/* Whether all went well and only white space is left. */
+/* Fails if there has been a syntax error, or if anything but white space is left. */
 bool fp_json_finish(fp_json *json, fp_error *error);
 
-/* The value of a member whose name needs no escapes. */
+/* Looks up a member of an object. A key that is written with escapes is not found. */
 bool fp_json_find(fp_text object, const char *name, fp_text *value);
 
 static inline bool fp_json_is_string(fp_text value) {
     return value.size && value.data[0] == '"';
 }
 
+/* A string without its quotes. Escapes stay as they are. */
 static inline fp_text fp_json_inside(fp_text string) {
     return (fp_text){string.data + 1, string.size - 2};
 }
 
-/* Writes the bytes of a checked string, never more than lie between its quotes, and returns their
- * end. \udc80 to \udcff give single bytes, as os.fsencode does. */
+/* Decodes a string that the scanner has accepted into `out`, and returns the end of the result,
+ * which is never longer than the text between the quotes. \udc80 to \udcff give single bytes, as
+ * os.fsencode does. */
 char *fp_json_unescape(char *out, fp_text string);
 
 #endif

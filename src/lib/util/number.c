@@ -7,7 +7,8 @@
 
 enum { LONGEST_REAL = 400 };
 
-/* Up to 15 digits and a point: one exact division gives the nearest double. */
+/* A fast path for up to 15 digits and a point. The digits and the power of ten are both exact as
+ * doubles, so one division gives the same result as strtod. */
 static bool parse_short_real(fp_text text, double *value) {
     int64_t digits = 0, scale = 0;
     if (text.size > 15)
@@ -34,9 +35,9 @@ static bool parse_any_real(fp_text text, double *value) {
     copy[text.size] = '\0';
     if (strspn(copy, "0123456789+-.eE") != text.size)
         return false;
-    locale_t callers = fp_enter_c_locale();
+    locale_t previous = fp_enter_c_locale();
     *value = strtod(copy, &end);
-    fp_leave_c_locale(callers);
+    fp_leave_c_locale(previous);
     return end == copy + text.size && isfinite(*value);
 }
 

@@ -1,4 +1,4 @@
-/* Ratios, and numbers from text. Nothing here depends on the locale. */
+/* Ratios, and converting numbers from and to text. Nothing here depends on the locale. */
 #ifndef FP_UTIL_NUMBER_H
 #define FP_UTIL_NUMBER_H
 
@@ -29,10 +29,10 @@ bool fp_parse_int(fp_text text, int64_t *value);
 /* A positive decimal (to nine places) or a fraction such as 30000/1001. */
 bool fp_parse_ratio(fp_text text, fp_ratio *value);
 
-/* Whole numbers as digits, several times as fast as printf. Each returns the end of its text. */
-
+/* The most characters that fp_write_int writes. */
 enum { FP_LONGEST_INT = 20 };
 
+/* Writes a value below 100 as exactly two digits, and returns their end. */
 static inline char *fp_write_pair(char *at, uint64_t value) {
     static const char pairs[] = "00010203040506070809101112131415161718192021222324"
                                 "25262728293031323334353637383940414243444546474849"
@@ -54,6 +54,8 @@ static inline char *fp_write_large(char *at, uint64_t value) {
                        : fp_write_pair(fp_write_large(at, value / 100), value % 100);
 }
 
+/* Writes a number in decimal, without a NUL, and returns its end. Several times as fast as
+ * printf. */
 static inline char *fp_write_int(char *at, int64_t signed_value) {
     uint64_t value = (uint64_t)signed_value;
     if (value < 100)
@@ -67,17 +69,16 @@ static inline char *fp_write_int(char *at, int64_t signed_value) {
     return fp_write_large(at, value);
 }
 
-/* The application may have any locale, and the C library's numbers and libarchive's names follow
- * it. */
-
-/* Gives this thread the C locale, and returns the one that it had. */
+/* Switches this thread to the C locale, and returns its previous locale for fp_leave_c_locale.
+ * An application may have set any locale, which would change how the C library reads and prints
+ * numbers, and how libarchive converts names. */
 static inline locale_t fp_enter_c_locale(void) {
     return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 }
 
-static inline void fp_leave_c_locale(locale_t callers) {
-    locale_t ours = uselocale(callers);
-    if (ours != callers)
+static inline void fp_leave_c_locale(locale_t previous) {
+    locale_t ours = uselocale(previous);
+    if (ours != previous)
         freelocale(ours);
 }
 

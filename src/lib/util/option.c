@@ -29,7 +29,7 @@ const char *fp_option_argument(const fp_option *option, char memory[FP_LONGEST_A
         return option->argument;
     memory[0] = '\0';
     const char *name;
-    for (size_t place = 0; (name = option->choice(place)); place++) {
+    for (size_t index = 0; (name = option->choice(index)); index++) {
         size_t size = strlen(memory);
         if (*name)
             snprintf(memory + size, FP_LONGEST_ARGUMENT - size, "%s%s", size ? "|" : "", name);
@@ -41,22 +41,22 @@ static int find_choice(const fp_option *option, fp_text text) {
     if (!option->choice)
         return fp_text_find_word(option->argument, '|', text);
     const char *name;
-    for (size_t place = 0; (name = option->choice(place)); place++)
+    for (size_t index = 0; (name = option->choice(index)); index++)
         if (*name && fp_text_alike(text, fp_text_of(name)))
-            return (int)place;
+            return (int)index;
     return -1;
 }
 
-bool fp_parse_choice(const fp_option *option, fp_text text, int *place, fp_error *error) {
-    *place = find_choice(option, text);
-    if (*place >= 0)
+bool fp_parse_choice(const fp_option *option, fp_text text, int *index, fp_error *error) {
+    *index = find_choice(option, text);
+    if (*index >= 0)
         return true;
     char memory[FP_LONGEST_ARGUMENT];
     const char *words = fp_option_argument(option, memory);
     fp_nearest nearest = {.typed = text};
     fp_text rest = fp_text_of(words);
     for (fp_text word; fp_text_split(&rest, '|', &word);)
-        fp_nearest_offer(&nearest, word);
+        fp_nearest_consider(&nearest, word);
     fp_error_set(error, FP_BAD_ARGUMENT, "'%.*s' is not one of %s", FP_SHOW(text), words);
     fp_nearest_suggest(&nearest, "", error);
     return false;
@@ -76,6 +76,13 @@ static bool parse_real(const fp_option *option, fp_text text, double *value, fp_
                            option->min, option->max);
 }
 
+static bool parse_rate(fp_text text, fp_ratio *rate, fp_error *error) {
+    if (fp_parse_ratio(text, rate))
+        return true;
+    return fp_bad_argument(error, "'%.*s' is not a positive rate such as 2, 0.5 or 30000/1001",
+                           FP_SHOW(text));
+}
+
 bool fp_option_set(const fp_option *option, void *settings, const char *string, fp_error *error) {
     void *field = (char *)settings + option->offset;
     fp_text text = fp_text_of(string);
@@ -87,9 +94,7 @@ bool fp_option_set(const fp_option *option, void *settings, const char *string, 
     case FP_OPTION_REAL:
         return parse_real(option, text, field, error);
     case FP_OPTION_RATIO:
-        return fp_parse_ratio(text, field) ||
-               fp_bad_argument(error, "'%.*s' is not a positive rate such as 2, 0.5 or 30000/1001",
-                               FP_SHOW(text));
+        return parse_rate(text, field, error);
     case FP_OPTION_CHOICE:
         return fp_parse_choice(option, text, field, error);
     case FP_OPTION_INT_LIST:

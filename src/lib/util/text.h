@@ -1,4 +1,5 @@
-/* Comparing and cutting text. Nothing here depends on the locale. */
+/* Comparing and splitting text, UTF-8, and the parts of paths. Nothing here depends on the locale,
+ * allocates memory or touches the file system. */
 #ifndef FP_UTIL_TEXT_H
 #define FP_UTIL_TEXT_H
 
@@ -9,7 +10,7 @@
 
 #include "lib/util/array.h"
 
-/* Bytes that someone else owns. They need not end in a NUL. */
+/* A view of characters, which does not own them. They need not end in a NUL. */
 typedef struct {
     const char *data;
     size_t size;
@@ -76,7 +77,7 @@ static inline int fp_hex_value(char c) {
     return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
-/* Whether a byte of UTF-8 is any but the first of its character. */
+/* True for a UTF-8 continuation byte: any byte of a character but its first. */
 static inline bool fp_continues_character(char c) {
     return (uint8_t)c >= 0x80 && (uint8_t)c < 0xc0;
 }
@@ -91,16 +92,17 @@ static inline const char *fp_skip_space(const char *at, const char *end) {
     return at;
 }
 
-/* Equal but for the case of ASCII letters. */
+/* True if the texts are equal, ignoring the case of ASCII letters. */
 bool fp_text_alike(fp_text a, fp_text b);
 
-/* Without the white space at its ends, no-break spaces included. */
+/* Removes white space from both ends, including no-break spaces. */
 fp_text fp_text_trim(fp_text text);
 
-/* Takes the next piece off *rest, which is spent when its data is NULL. */
+/* Moves the text before the next separator from *rest to *piece. After the last piece, rest->data
+ * is NULL and the next call returns false. */
 bool fp_text_split(fp_text *rest, char separator, fp_text *piece);
 
-/* The place of `word` among the words of `list`, in any letter case, or -1. */
+/* The index of `word` in a list such as "yes|no", ignoring case, or -1. */
 int fp_text_find_word(const char *list, char separator, fp_text word);
 
 size_t fp_text_count(fp_text text, char c);
@@ -112,29 +114,27 @@ bool fp_is_utf8(fp_text text);
 /* The length of the control character at `at`, C1 and DEL included, or 0. */
 size_t fp_control_length(const char *at, const char *end);
 
-/* NULL where the variable is not set, or empty. */
+/* Like getenv, but an empty variable also gives NULL. */
 static inline const char *fp_getenv(const char *name) {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
-/* The parts of a path, by its text alone. */
-
-/* After the last slash. */
+/* The part of a path after its last slash. */
 fp_text fp_path_name(fp_text path);
 
-/* After the name's last dot; empty where it has none. */
+/* The part of the file name after its last dot. Empty if the name has no dot. */
 fp_text fp_path_extension(fp_text path);
 
-/* Without a leading "./": what seeds a video's draws and picks its shard. */
+/* The path without a leading "./". This text seeds a video's random draws and picks its shard. */
 static inline fp_text fp_path_key(fp_text path) {
     return fp_text_starts(path, "./") ? fp_text_after(path, 2) : path;
 }
 
 bool fp_path_is_url(fp_text path);
 
-/* A web URL without the ?download=true that ends Hugging Face's links, and changes no byte of the
- * file. Any other path as it is. */
+/* Removes "?download=true" from the end of an HTTP or HTTPS URL. Hugging Face's links end with it,
+ * and the file is the same without it. Any other path is returned unchanged. */
 fp_text fp_without_download_query(fp_text path);
 
 #define FP_URL_ADVICE \

@@ -1,6 +1,6 @@
 #include "lib/util/timeline.h"
 
-/* To the nearest, from the first frame's time. */
+/* Converts a time in ticks to microseconds since the first frame, rounded to the nearest. */
 static fp_int128 microseconds_of(const fp_timeline *timeline, int64_t time) {
     fp_int128 twice = (fp_int128)(time - timeline->times.at[0]) * timeline->tick.num * 2000000;
     return (twice / timeline->tick.den + 1) / 2;

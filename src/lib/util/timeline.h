@@ -11,13 +11,13 @@ typedef struct {
     size_t count, capacity;
 } fp_ranges;
 
-/* What a caller wants to be sure of. Each includes those before it. */
+/* How much a caller needs to know of a video. Each level includes the levels before it. */
 typedef enum { FP_NEEDS_COUNT, FP_NEEDS_TIMES, FP_NEEDS_KEYFRAMES } fp_needs;
 
 typedef struct {
-    fp_ints times;     /* of each frame, in ticks, never falling */
-    fp_ints keyframes; /* frame numbers, rising */
-    fp_ratio tick;     /* in seconds */
+    fp_ints times;     /* of each frame, in ticks, in non-decreasing order */
+    fp_ints keyframes; /* frame numbers, in increasing order */
+    fp_ratio tick;     /* the length of a tick, in seconds */
     int64_t end;       /* when the last frame leaves the screen, in ticks */
 } fp_timeline;
 
@@ -26,9 +26,12 @@ static inline double fp_timeline_seconds(const fp_timeline *timeline, int64_t fr
            (double)timeline->tick.den;
 }
 
-/* The first frame shown at or after a time, counted from the first frame; -1 for a time before the
- * video. Lists round their times, so one within a millisecond of a frame's, and within a quarter
- * of its period, means that frame: 0.067 is the third frame at 30 a second. */
+/* The first frame that is shown at or after a time, where the video's first frame is at time 0.
+ * Returns -1 for a time before the video.
+ *
+ * The times in users' lists are rounded. So a time that is within a millisecond of a frame's time,
+ * and within a quarter of that frame's duration, means that frame: at 30 frames a second, 0.067
+ * means the third frame, which starts at 0.0667. */
 int64_t fp_timeline_frame_from(const fp_timeline *timeline, int64_t microseconds);
 
 #endif
