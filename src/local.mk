@@ -39,7 +39,7 @@ registered.h: $(srcdir)/src/registry.mk
 	{ list SAMPLER $(samplers); list CONTAINER $(containers); list STORAGE $(storages); \
 	    list ARCHIVE $(archives); list FORMAT $(formats); } >$@
 src/lib/sampler/registry.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
-src/lib/io/registry.$(OBJEXT) src/table/registry.$(OBJEXT): registered.h
+src/lib/io/paths.$(OBJEXT) src/table/registry.$(OBJEXT): registered.h
 
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c

@@ -31,7 +31,7 @@ storages += src/lib/io/file.c
 ## `const fp_archive_format fp_NAME_archive`.
 archives =
 archives += src/lib/io/tar.c
-archives += src/lib/io/zip/zip.c
+archives += src/lib/io/zip.c
 archives += src/lib/parquet/parquet.c
 
 ## `const fp_format fp_NAME_format`. The first that detects a list has it.

@@ -28,39 +28,22 @@ core_sources = \
 	src/lib/container/mp4/description.c src/lib/container/mp4/edits.c \
 	src/lib/container/mp4/fragment.c src/lib/container/mp4/moov.c \
 	src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
-	src/lib/io/archive.c src/lib/io/archive.h src/lib/io/callback.c src/lib/io/callback.h \
-	src/lib/io/directory.c src/lib/io/directory.h src/lib/io/file.h src/lib/io/file_type.c \
+	src/lib/io/archive.c src/lib/io/archive.h src/lib/io/file.h src/lib/io/file_type.c \
 	src/lib/io/file_type.h src/lib/io/frame_folder.c src/lib/io/frame_folder.h \
-	src/lib/io/in_memory.c src/lib/io/in_memory.h src/lib/io/opener.c src/lib/io/opener.h \
-	src/lib/io/paths.c src/lib/io/paths.h src/lib/io/reader.c src/lib/io/reader.h \
-	src/lib/io/registry.c src/lib/io/registry.h src/lib/io/slice.c src/lib/io/slice.h \
-	src/lib/io/source.c src/lib/io/source.h \
-	src/lib/io/zip/members.c src/lib/io/zip/zip.h \
-	src/lib/parquet/cell.c src/lib/parquet/cell.h src/lib/parquet/decompress.c \
-	src/lib/parquet/decompress.h src/lib/parquet/footer.c src/lib/parquet/footer.h \
-	src/lib/parquet/leaf.c src/lib/parquet/leaf.h src/lib/parquet/packed.c \
-	src/lib/parquet/packed.h src/lib/parquet/page.c src/lib/parquet/page.h \
-	src/lib/parquet/page_header.c src/lib/parquet/page_header.h src/lib/parquet/schema.c \
-	src/lib/parquet/schema.h src/lib/parquet/snappy_blocks.c src/lib/parquet/snappy_blocks.h \
+	src/lib/io/opener.c src/lib/io/opener.h src/lib/io/paths.c src/lib/io/paths.h \
+	src/lib/io/reader.c src/lib/io/reader.h src/lib/io/source.c src/lib/io/source.h \
+	src/lib/parquet/leaf.c src/lib/parquet/leaf.h src/lib/parquet/metadata.c \
+	src/lib/parquet/metadata.h src/lib/parquet/page.c src/lib/parquet/page.h \
 	src/lib/parquet/spec.h src/lib/parquet/thrift.c src/lib/parquet/thrift.h \
-	src/lib/parquet/values.c src/lib/parquet/values.h src/lib/parquet/varint.h \
-	src/lib/remote/address.c src/lib/remote/address.h src/lib/remote/bucket.c \
-	src/lib/remote/bucket.h src/lib/remote/cache.c src/lib/remote/cache.h \
-	src/lib/remote/client.c src/lib/remote/client.h src/lib/remote/connections.c \
-	src/lib/remote/connections.h src/lib/remote/hub.c src/lib/remote/hub.h \
-	src/lib/remote/key_order.c src/lib/remote/key_order.h src/lib/remote/object.h \
-	src/lib/remote/remote.c src/lib/remote/remote.h src/lib/remote/reply.c \
-	src/lib/remote/reply.h src/lib/remote/request.c src/lib/remote/request.h \
-	src/lib/remote/secrets.c src/lib/remote/secrets.h src/lib/remote/url.c \
-	src/lib/remote/url.h src/lib/remote/verdict.c src/lib/remote/verdict.h \
-	src/lib/remote/aws/command.c src/lib/remote/aws/command.h src/lib/remote/aws/expiry.c \
-	src/lib/remote/aws/expiry.h src/lib/remote/aws/ini.c src/lib/remote/aws/ini.h \
-	src/lib/remote/aws/keys.c src/lib/remote/aws/keys.h src/lib/remote/aws/process.c \
-	src/lib/remote/aws/process.h src/lib/remote/aws/profile.c src/lib/remote/aws/profile.h \
-	src/lib/remote/aws/replies.c src/lib/remote/aws/replies.h src/lib/remote/aws/settings.c \
-	src/lib/remote/aws/settings.h src/lib/remote/aws/sign.c src/lib/remote/aws/sign.h \
-	src/lib/remote/aws/value.c src/lib/remote/aws/value.h src/lib/remote/aws/xml.c \
-	src/lib/remote/aws/xml.h \
+	src/lib/parquet/values.c src/lib/parquet/values.h \
+	src/lib/remote/bucket.c src/lib/remote/bucket.h src/lib/remote/cache.c \
+	src/lib/remote/cache.h src/lib/remote/client.c src/lib/remote/client.h \
+	src/lib/remote/http.c src/lib/remote/http.h src/lib/remote/object.h \
+	src/lib/remote/remote.c src/lib/remote/remote.h src/lib/remote/request.c \
+	src/lib/remote/request.h src/lib/remote/url.c src/lib/remote/url.h \
+	src/lib/remote/aws/credentials.c src/lib/remote/aws/credentials.h \
+	src/lib/remote/aws/profile.c src/lib/remote/aws/profile.h src/lib/remote/aws/s3.c \
+	src/lib/remote/aws/s3.h src/lib/remote/aws/sigv4.c \
 	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/clips.c \
 	src/lib/sampler/clips.h src/lib/sampler/draw.c src/lib/sampler/draw.h \
 	src/lib/sampler/grid.h src/lib/sampler/placement.c src/lib/sampler/placement.h \

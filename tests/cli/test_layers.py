@@ -30,7 +30,7 @@ BELOW = {
 USERS_OF_LIBAV = (
     "lib/container/",
     "lib/video/",
-    "lib/remote/aws/sign",
+    "lib/remote/aws/sigv4",
     "cli/pictures/encode",
     "cli/help",
 )

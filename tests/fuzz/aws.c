@@ -1,10 +1,8 @@
 /* AWS's profiles, commands, printed keys, expiries and replies. Nothing is run. */
 #include "fuzz.h"
-#include "lib/remote/aws/command.h"
-#include "lib/remote/aws/expiry.h"
-#include "lib/remote/aws/keys.h"
+#include "lib/remote/aws/credentials.h"
 #include "lib/remote/aws/profile.h"
-#include "lib/remote/aws/replies.h"
+#include "lib/remote/aws/s3.h"
 
 static void read_as_profile(const uint8_t *data, size_t size) {
     setenv("AWS_SHARED_CREDENTIALS_FILE", "/dev/null", 1);

@@ -1,7 +1,6 @@
 /* URLs, their secrets, and the ranges that servers name. */
 #include "fuzz.h"
-#include "lib/remote/reply.h"
-#include "lib/remote/secrets.h"
+#include "lib/remote/http.h"
 #include "lib/remote/url.h"
 #include "text/buffer.h"
 

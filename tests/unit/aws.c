@@ -5,11 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/remote/aws/command.h"
-#include "lib/remote/aws/expiry.h"
-#include "lib/remote/aws/process.h"
-#include "lib/remote/aws/replies.h"
-#include "lib/remote/aws/sign.h"
+#include "lib/remote/aws/credentials.h"
+#include "lib/remote/aws/s3.h"
 #include "suites.h"
 
 #define CONFIG ".aws/config"

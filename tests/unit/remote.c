@@ -3,11 +3,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/remote/address.h"
+#include "lib/remote/bucket.h"
 #include "lib/remote/cache.h"
-#include "lib/remote/key_order.h"
-#include "lib/remote/reply.h"
-#include "lib/remote/secrets.h"
+#include "lib/remote/client.h"
+#include "lib/remote/http.h"
+#include "lib/remote/url.h"
 #include "suites.h"
 
 static fp_error error;

@@ -1,11 +1,9 @@
 /* The bytes seam: every kind of source gives the same bytes, and fails in the same way. */
 #include <errno.h>
 
-#include "lib/io/callback.h"
-#include "lib/io/in_memory.h"
 #include "lib/io/opener.h"
 #include "lib/io/reader.h"
-#include "lib/io/slice.h"
+#include "lib/io/source.h"
 #include "lib/sampler/rng.h"
 #include "suites.h"
 

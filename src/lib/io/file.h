@@ -17,4 +17,14 @@ const char *fp_temporary_folder(void);
 /* A new file in that folder that has no name. Returns its descriptor, or -1 with errno set. */
 int fp_open_temporary_file(void);
 
+/* Of the regular file at `path`, or with a NULL path at `descriptor`. */
+fp_identity fp_identity_of(const char *path, int descriptor);
+
+/* Each returns false with errno set. */
+bool fp_write_all(int descriptor, const void *data, size_t size);
+bool fp_read_all(int descriptor, void *data, size_t size);
+
+/* Makes a rename or removal of `path` survive a power cut. */
+bool fp_sync_folder_of(const char *path);
+
 #endif

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/io/registry.h"
+#include "lib/io/paths.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
 #include "lib/util/path.h"

@@ -5,8 +5,7 @@
 
 #include "lib/io/frame_folder.h"
 #include "lib/io/paths.h"
-#include "lib/io/registry.h"
-#include "lib/io/slice.h"
+#include "lib/io/source.h"
 #include "lib/remote/object.h"
 #include "lib/remote/url.h"
 #include "lib/util/error.h"

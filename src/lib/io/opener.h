@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "lib/io/directory.h"
+#include "lib/io/archive.h"
 #include "lib/io/frame_folder.h"
 #include "lib/io/source.h"
 #include "lib/util/number.h"

@@ -1,6 +1,7 @@
 #include "lib/io/source.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -78,4 +79,62 @@ void fp_source_close(fp_source *source) {
     if (source->storage && source->storage->close)
         source->storage->close(source);
     source->storage = NULL;
+}
+
+static int64_t read_memory(const fp_source *source, int64_t position, void *data, size_t size) {
+    memcpy(data, (const char *)source->handle + position, size);
+    return (int64_t)size;
+}
+
+static const fp_storage memory_storage = {.read_at = read_memory};
+
+fp_source fp_source_of_memory(const void *data, size_t size) {
+    return (fp_source){.storage = &memory_storage, .handle = (void *)data, .size = (int64_t)size};
+}
+
+/* A count that cannot be right, or an early end, is a failed read: the bytes before it would pass
+ * for a truncated video. */
+static int64_t read_by_callback(const fp_source *source, int64_t position, void *data,
+                                size_t size) {
+    const fp_read_callbacks *callbacks = source->handle;
+    int64_t got = callbacks->read_at(callbacks->context, position, data, size);
+    return !got || got > (int64_t)size || got < -INT_MAX ? -EIO : got;
+}
+
+static const fp_storage callback_storage = {.read_at = read_by_callback};
+
+fp_source fp_source_of_callbacks(fp_read_callbacks *callbacks) {
+    return (fp_source){.storage = &callback_storage, .handle = callbacks, .size = callbacks->size};
+}
+
+/* Past the whole's own `failure`, so that a failed read costs this slice alone. */
+static int64_t read_slice(const fp_source *slice, int64_t position, void *data, size_t size) {
+    const fp_source *whole = slice->handle;
+    position += slice->offset;
+    if (position >= whole->size)
+        return 0;
+    return whole->storage->read_at(whole, position, data,
+                                   FP_MIN(size, (size_t)(whole->size - position)));
+}
+
+static int expect_video_in_slice(const fp_source *slice, int64_t start, int64_t size) {
+    const fp_source *whole = slice->handle;
+    if (!whole->storage->expect_video)
+        return 0;
+    return whole->storage->expect_video(whole, slice->offset + start, size);
+}
+
+static const fp_storage slice_storage = {.read_at = read_slice,
+                                         .expect_video = expect_video_in_slice};
+
+fp_source fp_source_slice(fp_source *whole, int64_t offset, int64_t size) {
+    const int64_t numbers[] = {(int64_t)whole->version, offset};
+    return (fp_source){.storage = &slice_storage,
+                       .size = size,
+                       .version = whole->version ? fp_version_from(numbers, FP_COUNT(numbers)) : 0,
+                       .identity = whole->identity,
+                       .heartbeat = whole->heartbeat,
+                       .remote_fault = whole->remote_fault,
+                       .handle = whole,
+                       .offset = offset};
 }

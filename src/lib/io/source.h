@@ -117,4 +117,19 @@ uint64_t fp_version_from(const int64_t *numbers, size_t count);
 
 void fp_source_close(fp_source *source);
 
+/* Bytes that the caller holds. */
+
+/* They must outlive the source. */
+fp_source fp_source_of_memory(const void *data, size_t size);
+
+/* Bytes that an application reads for us. */
+
+/* The callbacks must outlive the source. */
+fp_source fp_source_of_callbacks(fp_read_callbacks *callbacks);
+
+/* A run of another source's bytes, such as a member of a tar. */
+
+/* `whole` must stay open, and in its place. */
+fp_source fp_source_slice(fp_source *whole, int64_t offset, int64_t size);
+
 #endif

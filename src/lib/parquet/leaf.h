@@ -3,7 +3,7 @@
 #ifndef FP_PARQUET_LEAF_H
 #define FP_PARQUET_LEAF_H
 
-#include "lib/parquet/footer.h"
+#include "lib/parquet/metadata.h"
 #include "lib/parquet/values.h"
 
 /* Start with the first two set and the rest zeroed. It must not move. */
@@ -88,5 +88,18 @@ static inline bool fp_leaf_take_usual(fp_leaf_reader *reader, uint32_t *place) {
 int64_t fp_leaf_give_up(fp_leaf_reader *reader, int64_t row, bool in_dictionary);
 
 void fp_leaf_free(fp_leaf_reader *reader);
+
+/* The file that one cell of a binary column holds, as bytes to read. */
+
+/* Start with the reader's `file` and `leaf` set and the rest zeroed. It must not move. */
+typedef struct {
+    fp_leaf_reader reader;
+    fp_source decoded; /* a value that does not lie in its page */
+    fp_source cell;    /* the latest one; closed where there is none */
+    int64_t row;       /* of that */
+} fp_cell_reader;
+
+/* For a row that the file has. The source is valid until the next call. */
+bool fp_cell_open(fp_cell_reader *cells, int64_t row, fp_source *cell, fp_error *error);
 
 #endif

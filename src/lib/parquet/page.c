@@ -1,12 +1,322 @@
 #include "lib/parquet/page.h"
 
+#include <brotli/decode.h>
+#include <errno.h>
+#include <lz4.h>
+#include <snappy-c.h>
 #include <stdlib.h>
 #include <zlib.h>
+#include <zstd.h>
 
-#include "lib/io/slice.h"
-#include "lib/parquet/decompress.h"
+#include "lib/io/source.h"
 #include "lib/parquet/spec.h"
+#include "lib/parquet/thrift.h"
 #include "lib/util/limits.h"
+
+/* A header has no stated size, and its statistics may hold whole values. */
+enum { FIRST_HEADER_READ = 512, GROWTH = 8 };
+
+static void take_details(fp_page_header *header, const fp_thrift_numbers *details) {
+    if (header->type != FP_DATA_PAGE_V2) {
+        header->entries = details->of[FP_V1_ENTRIES];
+        header->encoding = (int)details->of[FP_V1_ENCODING];
+        header->definition_encoding = (int)details->of[FP_V1_DEFINITION_ENCODING];
+        header->repetition_encoding = (int)details->of[FP_V1_REPETITION_ENCODING];
+        return;
+    }
+    header->entries = details->of[FP_V2_ENTRIES];
+    header->encoding = (int)details->of[FP_V2_ENCODING];
+    header->definition_bytes = details->of[FP_V2_DEFINITION_BYTES];
+    header->repetition_bytes = details->of[FP_V2_REPETITION_BYTES];
+    if (details->has[FP_V2_IS_COMPRESSED])
+        header->is_compressed = details->of[FP_V2_IS_COMPRESSED];
+}
+
+static bool is_size(int64_t number) {
+    return number >= 0 && number <= INT32_MAX;
+}
+
+/* `end` is where the bytes of `thrift` end in the file. */
+static bool parse(fp_thrift *thrift, int64_t end, fp_page_header *header) {
+    fp_thrift_numbers numbers = {0}, details = {0};
+    for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
+        if (field.id == FP_PAGE_DATA || field.id == FP_PAGE_DICTIONARY ||
+            field.id == FP_PAGE_DATA_V2)
+            details = fp_thrift_read_numbers(thrift, field.type);
+        else
+            fp_thrift_keep(thrift, field, &numbers);
+    }
+    int64_t stored_size = numbers.of[FP_PAGE_STORED_SIZE];
+    if (thrift->has_failed || !numbers.has[FP_PAGE_STORED_SIZE] || !is_size(stored_size))
+        return false;
+    int64_t start = end - (int64_t)thrift->rest.size;
+    *header = (fp_page_header){.type = (int)numbers.of[FP_PAGE_TYPE],
+                               .start = start,
+                               .end = start + stored_size,
+                               .size = numbers.of[FP_PAGE_SIZE],
+                               .has_crc = numbers.has[FP_PAGE_CRC],
+                               .is_compressed = true,
+                               .crc = (uint32_t)numbers.of[FP_PAGE_CRC]};
+    take_details(header, &details);
+    if (!is_size(header->size) || !is_size(header->entries))
+        return false;
+    if (!is_size(header->definition_bytes) || !is_size(header->repetition_bytes))
+        return false;
+    return header->definition_bytes + header->repetition_bytes <= FP_MIN(header->size, stored_size);
+}
+
+static bool read_into(fp_byte_array *memory, fp_source *file, int64_t position,
+                      fp_page_header *header, fp_error *error) {
+    for (size_t size = FIRST_HEADER_READ; size <= FP_MAX_PAGE_HEADER_BYTES; size *= GROWTH) {
+        if (!FP_TRY_RESERVE(memory, size))
+            return fp_out_of_memory(error);
+        size_t got = fp_source_read(file, position, memory->at, size);
+        if (file->failure)
+            return fp_fail_to_read(file, error);
+        fp_thrift thrift = {.rest = {memory->at, got}};
+        if (parse(&thrift, position + (int64_t)got, header) && header->end <= file->size)
+            return true;
+        if (!thrift.ran_out || got < size)
+            break;
+    }
+    return fp_fail(error, FP_CORRUPT, "a page's header is damaged");
+}
+
+bool fp_page_header_read(fp_source *file, int64_t position, fp_page_header *header,
+                         fp_error *error) {
+    fp_byte_array memory = {0};
+    file->failure = 0;
+    bool ok = read_into(&memory, file, position, header, error);
+    free(memory.at);
+    return ok;
+}
+
+static bool from_snappy(fp_bytes packed, uint8_t *out, size_t size) {
+    size_t got = size;
+    snappy_status status =
+        snappy_uncompress((const char *)packed.data, packed.size, (char *)out, &got);
+    return status == SNAPPY_OK && got == size;
+}
+
+/* A page may be several gzip members. */
+static bool from_gzip(fp_bytes packed, uint8_t *out, size_t size) {
+    enum { WITH_ANY_HEADER = 32 };
+    z_stream stream = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.size};
+    stream.next_out = out;
+    stream.avail_out = (uInt)size;
+    if (inflateInit2(&stream, MAX_WBITS + WITH_ANY_HEADER) != Z_OK)
+        return false;
+    int status;
+    while ((status = inflate(&stream, Z_FINISH)) == Z_STREAM_END && stream.avail_out)
+        inflateReset(&stream);
+    inflateEnd(&stream);
+    return status == Z_STREAM_END;
+}
+
+static bool from_brotli(fp_bytes packed, uint8_t *out, size_t size) {
+    size_t got = size;
+    BrotliDecoderResult result = BrotliDecoderDecompress(packed.size, packed.data, &got, out);
+    return result == BROTLI_DECODER_RESULT_SUCCESS && got == size;
+}
+
+static bool from_zstd(fp_bytes packed, uint8_t *out, size_t size) {
+    return ZSTD_decompress(out, size, packed.data, packed.size) == size;
+}
+
+static bool from_lz4(fp_bytes packed, uint8_t *out, size_t size) {
+    return LZ4_decompress_safe((const char *)packed.data, (char *)out, (int)packed.size,
+                               (int)size) == (int)size;
+}
+
+/* Hadoop puts two sizes before each block. */
+static bool from_lz4_frames(fp_bytes packed, uint8_t *out, size_t size) {
+    enum { HEADER_SIZE = 8 };
+    while (packed.size >= HEADER_SIZE) {
+        size_t plain_size = fp_be32(packed.data);
+        fp_bytes block = {packed.data + HEADER_SIZE, fp_be32(packed.data + 4)};
+        if (plain_size > size || block.size > packed.size - HEADER_SIZE)
+            return false;
+        if (!from_lz4(block, out, plain_size))
+            return false;
+        out += plain_size;
+        size -= plain_size;
+        packed = fp_bytes_after(packed, HEADER_SIZE + block.size);
+    }
+    return !size;
+}
+
+/* Writers disagreed on this codec's framing, which is why the format gave it up. */
+static bool from_old_lz4(fp_bytes packed, uint8_t *out, size_t size) {
+    return from_lz4_frames(packed, out, size) || from_lz4(packed, out, size);
+}
+
+static bool (*const decompressors[])(fp_bytes packed, uint8_t *out, size_t size) = {
+    [FP_SNAPPY] = from_snappy,      [FP_GZIP] = from_gzip, [FP_BROTLI] = from_brotli,
+    [FP_LZ4_HADOOP] = from_old_lz4, [FP_ZSTD] = from_zstd, [FP_LZ4_RAW] = from_lz4,
+};
+
+bool fp_check_page_codec(int codec, fp_error *error) {
+    if (codec == FP_LZO)
+        return fp_fail(error, FP_UNSUPPORTED, "it is compressed with LZO, which is not read");
+    if (codec < 0 || codec >= (int)FP_COUNT(decompressors))
+        return fp_fail(error, FP_UNSUPPORTED, "it is compressed with an unknown codec, number %d",
+                       codec);
+    return true;
+}
+
+static bool fp_decompress(int codec, fp_bytes packed, uint8_t *out, size_t size) {
+    return !size || decompressors[codec](packed, out, size);
+}
+
+/* The tags are those of format_description.txt, in google/snappy. */
+
+enum { BLOCK_SIZE = 64 << 10, LONGEST_TAG = 5 };
+
+/* Most blocks of a video are one literal, so the first read is short. */
+enum { FIRST_READ = 256, LONGEST_READ = 16 << 10 };
+
+enum { LITERAL, SHORT_COPY, COPY, LONG_COPY };
+
+typedef struct {
+    int64_t stored;   /* its bytes in the stream */
+    int64_t length;   /* of what it gives */
+    int64_t distance; /* back to what it copies */
+    bool is_copy;
+} element;
+
+static element read_tag(const uint8_t at[LONGEST_TAG]) {
+    enum { LONGEST_INLINE = 60, SHORTEST_COPY = 4 };
+    int64_t length = at[0] / 4 + 1;
+    switch (at[0] % 4) {
+    case LITERAL:
+        if (length <= LONGEST_INLINE)
+            return (element){.stored = 1 + length, .length = length};
+        int64_t length_bytes = length - LONGEST_INLINE;
+        length = fp_le32(at + 1) % (INT64_C(1) << 8 * length_bytes) + 1;
+        return (element){.stored = 1 + length_bytes + length, .length = length};
+    case SHORT_COPY:
+        return (element){.stored = 2,
+                         .length = SHORTEST_COPY + fp_bit_field(at[0], 2, 3),
+                         .distance = fp_bit_field(at[0], 5, 3) << 8 | at[1],
+                         .is_copy = true};
+    case COPY:
+        return (element){
+            .stored = 3, .length = length, .distance = fp_le16(at + 1), .is_copy = true};
+    default:
+        return (element){
+            .stored = 5, .length = length, .distance = fp_le32(at + 1), .is_copy = true};
+    }
+}
+
+static int64_t size_of_block(const fp_snappy_blocks *blocks, size_t number) {
+    return FP_MIN(blocks->size - (int64_t)number * BLOCK_SIZE, BLOCK_SIZE);
+}
+
+static bool add_start(fp_snappy_blocks *blocks, int64_t start) {
+    if (fp_ints_try_add(&blocks->starts, start))
+        return true;
+    blocks->packed->failure = ENOMEM;
+    return false;
+}
+
+static bool check_next_block(fp_snappy_blocks *blocks) {
+    uint8_t window[LONGEST_READ];
+    int64_t position = blocks->starts.at[blocks->starts.count - 1];
+    int64_t size = size_of_block(blocks, blocks->starts.count - 1);
+    int64_t given = 0;
+    size_t at = 0, held = 0; /* in the window */
+    for (size_t wanted = FIRST_READ; given < size;) {
+        if (at + LONGEST_TAG > held) {
+            at = 0;
+            held = fp_source_read(blocks->packed, position, window, wanted - LONGEST_TAG);
+            if (!held)
+                return false;
+            memset(window + held, 0, LONGEST_TAG);
+            wanted = FP_MIN(4 * wanted, LONGEST_READ);
+        }
+        element next = read_tag(window + at);
+        if (next.is_copy && (!next.distance || next.distance > given))
+            return false;
+        at += (size_t)next.stored;
+        position += next.stored;
+        given += next.length;
+    }
+    return given == size && position <= blocks->packed->size && add_start(blocks, position);
+}
+
+static bool check_preamble(fp_snappy_blocks *blocks) {
+    uint8_t head[FP_LONGEST_VARINT];
+    size_t got = fp_source_read(blocks->packed, 0, head, sizeof head);
+    fp_bytes rest = {head, got};
+    uint64_t size;
+    if (!fp_take_varint(&rest, &size) || size != (uint64_t)blocks->size)
+        return false;
+    return add_start(blocks, (int64_t)(got - rest.size));
+}
+
+static void fp_snappy_start(fp_snappy_blocks *blocks, fp_source *packed, int64_t size) {
+    blocks->packed = packed;
+    blocks->size = size;
+    blocks->starts.count = 0;
+    for (size_t i = 0; i < FP_SNAPPY_KEPT_BLOCKS; i++)
+        blocks->kept[i].bytes.count = 0;
+}
+
+static bool fp_snappy_reach(fp_snappy_blocks *blocks, int64_t end) {
+    if (!blocks->starts.count && !check_preamble(blocks))
+        return false;
+    while ((int64_t)(blocks->starts.count - 1) * BLOCK_SIZE < end)
+        if (!check_next_block(blocks))
+            return false;
+    return true;
+}
+
+/* With a preamble of its own, a block is a stream. Returns an errno, or 0. */
+static int decompress_block(fp_snappy_blocks *blocks, size_t number, fp_byte_array *out) {
+    int64_t start = blocks->starts.at[number];
+    size_t stored = (size_t)(blocks->starts.at[number + 1] - start);
+    size_t size = (size_t)size_of_block(blocks, number);
+    out->count = 0;
+    if (!FP_TRY_RESERVE(&blocks->input, FP_LONGEST_VARINT + stored) || !FP_TRY_RESERVE(out, size))
+        return ENOMEM;
+    uint8_t *input = blocks->input.at;
+    size_t filled = fp_write_varint(input, size);
+    blocks->packed->failure = 0;
+    filled += fp_source_read(blocks->packed, start, input + filled, stored);
+    if (blocks->packed->failure)
+        return blocks->packed->failure;
+    if (!fp_decompress(FP_SNAPPY, (fp_bytes){input, filled}, out->at, size))
+        return EIO; /* it has changed since it was checked */
+    out->count = size;
+    return 0;
+}
+
+static int64_t fp_snappy_read_at(fp_snappy_blocks *blocks, int64_t position, void *data,
+                                 size_t size) {
+    size_t number = (size_t)(position / BLOCK_SIZE), offset = (size_t)(position % BLOCK_SIZE);
+    size_t slot = 0;
+    while (slot < FP_SNAPPY_KEPT_BLOCKS &&
+           (!blocks->kept[slot].bytes.count || blocks->kept[slot].number != number))
+        slot++;
+    if (slot == FP_SNAPPY_KEPT_BLOCKS) {
+        slot = blocks->oldest++ % FP_SNAPPY_KEPT_BLOCKS;
+        blocks->kept[slot].number = number;
+        int failure = decompress_block(blocks, number, &blocks->kept[slot].bytes);
+        if (failure)
+            return -failure;
+    }
+    const fp_byte_array *block = &blocks->kept[slot].bytes;
+    size = FP_MIN(size, block->count - offset);
+    memcpy(data, block->at + offset, size);
+    return (int64_t)size;
+}
+
+static void fp_snappy_free(fp_snappy_blocks *blocks) {
+    fp_ints_free(&blocks->starts);
+    free(blocks->input.at);
+    for (size_t i = 0; i < FP_SNAPPY_KEPT_BLOCKS; i++)
+        free(blocks->kept[i].bytes.at);
+}
 
 enum { LENGTH_SIZE = 4 };
 

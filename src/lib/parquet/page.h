@@ -1,10 +1,56 @@
-/* A page's bytes as they were before compression: all in memory, or read in place. */
+/* What stands before each page of a column. */
 #ifndef FP_PARQUET_PAGE_H
 #define FP_PARQUET_PAGE_H
 
-#include "lib/parquet/page_header.h"
-#include "lib/parquet/snappy_blocks.h"
+#include "lib/io/source.h"
 #include "lib/util/bytes.h"
+#include "lib/util/error.h"
+#include "lib/util/ints.h"
+
+typedef struct {
+    int type;
+    int64_t start, end; /* in the file, of what follows the header */
+    int64_t size;       /* of that, once decompressed */
+    int64_t entries;
+    int encoding;
+    bool has_crc, is_compressed;
+    uint32_t crc;
+
+    /* A V1 page has its levels inside, behind their sizes. Those of a V2 page come first, and are
+     * never compressed. */
+    int repetition_encoding, definition_encoding;
+    int64_t repetition_bytes, definition_bytes;
+} fp_page_header;
+
+/* The page lies within the file. */
+bool fp_page_header_read(fp_source *file, int64_t position, fp_page_header *header,
+                         fp_error *error);
+
+/* The codecs of Parquet's pages. */
+
+/* Fails for one that is not read, by its name. */
+bool fp_check_page_codec(int codec, fp_error *error);
+
+/* Any part of a Snappy stream, without decompressing the rest. Its writers compress each 64 KiB
+ * alone. The format does not promise that, so a pass over the tags checks it as far as is needed.
+ */
+
+enum { FP_SNAPPY_KEPT_BLOCKS = 4 };
+
+/* Start with a zeroed one. It keeps its memory from stream to stream. */
+typedef struct {
+    fp_source *packed;
+    int64_t size;   /* once decompressed */
+    fp_ints starts; /* in `packed`, of each block that was checked and of the one after */
+    fp_byte_array input;
+    struct {
+        fp_byte_array bytes; /* none where it is free */
+        size_t number;
+    } kept[FP_SNAPPY_KEPT_BLOCKS];
+    size_t oldest;
+} fp_snappy_blocks;
+
+/* A page's bytes as they were before compression: all in memory, or read in place. */
 
 /* Start with a zeroed one, which must not move. It keeps its memory from page to page. */
 typedef struct {

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "lib/io/registry.h"
-#include "lib/parquet/cell.h"
+#include "lib/io/paths.h"
+#include "lib/parquet/leaf.h"
 #include "lib/util/number.h"
 #include "lib/util/path.h"
 

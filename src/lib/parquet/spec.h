@@ -2,6 +2,8 @@
 #ifndef FP_PARQUET_SPEC_H
 #define FP_PARQUET_SPEC_H
 
+#include "lib/util/bytes.h"
+
 #define FP_PARQUET_MAGIC "PAR1"
 #define FP_ENCRYPTED_PARQUET_MAGIC "PARE"
 enum { FP_PARQUET_MAGIC_SIZE = 4 };
@@ -146,5 +148,65 @@ enum {
     FP_V2_REPETITION_BYTES = 6,
     FP_V2_IS_COMPRESSED = 7,
 };
+
+/* Numbers in groups of seven bits, lowest first, as Thrift, Parquet and Snappy write them. */
+
+enum { FP_LONGEST_VARINT = 10, FP_VARINT_GOES_ON = 0x80 };
+
+/* Takes one off the front. False where the bytes end first, or it is too long. */
+static inline bool fp_take_varint(fp_bytes *bytes, uint64_t *value) {
+    *value = 0;
+    for (size_t i = 0; i < FP_MIN(bytes->size, FP_LONGEST_VARINT); i++) {
+        *value |= (uint64_t)(bytes->data[i] % FP_VARINT_GOES_ON) << 7 * i;
+        if (bytes->data[i] < FP_VARINT_GOES_ON) {
+            *bytes = fp_bytes_after(*bytes, i + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns its size. */
+static inline size_t fp_write_varint(uint8_t at[FP_LONGEST_VARINT], uint64_t value) {
+    size_t size = 0;
+    for (; value >= FP_VARINT_GOES_ON; value >>= 7)
+        at[size++] = (uint8_t)(value | FP_VARINT_GOES_ON);
+    at[size++] = (uint8_t)value;
+    return size;
+}
+
+/* Signed numbers are stored as 0, -1, 1, -2 and so on. */
+static inline int64_t fp_from_zigzag(uint64_t value) {
+    return (int64_t)(value >> 1 ^ -(value & 1));
+}
+
+static inline uint64_t fp_to_zigzag(int64_t value) {
+    return (uint64_t)value << 1 ^ -(uint64_t)(value < 0);
+}
+
+/* The bits that numbers up to `most` need. */
+static inline int fp_bit_width(uint64_t most) {
+    return most ? 64 - __builtin_clzll(most) : 0;
+}
+
+enum {
+    FP_THRIFT_STOP,
+    FP_THRIFT_TRUE,
+    FP_THRIFT_FALSE,
+    FP_THRIFT_BYTE,
+    FP_THRIFT_I16,
+    FP_THRIFT_I32,
+    FP_THRIFT_I64,
+    FP_THRIFT_DOUBLE,
+    FP_THRIFT_BINARY,
+    FP_THRIFT_LIST,
+    FP_THRIFT_SET,
+    FP_THRIFT_MAP,
+    FP_THRIFT_STRUCT,
+    FP_THRIFT_UUID,
+};
+
+/* A list's first byte holds a count below this. */
+enum { FP_THRIFT_LONG_LIST = 15 };
 
 #endif

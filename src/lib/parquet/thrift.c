@@ -1,6 +1,6 @@
 #include "lib/parquet/thrift.h"
 
-#include "lib/parquet/varint.h"
+#include "lib/parquet/spec.h"
 
 enum { MOST_DEPTH = 32, LARGEST_ID = 32767, DOUBLE_SIZE = 8, UUID_SIZE = 16 };
 

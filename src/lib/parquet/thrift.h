@@ -2,27 +2,8 @@
 #ifndef FP_PARQUET_THRIFT_H
 #define FP_PARQUET_THRIFT_H
 
+#include "lib/parquet/spec.h"
 #include "lib/util/bytes.h"
-
-enum {
-    FP_THRIFT_STOP,
-    FP_THRIFT_TRUE,
-    FP_THRIFT_FALSE,
-    FP_THRIFT_BYTE,
-    FP_THRIFT_I16,
-    FP_THRIFT_I32,
-    FP_THRIFT_I64,
-    FP_THRIFT_DOUBLE,
-    FP_THRIFT_BINARY,
-    FP_THRIFT_LIST,
-    FP_THRIFT_SET,
-    FP_THRIFT_MAP,
-    FP_THRIFT_STRUCT,
-    FP_THRIFT_UUID,
-};
-
-/* A list's first byte holds a count below this. */
-enum { FP_THRIFT_LONG_LIST = 15 };
 
 /* Start with `rest` set and the others zeroed. After a fault every call gives nothing, so a caller
  * checks once, at the end. */

@@ -3,11 +3,31 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "lib/remote/aws/replies.h"
-#include "lib/remote/key_order.h"
+#include "lib/remote/aws/s3.h"
+#include "lib/remote/http.h"
 #include "lib/remote/remote.h"
-#include "lib/remote/reply.h"
 #include "lib/remote/request.h"
+
+/* A slash goes before every byte but the end. */
+static int rank_in_walk(unsigned char byte) {
+    return byte == '/' ? 1 : byte ? byte + 1 : 0;
+}
+
+int fp_compare_in_walk(const char *a, const char *b) {
+    for (; *a && *a == *b; a++)
+        b++;
+    return rank_in_walk((unsigned char)*a) - rank_in_walk((unsigned char)*b);
+}
+
+size_t fp_next_awaited_folder(const char *key, const char *latest, size_t after) {
+    for (size_t size = 1; key[size - 1] && key[size - 1] == latest[size - 1]; size++) {
+        unsigned char ours = (unsigned char)key[size], theirs = (unsigned char)latest[size];
+        bool ends_name = key[size - 1] != '/';
+        if (size > after && ends_name && ours && ours < '/' && theirs <= '/')
+            return size;
+    }
+    return 0;
+}
 
 enum { PAGE_KEYS = 1000, LONGEST_KEY = 1024, LONGEST_TOKEN = 3072, KNOWN_FOLDERS = 16 };
 

@@ -5,11 +5,17 @@
 #include <stdatomic.h>
 #include <sys/types.h>
 
-#include "lib/remote/aws/settings.h"
+#include "lib/remote/aws/credentials.h"
 #include "lib/remote/cache.h"
-#include "lib/remote/connections.h"
-#include "lib/remote/hub.h"
+#include "lib/remote/http.h"
 #include "lib/remote/url.h"
+
+/* Start with a zeroed one. */
+typedef struct {
+    fp_url url;
+    char *header;              /* with the token, for free(); NULL where there is none */
+    char token_path[PATH_MAX]; /* of the saved token, where that was read */
+} fp_hub;
 
 typedef struct {
     char bucket[sizeof((fp_url *)0)->host];
@@ -67,5 +73,36 @@ fp_client *fp_client_borrow(fp_remote *remote);
 void fp_client_return(fp_remote *remote, fp_client *client);
 
 void fp_close_idle_clients(fp_remote *remote);
+
+/* Where a request for a URL goes, and the credentials that go with it. */
+
+/* Start with a zeroed one. */
+typedef struct {
+    char *text;
+    struct curl_slist *credentials; /* headers; NULL for none */
+} fp_address;
+
+/* Both replace the address, and return false where memory has run out. An S3 URL's `query` is taken
+ * to be strictly encoded and sorted. */
+bool fp_address_of_url(fp_address *address, const fp_remote *remote, const fp_client *client,
+                       const fp_url *url);
+
+/* Of a redirect. Only the hub's own host gets the hub's token, and no host gets AWS's keys. */
+bool fp_address_of_location(fp_address *address, const fp_remote *remote, const char *location);
+
+/* The URL that a Location header names, for free(); NULL where it names none. */
+char *fp_resolve_location(const char *from, const char *location);
+
+/* Whether a redirect stays on HTTP or HTTPS, and keeps TLS. */
+bool fp_may_redirect(const char *from, const char *to);
+
+/* Notes where a server says that a bucket is. False where that is no news. */
+bool fp_learn_region(fp_client *client, const fp_remote *remote, const char *bucket,
+                     const char *region);
+
+/* Where memory has run out, it leaves the list as it was and returns false. */
+bool fp_add_header(struct curl_slist **headers, const char *line);
+
+void fp_address_free(fp_address *address);
 
 #endif

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "lib/remote/client.h"
+#include "lib/remote/http.h"
 #include "lib/remote/remote.h"
-#include "lib/remote/reply.h"
 #include "lib/remote/request.h"
 #include "lib/util/hash.h"
 #include "lib/util/path.h"

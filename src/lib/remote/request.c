@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "lib/remote/address.h"
+#include "lib/remote/client.h"
+#include "lib/remote/http.h"
 #include "lib/remote/remote.h"
-#include "lib/remote/reply.h"
-#include "lib/remote/secrets.h"
-#include "lib/remote/verdict.h"
 #include "lib/util/limits.h"
 
 enum { LEAST_TRIES = 3, MOST_RENEWALS = 2, MOST_REDIRECTS = 10, LARGEST_LISTING = 32 << 20 };

@@ -3,6 +3,7 @@
 #define FP_REMOTE_URL_H
 
 #include <limits.h>
+#include <stddef.h>
 
 #include "lib/util/error.h"
 #include "lib/util/text.h"
@@ -46,5 +47,17 @@ char *fp_url_encode(char *out, fp_text text, const char *kept);
 
 /* Takes one byte, or the escape that stands for it, off a text that is not empty. */
 char fp_url_take_decoded(fp_text *text);
+
+/* Keeps the passwords, tokens and signatures of URLs out of what is written. */
+
+/* Takes the user, and each parameter that may be a secret, out of every URL in a message or in
+ * JSON, which stays valid. Returns the size that is left. */
+size_t fp_remove_secrets(char *text, size_t size);
+
+/* The same for a text that is one URL, whatever it holds. */
+size_t fp_remove_secrets_of_url(char *url, size_t size);
+
+/* Whether a URL's query, without its ?, has such a parameter. */
+bool fp_query_has_secret(fp_text query);
 
 #endif

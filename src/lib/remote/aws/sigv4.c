@@ -1,4 +1,4 @@
-#include "lib/remote/aws/sign.h"
+#include "lib/remote/aws/s3.h"
 
 #include <libavutil/hmac.h>
 #include <libavutil/mem.h>

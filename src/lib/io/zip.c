@@ -6,9 +6,28 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "lib/io/archive.h"
 #include "lib/io/reader.h"
-#include "lib/io/zip/zip.h"
+#include "lib/io/source.h"
+#include "lib/util/bytes.h"
 #include "lib/util/error.h"
+#include "lib/util/limits.h"
+
+#define LOCAL_MAGIC "PK\3\4"
+
+/* The header before each member, which its name and its extra fields follow. */
+enum {
+    LOCAL_FLAGS = 6,
+    LOCAL_METHOD = 8,
+    LOCAL_CRC = 14,
+    LOCAL_STORED_SIZE = 18,
+    LOCAL_PLAIN_SIZE = 22,
+    LOCAL_NAME_SIZE = 26,
+    LOCAL_EXTRA_SIZE = 28,
+    LOCAL_SIZE = 30,
+};
+
+enum { IS_ENCRYPTED = 1 << 0, SIZES_FOLLOW = 1 << 3, NAME_IS_UTF8 = 1 << 11 };
 
 enum { END_DISK = 4, END_DIRECTORY_SIZE = 12, END_DIRECTORY_OFFSET = 16, END_COMMENT_SIZE = 20 };
 enum { END_SIZE = 22, LONGEST_COMMENT = 0xffff };
@@ -94,7 +113,7 @@ static fp_text from_code_page_437(fp_text name, fp_byte_array *memory) {
 /* Without the flag, a name should be in code page 437 (APPNOTE, appendix D). But the tools of Linux
  * and macOS write UTF-8 there too, which such a name hardly ever is by chance. */
 static fp_text decode_name(const entry *found, fp_byte_array *memory) {
-    if (found->flags & FP_ZIP_NAME_IS_UTF8)
+    if (found->flags & NAME_IS_UTF8)
         return found->name;
     fp_text unicode = find_unicode_path(found);
     if (unicode.size)
@@ -111,7 +130,7 @@ static bool add_named(fp_members *members, fp_text name, fp_member member) {
 
 /* A manifest of release 1.1 names a member by the bytes of its name, so those open it too. */
 static bool add_member(fp_members *members, fp_source *file, const entry *found, int64_t header) {
-    fp_member member = {.offset = header + FP_ZIP_LOCAL_SIZE,
+    fp_member member = {.offset = header + LOCAL_SIZE,
                         .size = (int64_t)FP_MIN(found->numbers[PLAIN_SIZE], INT64_MAX)};
     fp_byte_array memory = {0};
     bool ok = add_named(members, decode_name(found, &memory), member);
@@ -211,27 +230,27 @@ static bool find_directory(fp_reader *reader, int64_t end, directory *place, fp_
 /* Returns the size of the header and its member, or 0 where they are not whole or it is not said.
  */
 static int64_t read_local_entry(fp_reader *reader, int64_t position, entry *found) {
-    const uint8_t *at = get(reader, position, FP_ZIP_LOCAL_MAGIC, FP_ZIP_LOCAL_SIZE, PATH_MAX);
-    if (!at || fp_le16(at + FP_ZIP_LOCAL_FLAGS) & FP_ZIP_SIZES_FOLLOW)
+    const uint8_t *at = get(reader, position, LOCAL_MAGIC, LOCAL_SIZE, PATH_MAX);
+    if (!at || fp_le16(at + LOCAL_FLAGS) & SIZES_FOLLOW)
         return 0;
-    size_t name_size = fp_le16(at + FP_ZIP_LOCAL_NAME_SIZE);
-    size_t extra_size = fp_le16(at + FP_ZIP_LOCAL_EXTRA_SIZE);
-    size_t size = FP_ZIP_LOCAL_SIZE + name_size + extra_size;
-    at = get(reader, position, FP_ZIP_LOCAL_MAGIC, size, 0);
+    size_t name_size = fp_le16(at + LOCAL_NAME_SIZE);
+    size_t extra_size = fp_le16(at + LOCAL_EXTRA_SIZE);
+    size_t size = LOCAL_SIZE + name_size + extra_size;
+    at = get(reader, position, LOCAL_MAGIC, size, 0);
     if (!at)
         return 0;
-    *found = (entry){.name = {(const char *)at + FP_ZIP_LOCAL_SIZE, name_size},
-                     .extra = {at + FP_ZIP_LOCAL_SIZE + name_size, extra_size},
-                     .flags = fp_le16(at + FP_ZIP_LOCAL_FLAGS),
-                     .numbers = {[PLAIN_SIZE] = fp_le32(at + FP_ZIP_LOCAL_PLAIN_SIZE),
-                                 [STORED_SIZE] = fp_le32(at + FP_ZIP_LOCAL_STORED_SIZE)}};
+    *found = (entry){.name = {(const char *)at + LOCAL_SIZE, name_size},
+                     .extra = {at + LOCAL_SIZE + name_size, extra_size},
+                     .flags = fp_le16(at + LOCAL_FLAGS),
+                     .numbers = {[PLAIN_SIZE] = fp_le32(at + LOCAL_PLAIN_SIZE),
+                                 [STORED_SIZE] = fp_le32(at + LOCAL_STORED_SIZE)}};
     widen_numbers(found);
     uint64_t left = (uint64_t)(reader->source->size - position) - size;
     return found->numbers[STORED_SIZE] <= left ? (int64_t)(size + found->numbers[STORED_SIZE]) : 0;
 }
 
 static bool read_cut_file(fp_reader *reader, fp_members *members, fp_error *error) {
-    if (!get(reader, 0, FP_ZIP_LOCAL_MAGIC, strlen(FP_ZIP_LOCAL_MAGIC), 0))
+    if (!get(reader, 0, LOCAL_MAGIC, strlen(LOCAL_MAGIC), 0))
         return fp_fail(error, FP_NOT_VIDEO,
                        reader->source->size ? "not a ZIP" : "the file is empty");
     entry found;
@@ -250,7 +269,7 @@ static bool read_cut_file(fp_reader *reader, fp_members *members, fp_error *erro
 static bool is_own_directory(fp_reader *reader, directory place) {
     if (!get(reader, place.start, "PK\1\2", ENTRY_SIZE, 0))
         return false;
-    return !place.shift || !get(reader, 0, FP_ZIP_LOCAL_MAGIC, FP_ZIP_LOCAL_SIZE, 0);
+    return !place.shift || !get(reader, 0, LOCAL_MAGIC, LOCAL_SIZE, 0);
 }
 
 static bool read_all(fp_reader *reader, fp_members *members, fp_error *error) {
@@ -269,10 +288,145 @@ static bool read_all(fp_reader *reader, fp_members *members, fp_error *error) {
     return read_cut_file(reader, members, error);
 }
 
-bool fp_zip_read_members(fp_source *file, fp_members *members, fp_error *error) {
+static bool read_members(fp_source *file, fp_members *members, fp_error *error) {
     fp_reader reader = {0};
     fp_reader_start(&reader, file);
     bool ok = read_all(&reader, members, error);
     fp_reader_free(&reader);
     return file->failure ? fp_fail_to_read(file, error) : ok;
 }
+
+/* A ZIP's member as bytes to read: in place where it is stored, and else inflated into memory. */
+
+enum { STORED = 0, DEFLATED = 8 };
+enum { READ_SIZE = 256 << 10 };
+
+/* The latest member that was inflated, which the next row may name again. */
+typedef struct {
+    fp_byte_array bytes, input;
+    int64_t start; /* of its deflated bytes; 0 for none */
+} inflated;
+
+static bool fail_as_damaged(fp_error *error) {
+    return fp_fail(error, FP_CORRUPT, "its bytes in the ZIP are damaged or cut");
+}
+
+static bool fail_on_method(uint32_t method, fp_error *error) {
+    static const char *const names[] = {[9] = "Deflate64", [12] = "bzip2", [14] = "LZMA",
+                                        [93] = "zstd",     [95] = "xz",    [98] = "PPMd"};
+    const char *name = method < FP_COUNT(names) && names[method] ? names[method] : "unknown";
+    return fp_fail(error, FP_UNSUPPORTED,
+                   "it is compressed with method %u (%s), and only stored and deflated members are "
+                   "read: unpack the ZIP",
+                   method, name);
+}
+
+static bool run_inflate(inflated *out, fp_source *file, int64_t start, z_stream *stream,
+                        fp_error *error) {
+    for (int status = Z_OK; status != Z_STREAM_END;) {
+        if (!stream->avail_in) {
+            stream->next_in = out->input.at;
+            stream->avail_in = (uInt)fp_source_read(file, start + (int64_t)stream->total_in,
+                                                    out->input.at, READ_SIZE);
+        }
+        if (file->failure)
+            return fp_fail_to_read(file, error);
+        stream->avail_out =
+            (uInt)FP_MIN(out->bytes.count - stream->total_out, FP_MAX_FREE_INFLATION);
+        status = inflate(stream, Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR)
+            return fp_out_of_memory(error);
+        if (status != Z_OK && status != Z_STREAM_END)
+            return fail_as_damaged(error);
+        if (stream->total_out > FP_MAX_FREE_INFLATION &&
+            stream->total_out / FP_MAX_INFLATION_RATIO > stream->total_in)
+            return fp_fail(error, FP_UNSUPPORTED,
+                           "it inflates past the limit of %d times its size: unpack the ZIP",
+                           FP_MAX_INFLATION_RATIO);
+    }
+    return stream->total_out == out->bytes.count || fail_as_damaged(error);
+}
+
+/* A writer that cannot seek puts it behind the bytes, with or without a magic. */
+static uint32_t stated_crc(fp_source *file, const uint8_t *header, int64_t end) {
+    if (!(fp_le16(header + LOCAL_FLAGS) & SIZES_FOLLOW))
+        return fp_le32(header + LOCAL_CRC);
+    uint8_t after[8] = {0};
+    fp_source_read(file, end, after, sizeof after);
+    return fp_le32(fp_be32(after) == fp_tag("PK\7\10") ? after + 4 : after);
+}
+
+static bool inflate_member(inflated *out, fp_source *file, const uint8_t *header, int64_t start,
+                           int64_t size, fp_error *error) {
+    if (size > FP_MAX_INFLATED_BYTES)
+        return fp_fail(error, FP_UNSUPPORTED,
+                       "it inflates past the limit of %d GiB: unpack the ZIP, or store the member",
+                       (int)(FP_MAX_INFLATED_BYTES >> 30));
+    out->start = 0;
+    out->bytes.count = 0;
+    if (!FP_TRY_RESERVE(&out->bytes, (size_t)size) || !FP_TRY_RESERVE(&out->input, READ_SIZE))
+        return fp_out_of_memory(error);
+    out->bytes.count = (size_t)size;
+    z_stream stream = {.next_out = out->bytes.at};
+    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+        return fp_out_of_memory(error);
+    bool ok = run_inflate(out, file, start, &stream, error);
+    int64_t end = start + (int64_t)stream.total_in;
+    inflateEnd(&stream);
+    if (!ok)
+        return false;
+    if (stated_crc(file, header, end) != crc32_z(0, out->bytes.at, out->bytes.count))
+        return file->failure ? fp_fail_to_read(file, error) : fail_as_damaged(error);
+    out->start = start;
+    return true;
+}
+
+static bool open_member(void *state, fp_source *file, fp_text name, fp_member member,
+                        fp_source *opened, fp_error *error) {
+    uint8_t header[LOCAL_SIZE];
+    size_t got = fp_source_read(file, member.offset - LOCAL_SIZE, header, sizeof header);
+    if (file->failure)
+        return fp_fail_to_read(file, error);
+    if (got < sizeof header || fp_be32(header) != fp_tag(LOCAL_MAGIC))
+        return fail_as_damaged(error);
+    if (fp_le16(header + LOCAL_FLAGS) & IS_ENCRYPTED)
+        return fp_fail(error, FP_UNSUPPORTED, "the ZIP is encrypted");
+    int64_t start =
+        member.offset + fp_le16(header + LOCAL_NAME_SIZE) + fp_le16(header + LOCAL_EXTRA_SIZE);
+    uint32_t method = fp_le16(header + LOCAL_METHOD);
+    *opened = fp_source_slice(file, start, member.size);
+    if (method == STORED) {
+        if (member.size > file->size - start)
+            return fail_as_damaged(error);
+        opened->has_crc = true;
+        opened->crc = stated_crc(file, header, start + member.size);
+        return !file->failure || fp_fail_to_read(file, error);
+    }
+    if (method != DEFLATED)
+        return fail_on_method(method, error);
+
+    inflated *latest = state;
+    if (latest->start != start && !inflate_member(latest, file, header, start, member.size, error))
+        return false;
+    fp_source in_place = *opened;
+    *opened = fp_source_of_memory(latest->bytes.at, latest->bytes.count);
+    opened->version = in_place.version;
+    opened->identity = in_place.identity;
+    opened->heartbeat = in_place.heartbeat;
+    return true;
+}
+
+static void free_state(void *state) {
+    inflated *latest = state;
+    free(latest->bytes.at);
+    free(latest->input.at);
+}
+
+const fp_archive_format fp_zip_archive = {
+    .extension = "zip",
+    .example = "videos.zip/member.mp4",
+    .read_members = read_members,
+    .open_member = open_member,
+    .state_size = sizeof(inflated),
+    .free_state = free_state,
+};

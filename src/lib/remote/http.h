@@ -1,13 +1,16 @@
 /* libcurl: one or two GETs at a time, over connections that are kept. It follows no redirect and
  * tries nothing twice. */
-#ifndef FP_REMOTE_CONNECTIONS_H
-#define FP_REMOTE_CONNECTIONS_H
+#ifndef FP_REMOTE_HTTP_H
+#define FP_REMOTE_HTTP_H
 
 #include <curl/curl.h>
 #include <stdio.h>
 
 #include "framepick.h"
+#include "lib/io/source.h"
+#include "lib/util/error.h"
 #include "lib/util/heartbeat.h"
+#include "lib/util/limits.h"
 #include "lib/util/memory.h"
 #include "lib/util/text.h"
 
@@ -65,5 +68,48 @@ const char *fp_reply_header(const fp_exchange *exchange, const char *name);
 bool fp_parse_content_range(fp_text text, fp_range *range, int64_t *size);
 
 void fp_connections_close(fp_connections *connections);
+
+/* What the reply to a range says of the whole object, and which of its bytes it holds. */
+
+typedef struct {
+    int64_t size;
+    fp_version_label label;
+    char etag[FP_MAX_ETAG_BYTES]; /* for If-Match; empty unless it is a strong one */
+} fp_object_facts;
+
+/* Gives the facts, and where the body starts. False where the headers do not fit the body. */
+bool fp_read_reply(const fp_exchange *reply, fp_object_facts *facts, int64_t *start);
+
+/* The same for a listing's ETag as for a header's. */
+void fp_label_of_etag(fp_version_label *label, fp_text etag);
+
+/* How long the reply asks for the next request to wait: by Retry-After or, after a 429, by a
+ * RateLimit header such as Hugging Face's, `"resolvers";r=0;t=120`. 0 where it does not say. */
+double fp_asked_pause_seconds(const fp_exchange *reply);
+
+/* What a reply, or the lack of one, means. */
+
+typedef enum {
+    FP_ANSWERED, /* with the bytes, or with the news that there are none in the range */
+    FP_REDIRECTED,
+    FP_FAULTY,        /* worth another try. The trouble may be the server's or this object's */
+    FP_UNAVAILABLE,   /* worth another try. The trouble is the server's */
+    FP_KEYS_REFUSED,  /* worth another try with fresh keys */
+    FP_PROXY_REFUSED, /* no try will help, with any object behind that proxy */
+    FP_UNUSABLE,      /* no try will help, with any object of that server */
+    FP_DENIED,        /* no try will help, with this object */
+} fp_outcome_kind;
+
+typedef struct {
+    fp_outcome_kind kind;
+    int failure;                       /* the errno that stands for it */
+    char reason[CURL_ERROR_SIZE + 64]; /* it holds nothing that a server chose freely */
+    char region[64];                   /* where S3 says that the bucket is, or empty */
+} fp_verdict;
+
+fp_verdict fp_judge_reply(const fp_exchange *exchange, bool is_s3, bool has_credentials);
+
+/* For the reply to a presigned URL: where its signature may be at fault, the reason says so. */
+void fp_explain_refused_signature(fp_verdict *verdict, const fp_exchange *exchange);
 
 #endif
