@@ -83,12 +83,9 @@ dataset_sources = \
 	src/dataset/option_tables.c src/dataset/options.c src/dataset/options.h \
 	src/dataset/probed_with.c src/dataset/probed_with.h src/dataset/row_reader.c \
 	src/dataset/row_reader.h src/dataset/sample.c src/dataset/sample.h src/dataset/settings.h \
-	src/dataset/input/enumerator.c src/dataset/input/enumerator.h src/dataset/input/listing.c \
-	src/dataset/input/listing.h src/dataset/input/members.c src/dataset/input/members.h \
-	src/dataset/input/offer.c src/dataset/input/offer.h src/dataset/input/position.h \
-	src/dataset/input/preview.c src/dataset/input/preview.h src/dataset/input/shard.c \
-	src/dataset/input/shard.h src/dataset/input/walk.c src/dataset/input/walk.h \
-	src/dataset/input/walk_url.c src/dataset/input/walk_url.h src/dataset/input/wire.h \
+	src/dataset/input/archives.c src/dataset/input/archives.h src/dataset/input/enumerator.c \
+	src/dataset/input/enumerator.h src/dataset/input/items.h src/dataset/input/preview.c \
+	src/dataset/input/preview.h src/dataset/input/walk.c src/dataset/input/walk.h \
 	src/dataset/reuse/file_map.c src/dataset/reuse/file_map.h src/dataset/reuse/reuse.c \
 	src/dataset/reuse/reuse.h src/dataset/reuse/stored_video.c \
 	src/dataset/reuse/stored_video.h \
@@ -137,24 +134,15 @@ command_sources = \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
 	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
 	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
-	src/job/feeder.c src/job/feeder.h src/job/group.c src/job/group.h src/job/job.h \
-	src/job/outputs.c src/job/outputs.h src/job/run.c src/job/run.h src/job/supervisor.c \
-	src/job/supervisor.h \
-	src/job/journal/conversion.c src/job/journal/conversion.h src/job/journal/journal.c \
-	src/job/journal/journal.h src/job/journal/merge.c src/job/journal/merge.h \
-	src/job/journal/replaceable.c src/job/journal/replaceable.h src/job/journal/saver.c \
-	src/job/journal/saver.h src/job/journal/settings.c src/job/journal/settings.h \
-	src/job/journal/shards.c src/job/journal/shards.h src/job/journal/sink.c \
-	src/job/journal/sink.h src/job/journal/state.c src/job/journal/state.h \
-	src/job/os/cpus.c src/job/os/cpus.h src/job/os/host.c src/job/os/host.h \
-	src/job/os/signals.c src/job/os/signals.h src/job/os/thread.c src/job/os/thread.h \
-	src/job/pool/archive_lister.c src/job/pool/archive_lister.h src/job/pool/batch.c \
-	src/job/pool/batch.h src/job/pool/fork_server.c src/job/pool/fork_server.h \
-	src/job/pool/mount_check.c src/job/pool/mount_check.h src/job/pool/pace.h \
-	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/protocol.h src/job/pool/queue.c \
-	src/job/pool/queue.h src/job/pool/results.c src/job/pool/results.h src/job/pool/runner.c \
-	src/job/pool/runner.h src/job/pool/serve.c src/job/pool/serve.h src/job/pool/tally.h \
-	src/job/pool/task.c src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h
+	src/job/feeder.c src/job/feeder.h src/job/job.h src/job/outputs.c src/job/outputs.h \
+	src/job/supervisor.c \
+	src/job/journal/journal.c src/job/journal/journal.h src/job/journal/shards.c \
+	src/job/journal/shards.h src/job/journal/sink.c src/job/journal/sink.h \
+	src/job/journal/state.c src/job/journal/state.h \
+	src/job/os/process.c src/job/os/process.h src/job/os/signals.c src/job/os/signals.h \
+	src/job/pool/batch.c src/job/pool/batch.h src/job/pool/lister.c src/job/pool/lister.h \
+	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/queue.c src/job/pool/queue.h \
+	src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h
 
 python_sources = \
 	src/python/binding.c src/python/binding.h

@@ -1,17 +1,28 @@
-/* Threads that read the inputs, so that a slow pipe or mount never blocks the supervisor: one
- * queues this shard's items, and another counts them ahead of the work. */
+/* Neighbouring rows of one video are a group, which goes to one worker: it counts the video once,
+ * and can decode for several rows at a time. No record depends on it. */
 #ifndef FP_JOB_FEEDER_H
 #define FP_JOB_FEEDER_H
 
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "dataset/input/archives.h"
 #include "dataset/input/enumerator.h"
-#include "dataset/input/listing.h"
-#include "dataset/input/shard.h"
-#include "job/group.h"
 #include "table/format.h"
 #include "table/layout.h"
+#include "table/parser.h"
+
+/* Start with a zeroed one. */
+typedef struct {
+    uint64_t path_hash;
+    size_t rows, bytes;
+} fp_group;
+
+/* Whether the item joins the group. Else it starts the next one. */
+bool fp_group_takes(fp_group *group, fp_parser *parser, const fp_item *item);
+
+/* Threads that read the inputs, so that a slow pipe or mount never blocks the supervisor: one
+ * queues this shard's items, and another counts them ahead of the work. */
 
 /* What the supervisor learns from the threads. */
 typedef struct {

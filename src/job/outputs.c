@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/journal/replaceable.h"
+#include "job/journal/sink.h"
 #include "lib/io/file_type.h"
 #include "lib/io/registry.h"
 #include "lib/remote/remote.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 #include "table/parquet/parts.h"
 #include "text/files.h"
 

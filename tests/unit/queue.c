@@ -32,7 +32,7 @@ static void end_at_random(fp_queue *queue, fp_batch *batch, fp_rng *rng) {
 }
 
 static void commit(fp_queue *queue, int64_t *lines) {
-    while (queue->first && queue->first->stage == FP_FINISHED) {
+    while (queue->first && queue->first->stage == FP_BATCH_FINISHED) {
         const fp_buffer *items = &queue->first->items;
         for (size_t offset = 0; offset < items->size;) {
             fp_item item;

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dataset/input/shard.h"
-#include "job/os/cpus.h"
+#include "dataset/input/enumerator.h"
+#include "job/os/process.h"
 #include "suites.h"
 
 /* The values are those of `printf %s a.mp4 | xxhsum -H3`. */

@@ -1,14 +1,32 @@
-/* Goes through all inputs once: numbers and hashes them, and tells which are this shard's. */
+/* Which part of a job an input belongs to. */
 #ifndef FP_DATASET_INPUT_ENUMERATOR_H
 #define FP_DATASET_INPUT_ENUMERATOR_H
 
-#include "dataset/input/listing.h"
-#include "dataset/input/shard.h"
+#include "dataset/input/archives.h"
+#include "dataset/input/items.h"
 #include "dataset/input/walk.h"
-#include "dataset/input/wire.h"
+#include "lib/io/archive.h"
+#include "lib/util/text.h"
 #include "table/format.h"
 #include "table/parser.h"
 #include "table/repeats.h"
+
+/* A count of 0: the job is not sharded. */
+typedef struct {
+    int64_t number, count;
+} fp_shard;
+
+#define FP_SHARD_RULES "path|container"
+typedef enum { FP_SHARD_BY_PATH, FP_SHARD_BY_CONTAINER } fp_shard_rule;
+
+/* XXH3-64 of the path without a leading "./", modulo the count. This never changes. */
+int64_t fp_shard_of(fp_text path, int64_t count);
+
+/* Deals archives to the shards in turn, in the order in which paths first name them; other paths
+ * go by fp_shard_of. `dealt` starts zeroed, and is for fp_members_free. This never changes. */
+int64_t fp_shard_of_container(fp_members *dealt, fp_text path, int64_t count);
+
+/* Goes through all inputs once: numbers and hashes them, and tells which are this shard's. */
 
 /* Start with `parser.layout`, the shard, `position.hash` and callbacks set, and the rest zeroed. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "dataset/input/preview.h"
 
+#include "dataset/input/items.h"
 #include "dataset/input/walk.h"
-#include "dataset/input/wire.h"
 #include "table/list.h"
 #include "table/parse.h"
 

@@ -2,7 +2,7 @@
 #ifndef FP_DATASET_INPUT_PREVIEW_H
 #define FP_DATASET_INPUT_PREVIEW_H
 
-#include "dataset/input/listing.h"
+#include "dataset/input/archives.h"
 #include "table/format.h"
 #include "table/layout.h"
 #include "table/row.h"

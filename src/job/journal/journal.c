@@ -6,10 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "job/journal/conversion.h"
-#include "job/journal/replaceable.h"
-#include "job/journal/settings.h"
-#include "job/os/host.h"
+#include "job/journal/sink.h"
+#include "job/journal/state.h"
+#include "job/os/process.h"
 #include "lib/util/clock.h"
 #include "text/files.h"
 

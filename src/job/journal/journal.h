@@ -2,11 +2,10 @@
 #ifndef FP_JOB_JOURNAL_JOURNAL_H
 #define FP_JOB_JOURNAL_JOURNAL_H
 
-#include "dataset/input/position.h"
-#include "dataset/input/shard.h"
-#include "job/journal/saver.h"
-#include "job/pool/results.h"
-#include "job/pool/runner.h"
+#include "dataset/input/enumerator.h"
+#include "dataset/input/items.h"
+#include "job/journal/state.h"
+#include "job/pool/batch.h"
 #include "text/buffer.h"
 
 typedef struct {

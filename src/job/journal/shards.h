@@ -3,6 +3,7 @@
 #define FP_JOB_JOURNAL_SHARDS_H
 
 #include "job/journal/state.h"
+#include "table/format.h"
 #include "text/buffer.h"
 
 /* From best to worst. A missing one has no state file yet. */
@@ -36,5 +37,13 @@ void fp_put_number_runs(fp_buffer *out, const fp_ints *numbers);
 void fp_put_shard_name(fp_buffer *out, const char *pattern, const char *replacement);
 
 void fp_shards_free(fp_shards *shards);
+
+/* Finished shards into one manifest. */
+
+/* Checks everything before it writes anything. Adds the shards' counts to *tally. `format` is
+ * NULL where the user has named none. Shards with versions refresh a catalog, so the file that they
+ * replace is kept with FP_OLD_SUFFIX, and *keeps_old says so. */
+bool fp_merge(const fp_shards *shards, const char *output, const fp_format *format, fp_tally *tally,
+              bool *keeps_old, fp_error *error);
 
 #endif

@@ -2,13 +2,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/io/file.h"
+#include "lib/io/file_type.h"
+#include "lib/parquet/footer.h"
+#include "lib/parquet/spec.h"
+#include "lib/util/limits.h"
+#include "table/inputs.h"
+#include "table/parquet/rows.h"
 #include "text/files.h"
+#include "text/json.h"
 #include "text/running_hash.h"
 
 char *fp_name_beside(const char *path, const char *suffix) {
@@ -182,4 +191,142 @@ void fp_sink_free(fp_sink *sink) {
     free(sink->name);
     free(sink->part);
     XXH3_freeState(sink->hash);
+}
+
+static bool starts_as_records(fp_text head) {
+    return fp_text_starts(head, "{\"") || fp_text_starts(head, "path,") ||
+           fp_text_starts(head, "path\t");
+}
+
+/* By the writer's name, which ends its footer. Another's Parquet file may hold videos. */
+static bool is_our_parquet(fp_source *file) {
+    enum { AFTER_NAME = 1 + 4 + FP_PARQUET_MAGIC_SIZE };
+    char name[sizeof FP_PARQUET_WRITER] = {0};
+    fp_source_read(file, file->size - AFTER_NAME - (int64_t)strlen(FP_PARQUET_WRITER), name,
+                   strlen(FP_PARQUET_WRITER));
+    return !strcmp(name, FP_PARQUET_WRITER);
+}
+
+/* Any file that is not text counts: FFmpeg knows hundreds of formats. */
+static bool holds_media(const char *path, bool is_part) {
+    static const char zeros[512];
+    char bytes[sizeof zeros];
+    fp_source file;
+    fp_error ignored;
+    if (!fp_identity_of(path, -1).inode || !fp_file_open(&file, path, &ignored))
+        return false;
+    fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
+    bool is_ours =
+        fp_starts_as_parquet(head) ? is_part || is_our_parquet(&file) : starts_as_records(head);
+    fp_source_close(&file);
+    if (!head.size || is_ours)
+        return false;
+    if (fp_has_extension(fp_text_of(path), FP_VIDEO_EXTENSIONS ",tar,zip,iso"))
+        return true;
+    bool is_blank = !memcmp(bytes, zeros, head.size); /* as a power cut can leave records */
+    return fp_text_starts(head, "YUV4MPEG2") || (fp_is_binary(head) && !is_blank);
+}
+
+bool fp_check_replaceable(const fp_sink *sink, fp_error *error) {
+    const char *const names[] = {sink->name, sink->part};
+    for (size_t i = 0; i < FP_COUNT(names); i++)
+        if (names[i] && holds_media(names[i], names[i] == sink->part))
+            return fp_fatal(error,
+                            "%s is a video, an archive or other binary data, and is not written "
+                            "over; it looks like both an input and an output: is the output's "
+                            "name missing?",
+                            names[i]);
+    return true;
+}
+
+bool fp_holds_other_than_rejects(const char *path) {
+    char bytes[8 * PATH_MAX];
+    fp_source file;
+    fp_error ignored;
+    if (!fp_identity_of(path, -1).inode || !fp_file_open(&file, path, &ignored))
+        return false;
+    fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
+    fp_source_close(&file);
+    const fp_text cause = FP_LITERAL(",\"cause\":");
+    bool is_reject =
+        fp_text_starts(head, "{\"path\":") && memmem(bytes, head.size, cause.data, cause.size);
+    return head.size && !is_reject;
+}
+
+bool fp_holds_records(const char *path, int64_t header_bytes) {
+    fp_source file;
+    fp_parquet table = {0};
+    fp_error ignored;
+    if (!fp_file_open(&file, path, &ignored))
+        return false;
+    bool holds = file.size > header_bytes;
+    if (is_our_parquet(&file) && fp_parquet_open(&table, &file, &ignored))
+        holds = table.rows > 0;
+    fp_parquet_close(&table);
+    fp_source_close(&file);
+    return holds;
+}
+
+enum { WRITE_SIZE = 256 << 10 };
+
+bool fp_spool_open(fp_sink *spool, const fp_sink *output, fp_error *error) {
+    fp_buffer name = {0};
+    if (output->part)
+        fp_put_format(&name, "%s.XXXXXX", output->part);
+    else
+        fp_put_format(&name, "%s/framepick.XXXXXX", fp_temporary_folder());
+    *spool = (fp_sink){.descriptor = mkostemp(name.data, O_CLOEXEC), .name = name.data};
+    if (spool->descriptor < 0)
+        return fp_fatal(error, "cannot write %s: %s", spool->name, strerror(errno));
+    unlink(spool->name);
+    return true;
+}
+
+static bool write_to_sink(void *sink, fp_text bytes, fp_error *error) {
+    return fp_sink_write(sink, bytes, error);
+}
+
+bool fp_convert_lines(const fp_format *format, const fp_sink *lines, fp_heartbeat heartbeat,
+                      fp_sink *output, fp_error *error) {
+    fp_source source = fp_source_of_descriptor(lines->descriptor, lines->bytes);
+    source.heartbeat = heartbeat;
+    return format->convert(&source, &(fp_outlet){.write = write_to_sink, .context = output}, error);
+}
+
+static bool write_rows(fp_parquet_rows *rows, bool with_names, fp_buffer *text, fp_sink *lines,
+                       fp_error *error) {
+    for (size_t i = 0; with_names && i < rows->columns.count; i++) {
+        fp_put_char(text, i ? ',' : '[');
+        fp_put_json_string(text, fp_parquet_rows_column(rows, i)->name);
+    }
+    fp_put_string(text, text->size ? "]\n" : "");
+    for (int64_t row = 0; row < rows->file->rows; row++) {
+        if (!fp_put_row_object(rows, row, text, error))
+            return false;
+        fp_put_char(text, '\n');
+        if (text->size < WRITE_SIZE)
+            continue;
+        if (!fp_sink_write(lines, fp_buffer_text(text), error))
+            return false;
+        text->size = 0;
+    }
+    return fp_sink_write(lines, fp_buffer_text(text), error);
+}
+
+bool fp_write_parquet_as_lines(const char *path, bool with_names, fp_sink *lines, fp_error *error) {
+    fp_source source;
+    fp_parquet file = {0};
+    fp_parquet_rows rows = {0};
+    fp_buffer text = {0};
+    bool ok = fp_file_open(&source, path, error) && fp_parquet_open(&file, &source, error);
+    if (ok) {
+        fp_parquet_rows_open(&rows, &file, NULL, NULL);
+        rows.most_bytes = FP_MAX_OUTPUT_BYTES;
+        ok = write_rows(&rows, with_names, &text, lines, error);
+    }
+    fp_buffer_free(&text);
+    fp_parquet_rows_close(&rows);
+    fp_parquet_close(&file);
+    fp_source_close(&source);
+    return ok || fp_fail_in(error, "%s", path);
 }

@@ -5,6 +5,7 @@
 #include "lib/io/file.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
+#include "table/format.h"
 #include "table/stream.h"
 
 /* How much of a file has been written, and its XXH3-64. */
@@ -61,5 +62,33 @@ bool fp_sink_publish(fp_sink *sink, fp_error *error);
 bool fp_sink_replace(fp_sink *sink, const char *old_name, fp_error *error);
 
 void fp_sink_free(fp_sink *sink);
+
+/* Which of a user's files an output may take the place of. */
+
+/* Fails where the sink's file, or its part, is a video or an archive. */
+bool fp_check_replaceable(const fp_sink *sink, fp_error *error);
+
+/* Whether a file that may be replaced has a row: one of Parquet's, or more bytes than a header. */
+bool fp_holds_records(const char *path, int64_t header_bytes);
+
+#define FP_NO_RECORD \
+    "no input gave a record, so %s is left as it was; remove it to get an empty one"
+
+/* Whether a regular file is there, and starts with anything but a reject. */
+bool fp_holds_other_than_rejects(const char *path);
+
+/* A format whose files cannot be appended to is kept as JSON Lines, and made when the work ends. */
+
+/* Opens a zeroed sink on a file without a name: beside the output if that has a part, and else in
+ * TMPDIR. */
+bool fp_spool_open(fp_sink *spool, const fp_sink *output, fp_error *error);
+
+/* Writes the format's file, from all that `lines` was given. A heartbeat may stop it. */
+bool fp_convert_lines(const fp_format *format, const fp_sink *lines, fp_heartbeat heartbeat,
+                      fp_sink *output, fp_error *error);
+
+/* The other way: writes a Parquet file of framepick's own as JSON Lines, after a line with its
+ * columns' names if those are wanted. */
+bool fp_write_parquet_as_lines(const char *path, bool with_names, fp_sink *lines, fp_error *error);
 
 #endif

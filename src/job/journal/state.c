@@ -1,10 +1,13 @@
 #include "job/journal/state.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "job/os/signals.h"
 #include "lib/util/limits.h"
 #include "table/record.h"
 #include "text/files.h"
@@ -241,4 +244,113 @@ void fp_state_free(fp_state *state) {
     fp_buffer_free(&state->last_good_file);
     free(state->workers.at);
     *state = (fp_state){0};
+}
+
+/* Finds a member of `a` that `b` lacks or has otherwise. */
+static bool find_difference(fp_text a, fp_text b, fp_text *name, fp_text *in_a, fp_text *in_b) {
+    fp_json json = fp_json_of(a);
+    fp_json_enter(&json, '{');
+    while (fp_json_member(&json, name, in_a)) {
+        char *key = fp_duplicate(*name = fp_json_inside(*name));
+        if (!fp_json_find(b, key, in_b))
+            *in_b = fp_text_of("not given");
+        free(key);
+        if (!fp_text_equal(*in_a, *in_b))
+            return true;
+    }
+    return false;
+}
+
+bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error) {
+    fp_text name, was, is;
+    if (!find_difference(fp_buffer_text(before), fp_buffer_text(now), &name, &was, &is) &&
+        !find_difference(fp_buffer_text(now), fp_buffer_text(before), &name, &is, &was))
+        return true;
+    return fp_fatal(error, "the settings differ: %.*s was %.*s, and is %.*s", FP_SHOW(name),
+                    FP_SHOW(was), FP_SHOW(is));
+}
+
+/* Each returns an errno, or 0. */
+
+static int write_temporary(const fp_saver *saver) {
+    int descriptor = open(saver->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return errno;
+    int failure = fp_write_all(descriptor, saver->text.data, saver->text.size) ? 0 : errno;
+    if (!failure && fdatasync(descriptor) && errno != EINVAL)
+        failure = errno;
+    if (close(descriptor) && !failure)
+        failure = errno;
+    return failure;
+}
+
+static int replace_file(const fp_saver *saver) {
+    int failure = write_temporary(saver);
+    if (!failure && rename(saver->temporary, saver->path))
+        failure = errno;
+    if (failure) {
+        unlink(saver->temporary);
+        return failure;
+    }
+    return fp_sync_folder_of(saver->path) ? 0 : errno;
+}
+
+/* The outputs first, so that no state counts bytes that a power cut could lose. */
+static bool make_durable(const fp_saver *saver, fp_error *error) {
+    for (size_t i = 0; i < FP_COUNT(saver->sinks); i++)
+        if (!fp_sink_sync(saver->sinks[i], error))
+            return false;
+    int failure = replace_file(saver);
+    if (failure)
+        return fp_fatal(error, "cannot write %s: %s", saver->path, strerror(failure));
+    return true;
+}
+
+static void *save(void *context) {
+    fp_saver *saver = context;
+    saver->failed = !make_durable(saver, &saver->error);
+    saver->busy = false;
+    return NULL;
+}
+
+bool fp_saver_wait(fp_saver *saver, fp_error *error) {
+    if (saver->has_thread)
+        pthread_join(saver->thread, NULL);
+    saver->has_thread = false;
+    if (saver->failed)
+        *error = saver->error;
+    return !saver->failed;
+}
+
+static void prepare(fp_saver *saver, const fp_state *state) {
+    saver->text.size = 0;
+    fp_put_state(&saver->text, state);
+    saver->busy = true;
+}
+
+bool fp_saver_start(fp_saver *saver, const fp_state *state, fp_error *error) {
+    if (saver->busy)
+        return true;
+    if (!fp_saver_wait(saver, error))
+        return false;
+    prepare(saver, state);
+    saver->has_thread = !fp_thread_start(&saver->thread, save, saver);
+    if (!saver->has_thread)
+        save(saver);
+    return true;
+}
+
+bool fp_saver_save(fp_saver *saver, const fp_state *state, fp_error *error) {
+    fp_saver_wait(saver, error);
+    prepare(saver, state);
+    save(saver);
+    return fp_saver_wait(saver, error);
+}
+
+void fp_saver_free(fp_saver *saver) {
+    fp_error ignored;
+    fp_saver_wait(saver, &ignored);
+    free(saver->path);
+    free(saver->temporary);
+    fp_buffer_free(&saver->text);
 }

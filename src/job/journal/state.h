@@ -2,11 +2,15 @@
 #ifndef FP_JOB_JOURNAL_STATE_H
 #define FP_JOB_JOURNAL_STATE_H
 
-#include "dataset/input/position.h"
-#include "dataset/input/shard.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "dataset/input/enumerator.h"
+#include "dataset/input/items.h"
+#include "framepick.h"
 #include "job/journal/sink.h"
-#include "job/pool/pace.h"
-#include "job/pool/tally.h"
+#include "job/pool/batch.h"
+#include "job/pool/task.h"
 #include "text/buffer.h"
 
 enum { FP_STATE_VERSION = 1 };
@@ -63,5 +67,34 @@ bool fp_state_parse(fp_state *state, fp_text text, fp_error *error);
 bool fp_state_load(fp_state *state, const char *path, fp_error *error);
 
 void fp_state_free(fp_state *state);
+
+/* The settings that a job must keep to be resumed or merged: a JSON object of strings. */
+
+/* The error names the first setting that differs. */
+bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error);
+
+/* Makes a checkpoint durable: syncs the outputs, then replaces the state file in one step. */
+
+/* Start with the first group set and the rest zeroed. */
+typedef struct {
+    const fp_sink *sinks[2];
+    char *path, *temporary;
+
+    fp_buffer text;
+    pthread_t thread;
+    bool has_thread, failed;
+    atomic_bool busy;
+    fp_error error;
+} fp_saver;
+
+/* Saves on a thread, since a sync can take longer than the workers' batches do. It skips this
+ * checkpoint if the last is still being saved, and fails if the last one failed. */
+bool fp_saver_start(fp_saver *saver, const fp_state *state, fp_error *error);
+
+/* Waits for that thread. False where it failed. */
+bool fp_saver_wait(fp_saver *saver, fp_error *error);
+
+bool fp_saver_save(fp_saver *saver, const fp_state *state, fp_error *error);
+void fp_saver_free(fp_saver *saver);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/eventfd.h>
+#include <time.h>
 #include <unistd.h>
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
@@ -72,4 +73,26 @@ void fp_signals_ignore(void) {
         handle(stop_signals[i], SIG_IGN);
     handle(SIGUSR1, SIG_IGN);
     handle(SIGURG, SIG_IGN);
+}
+
+int fp_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGURG);
+    sigdelset(&blocked, SIGTTIN);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    int failure = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+bool fp_thread_stop(pthread_t thread) {
+    for (int tries = 0; tries < 1000; tries++) {
+        if (!pthread_tryjoin_np(thread, NULL))
+            return true;
+        pthread_kill(thread, SIGURG); /* which fp_signals_catch gives a handler */
+        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    }
+    pthread_detach(thread);
+    return false;
 }

@@ -27,18 +27,18 @@ void fp_pool_start(fp_pool *pool) {
         pool->workers[i] = (fp_worker){.server = pool->server, .number = i};
         pool->paces[i].batch_size = 1;
     }
-    pool->check = (fp_batch){.kind = FP_CHECK_MOUNT, .stage = FP_FINISHED};
+    pool->check = (fp_batch){.kind = FP_CHECK_MOUNT, .stage = FP_BATCH_FINISHED};
 }
 
 void fp_pool_check(fp_pool *pool, fp_text path) {
     fp_buffer_set(&pool->check.items, path);
-    pool->check.stage = FP_WAITING;
+    pool->check.stage = FP_BATCH_WAITING;
     pool->check.deaths = 0;
 }
 
 static void finish(fp_pool *pool, fp_batch *batch) {
     if (batch == &pool->check) {
-        batch->stage = FP_FINISHED;
+        batch->stage = FP_BATCH_FINISHED;
         return;
     }
     fp_tally_add(&pool->finished, &batch->results.summary.tally);
@@ -67,7 +67,7 @@ static void take_results(fp_pool *pool, fp_worker *worker) {
 static void blame_check(fp_batch *check, int item, const fp_error *why) {
     bool hung = why->cause == FP_TIMEOUT && item >= 0;
     check->deaths++;
-    check->stage = hung || check->deaths >= MOST_DEATHS ? FP_FINISHED : FP_WAITING;
+    check->stage = hung || check->deaths >= MOST_DEATHS ? FP_BATCH_FINISHED : FP_BATCH_WAITING;
     fp_buffer_set(&check->results.parts[FP_PART_FATAL], fp_text_of(why->message));
 }
 
@@ -136,8 +136,8 @@ static void watch(fp_pool *pool) {
 }
 
 static fp_batch *next_batch(fp_pool *pool, const fp_worker *worker, bool input_ended) {
-    if (pool->check.stage == FP_WAITING) {
-        pool->check.stage = FP_RUNNING;
+    if (pool->check.stage == FP_BATCH_WAITING) {
+        pool->check.stage = FP_BATCH_RUNNING;
         return &pool->check;
     }
     size_t share = input_ended ? fp_queue_unbatched_bytes(pool->queue) / pool->size : SIZE_MAX;

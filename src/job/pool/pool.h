@@ -4,7 +4,7 @@
 
 #include <poll.h>
 
-#include "job/pool/pace.h"
+#include "job/pool/batch.h"
 #include "job/pool/queue.h"
 #include "job/pool/worker.h"
 

@@ -48,7 +48,7 @@ static fp_batch *split(fp_queue *queue, fp_batch *batch, size_t kept) {
 
 static fp_batch *start(fp_queue *queue, fp_batch *batch) {
     queue->waiting--;
-    batch->stage = FP_RUNNING;
+    batch->stage = FP_BATCH_RUNNING;
     return batch;
 }
 
@@ -86,7 +86,7 @@ fp_batch *fp_queue_next(fp_queue *queue, fp_batch_limits limits) {
     bool full = queue->weight >= WINDOW_BYTES;
     for (fp_batch *batch = queue->waiting ? queue->first : NULL; batch;
          batch = full ? NULL : batch->next)
-        if (batch->stage == FP_WAITING)
+        if (batch->stage == FP_BATCH_WAITING)
             return restart(queue, batch, limits);
     size_t from = queue->inbox_start;
     size_t count = full ? 0 : pass_items(&queue->inbox, &queue->inbox_start, limits);
@@ -98,13 +98,13 @@ fp_batch *fp_queue_next(fp_queue *queue, fp_batch_limits limits) {
 
 void fp_queue_finish(fp_queue *queue, fp_batch *batch) {
     split(queue, batch, (size_t)batch->results.summary.tally.inputs);
-    batch->stage = FP_FINISHED;
+    batch->stage = FP_BATCH_FINISHED;
     batch->finished = ++queue->finishes;
     weigh(queue, batch);
 }
 
 void fp_queue_retry(fp_queue *queue, fp_batch *batch) {
-    batch->stage = FP_WAITING;
+    batch->stage = FP_BATCH_WAITING;
     queue->waiting++;
 }
 

@@ -1,11 +1,44 @@
-/* What a command does with each input. The job around it is the same for all of them. */
+/* The counts of a run, or of any part of one. */
 #ifndef FP_JOB_POOL_TASK_H
 #define FP_JOB_POOL_TASK_H
 
+#include <stdint.h>
+
+#include "dataset/input/items.h"
 #include "dataset/input/preview.h"
 #include "dataset/row_reader.h"
-#include "job/pool/tally.h"
+#include "lib/util/error.h"
 #include "text/buffer.h"
+
+typedef struct {
+    int64_t inputs, records;
+    int64_t bytes; /* of the videos opened, or else of the rows read */
+    int64_t rejects[FP_CAUSE_COUNT];
+    /* Of --reuse, and not kept in a state file: the inputs that an old catalog served; those that
+     * it has a row for; and those that none of its usable rows names. */
+    int64_t reused, matched, unmatched;
+} fp_tally;
+
+static inline void fp_tally_add(fp_tally *sum, const fp_tally *part) {
+    sum->inputs += part->inputs;
+    sum->records += part->records;
+    sum->reused += part->reused;
+    sum->matched += part->matched;
+    sum->unmatched += part->unmatched;
+    sum->bytes += part->bytes;
+    for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
+        sum->rejects[cause] += part->rejects[cause];
+}
+
+/* Rejects other than too_short and filtered. */
+static inline int64_t fp_tally_failures(const fp_tally *tally) {
+    int64_t failures = 0;
+    for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
+        failures += cause == FP_TOO_SHORT || cause == FP_FILTERED ? 0 : tally->rejects[cause];
+    return failures;
+}
+
+/* What a command does with each input. The job around it is the same for all of them. */
 
 /* The items behind an input that are in its group. */
 typedef struct {
@@ -14,7 +47,13 @@ typedef struct {
 } fp_followers;
 
 /* Takes the next one. False where none is left. */
-bool fp_followers_next(fp_followers *followers, fp_item *item);
+static inline bool fp_followers_next(fp_followers *followers, fp_item *item) {
+    fp_position ignored;
+    if (!fp_wire_continues_group(followers->items, followers->offset))
+        return false;
+    followers->offset = fp_wire_get(followers->items, followers->offset, item, &ignored);
+    return true;
+}
 
 /* One input, in a worker. */
 typedef struct {

@@ -1,13 +1,71 @@
-/* One worker process, from its caller's end. Demuxers and decoders do crash and hang on real
- * datasets, and a thread would take the run down with it. */
+/* What passes between a worker and its caller: a header and a batch's items one way, and a summary
+ * and the results' parts the other. */
 #ifndef FP_JOB_POOL_WORKER_H
 #define FP_JOB_POOL_WORKER_H
 
 #include <poll.h>
+#include <pthread.h>
+#include <sys/uio.h>
 
 #include "job/pool/batch.h"
-#include "job/pool/fork_server.h"
-#include "job/pool/results.h"
+
+typedef struct {
+    fp_batch_kind kind;
+    size_t size, count;
+} fp_batch_header;
+
+/* Memory that both processes share. Each has a cache line to itself, since it is written often. */
+typedef struct {
+    _Alignas(64) atomic_int item; /* of the batch; -1 while it is at none */
+    atomic_uint beats;
+    atomic_int pid; /* or a negated errno, where it could not be forked */
+} fp_vitals;
+
+/* Takes the bytes that have been moved off the pieces. Returns whether nothing is left. */
+static inline bool fp_advance(struct iovec *pieces, size_t count, size_t moved) {
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t taken = FP_MIN(moved, pieces[i].iov_len);
+        if (taken)
+            pieces[i] =
+                (struct iovec){(char *)pieces[i].iov_base + taken, pieces[i].iov_len - taken};
+        moved -= taken;
+        left += pieces[i].iov_len;
+    }
+    return !left;
+}
+
+/* A worker's own end of its socket. */
+
+/* Runs batches until the socket closes. */
+_Noreturn void fp_serve_batches(int socket, fp_vitals *vitals, fp_runner *runner);
+
+/* A process with one thread that forks every worker, so that none inherits a lock that another
+ * thread of the supervisor holds. The workers become the supervisor's own children: it learns how
+ * they end, and they outlive the server. */
+
+/* Start with a zeroed one. */
+typedef struct {
+    pid_t pid;
+    int socket;
+    pthread_mutex_t lock; /* one request at a time */
+    fp_vitals *vitals;    /* shared with all workers */
+    size_t vitals_count;
+} fp_fork_server;
+
+/* Before any thread starts. Workers get the process's memory, and so the runner, as it is now. */
+bool fp_fork_server_start(fp_fork_server *server, size_t vitals_count, fp_runner *runner,
+                          fp_error *error);
+
+/* From any thread: starts a worker that serves `socket`, with the vitals at a place. Returns its
+ * pid, or 0. */
+pid_t fp_fork_server_fork(fp_fork_server *server, size_t place, int socket, fp_error *error);
+
+/* Also takes one that was not started. */
+void fp_fork_server_stop(fp_fork_server *server);
+
+/* One worker process, from its caller's end. Demuxers and decoders do crash and hang on real
+ * datasets, and a thread would take the run down with it. */
 
 /* A killed worker may run on for a moment, so the one after it gets other vitals. */
 enum { FP_VITALS_A_WORKER = 2 };

@@ -1,9 +1,9 @@
 /* Lists archives and reads Parquet rows for one thread, in a worker of its own and under the
  * timeout. */
-#ifndef FP_JOB_POOL_ARCHIVE_LISTER_H
-#define FP_JOB_POOL_ARCHIVE_LISTER_H
+#ifndef FP_JOB_POOL_LISTER_H
+#define FP_JOB_POOL_LISTER_H
 
-#include "dataset/input/listing.h"
+#include "dataset/input/archives.h"
 #include "job/pool/worker.h"
 
 /* Start with `timeout_seconds`, and the worker's `server` and `number`, set and the rest zeroed.

@@ -1,9 +1,10 @@
 /* An archive's members as bytes, so that one process can read them for another. */
-#ifndef FP_DATASET_INPUT_LISTING_H
-#define FP_DATASET_INPUT_LISTING_H
+#ifndef FP_DATASET_INPUT_ARCHIVES_H
+#define FP_DATASET_INPUT_ARCHIVES_H
 
 #include "lib/io/archive.h"
 #include "lib/io/opener.h"
+#include "table/parquet/feed.h"
 #include "table/parquet/protocol.h"
 
 /* Replaces the contents of `listing`. Of members with one name, only the last is listed. */
@@ -26,5 +27,33 @@ typedef struct {
     void *context;
     fp_parquet_helper parquet;
 } fp_lister;
+
+/* The videos in an archive or a Parquet file, as a series of items. */
+
+/* Start with the first group set and the rest zeroed. It must not move. */
+typedef struct {
+    const fp_inputs *inputs;
+    fp_lister lister;
+    fp_waiter waiter;
+    fp_text path; /* as the user knows it */
+    int64_t line; /* of the list that names it, or 0 */
+
+    bool is_parquet, has_ended;
+    fp_parquet_feed feed;
+    fp_listed archive; /* its version, when it was listed */
+    fp_text listing;
+    fp_buffer own_listing; /* holds it where no worker does */
+    fp_error fault;        /* FP_OK, or what is wrong with it as a whole */
+    fp_buffer text;
+} fp_archive_items;
+
+/* Needs fp_archive_items_close. */
+void fp_archive_items_open(fp_archive_items *items, const char *resolved_path);
+
+/* The item is valid until the next call. A fault comes as the last one. */
+bool fp_archive_items_next(fp_archive_items *items, fp_item *item);
+
+/* False where the waiter gave up, or else with the error set. */
+bool fp_archive_items_close(fp_archive_items *items, fp_error *error);
 
 #endif

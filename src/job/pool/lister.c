@@ -1,4 +1,4 @@
-#include "job/pool/archive_lister.h"
+#include "job/pool/lister.h"
 
 #include <sys/resource.h>
 

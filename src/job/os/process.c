@@ -1,4 +1,4 @@
-#include "job/os/cpus.h"
+#include "job/os/process.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -67,4 +67,10 @@ int fp_usable_cpus(void) {
         sched_getaffinity(0, sizeof set, &set) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
     int quota = fp_cgroup_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
     return (int)FP_MAX(1, FP_MIN(allowed, quota));
+}
+
+void fp_put_host_name(fp_buffer *out) {
+    char name[256] = "";
+    gethostname(name, sizeof name - 1);
+    fp_put_string(out, name);
 }

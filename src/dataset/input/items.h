@@ -1,11 +1,25 @@
-/* Items laid end to end in a buffer, the way they go from the feeder to a worker. */
-#ifndef FP_DATASET_INPUT_WIRE_H
-#define FP_DATASET_INPUT_WIRE_H
+/* How far through its inputs a job is. */
+#ifndef FP_DATASET_INPUT_ITEMS_H
+#define FP_DATASET_INPUT_ITEMS_H
 
-#include "dataset/input/position.h"
+#include <stdint.h>
+
 #include "table/inputs.h"
 #include "table/item.h"
 #include "text/buffer.h"
+
+/* How far through the inputs of all shards, and a rolling hash of those passed. */
+typedef struct {
+    int64_t count;
+    uint64_t hash;
+} fp_position;
+
+typedef struct {
+    int64_t own;      /* the inputs of this shard; -1 until they are counted */
+    fp_position list; /* the end of the inputs, where a list file alone decides them; else zero */
+} fp_total;
+
+/* Items laid end to end in a buffer, the way they go from the feeder to a worker. */
 
 typedef struct {
     fp_position position; /* just after this item */
