@@ -4,16 +4,6 @@
 #include "text/json.h"
 #include "text/real.h"
 
-fp_text fp_cell_text(const fp_cell *cell, fp_buffer *memory) {
-    if (!cell->is_json || !fp_json_is_string(cell->value))
-        return cell->value;
-    if (!memchr(cell->value.data, '\\', cell->value.size))
-        return fp_json_inside(cell->value);
-    size_t start = memory->size;
-    fp_json_decode(memory, cell->value);
-    return fp_text_after(fp_buffer_text(memory), start);
-}
-
 bool fp_is_gap(fp_text text) {
     if (text.size && fp_is_digit(text.data[0]))
         return false;
@@ -86,11 +76,34 @@ static bool read_fact(const fp_field *field, const fp_cell *cell, fp_text text, 
     return true;
 }
 
+/* A shortcut for the usual fact: a few plain digits, within the field's range. */
+static bool read_plain_int(const fp_field *field, fp_text text, fp_value *value) {
+    enum { MOST_DIGITS = 9 };
+    if (field->type != FP_TYPE_INT || !text.size || text.size > MOST_DIGITS)
+        return false;
+    int64_t number = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (!fp_is_digit(text.data[i]))
+            return false;
+        number = number * 10 + (text.data[i] - '0');
+    }
+    if ((double)number < field->least || (double)number > field->most)
+        return false;
+    value->type = FP_TYPE_INT;
+    value->number = number;
+    return true;
+}
+
 bool fp_row_read_facts(fp_row *row, fp_field_set vital, fp_buffer *memory, fp_error *error) {
     for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++) {
         fp_cell *cell = (fp_cell *)row->by_field[fact];
         if (!cell)
             continue;
+        if (read_plain_int(&fp_fields[fact], cell->value, &row->facts.of[fact])) {
+            cell->used = true;
+            row->facts.known |= fp_field_bit(fact);
+            continue;
+        }
         fp_text text = fp_cell_text(cell, memory);
         bool is_text = fp_fields[fact].type == FP_TYPE_TEXT;
         bool is_string = !cell->is_json || fp_json_is_string(cell->value);

@@ -5,11 +5,14 @@
 #include "lib/util/error.h"
 #include "table/fields.h"
 #include "table/row.h"
-#include "text/buffer.h"
+#include "text/json.h"
 
 /* Plain text: a JSON string is decoded. Where that takes memory it goes at the end of `memory`,
  * which must have room for the cell's value if earlier text in it is to stay in place. */
-fp_text fp_cell_text(const fp_cell *cell, fp_buffer *memory);
+static inline fp_text fp_cell_text(const fp_cell *cell, fp_buffer *memory) {
+    bool is_string = cell->is_json && fp_json_is_string(cell->value);
+    return is_string ? fp_json_string_text(cell->value, memory) : cell->value;
+}
 
 /* Empty, null, NaN or None: how tools write a gap. */
 bool fp_is_gap(fp_text text);

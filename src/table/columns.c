@@ -57,7 +57,6 @@ static bool rivalry_matters(const fp_inputs *inputs, const fp_row *row, fp_field
 bool fp_columns_assign(const fp_inputs *inputs, fp_row *row, fp_error *error) {
     const fp_cells *cells = &row->cells;
     bool has_rivals = false;
-    memset(row->by_field, 0, sizeof row->by_field);
     for (size_t i = cells->count; i--;) {
         fp_field_id field = cells->at[i].field;
         if (field != FP_NO_FIELD) {

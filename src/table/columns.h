@@ -4,8 +4,8 @@
 
 #include "table/inputs.h"
 
-/* Fills row->by_field from classified cells. The path and clips get the column that the options
- * choose. Fails where a column that matters is missing or has a rival. */
+/* Fills row->by_field, which must be zeroed, from classified cells. The path and clips get the
+ * column that the options choose. Fails where a column that matters is missing or has a rival. */
 bool fp_columns_assign(const fp_inputs *inputs, fp_row *row, fp_error *error);
 
 /* Whether framepick wrote the row. */

@@ -8,6 +8,11 @@
  * so that taking one off always gives the text back. */
 const char *fp_guard_for(fp_text text, bool is_path);
 
+/* A quick test that rules out nearly every cell. */
+static inline bool fp_may_be_guarded(fp_text text) {
+    return text.size && (text.data[0] == '\'' || text.data[0] == '.');
+}
+
 fp_text fp_without_guard(fp_text text, bool is_path);
 
 #endif

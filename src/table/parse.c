@@ -86,13 +86,16 @@ static void drop_old_sample(fp_parser *parser) {
         row->first_clip_number = FP_MAX(row->first_clip_number, 0);
 }
 
-static bool check_table_row(const fp_inputs *inputs, const fp_row *row, fp_error *error) {
+static bool check_table_row(const fp_inputs *inputs, const fp_row *row, fp_text text,
+                            fp_error *error) {
     const fp_cells *cells = &row->cells;
     /* No video is opened for a catalog's row, so nothing else would expose a spreadsheet's sums. */
     if (inputs->rows != FP_ROWS_NAME_VIDEOS && row->path.size < 16 &&
         fp_text_find_word("total|totals|total:|sum|grand total", '|', row->path) >= 0)
         return fp_fail(error, FP_BAD_ROW, "a row of totals, not a video; write ./%.*s if it is one",
                        FP_SHOW(row->path));
+    if (fp_is_utf8(text))
+        return true;
     for (size_t i = 0; i < cells->count; i++)
         if (!cells->at[i].is_json && cells->at[i].field != FP_PATH &&
             !fp_is_utf8(cells->at[i].value))
@@ -139,7 +142,7 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
         return false;
     fp_hide_secrets_of_path(parser);
     bool is_text_row = item->kind == FP_ITEM_CELLS && !parser->layout->format->is_binary;
-    if (is_text_row && !check_table_row(inputs, row, error))
+    if (is_text_row && !check_table_row(inputs, row, item->text, error))
         return false;
     if (!read_clips(parser, error) || !read_facts(parser, error))
         return false;
@@ -156,6 +159,7 @@ void fp_parser_free(fp_parser *parser) {
     free(parser->row.cells.at);
     fp_scores_free(&parser->row.scores);
     free(parser->clips.at);
+    free(parser->keys.at);
     free(parser->replaced_clips.at);
     fp_buffer_free(&parser->memory);
     fp_buffer_free(&parser->built_path);

@@ -8,6 +8,16 @@
 #include "table/names.h"
 #include "text/buffer.h"
 
+/* A key of the previous JSON row. Rows nearly always have the same keys in the same order, so one
+ * comparison replaces scanning the key and looking up its name. */
+typedef struct {
+    char text[48]; /* all that stood between the previous value and this one: ,"frames": */
+    uint8_t size;  /* 0 where no key is cached */
+    uint8_t name_start, name_size;
+    bool reserved;
+    fp_field_id field;
+} fp_cached_key;
+
 /* Start with `layout` set and the rest zeroed. It keeps its memory from row to row. */
 struct fp_parser {
     const fp_layout *layout;
@@ -17,6 +27,10 @@ struct fp_parser {
     fp_clip_bounds replaced_clips; /* the row's own, where an option names others */
     fp_buffer memory;              /* never moves during a row */
     fp_buffer built_path, public_path, scratch;
+    struct {
+        fp_cached_key *at; /* by position in the object */
+        size_t count, capacity;
+    } keys;
 };
 
 #endif

@@ -2,13 +2,23 @@
 
 #include <stdlib.h>
 
+#include "lib/util/digits.h"
 #include "text/json.h"
 
 void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts) {
     fp_record_add(record, FP_PATH, fp_text_value(path));
-    for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++)
-        if (fp_facts_have(facts, fact))
-            fp_record_add(record, fact, facts->of[fact]);
+    record->at =
+        fp_reserve(record->at, &record->capacity, record->count + FP_LAST_FACT, sizeof *record->at);
+    fp_named_value *added = &record->at[record->count];
+    for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++) {
+        if (!fp_facts_have(facts, fact))
+            continue;
+        added->name = fp_fields[fact].name;
+        added->value = facts->of[fact];
+        added->is_ours = true;
+        added++;
+    }
+    record->count = (size_t)(added - record->at);
 }
 
 void fp_record_add_scores(fp_record *record, const fp_scores *scores, size_t first, size_t count) {
@@ -55,20 +65,37 @@ void fp_record_add_cells(fp_record *record, const fp_cells *cells) {
     }
 }
 
-void fp_put_json_record(fp_buffer *out, const fp_record *record) {
-    fp_put_char(out, '{');
-    for (size_t i = 0; i < record->count; i++) {
-        const fp_named_value *each = &record->at[i];
-        if (i)
-            fp_put_char(out, ',');
-        if (each->is_ours) {
-            fp_put_json_name(out, each->name);
-        } else {
-            fp_put_json_string(out, each->name);
-            fp_put_char(out, ':');
-        }
-        fp_put_json_value(out, &each->value);
+/* Appends `mark`, which is a brace or a comma, and then the member. Most of a record's members are
+ * whole numbers under framepick's own names, which are written with one check for room. */
+static void put_member(fp_buffer *out, char mark, const fp_named_value *member) {
+    const fp_value *value = &member->value;
+    if (!member->is_ours) {
+        fp_put_char(out, mark);
+        fp_put_json_string(out, member->name);
+        fp_put_char(out, ':');
+        fp_put_json_value(out, value);
+        return;
     }
+    char *at = fp_buffer_room(out, strlen(",\"\":") + member->name.size + FP_LONGEST_INT);
+    *at = mark;
+    at = fp_write_json_key(at + 1, member->name);
+    if (value->type == FP_TYPE_INT) {
+        at = fp_write_int(at, value->number);
+        out->size = (size_t)(at - out->data);
+        return;
+    }
+    out->size = (size_t)(at - out->data);
+    if (value->type == FP_TYPE_TEXT)
+        fp_put_json_string(out, value->text);
+    else
+        fp_put_json_value(out, value);
+}
+
+void fp_put_json_record(fp_buffer *out, const fp_record *record) {
+    if (!record->count)
+        fp_put_char(out, '{');
+    for (size_t i = 0; i < record->count; i++)
+        put_member(out, i ? ',' : '{', &record->at[i]);
     fp_put_char(out, '}');
 }
 

@@ -4,23 +4,28 @@
 #include "table/parse.h"
 
 /* This runs on the one thread that feeds all workers, so it parses only what it has to. */
-static bool may_be_record(const fp_layout *layout, const fp_item *item) {
+static bool may_be_record(const fp_item *item) {
     static const char key[] = "\"sampler\"";
-    if (item->kind == FP_ITEM_JSON)
-        return memmem(item->text.data, item->text.size, key, strlen(key));
-    return item->kind == FP_ITEM_CELLS && layout->has_samplers;
+    return item->kind == FP_ITEM_CELLS ||
+           memmem(item->text.data, item->text.size, key, strlen(key));
 }
 
-/* The text up to the end of the path, or a quote in it, where the path comes first; else empty. */
+/* The start of a JSON row's path, as framepick and as Python's json.dumps write it, or NULL. */
+static const char *find_json_path(fp_text row) {
+    static const char compact[] = "{\"path\":\"", spaced[] = "{\"path\": \"";
+    if (fp_text_starts(row, compact))
+        return row.data + strlen(compact);
+    return fp_text_starts(row, spaced) ? row.data + strlen(spaced) : NULL;
+}
+
+/* The path as it is spelled, up to any quote in it, if it is the row's first column; else empty. */
 static fp_text leading_path(const fp_layout *layout, const fp_item *item) {
-    static const char opening[] = "{\"path\":\"";
     fp_text text = item->text;
-    const char *end = NULL;
-    if (item->kind == FP_ITEM_CELLS && fp_text_is(layout->header.at[0].name, "path"))
-        end = memchr(text.data, '\0', text.size);
-    else if (item->kind == FP_ITEM_JSON && fp_text_starts(text, opening))
-        end = memchr(text.data + strlen(opening), '"', text.size - strlen(opening));
-    return fp_text_between(text.data, end ? end : text.data);
+    if (item->kind == FP_ITEM_CELLS)
+        return fp_text_of(fp_text_is(layout->header.at[0].name, "path") ? text.data : "");
+    const char *start = find_json_path(text);
+    const char *end = start ? memchr(start, '"', (size_t)(text.data + text.size - start)) : NULL;
+    return end ? fp_text_between(start, end) : fp_text_of("");
 }
 
 static bool have_other_paths(const fp_layout *layout, const fp_item *a, const fp_item *b) {
@@ -44,28 +49,33 @@ static uint64_t hash_video(fp_parser *parser, const fp_item *item) {
     return hash;
 }
 
-static bool follows_first(fp_repeats *repeats, fp_parser *parser, const fp_item *item) {
-    fp_item first = {.text = fp_buffer_text(&repeats->first), .kind = item->kind};
-    if (!first.text.size || have_other_paths(parser->layout, &first, item))
+/* Compares without parsing. False means that the item is certainly no repeat. */
+static bool may_repeat(const fp_layout *layout, const fp_item *first, const fp_item *item) {
+    if (!first->text.size || have_other_paths(layout, first, item))
         return false;
-    if (!may_be_record(parser->layout, item) || fp_text_equal(first.text, item->text))
-        return false;
-    if (!repeats->first_hash)
-        repeats->first_hash = hash_video(parser, &first);
-    return repeats->first_hash && repeats->first_hash == hash_video(parser, item);
+    return may_be_record(item) && !fp_text_equal(first->text, item->text);
 }
 
 bool fp_repeats_video(fp_repeats *repeats, fp_parser *parser, const fp_item *item) {
-    if (parser->layout->inputs->rows != FP_ROWS_HOLD_FACTS)
+    const fp_layout *layout = parser->layout;
+    if (layout->inputs->rows != FP_ROWS_HOLD_FACTS)
         return false;
-    if (item->kind != FP_ITEM_JSON && item->kind != FP_ITEM_CELLS) {
+    if (item->kind != FP_ITEM_JSON && !(item->kind == FP_ITEM_CELLS && layout->has_samplers)) {
         repeats->first.size = 0;
         return false;
     }
-    if (follows_first(repeats, parser, item))
-        return true;
+    fp_item first = {.text = fp_buffer_text(&repeats->first), .kind = item->kind};
+    uint64_t hash = 0;
+    if (may_repeat(layout, &first, item)) {
+        if (!repeats->first_hash)
+            repeats->first_hash = hash_video(parser, &first);
+        if (repeats->first_hash)
+            hash = hash_video(parser, item);
+        if (hash && hash == repeats->first_hash)
+            return true;
+    }
     fp_buffer_set(&repeats->first, item->text);
-    repeats->first_hash = 0;
+    repeats->first_hash = hash;
     return false;
 }
 

@@ -51,6 +51,20 @@ static inline char *fp_buffer_room(fp_buffer *buffer, size_t size) {
     return buffer->data + buffer->size;
 }
 
+/* mempcpy without the cost of a call for 4 to 16 bytes, the size of most names and values. */
+static inline char *fp_write_text(char *at, fp_text text) {
+    if (text.size >= 8 && text.size <= 16) {
+        memcpy(at, text.data, 8);
+        memcpy(at + text.size - 8, text.data + text.size - 8, 8);
+    } else if (text.size >= 4 && text.size < 8) {
+        memcpy(at, text.data, 4);
+        memcpy(at + text.size - 4, text.data + text.size - 4, 4);
+    } else if (text.size) {
+        memcpy(at, text.data, text.size);
+    }
+    return at + text.size;
+}
+
 static inline void fp_put(fp_buffer *buffer, const void *data, size_t size) {
     if (size)
         memcpy(fp_buffer_room(buffer, size), data, size);

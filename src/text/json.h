@@ -11,6 +11,9 @@ static inline void fp_json_decode(fp_buffer *out, fp_text string) {
     out->size += (size_t)(fp_json_unescape(start, string) - start);
 }
 
+/* The contents of a valid JSON string. Only one with escapes is copied, to the end of `memory`. */
+fp_text fp_json_string_text(fp_text string, fp_buffer *memory);
+
 /* Appends a string in quotes. Bytes that are not UTF-8 become \udcXX, as os.fsdecode has it. */
 void fp_put_json_string(fp_buffer *out, fp_text text);
 
@@ -20,22 +23,21 @@ void fp_put_json_compact(fp_buffer *out, fp_text value);
 /* The same for a text that is not checked yet. It fails unless that is one JSON value. */
 bool fp_put_json_text(fp_buffer *out, fp_text text, fp_error *error);
 
-/* Appends `"name":`, for a name that needs no escapes. */
-static inline void fp_put_json_name(fp_buffer *out, fp_text name) {
-    size_t size = name.size;
-    char *at = fp_buffer_room(out, size + 3);
+/* Writes `"name":`, for a name that needs no escapes, and returns the end. */
+static inline char *fp_write_json_key(char *at, fp_text name) {
+    *at = '"';
+    at = fp_write_text(at + 1, name);
     at[0] = '"';
-    memcpy(at + 1, name.data, size);
-    at[size + 1] = '"';
-    at[size + 2] = ':';
-    out->size += size + 3;
+    at[1] = ':';
+    return at + 2;
 }
 
-/* The same, after a comma unless the object has just been opened. */
+/* Appends `"name":`, after a comma unless the object has just been opened. */
 static inline void fp_put_json_key(fp_buffer *out, const char *name) {
     if (out->data[out->size - 1] != '{')
         fp_put_char(out, ',');
-    fp_put_json_name(out, fp_text_of(name));
+    char *end = fp_write_json_key(fp_buffer_room(out, strlen(name) + 3), fp_text_of(name));
+    out->size = (size_t)(end - out->data);
 }
 
 /* Each appends a member in the same way. */

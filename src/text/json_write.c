@@ -1,6 +1,14 @@
 #include "text/json.h"
 #include "text/print.h"
 
+fp_text fp_json_string_text(fp_text string, fp_buffer *memory) {
+    if (!memchr(string.data, '\\', string.size))
+        return fp_json_inside(string);
+    size_t start = memory->size;
+    fp_json_decode(memory, string);
+    return fp_text_after(fp_buffer_text(memory), start);
+}
+
 static void put_escape(fp_buffer *out, uint8_t byte) {
     static const char meanings[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     const char *known = byte ? strchr(meanings, byte) : NULL;
@@ -12,7 +20,7 @@ static void put_escape(fp_buffer *out, uint8_t byte) {
     }
 }
 
-void fp_put_json_string(fp_buffer *out, fp_text text) {
+static void put_escaped_string(fp_buffer *out, fp_text text) {
     const char *at = text.data, *end = at + text.size, *copied = at;
     fp_put_char(out, '"');
     while ((at = fp_json_skip_plain(at, end)) < end) {
@@ -27,6 +35,18 @@ void fp_put_json_string(fp_buffer *out, fp_text text) {
     }
     fp_put_text(out, fp_text_between(copied, end));
     fp_put_char(out, '"');
+}
+
+void fp_put_json_string(fp_buffer *out, fp_text text) {
+    const char *end = text.data + text.size;
+    if (fp_json_skip_plain(text.data, end) != end) {
+        put_escaped_string(out, text);
+        return;
+    }
+    char *at = fp_buffer_room(out, text.size + 2);
+    out->size += text.size + 2;
+    *at = '"';
+    *fp_write_text(at + 1, text) = '"';
 }
 
 void fp_put_json_compact(fp_buffer *out, fp_text value) {

@@ -11,14 +11,46 @@ void fp_put_int(fp_buffer *out, int64_t value) {
     out->size = (size_t)(end - out->data);
 }
 
+/* clang-format off */
+#define TEN(lead) \
+    lead "0," lead "1," lead "2," lead "3," lead "4," \
+    lead "5," lead "6," lead "7," lead "8," lead "9,"
+#define HUNDRED(lead) \
+    TEN(lead "0") TEN(lead "1") TEN(lead "2") TEN(lead "3") TEN(lead "4") \
+    TEN(lead "5") TEN(lead "6") TEN(lead "7") TEN(lead "8") TEN(lead "9")
+
+/* "000,001,...,999,". Frame indices are most of a manifest, and are copied from here. */
+static const char triples[] = HUNDRED("0") HUNDRED("1") HUNDRED("2") HUNDRED("3") HUNDRED("4")
+    HUNDRED("5") HUNDRED("6") HUNDRED("7") HUNDRED("8") HUNDRED("9");
+/* clang-format on */
+
+/* Writes a value below 1000 and a comma. It stores four bytes, whatever the value's length. */
+static char *write_triple(char *at, uint64_t value) {
+    size_t leading_zeros = (size_t)(value < 100) + (value < 10);
+    memcpy(at, triples + 4 * value + leading_zeros, 4);
+    return at + 4 - leading_zeros;
+}
+
+static char *write_int_and_comma(char *at, int64_t signed_value) {
+    uint64_t value = (uint64_t)signed_value;
+    if (value < 1000)
+        return write_triple(at, value);
+    if (value < 1000000) {
+        at = write_triple(at, value / 1000) - 1;
+        memcpy(at, triples + 4 * (value % 1000), 4);
+        return at + 4;
+    }
+    at = fp_write_int(at, signed_value);
+    *at = ',';
+    return at + 1;
+}
+
 void fp_put_ints(fp_buffer *out, const int64_t *values, size_t count) {
     if (!count)
         return;
     char *at = fp_buffer_room(out, count * (FP_LONGEST_INT + 1));
-    for (size_t i = 0; i < count; i++) {
-        at = fp_write_int(at, values[i]);
-        *at++ = ',';
-    }
+    for (size_t i = 0; i < count; i++)
+        at = write_int_and_comma(at, values[i]);
     out->size = (size_t)(at - 1 - out->data);
 }
 

@@ -297,3 +297,13 @@ def test_what_cannot_be_decoded_is_named(kind, count):
         assert got[0]["frames"] == 2
     else:
         assert [(r["cause"], words in r["message"]) for r in rejects] == [("unsupported", True)]
+
+
+def test_a_json_row_is_checked_in_full_after_one_with_the_same_keys():
+    good = ["0", "1.5", "1e3", "-2", '"a"', '"\\u00e9"', "[1, 2]", " 7 "]
+    bad = ["01", "1.", "1.e3", "1x", '"a', '"a"b', '"\\q"', "", "1,"]
+    rows = [f'{{"path":"a.mp4","frames":9,"note":{value}}}\n' for value in good + bad]
+    pathlib.Path("rows.jsonl").write_text("".join(rows))
+    kept, rejects = with_rejects("sample", "-n", "2", "--catalog", "rows.jsonl")
+    assert [record["note"] for record in kept] == [json.loads(value) for value in good]
+    assert causes(rejects) == ["bad_row"] * len(bad)

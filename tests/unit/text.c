@@ -35,6 +35,13 @@ START_TEST(numbers_are_written_as_printf_writes_them) {
 }
 END_TEST
 
+START_TEST(lists_hold_numbers_of_every_length) {
+    const int64_t values[] = {0, 9, 10, 99, 100, 999, 1000, 1007, 10050, 999999, 1000000, -1, INT64_MIN};
+    fp_put_ints(&out, values, FP_COUNT(values));
+    ASSERT_TEXT(&out, "0,9,10,99,100,999,1000,1007,10050,999999,1000000,-1,-9223372036854775808");
+}
+END_TEST
+
 START_TEST(rates_keep_one_json_type) {
     fp_put_real(&out, 25);
     ASSERT_TEXT(&out, "25.0");
@@ -91,6 +98,7 @@ END_TEST
 TCase *fp_text_tests(void) {
     TCase *tests = tcase_create("text");
     tcase_add_test(tests, numbers_are_written_as_printf_writes_them);
+    tcase_add_test(tests, lists_hold_numbers_of_every_length);
     tcase_add_test(tests, rates_keep_one_json_type);
     tcase_add_test(tests, json_is_checked_in_full);
     tcase_add_test(tests, stray_bytes_are_written_as_python_decodes_them);

@@ -49,17 +49,21 @@ bool fp_csv_next_item(fp_list *list, fp_item *item) {
 }
 
 bool fp_csv_split_item(fp_parser *parser, const fp_item *item, fp_error *error) {
-    fp_text text = item->text;
     const fp_layout *layout = parser->layout;
     fp_cells *cells = &parser->row.cells;
-    for (fp_text value; cells->count < layout->header.count && fp_csv_cell(&text, &value);) {
-        const fp_cell *column = &layout->header.at[cells->count];
-        fp_cell *cell = FP_APPEND(cells);
-        *cell = *column;
-        bool is_path = cell->field == FP_PATH && cell->reserved;
-        cell->value = layout->is_ours ? fp_without_guard(value, is_path) : value;
-        cell->used &= !value.size;
+    const char *at = item->text.data, *end = at + item->text.size;
+    cells->at = fp_reserve(cells->at, &cells->capacity, layout->header.count, sizeof *cells->at);
+    size_t count = 0;
+    for (; count < layout->header.count && at < end; count++) {
+        fp_cell *cell = &cells->at[count];
+        *cell = layout->header.at[count];
+        cell->value = fp_text_of(at);
+        at += cell->value.size + 1;
+        cell->used &= !cell->value.size;
+        if (layout->is_ours && fp_may_be_guarded(cell->value))
+            cell->value = fp_without_guard(cell->value, cell->field == FP_PATH && cell->reserved);
     }
+    cells->count = count;
     if (!layout->expands_extra)
         return true;
     fp_text extra = cells->at[--cells->count].value;

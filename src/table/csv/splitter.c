@@ -58,12 +58,30 @@ static const char *read_cell(fp_csv_splitter *splitter, const char *at, const ch
     return read_quoted(splitter, at + 1, end, out);
 }
 
+/* A shortcut for the usual line, which has no quotes and no line end but its last. */
+static bool split_unquoted_line(char delimiter, fp_text line, fp_csv_row *row) {
+    while (is_line_end(line.data[line.size - 1]))
+        line.size--;
+    if (memchr(line.data, '"', line.size) || memchr(line.data, '\r', line.size) ||
+        memchr(line.data, '\n', line.size))
+        return false;
+    char *at = fp_buffer_room(&row->text, line.size), *end = fp_write_text(at, line);
+    row->text.size += line.size;
+    for (; (at = memchr(at, delimiter, (size_t)(end - at))); row->count++)
+        *at++ = '\0';
+    fp_csv_end_cell(row);
+    return true;
+}
+
 fp_split_status fp_csv_split(fp_csv_splitter *splitter, fp_text line, fp_csv_row *row) {
     const char *at = line.data, *end = at + line.size;
     if (!splitter->in_quotes)
         at = skip_blank(splitter, at, end);
     if (at == end)
         return FP_SPLIT_NEEDS_MORE;
+    bool is_plain = !splitter->in_quotes && !splitter->is_padded;
+    if (is_plain && split_unquoted_line(splitter->delimiter, fp_text_between(at, end), row))
+        return FP_SPLIT_WHOLE;
     for (;; at++) {
         at = read_cell(splitter, at, end, &row->text);
         if (splitter->in_quotes)

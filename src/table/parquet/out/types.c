@@ -6,7 +6,6 @@
 
 #include "lib/sampler/sampler.h"
 #include "lib/util/limits.h"
-#include "table/cell.h"
 #include "table/fields.h"
 #include "text/decimal.h"
 #include "text/real.h"
@@ -27,7 +26,7 @@ bool fp_parse_integer(fp_text text, bool *is_negative, uint64_t *size) {
 
 static fp_text text_of(fp_text string, fp_buffer *scratch) {
     scratch->size = 0;
-    return fp_cell_text(&(fp_cell){.value = string, .is_json = true}, scratch);
+    return fp_json_string_text(string, scratch);
 }
 
 fp_out_type *fp_type_member(fp_out_type *parent, fp_text key, size_t likely, fp_buffer *scratch) {
