@@ -32,14 +32,16 @@ uninstall-local:
 	rm -f "$(DESTDIR)$(libdir)/libframepick.so"
 
 ## Each list of registry.mk becomes a macro that calls X with every variant's name.
-registered.h: $(srcdir)/src/registry.mk
+registered.h: $(srcdir)/src/registry.mk $(formats)
 	$(AM_V_GEN)list() { \
 	    printf '#define FP_EACH_%s(X)' "$$1"; shift; \
 	    for file; do printf ' X(%s)' "$$(basename "$$file" .c)"; done; echo; }; \
 	{ list SAMPLER $(samplers); list CONTAINER $(containers); list STORAGE $(storages); \
-	    list ARCHIVE $(archives); list FORMAT $(formats); } >$@
+	    list ARCHIVE $(archives); \
+	    list FORMAT $$(cd $(srcdir) && \
+	        sed -n 's/^const fp_format fp_\(.*\)_format =.*/\1/p' $(formats)); } >$@
 src/lib/sampler/registry.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
-src/lib/io/paths.$(OBJEXT) src/table/registry.$(OBJEXT): registered.h
+src/lib/io/paths.$(OBJEXT) src/table/format.$(OBJEXT): registered.h
 
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c

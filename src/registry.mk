@@ -34,15 +34,11 @@ archives += src/lib/io/tar.c
 archives += src/lib/io/zip.c
 archives += src/lib/parquet/parquet.c
 
-## `const fp_format fp_NAME_format`. The first that detects a list has it.
+## Each file defines one or more `const fp_format fp_NAME_format`, at the start of a line. The first
+## format that detects a list reads it.
 formats =
 formats += src/table/formats/json.c
-formats += src/table/formats/jsonl.c
-formats += src/table/formats/plain_list.c
-formats += src/table/formats/labels.c
+formats += src/table/formats/lists.c
 formats += src/table/formats/csv.c
-formats += src/table/formats/tsv.c
-formats += src/table/formats/plain_tsv.c
-formats += src/table/formats/quoted_tsv.c
 formats += src/table/formats/text.c
 formats += src/table/formats/parquet.c

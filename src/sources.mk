@@ -89,40 +89,22 @@ dataset_sources = \
 	src/dataset/reuse/file_map.c src/dataset/reuse/file_map.h src/dataset/reuse/reuse.c \
 	src/dataset/reuse/reuse.h src/dataset/reuse/stored_video.c \
 	src/dataset/reuse/stored_video.h \
-	src/table/cell.c src/table/cell.h src/table/clips.c src/table/clips.h src/table/columns.c \
-	src/table/columns.h src/table/detect.c src/table/detect.h src/table/fields.c \
-	src/table/fields.h src/table/filter.c src/table/filter.h src/table/format.h \
-	src/table/guard.c src/table/guard.h src/table/inputs.c src/table/inputs.h src/table/item.c \
-	src/table/item.h src/table/json_row.c src/table/json_row.h src/table/layout.c \
-	src/table/layout.h src/table/lines.c src/table/lines.h src/table/list.c src/table/list.h \
-	src/table/names.c src/table/names.h src/table/parse.c src/table/parse.h src/table/parser.h \
-	src/table/path_columns.c src/table/path_columns.h src/table/record.c src/table/record.h \
-	src/table/registry.c src/table/registry.h src/table/reject.c src/table/reject.h \
-	src/table/repeats.c src/table/repeats.h src/table/retype.c src/table/retype.h \
-	src/table/rounding.c src/table/rounding.h src/table/row.h src/table/row_path.c \
-	src/table/row_path.h src/table/row_scores.c src/table/row_scores.h src/table/scenes.c \
-	src/table/scenes.h src/table/scores.c src/table/scores.h src/table/sidecars.c \
-	src/table/sidecars.h src/table/stream.c src/table/stream.h src/table/template.c \
-	src/table/template.h src/table/value.c src/table/value.h src/table/writer.c \
-	src/table/writer.h \
-	src/table/csv/as_list.c src/table/csv/as_list.h src/table/csv/output.c \
-	src/table/csv/output.h src/table/csv/reader.c src/table/csv/reader.h \
-	src/table/csv/splitter.c src/table/csv/splitter.h src/table/csv/tsv_style.c \
-	src/table/csv/tsv_style.h \
-	src/table/parquet/feed.c src/table/parquet/feed.h src/table/parquet/parts.c \
-	src/table/parquet/parts.h src/table/parquet/protocol.c src/table/parquet/protocol.h \
-	src/table/parquet/rows.c src/table/parquet/rows.h src/table/parquet/scalars.c \
-	src/table/parquet/scalars.h src/table/parquet/server.c src/table/parquet/server.h \
-	src/table/parquet/table.c src/table/parquet/table.h src/table/parquet/times.c \
-	src/table/parquet/times.h src/table/parquet/video_column.c \
-	src/table/parquet/video_column.h \
-	src/table/parquet/out/chunk.c src/table/parquet/out/chunk.h src/table/parquet/out/file.c \
-	src/table/parquet/out/file.h src/table/parquet/out/shred.c src/table/parquet/out/shred.h \
-	src/table/parquet/out/thrift_out.c src/table/parquet/out/thrift_out.h \
-	src/table/parquet/out/types.c src/table/parquet/out/types.h \
-	src/text/buffer.c src/text/buffer.h src/text/decimal.c src/text/decimal.h src/text/files.c \
-	src/text/files.h src/text/json.h src/text/json_write.c src/text/print.c src/text/print.h \
-	src/text/real.c src/text/real.h src/text/running_hash.h
+	src/table/clips.c src/table/clips.h src/table/columns.c src/table/columns.h \
+	src/table/fields.c src/table/fields.h src/table/filter.c src/table/filter.h \
+	src/table/format.c src/table/format.h src/table/inputs.c src/table/inputs.h \
+	src/table/layout.c src/table/layout.h src/table/list.c src/table/list.h src/table/parse.c \
+	src/table/parser.h src/table/record.c src/table/record.h src/table/reject.c \
+	src/table/reject.h src/table/repeats.c src/table/repeats.h src/table/row.c src/table/row.h \
+	src/table/row_scores.c src/table/row_scores.h src/table/scores.c src/table/scores.h \
+	src/table/sidecars.c src/table/sidecars.h src/table/stream.c src/table/stream.h \
+	src/table/value.c src/table/value.h \
+	src/table/formats/csv.h src/table/formats/csv_reader.c \
+	src/table/parquet/chunk.c src/table/parquet/chunk.h src/table/parquet/feed.c \
+	src/table/parquet/feed.h src/table/parquet/parts.c src/table/parquet/parts.h \
+	src/table/parquet/rows.c src/table/parquet/rows.h src/table/parquet/video_column.c \
+	src/table/parquet/video_column.h src/table/parquet/write.c src/table/parquet/write.h \
+	src/text/buffer.c src/text/buffer.h src/text/files.c src/text/files.h src/text/json.c \
+	src/text/json.h src/text/numbers.c src/text/numbers.h src/text/running_hash.h
 
 command_sources = \
 	src/cli/arguments.c src/cli/command.h src/cli/help.c src/cli/launch.c src/cli/launch.h \

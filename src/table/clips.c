@@ -5,8 +5,8 @@
 
 #include "lib/util/limits.h"
 #include "lib/util/text.h"
-#include "table/cell.h"
 #include "table/inputs.h"
+#include "table/row.h"
 
 /* [[H:]M:]S */
 static bool parse_seconds(fp_text text, double *seconds) {

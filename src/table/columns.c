@@ -1,6 +1,54 @@
 #include "table/columns.h"
 
-#include "table/names.h"
+#include <inttypes.h>
+
+#include "lib/util/number.h"
+
+bool fp_is_path_column(fp_text name) {
+    fp_text rest = fp_text_of(FP_PATH_COLUMNS);
+    for (fp_text each; fp_text_split(&rest, ',', &each);)
+        if (fp_text_alike(fp_text_trim(each), name))
+            return true;
+    return false;
+}
+
+/* The slot that holds the name, or the empty one where it would go. */
+static size_t slot_of(const fp_names *names, fp_text name) {
+    size_t slot = name.size * 31 + (size_t)fp_lower_case(name.data[0]) * 7 +
+                  (size_t)fp_lower_case(name.data[name.size - 1]);
+    for (;; slot++) {
+        fp_text held = names->slots[slot %= FP_COUNT(names->slots)].text;
+        if (!held.size || fp_text_equal(held, name) || fp_text_alike(held, name))
+            return slot;
+    }
+}
+
+static void add(fp_names *names, fp_text text, fp_field_id field, bool reserved) {
+    fp_name *slot = &names->slots[slot_of(names, text)];
+    if (!slot->text.size)
+        *slot = (fp_name){.text = text, .field = field};
+    slot->reserved |= reserved;
+}
+
+void fp_names_start(fp_names *names) {
+    for (fp_field_id field = FP_PATH; field < FP_FIRST_OPTIONAL; field++)
+        if (field != FP_SAMPLERS_OWN)
+            add(names, fp_fields[field].name, field, !fp_field_is_in(FP_SCORED_FIELDS, field));
+    add(names, fp_text_of("clip_indices"), FP_CLIPS, false);
+    fp_text rest = fp_text_of(FP_PATH_COLUMNS);
+    for (fp_text name; fp_text_split(&rest, ',', &name);)
+        add(names, fp_text_trim(name), FP_PATH, false);
+}
+
+void fp_names_reserve(fp_names *names, fp_text name, fp_field_id field) {
+    add(names, name, field, true);
+}
+
+void fp_names_classify(const fp_names *names, fp_cell *cell) {
+    const fp_name *found = cell->name.size ? &names->slots[slot_of(names, cell->name)] : NULL;
+    cell->field = found && found->text.size ? found->field : FP_NO_FIELD;
+    cell->reserved = found && found->reserved;
+}
 
 fp_cell *fp_columns_find(const fp_cells *cells, fp_text name) {
     fp_cell *alike = NULL;
@@ -109,4 +157,105 @@ void fp_columns_prefix(fp_cells *cells) {
                 cell->prefixes++;
             while (is_taken(cells, cell));
     }
+}
+
+enum { WIDEST = 64 };
+
+static bool put_field(fp_text field, fp_template_lookup *lookup, void *context, fp_buffer *out,
+                      fp_error *error) {
+    fp_text format = field, name, value;
+    fp_text_split(&format, ':', &name);
+    int64_t width = 0, number;
+    if (format.data) {
+        bool whole = format.size && format.data[format.size - 1] == 'd';
+        fp_text digits = {format.data, format.size - whole};
+        if (!whole || (digits.size &&
+                       (digits.data[0] != '0' || !fp_parse_int(digits, &width) || width > WIDEST)))
+            return fp_fatal(error, "{%.*s}: the only formats are d and one such as 06d",
+                            FP_SHOW(field));
+    }
+    if (!name.size)
+        return fp_fatal(error, "a pair of braces names no column");
+    if (!lookup(context, name, &value, error))
+        return false;
+    if (!format.data)
+        fp_put_text(out, value);
+    else if (fp_parse_int(value, &number))
+        fp_put_format(out, "%0*" PRId64, (int)width, number);
+    else
+        return fp_fail(error, FP_BAD_ROW, "%.*s is '%.*s', not a whole number", FP_SHOW(name),
+                       FP_SHOW(value));
+    return true;
+}
+
+bool fp_template_expand(const char *template, fp_template_lookup *lookup, void *context,
+                        fp_buffer *out, fp_error *error) {
+    for (const char *at = template, *brace; *at;) {
+        if (!(brace = strpbrk(at, "{}"))) {
+            fp_put_string(out, at);
+            break;
+        }
+        bool doubled = brace[1] == brace[0];
+        fp_put_text(out, fp_text_between(at, brace + doubled));
+        const char *close = doubled ? brace + 1 : *brace == '{' ? strchr(brace, '}') : NULL;
+        if (!close)
+            return fp_fatal(error, "a brace has no partner; write {{ or }} for the character");
+        if (!doubled && !put_field(fp_text_between(brace + 1, close), lookup, context, out, error))
+            return false;
+        at = close + 1;
+    }
+    return true;
+}
+
+static bool give_zero(void *context, fp_text name, fp_text *value, fp_error *error) {
+    *value = fp_text_of("0");
+    return true;
+}
+
+bool fp_template_check(const char *template, fp_error *error) {
+    fp_buffer ignored = {0};
+    bool ok = fp_template_expand(template, give_zero, NULL, &ignored, error);
+    fp_buffer_free(&ignored);
+    return ok;
+}
+
+static bool has_name(fp_text names, fp_text wanted) {
+    for (fp_text name; fp_take_cell(&names, &name);)
+        if (fp_text_alike(name, wanted))
+            return true;
+    return false;
+}
+
+static bool has_column(void *names, fp_text name, fp_text *value, fp_error *error) {
+    *value = fp_text_of("0");
+    return has_name(*(fp_text *)names, name) ||
+           fp_fatal(error, "no column is called '%.*s' (--path-template)", FP_SHOW(name));
+}
+
+bool fp_names_give_paths(const fp_inputs *inputs, fp_text names, fp_error *error) {
+    if (inputs->path_template) {
+        fp_buffer ignored = {0};
+        bool ok = fp_template_expand(inputs->path_template, has_column, &names, &ignored, error);
+        fp_buffer_free(&ignored);
+        return ok;
+    }
+    if (inputs->path_column)
+        return has_name(names, fp_text_of(inputs->path_column)) ||
+               fp_fatal(error, "no column is called '%s' (--path-column)", inputs->path_column);
+    if (has_name(names, fp_text_of(FP_FILE_NAME)))
+        return true;
+    for (fp_text name; fp_take_cell(&names, &name);)
+        if (fp_is_path_column(name))
+            return true;
+    return fp_fatal(error, "no column is called " FP_NO_PATH_COLUMN);
+}
+
+bool fp_check_path_columns(const fp_inputs *inputs, fp_text names, fp_error *error) {
+    if (fp_names_give_paths(inputs, names, error))
+        return true;
+    error->cause = FP_FATAL;
+    fp_error_append(error, "; the columns are:");
+    for (fp_text name; fp_take_cell(&names, &name);)
+        fp_error_append(error, " %.*s%s", FP_SHOW(name), names.size ? "," : "");
+    return false;
 }

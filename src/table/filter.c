@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "table/cell.h"
-#include "text/decimal.h"
+#include "table/row.h"
 #include "text/json.h"
+#include "text/numbers.h"
 
 static bool is_quoted(fp_text text) {
     return text.size >= 2 && (text.data[0] == '"' || text.data[0] == '\'') &&
@@ -181,7 +181,8 @@ static bool check(const fp_comparison *comparison, const fp_value *value, const 
     return judge_order(comparison, compare_texts(text, comparison->value), error);
 }
 
-const fp_cell *fp_filter_find_cell(const fp_comparison *comparison, const fp_cells *cells) {
+/* The cell that a condition on a column goes by, or NULL. */
+static const fp_cell *find_cell(const fp_comparison *comparison, const fp_cells *cells) {
     const fp_cell *alike = NULL;
     for (const fp_cell *cell = cells->at; cell && cell < cells->at + cells->count; cell++) {
         fp_text name = comparison->name;
@@ -245,8 +246,7 @@ static bool check_row(const fp_filter *filter, const fp_row *row, bool skips_abs
             continue;
         if (each->score != FP_NO_FIELD && !check_no_stray_list(each, row, error))
             return false;
-        const fp_cell *cell =
-            each->field == FP_PATH ? NULL : fp_filter_find_cell(each, &row->cells);
+        const fp_cell *cell = each->field == FP_PATH ? NULL : find_cell(each, &row->cells);
         bool is_present = each->field == FP_PATH ? row->path.size > 0 : cell != NULL;
         fp_value value = cell ? fp_cell_value(cell) : fp_text_value(row->path);
         if ((is_present || !skips_absent) &&

@@ -4,7 +4,7 @@
 
 #include "lib/util/error.h"
 #include "lib/util/limits.h"
-#include "table/names.h"
+#include "table/columns.h"
 #include "table/record.h"
 
 typedef struct {
@@ -28,9 +28,6 @@ bool fp_filter_add(void *filter, const char *text, fp_error *error);
 
 /* Before the filter is used: tells framepick's own fields from the rows' columns. */
 void fp_filter_classify(fp_filter *filter, const fp_names *names);
-
-/* The cell that a condition on a column goes by, or NULL. */
-const fp_cell *fp_filter_find_cell(const fp_comparison *comparison, const fp_cells *cells);
 
 /* The conditions on the row's path and columns. Those on its scores must hold for some clip. */
 bool fp_filter_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratch, fp_error *error);

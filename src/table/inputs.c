@@ -2,8 +2,8 @@
 
 #include <errno.h>
 
-#include "lib/io/registry.h"
-#include "lib/util/path.h"
+#include "lib/io/paths.h"
+#include "lib/util/text.h"
 
 bool fp_lists_extension(const char *extensions, fp_text extension) {
     fp_text rest = fp_text_of(extensions);

@@ -5,8 +5,7 @@
 
 #include "lib/util/limits.h"
 #include "table/columns.h"
-#include "table/csv/splitter.h"
-#include "table/guard.h"
+#include "table/row.h"
 
 static bool check_header(fp_layout *layout, fp_error *error) {
     const fp_cells *header = &layout->header;
@@ -45,14 +44,14 @@ bool fp_layout_take(fp_layout *layout, const fp_list *list, fp_error *error) {
                         fp_list_name(layout->inputs), FP_MAX_COLUMNS);
     fp_text rest = list->columns, name;
     size_t named = 0;
-    for (size_t number = 1; fp_csv_cell(&rest, &name); number++) {
+    for (size_t number = 1; fp_take_cell(&rest, &name); number++) {
         if (name.size)
             fp_put(&layout->header_text, name.data, name.size + 1);
         else
             fp_put_format(&layout->header_text, "column_%zu%c", number, '\0');
         named = name.size ? number : named;
     }
-    for (rest = fp_buffer_text(&layout->header_text); fp_csv_cell(&rest, &name);) {
+    for (rest = fp_buffer_text(&layout->header_text); fp_take_cell(&rest, &name);) {
         fp_cell *cell = FP_APPEND(&layout->header);
         cell->name = name;
         cell->used = layout->header.count > named; /* until a row puts something there */

@@ -2,10 +2,10 @@
 #ifndef FP_TABLE_LAYOUT_H
 #define FP_TABLE_LAYOUT_H
 
+#include "table/columns.h"
 #include "table/filter.h"
 #include "table/format.h"
 #include "table/inputs.h"
-#include "table/names.h"
 
 /* Parsers on any thread may share it. */
 typedef struct {

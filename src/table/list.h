@@ -1,11 +1,13 @@
-/* A list or table, in any of its formats, as a series of items. */
+/* Which format a list is in. */
 #ifndef FP_TABLE_LIST_H
 #define FP_TABLE_LIST_H
 
 #include "table/format.h"
 #include "table/inputs.h"
-#include "table/item.h"
+#include "table/row.h"
 #include "table/stream.h"
+
+/* A list or table, in any of its formats, as a series of items. */
 
 /* Tells the format, and reads a table's header. Needs fp_list_close even after a failure. */
 bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter,
@@ -23,5 +25,10 @@ static inline bool fp_list_is_pipe(const fp_list *list) {
 }
 
 void fp_list_close(fp_list *list);
+
+/* For the formats that are read a line at a time. */
+
+/* A format's `next`, for items of one kind. */
+bool fp_next_line(fp_list *list, fp_item_kind kind, fp_item *item);
 
 #endif

@@ -2,10 +2,13 @@
 #ifndef FP_TABLE_PARSER_H
 #define FP_TABLE_PARSER_H
 
+#include "framepick.h"
 #include "lib/sampler/clips.h"
+#include "table/columns.h"
 #include "table/format.h"
 #include "table/layout.h"
-#include "table/names.h"
+#include "table/row.h"
+#include "table/stream.h"
 #include "text/buffer.h"
 
 /* A key of the previous JSON row. Rows nearly always have the same keys in the same order, so one
@@ -32,5 +35,25 @@ struct fp_parser {
         size_t count, capacity;
     } keys;
 };
+
+/* Rows that are JSON, whatever stands between them. */
+
+/* Adds an object's members to the row's cells. */
+bool fp_split_object(fp_parser *parser, fp_text object, fp_error *error);
+
+/* Which path a row stands for. */
+
+/* Spaces and quotes around a typed path are dropped, unless a file really has them. */
+fp_text fp_tidy_path(const fp_inputs *inputs, fp_text path);
+
+/* An fp_template_lookup over the cells of an fp_parser's row. */
+bool fp_parser_lookup(void *parser, fp_text name, fp_text *value, fp_error *error);
+
+/* Items into rows. */
+
+/* Fills parser->row. After a failure it still has the path, where one was found. */
+bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error);
+
+void fp_parser_free(fp_parser *parser);
 
 #endif

@@ -58,4 +58,10 @@ void fp_put_json_record(fp_buffer *out, const fp_record *record);
 
 void fp_record_free(fp_record *record);
 
+/* A manifest's row as a record again, whatever format it was saved in. */
+
+/* Fills an empty record with all of the row's fields but `files`. framepick's own get their types
+ * back, and `indices` are the row's, as they were read. */
+void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indices);
+
 #endif

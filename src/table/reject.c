@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "lib/remote/secrets.h"
+#include "lib/remote/url.h"
 #include "table/parser.h"
 #include "text/json.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 /* A message may quote text that was cut in mid-character, or that never was UTF-8. */
 static void put_message(fp_buffer *out, fp_text message, fp_buffer *scratch) {

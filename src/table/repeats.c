@@ -1,7 +1,7 @@
 #include "table/repeats.h"
 
 #include "lib/util/hash.h"
-#include "table/parse.h"
+#include "table/parser.h"
 
 /* This runs on the one thread that feeds all workers, so it parses only what it has to. */
 static bool may_be_record(const fp_item *item) {

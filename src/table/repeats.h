@@ -2,8 +2,8 @@
 #ifndef FP_TABLE_REPEATS_H
 #define FP_TABLE_REPEATS_H
 
-#include "table/item.h"
 #include "table/parser.h"
+#include "table/row.h"
 
 /* Start with a zeroed one. */
 typedef struct {

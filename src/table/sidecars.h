@@ -4,6 +4,7 @@
 
 #include "lib/io/opener.h"
 #include "table/parser.h"
+#include "table/stream.h"
 
 /* Start with a zeroed one. It keeps its memory from row to row. */
 typedef struct {
@@ -21,5 +22,13 @@ bool fp_sidecars_attach(fp_sidecars *sidecars, const fp_opener *like, fp_parser 
 bool fp_sidecars_check_version(fp_sidecars *sidecars, fp_opener *of_video, fp_error *error);
 
 void fp_sidecars_free(fp_sidecars *sidecars);
+
+/* Clips from the CSV that PySceneDetect's list-scenes writes for a video. */
+
+/* Gives the row just parsed the clips of the file that --scenes names for it. */
+bool fp_scenes_attach(fp_parser *parser, fp_error *error);
+
+/* Replaces the contents of `bounds` with the scenes in an open stream. */
+bool fp_scenes_read(fp_stream *stream, fp_clip_bounds *bounds, fp_error *error);
 
 #endif

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "lib/io/file.h"
-#include "lib/io/registry.h"
+#include "lib/io/paths.h"
 #include "lib/util/limits.h"
 #include "text/running_hash.h"
 
@@ -277,6 +277,28 @@ void fp_stream_skip_line(fp_stream *stream, fp_text line) {
     stream->consumed += line.size;
     stream->in_long_line = line.data[line.size - 1] != stream->newline;
     stream->line += !stream->in_long_line;
+}
+
+bool fp_look_ahead(fp_stream *stream, size_t *from, fp_text *line) {
+    for (fp_line_status status;
+         *from <= FP_MAX_ROW_BYTES &&
+         (status = fp_stream_peek_line(stream, *from, line)) != FP_LINE_NONE;) {
+        *from += line->size;
+        if ((*line = fp_text_trim(*line)).size || status == FP_LINE_TOO_LONG)
+            return true;
+    }
+    return false;
+}
+
+void fp_first_marks(fp_stream *stream, char marks[2]) {
+    marks[0] = marks[1] = '\0';
+    for (size_t at = 0, found = 0; found < 2 && at < FP_MAX_ROW_BYTES; at++) {
+        if (at == fp_stream_unread(stream).size && !fp_stream_more(stream))
+            return;
+        char c = fp_stream_unread(stream).data[at];
+        if (!fp_is_space(c))
+            marks[found++] = c;
+    }
 }
 
 void fp_stream_close(fp_stream *stream) {

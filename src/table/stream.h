@@ -77,4 +77,10 @@ void fp_stream_skip_line(fp_stream *stream, fp_text line);
 
 void fp_stream_close(fp_stream *stream);
 
+/* Gives the next line that is not blank, trimmed, without consuming it. Start with *from at 0. */
+bool fp_look_ahead(fp_stream *stream, size_t *from, fp_text *line);
+
+/* The first two characters that are not white space, or NULs. A whole array may be one line. */
+void fp_first_marks(fp_stream *stream, char marks[2]);
+
 #endif

@@ -4,8 +4,7 @@
 
 #include "lib/video/names.h"
 #include "text/json.h"
-#include "text/print.h"
-#include "text/real.h"
+#include "text/numbers.h"
 
 static void put_warnings(fp_buffer *out, unsigned warnings) {
     char *start = fp_buffer_room(out, FP_LONGEST_WARNINGS);

@@ -1,6 +1,5 @@
 #include "text/buffer.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -61,4 +60,29 @@ void fp_buffer_swap(fp_buffer *a, fp_buffer *b) {
 void fp_buffer_free(fp_buffer *buffer) {
     free(buffer->data);
     *buffer = (fp_buffer){0};
+}
+
+void fp_put_printable(fp_buffer *out, fp_text text) {
+    for (const char *at = text.data, *end = at + text.size; at < end;) {
+        uint8_t byte = (uint8_t)*at;
+        size_t length = fp_utf8_length(at, end);
+        if (length && !fp_control_length(at, end)) {
+            fp_put(out, at, length);
+            at += length;
+            continue;
+        }
+        if (byte == '\n' || byte == '\t' || byte == '\r')
+            fp_put_string(out, byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : "\\r");
+        else
+            fp_put_format(out, "\\x%02x", byte);
+        at++;
+    }
+}
+
+void fp_put_note(fp_buffer *out, const char *format, va_list arguments) {
+    char text[2048];
+    vsnprintf(text, sizeof text, format, arguments);
+    fp_put_string(out, "framepick: ");
+    fp_put_printable(out, fp_text_of(text));
+    fp_put_char(out, '\n');
 }

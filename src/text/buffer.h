@@ -6,11 +6,12 @@
 #ifndef FP_TEXT_BUFFER_H
 #define FP_TEXT_BUFFER_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 
-#include "lib/util/ints.h"
+#include "lib/util/array.h"
 #include "lib/util/text.h"
 
 /* Call it once, before any other thread starts. The handler must exit or jump. An array that could
@@ -117,5 +118,13 @@ static inline int64_t *fp_ints_extend(fp_ints *ints, size_t count) {
 static inline void fp_ints_add(fp_ints *ints, int64_t value) {
     *fp_ints_extend(ints, 1) = value;
 }
+
+/* Appends text with control characters and stray bytes as backslash escapes, so that it stays on
+ * one line and cannot drive a terminal. */
+void fp_put_printable(fp_buffer *out, fp_text text);
+
+/* Appends one printable line for standard error, after the program's name. */
+void fp_put_note(fp_buffer *out, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 #endif

@@ -1,14 +1,12 @@
 /* Lists and tables in every format, through to records. Whatever comes in, JSON must come out. */
 #include "fuzz.h"
-#include "table/cell.h"
+#include "table/format.h"
 #include "table/list.h"
-#include "table/parse.h"
+#include "table/parser.h"
 #include "table/record.h"
-#include "table/registry.h"
 #include "table/reject.h"
 #include "table/repeats.h"
-#include "table/retype.h"
-#include "table/writer.h"
+#include "table/row.h"
 #include "text/json.h"
 
 static void require_json(const fp_buffer *text) {

@@ -1,9 +1,8 @@
 /* The CSV splitter, alone and against the writer. */
+#include "table/formats/csv.h"
 #include "lib/sampler/rng.h"
 #include "suites.h"
-#include "table/csv/splitter.h"
-#include "table/registry.h"
-#include "table/writer.h"
+#include "table/format.h"
 
 /* Feeds it lines until the row ends. */
 static fp_split_status split_row(fp_csv_splitter splitter, fp_text text, fp_csv_row *row) {
@@ -69,7 +68,7 @@ START_TEST(what_is_written_is_read_back) {
         }
         fp_record_clear(&record);
         fp_text rest = fp_buffer_text(&given.text), cell;
-        for (size_t i = 0; i < FP_COUNT(names) && fp_csv_cell(&rest, &cell); i++)
+        for (size_t i = 0; i < FP_COUNT(names) && fp_take_cell(&rest, &cell); i++)
             fp_record_append(&record, fp_text_of(names[i]), false, fp_text_value(cell));
         fp_writer_put(&writer, &record, &written);
 

@@ -7,8 +7,7 @@
 #include "lib/sampler/rng.h"
 #include "suites.h"
 #include "text/json.h"
-#include "text/print.h"
-#include "text/real.h"
+#include "text/numbers.h"
 
 static fp_buffer out;
 
@@ -36,7 +35,8 @@ START_TEST(numbers_are_written_as_printf_writes_them) {
 END_TEST
 
 START_TEST(lists_hold_numbers_of_every_length) {
-    const int64_t values[] = {0, 9, 10, 99, 100, 999, 1000, 1007, 10050, 999999, 1000000, -1, INT64_MIN};
+    const int64_t values[] = {0,    9,     10,     99,      100, 999,      1000,
+                              1007, 10050, 999999, 1000000, -1,  INT64_MIN};
     fp_put_ints(&out, values, FP_COUNT(values));
     ASSERT_TEXT(&out, "0,9,10,99,100,999,1000,1007,10050,999999,1000000,-1,-9223372036854775808");
 }

@@ -1,10 +1,69 @@
-/* One big JSON array, or objects written one after another over several lines. */
+/* JSON. */
 #include <stdlib.h>
 
 #include "lib/util/limits.h"
-#include "table/json_row.h"
-#include "table/lines.h"
+#include "table/columns.h"
+#include "table/format.h"
+#include "table/list.h"
+#include "table/parser.h"
 #include "text/json.h"
+
+/* Whether the text starts with an object. *line is then its first line, which ends at *from. */
+static bool starts_with_object(fp_stream *stream, size_t *from, fp_text *line) {
+    char marks[2];
+    fp_first_marks(stream, marks);
+    if (marks[0] != '{' || (marks[1] != '"' && marks[1] != '}'))
+        return false;
+    *from = 0;
+    return fp_look_ahead(stream, from, line) && !memchr(line->data, '\0', line->size);
+}
+
+static bool is_reject(const fp_cells *cells) {
+    if (cells->count < 3 || cells->count > 5)
+        return false;
+    for (size_t i = 0; i < cells->count; i++)
+        if (fp_text_find_word("cause|message|path|line|row", '|', cells->at[i].name) < 0)
+            return false;
+    const fp_cell *cause = fp_columns_find(cells, fp_text_of("cause"));
+    bool known = false;
+    for (int i = FP_FIRST_REJECT; cause && fp_json_is_string(cause->value) && i < FP_CAUSE_COUNT;
+         i++)
+        known |= fp_text_is(fp_json_inside(cause->value), fp_cause_name((fp_cause)i));
+    return known && fp_columns_find(cells, fp_text_of("message")) &&
+           fp_columns_find(cells, fp_text_of("path"));
+}
+
+/* A line of a rejects file stands for the row that it holds, or else for its path. */
+static bool unwrap_reject(fp_parser *parser, fp_error *error) {
+    fp_row *row = &parser->row;
+    const fp_cell *inner = fp_columns_find(&row->cells, fp_text_of("row"));
+    row->path = fp_cell_text(fp_columns_find(&row->cells, fp_text_of("path")), &parser->memory);
+    parser->original =
+        inner ? inner->value : fp_columns_find(&row->cells, fp_text_of("path"))->value;
+    row->cells.count = 0;
+    if (parser->original.data[0] == '{')
+        return fp_split_object(parser, parser->original, error);
+    return row->path.size ||
+           fp_fail(error, FP_BAD_ROW,
+                   "this row could not be read the first time: mend it in its own file");
+}
+
+/* A format's `split`, for an object, a path in quotes, or a line of a rejects file. */
+static bool split_json(fp_parser *parser, const fp_item *item, fp_error *error) {
+    fp_text text = item->text, value;
+    fp_json json = fp_json_of(text);
+    if (fp_json_is_string(text) && fp_json_value(&json, &value) && fp_json_finish(&json, error)) {
+        parser->row.path = fp_json_string_text(value, &parser->memory);
+        parser->original = value;
+        return true;
+    }
+    if (!fp_split_object(parser, text, error))
+        return false;
+    parser->original = text;
+    return !is_reject(&parser->row.cells) || unwrap_reject(parser, error);
+}
+
+/* One big JSON array, or objects written one after another over several lines. */
 
 /* A word or a character that is cut off fails a few bytes before the end of the text. */
 enum { NEAR_THE_END = 16, LONGEST_LEAD = 256 };
@@ -93,7 +152,7 @@ static bool give_problem(fp_list *list, const fp_error *problem, fp_item *item) 
     return true;
 }
 
-static bool next(fp_list *list, fp_item *item) {
+static bool next_array_row(fp_list *list, fp_item *item) {
     json_array *array = list->state;
     fp_stream *stream = &list->stream;
     fp_error problem;
@@ -132,25 +191,25 @@ static bool next(fp_list *list, fp_item *item) {
 static bool has_spread_objects(fp_stream *stream) {
     size_t from;
     fp_text first, value, second;
-    if (!fp_starts_with_object(stream, &from, &first))
+    if (!starts_with_object(stream, &from, &first))
         return false;
     fp_json json = fp_json_of(first);
     bool goes_on = !fp_json_value(&json, &value) && json.at == json.end;
     return goes_on && fp_look_ahead(stream, &from, &second) && second.size && second.data[0] != '{';
 }
 
-static bool detect(fp_list *list) {
+static bool detect_array(fp_list *list) {
     char marks[2];
     fp_first_marks(&list->stream, marks);
     bool is_array = marks[0] == '[' && marks[1] && strchr("{\"]", marks[1]);
     return is_array || has_spread_objects(&list->stream);
 }
 
-static bool detect_line(const fp_list *list, fp_text line) {
+static bool detect_array_line(const fp_list *list, fp_text line) {
     return fp_text_is(line, "[") || fp_text_starts(line, "[{\"");
 }
 
-static bool start(fp_list *list, fp_error *error) {
+static bool start_array(fp_list *list, fp_error *error) {
     list->state = fp_allocate(1, sizeof(json_array));
     return true;
 }
@@ -163,12 +222,45 @@ static void close_array(void *state) {
 
 const fp_format fp_json_format = {
     .name = "json",
-    .detect = detect,
-    .detect_line = detect_line,
-    .start = start,
+    .detect = detect_array,
+    .detect_line = detect_array_line,
+    .start = start_array,
     .close = close_array,
-    .next = next,
-    .split = fp_split_json,
+    .next = next_array_row,
+    .split = split_json,
     .has_columns = true,
     .rows_vary = true,
+};
+
+/* JSON Lines: an object on each line. */
+
+static bool detect_jsonl(fp_list *list) {
+    size_t from;
+    fp_text line;
+    return starts_with_object(&list->stream, &from, &line);
+}
+
+static bool detect_jsonl_line(const fp_list *list, fp_text line) {
+    return fp_text_starts(line, "{\"");
+}
+
+static bool next_jsonl_row(fp_list *list, fp_item *item) {
+    return fp_next_line(list, FP_ITEM_JSON, item);
+}
+
+static void put_record(fp_writer *writer, const fp_record *record, fp_buffer *out) {
+    fp_put_json_record(out, writer->columns.count ? fp_writer_select(writer, record) : record);
+    fp_put_char(out, '\n');
+}
+
+const fp_format fp_jsonl_format = {
+    .name = "jsonl",
+    .detect = detect_jsonl,
+    .detect_line = detect_jsonl_line,
+    .next = next_jsonl_row,
+    .split = split_json,
+    .has_columns = true,
+    .rows_vary = true,
+    .extension = "jsonl",
+    .put_record = put_record,
 };

@@ -1,7 +1,7 @@
 /* Values with tabs between them, for people and for cut. */
-#include "table/writer.h"
+#include "table/format.h"
 #include "text/json.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 /* One line for each record, whatever its text holds. */
 static void put_text_cell(fp_text text, fp_buffer *out) {

@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 
-#include "lib/io/registry.h"
+#include "lib/io/paths.h"
 #include "lib/remote/bucket.h"
-#include "lib/remote/key_order.h"
 #include "lib/remote/url.h"
-#include "lib/util/path.h"
-#include "table/item.h"
+#include "lib/util/text.h"
+#include "table/row.h"
 #include "text/json.h"
 
 enum { MOST_DEPTH = 32 };

@@ -1,9 +1,9 @@
 #include "table/parquet/video_column.h"
 
-#include "lib/parquet/cell.h"
-#include "lib/parquet/decompress.h"
+#include "lib/parquet/leaf.h"
+#include "lib/parquet/page.h"
 #include "lib/video/video.h"
-#include "table/names.h"
+#include "table/columns.h"
 
 /* Where several columns could hold the videos, so many of their first rows and files tell. */
 enum { ROWS_TO_SEARCH = 1000, FILES_TO_TRY = 4 };

@@ -1,8 +1,24 @@
-#include "table/cell.h"
+#include "table/row.h"
 
 #include "lib/util/limits.h"
+#include "lib/util/number.h"
 #include "text/json.h"
-#include "text/real.h"
+#include "text/numbers.h"
+
+/* Enough to recognise a row that could not be read. */
+enum { MOST_ROW_BYTES_KEPT = 4096 };
+
+fp_item fp_problem_item(fp_buffer *memory, fp_text path, int64_t line, const fp_error *problem,
+                        fp_text row) {
+    fp_buffer_set(memory, path);
+    fp_put_char(memory, '\0');
+    fp_put(memory, problem->message, strlen(problem->message) + 1);
+    fp_put(memory, row.data, FP_MIN(row.size, MOST_ROW_BYTES_KEPT));
+    return (fp_item){.text = fp_buffer_text(memory),
+                     .line = line,
+                     .kind = FP_ITEM_PROBLEM,
+                     .cause = problem->cause};
+}
 
 bool fp_is_gap(fp_text text) {
     if (text.size && fp_is_digit(text.data[0]))
@@ -147,4 +163,38 @@ bool fp_cell_ints(const fp_cell *cell, fp_buffer *memory, fp_ints *values, fp_er
                            FP_SHOW(cell->name), FP_SHOW(piece));
     }
     return true;
+}
+
+/* Numbers, and names such as -aB3_xYz012, can call nothing. */
+static bool could_run_as_formula(fp_text text) {
+    double number;
+    if (!text.size || !text.data[0] || !strchr("=+-@\t\r", text.data[0]) ||
+        fp_parse_real(text, &number))
+        return false;
+    for (size_t i = 0; i < text.size; i++)
+        if (!fp_is_letter(text.data[i]) && !fp_is_digit(text.data[i]) &&
+            (!text.data[i] || !strchr("_./-", text.data[i])))
+            return true;
+    return false;
+}
+
+static const char *guard_of(bool is_path) {
+    return is_path ? "./" : "'";
+}
+
+static bool needs_guard(fp_text text, const char *guard) {
+    while (text.size && text.data[0] == guard[0] && fp_text_starts(text, guard))
+        text = fp_text_after(text, strlen(guard));
+    return could_run_as_formula(text);
+}
+
+const char *fp_guard_for(fp_text text, bool is_path) {
+    return needs_guard(text, guard_of(is_path)) ? guard_of(is_path) : "";
+}
+
+fp_text fp_without_guard(fp_text text, bool is_path) {
+    const char *guard = guard_of(is_path);
+    if (!text.size || text.data[0] != guard[0] || !needs_guard(text, guard))
+        return text;
+    return fp_text_after(text, strlen(guard));
 }

@@ -1,10 +1,192 @@
-#include "table/csv/reader.h"
+#include "table/formats/csv.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "lib/util/limits.h"
 #include "table/inputs.h"
+
+static bool is_line_end(char c) {
+    return c == '\n' || c == '\r';
+}
+
+static const char *skip_padding(const fp_csv_splitter *splitter, const char *at, const char *end) {
+    while (splitter->is_padded && at < end && *at == ' ')
+        at++;
+    return at;
+}
+
+static const char *skip_blank(const fp_csv_splitter *splitter, const char *at, const char *end) {
+    at = skip_padding(splitter, at, end);
+    while (at < end && is_line_end(*at))
+        at = skip_padding(splitter, at + 1, end);
+    return at;
+}
+
+/* Each appends a cell's text, and returns where the cell ends. */
+
+static const char *read_plain(const fp_csv_splitter *splitter, const char *at, const char *end,
+                              fp_buffer *out) {
+    const char *start = at;
+    while (at < end && *at != splitter->delimiter && !is_line_end(*at))
+        at++;
+    fp_text text = fp_text_between(start, at);
+    while (splitter->is_padded && text.size && text.data[text.size - 1] == ' ')
+        text.size--;
+    fp_put_text(out, text);
+    return at;
+}
+
+/* From inside the quotes. It clears `in_quotes` where they close. */
+static const char *read_quoted(fp_csv_splitter *splitter, const char *at, const char *end,
+                               fp_buffer *out) {
+    for (const char *quote; (quote = memchr(at, '"', (size_t)(end - at)));) {
+        fp_put_text(out, fp_text_between(at, quote));
+        at = quote + 1;
+        if (at == end || *at != '"') {
+            splitter->in_quotes = false;
+            return skip_padding(splitter, at, end);
+        }
+        fp_put_char(out, *at++); /* a doubled quote */
+    }
+    fp_put_text(out, fp_text_between(at, end));
+    return end;
+}
+
+static const char *read_cell(fp_csv_splitter *splitter, const char *at, const char *end,
+                             fp_buffer *out) {
+    if (splitter->in_quotes)
+        return read_quoted(splitter, at, end, out);
+    at = skip_padding(splitter, at, end);
+    if (at == end || *at != '"')
+        return read_plain(splitter, at, end, out);
+    splitter->in_quotes = true;
+    return read_quoted(splitter, at + 1, end, out);
+}
+
+/* A shortcut for the usual line, which has no quotes and no line end but its last. */
+static bool split_unquoted_line(char delimiter, fp_text line, fp_csv_row *row) {
+    while (is_line_end(line.data[line.size - 1]))
+        line.size--;
+    if (memchr(line.data, '"', line.size) || memchr(line.data, '\r', line.size) ||
+        memchr(line.data, '\n', line.size))
+        return false;
+    char *at = fp_buffer_room(&row->text, line.size), *end = fp_write_text(at, line);
+    row->text.size += line.size;
+    for (; (at = memchr(at, delimiter, (size_t)(end - at))); row->count++)
+        *at++ = '\0';
+    fp_csv_end_cell(row);
+    return true;
+}
+
+fp_split_status fp_csv_split(fp_csv_splitter *splitter, fp_text line, fp_csv_row *row) {
+    const char *at = line.data, *end = at + line.size;
+    if (!splitter->in_quotes)
+        at = skip_blank(splitter, at, end);
+    if (at == end)
+        return FP_SPLIT_NEEDS_MORE;
+    bool is_plain = !splitter->in_quotes && !splitter->is_padded;
+    if (is_plain && split_unquoted_line(splitter->delimiter, fp_text_between(at, end), row))
+        return FP_SPLIT_WHOLE;
+    for (;; at++) {
+        at = read_cell(splitter, at, end, &row->text);
+        if (splitter->in_quotes)
+            return FP_SPLIT_NEEDS_MORE;
+        fp_csv_end_cell(row);
+        if (at == end || *at != splitter->delimiter)
+            break;
+    }
+    if (at < end && !is_line_end(*at))
+        return FP_SPLIT_BAD_QUOTE;
+    return skip_blank(splitter, at, end) == end ? FP_SPLIT_WHOLE : FP_SPLIT_STRAY_RETURN;
+}
+
+typedef struct {
+    fp_text text;   /* its first line, or all that it has where it is sound as a quoted row */
+    bool is_quoted; /* it is sound as one */
+    size_t columns;
+    char newline;
+} tsv_row;
+
+typedef enum {
+    READ_PLAIN,
+    READ_QUOTED,
+    READ_QUOTED_IN_DOUBT, /* the other reading would keep a cell's quotes */
+    READ_NEITHER,         /* the other reading would give other rows */
+} tsv_reading;
+
+/* Empty cells at the end do not count against it. */
+static bool is_plain_row(fp_text line, size_t columns) {
+    size_t cells = 0;
+    for (fp_text cell; fp_text_split(&line, '\t', &cell); cells++)
+        if (cells >= columns && fp_text_trim(cell).size)
+            return false;
+    return cells >= columns;
+}
+
+static bool line_names_a_video(fp_text line) {
+    for (fp_text cell; fp_text_split(&line, '\t', &cell);) {
+        cell = fp_text_trim(cell);
+        cell.size -= cell.size && cell.data[cell.size - 1] == '"';
+        if (fp_has_extension(cell, NULL))
+            return true;
+    }
+    return false;
+}
+
+static bool has_opening_quote(fp_text line) {
+    return fp_text_starts(line, "\"") || memmem(line.data, line.size, "\t\"", 2);
+}
+
+/* Also true of an empty cell in quotes, which only a writer that quotes would leave. */
+static bool has_doubled_quote(fp_text text) {
+    return memmem(text.data, text.size, "\"\"", 2);
+}
+
+static tsv_reading settle(fp_tsv *tsv, fp_tsv_style style) {
+    tsv->style = style;
+    return style == FP_TSV_PLAIN ? READ_PLAIN : READ_QUOTED;
+}
+
+/* A quoted cell starts in `first` and ends in `rest`, unless their lines are rows by themselves. */
+static tsv_reading choose_for_lines(fp_tsv *tsv, const tsv_row *row, fp_text first, fp_text rest) {
+    bool starts_as_row = is_plain_row(first, row->columns);
+    size_t lines = 0, rows = 0, videos = 0, video_rows = 0;
+    for (fp_text line; fp_text_split(&rest, row->newline, &line);) {
+        bool is_row = is_plain_row(line, row->columns), is_video = line_names_a_video(line);
+        lines += fp_text_trim(line).size > 0;
+        rows += is_row;
+        videos += is_video;
+        video_rows += is_row && is_video;
+    }
+    /* Each row names one video, unless the table has only ids. */
+    bool may_be_rows = line_names_a_video(first) ? video_rows : starts_as_row && rows && !videos;
+    if (!may_be_rows || has_doubled_quote(row->text))
+        return settle(tsv, FP_TSV_QUOTED);
+    bool is_clear = tsv->style ? tsv->style == FP_TSV_PLAIN : video_rows == lines;
+    return starts_as_row && is_clear ? settle(tsv, FP_TSV_PLAIN) : READ_NEITHER;
+}
+
+/* For a row whose first line holds a quote. */
+static tsv_reading choose_tsv_reading(fp_tsv *tsv, const tsv_row *row) {
+    if (tsv->is_certain)
+        return settle(tsv, tsv->style);
+    fp_text rest = row->text, first = rest;
+    fp_text_split(&rest, row->newline, &first);
+    if (rest.size)
+        return choose_for_lines(tsv, row, first, rest);
+    if (!is_plain_row(first, row->columns))
+        return row->is_quoted ? settle(tsv, FP_TSV_QUOTED) : READ_QUOTED;
+    if (!row->is_quoted) /* among quoted rows, it is a broken one */
+        return settle(tsv, tsv->style == FP_TSV_QUOTED ? FP_TSV_QUOTED : FP_TSV_PLAIN);
+    if (!has_opening_quote(first)) { /* both readings are the same, but it would have been quoted */
+        tsv->style = tsv->style ? tsv->style : FP_TSV_PLAIN;
+        return READ_QUOTED;
+    }
+    if (has_doubled_quote(first))
+        return settle(tsv, FP_TSV_QUOTED);
+    return tsv->style ? settle(tsv, tsv->style) : READ_QUOTED_IN_DOUBT;
+}
 
 enum { MOST_TITLE_LINES = 30 };
 
@@ -44,7 +226,7 @@ static const char *read_row(fp_csv *csv, fp_stream *stream, size_t from, size_t 
 static size_t count_filled(const fp_csv_row *row) {
     size_t filled = 0;
     fp_text rest = fp_buffer_text(&row->text);
-    for (fp_text cell; fp_csv_cell(&rest, &cell);)
+    for (fp_text cell; fp_take_cell(&rest, &cell);)
         filled += fp_text_trim(cell).size > 0;
     return filled;
 }
@@ -53,7 +235,7 @@ static void copy_trimmed(fp_csv_row *to, const fp_csv_row *from) {
     fp_text rest = fp_buffer_text(&from->text);
     to->text.size = 0;
     to->count = from->count;
-    for (fp_text cell; fp_csv_cell(&rest, &cell);) {
+    for (fp_text cell; fp_take_cell(&rest, &cell);) {
         fp_put_text(&to->text, fp_text_trim(cell));
         fp_put_char(&to->text, '\0');
     }
@@ -61,7 +243,7 @@ static void copy_trimmed(fp_csv_row *to, const fp_csv_row *from) {
 
 static bool names_a_video(const fp_csv_row *row) {
     fp_text rest = fp_buffer_text(&row->text);
-    for (fp_text cell; fp_csv_cell(&rest, &cell);)
+    for (fp_text cell; fp_take_cell(&rest, &cell);)
         if (fp_has_extension(cell, NULL))
             return true;
     return false;
@@ -170,7 +352,7 @@ static size_t count_needed_cells(const fp_csv *csv) {
 
 /* read_row, for a row of TSV that has a quote in its first line, of `first_size` bytes. */
 static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_size, size_t *size) {
-    fp_tsv_row row = {.columns = count_needed_cells(csv), .newline = stream->newline};
+    tsv_row row = {.columns = count_needed_cells(csv), .newline = stream->newline};
     const char *fault = NULL;
     if (!csv->tsv.is_certain || csv->tsv.style == FP_TSV_QUOTED) {
         fault = read_row(csv, stream, 0, csv->header.count, size);
@@ -180,18 +362,18 @@ static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_siz
     }
     fp_text first = {fp_stream_unread(stream).data, first_size};
     row.text = row.is_quoted ? (fp_text){first.data, *size} : first;
-    fp_tsv_reading reading = fp_tsv_choose(&csv->tsv, &row);
-    if (reading == FP_READ_NEITHER)
+    tsv_reading reading = choose_tsv_reading(&csv->tsv, &row);
+    if (reading == READ_NEITHER)
         return "a quote may be text, or may open a cell that takes in the next rows: " TSV_REMEDY;
-    if (reading == FP_READ_QUOTED_IN_DOUBT && !csv->doubt.message[0])
+    if (reading == READ_QUOTED_IN_DOUBT && !csv->doubt.message[0])
         fp_error_set(&csv->doubt, FP_BAD_ROW,
                      "line %" PRId64 ": the quotes around a cell were dropped, though in plain TSV "
                      "they would be text: " TSV_REMEDY,
                      stream->line);
-    if (reading != FP_READ_PLAIN && fault && !csv->tsv.is_certain)
+    if (reading != READ_PLAIN && fault && !csv->tsv.is_certain)
         return "a quote is not closed, or text follows a closing quote; if quotes are text here, "
                "give --from-format plain-tsv";
-    if (reading != FP_READ_PLAIN)
+    if (reading != READ_PLAIN)
         return fault;
     split_plainly(csv, first);
     *size = first.size;
@@ -249,7 +431,7 @@ fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_erro
 
 int fp_csv_column(const fp_csv_row *names, fp_text name) {
     fp_text rest = fp_buffer_text(&names->text), cell;
-    for (int place = 0; fp_csv_cell(&rest, &cell); place++)
+    for (int place = 0; fp_take_cell(&rest, &cell); place++)
         if (fp_text_alike(cell, name))
             return place;
     return -1;

@@ -1,13 +1,57 @@
-#include "table/parquet/out/chunk.h"
+#include "table/parquet/chunk.h"
 
 #include <stdlib.h>
 #include <zlib.h>
 
 #include "framepick.h"
-#include "lib/parquet/packed.h"
-#include "lib/parquet/varint.h"
+#include "lib/parquet/spec.h"
 #include "lib/util/hash.h"
-#include "table/parquet/out/thrift_out.h"
+
+static void put_varint(fp_buffer *out, uint64_t value) {
+    uint8_t bytes[FP_LONGEST_VARINT];
+    fp_put(out, bytes, fp_write_varint(bytes, value));
+}
+
+static void put_field_head(fp_struct_out *to, int id, int type) {
+    fp_put_char(to->out, (char)((id - to->latest_id) * 16 + type));
+    to->latest_id = id;
+}
+
+void fp_put_i32_field(fp_struct_out *to, int id, int64_t value) {
+    put_field_head(to, id, FP_THRIFT_I32);
+    put_varint(to->out, fp_to_zigzag(value));
+}
+
+void fp_put_i64_field(fp_struct_out *to, int id, int64_t value) {
+    put_field_head(to, id, FP_THRIFT_I64);
+    put_varint(to->out, fp_to_zigzag(value));
+}
+
+void fp_put_text_element(fp_buffer *out, fp_text text) {
+    put_varint(out, text.size);
+    fp_put_text(out, text);
+}
+
+void fp_put_text_field(fp_struct_out *to, int id, fp_text text) {
+    put_field_head(to, id, FP_THRIFT_BINARY);
+    fp_put_text_element(to->out, text);
+}
+
+void fp_put_list_head(fp_struct_out *to, int id, int element_type, size_t count) {
+    put_field_head(to, id, FP_THRIFT_LIST);
+    fp_put_char(to->out, (char)((int)FP_MIN(count, FP_THRIFT_LONG_LIST) * 16 + element_type));
+    if (count >= FP_THRIFT_LONG_LIST)
+        put_varint(to->out, count);
+}
+
+fp_struct_out fp_start_struct_field(fp_struct_out *to, int id) {
+    put_field_head(to, id, FP_THRIFT_STRUCT);
+    return (fp_struct_out){.out = to->out};
+}
+
+void fp_end_struct(const fp_struct_out *to) {
+    fp_put_char(to->out, FP_THRIFT_STOP);
+}
 
 enum { LENGTH_SIZE = 4, GROUP = 8, MOST_DISTINCT = 1 << 16, SLOTS = 2 * MOST_DISTINCT };
 
@@ -37,11 +81,11 @@ static void put_run(fp_buffer *out, numbers all, int width) {
     bool is_constant =
         !memcmp(all.at, (const char *)all.at + all.width, (all.count - 1) * all.width);
     if (is_constant) {
-        fp_put_varint(out, 2 * all.count);
+        put_varint(out, 2 * all.count);
         fp_put(out, &(uint32_t){htole32(number_at(all, 0))}, (size_t)(width + 7) / 8);
         return;
     }
-    fp_put_varint(out, 2 * ((all.count + GROUP - 1) / GROUP) + 1);
+    put_varint(out, 2 * ((all.count + GROUP - 1) / GROUP) + 1);
     put_packed(out, all, width);
 }
 
@@ -165,7 +209,7 @@ static void describe(const fp_chunk_out *chunk, fp_range place, int64_t data_sta
     fp_put_i32_field(&details, FP_CHUNK_TYPE, chunk->type);
     fp_put_list_head(&details, FP_CHUNK_ENCODINGS, FP_THRIFT_I32, encoding_count);
     for (size_t i = 0; i < encoding_count; i++)
-        fp_put_varint(out, fp_to_zigzag(encodings[i]));
+        put_varint(out, fp_to_zigzag(encodings[i]));
     fp_put_list_head(&details, FP_CHUNK_PATH, FP_THRIFT_BINARY, chunk->path_length);
     fp_put_text(out, fp_buffer_text(&chunk->path));
     fp_put_i32_field(&details, FP_CHUNK_CODEC, FP_UNCOMPRESSED);

@@ -1,10 +1,36 @@
-/* A path and its integer labels on each line, as mmaction2 has them. */
+/* A path on each line, or with -0 before each NUL. */
 #include <stdlib.h>
 
-#include "table/lines.h"
+#include "lib/io/paths.h"
+#include "lib/util/text.h"
+#include "table/format.h"
+#include "table/list.h"
 #include "table/parser.h"
 #include "text/json.h"
-#include "text/print.h"
+#include "text/numbers.h"
+
+static bool detect_path_line(const fp_list *list, fp_text line) {
+    bool is_url = fp_path_is_url(line) && !memchr(line.data, ' ', line.size);
+    return fp_has_extension(line, NULL) || fp_archive_format_of(line) || is_url;
+}
+
+static bool next_path(fp_list *list, fp_item *item) {
+    return fp_next_line(list, list->inputs->null_separated ? FP_ITEM_PATH : FP_ITEM_LINE, item);
+}
+
+static bool split_path(fp_parser *parser, const fp_item *item, fp_error *error) {
+    parser->row.path = fp_tidy_path(parser->layout->inputs, item->text);
+    return true;
+}
+
+const fp_format fp_plain_list_format = {
+    .name = "list",
+    .detect_line = detect_path_line,
+    .next = next_path,
+    .split = split_path,
+};
+
+/* A path and its integer labels on each line, as mmaction2 has them. */
 
 enum { LINES_FOR_LABELS = 1000 };
 
@@ -28,7 +54,7 @@ static fp_text split_labels(fp_text *line) {
     return fp_text_trim(fp_text_between(start + line->size, end));
 }
 
-static bool detect_line(const fp_list *list, fp_text line) {
+static bool detect_labels_line(const fp_list *list, fp_text line) {
     return split_labels(&line).size &&
            (fp_has_extension(line, NULL) || fp_has_extension(line, list->inputs->extensions) ||
             fp_input_exists(list->inputs, line));
@@ -45,16 +71,16 @@ static bool has_label_lists(fp_stream *stream) {
     return false;
 }
 
-static bool start(fp_list *list, fp_error *error) {
+static bool start_labels(fp_list *list, fp_error *error) {
     list->labels_are_lists = has_label_lists(&list->stream);
     return true;
 }
 
-static bool next(fp_list *list, fp_item *item) {
+static bool next_labels(fp_list *list, fp_item *item) {
     return fp_next_line(list, FP_ITEM_LABELS, item);
 }
 
-static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
+static bool split_path_and_labels(fp_parser *parser, const fp_item *item, fp_error *error) {
     fp_text line = item->text;
     fp_text labels = split_labels(&line);
     fp_buffer *out = &parser->memory;
@@ -84,8 +110,8 @@ static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
 
 const fp_format fp_labels_format = {
     .name = "labels",
-    .detect_line = detect_line,
-    .start = start,
-    .next = next,
-    .split = split,
+    .detect_line = detect_labels_line,
+    .start = start_labels,
+    .next = next_labels,
+    .split = split_path_and_labels,
 };

@@ -1,5 +1,6 @@
 #include "text/json.h"
-#include "text/print.h"
+
+#include "text/numbers.h"
 
 fp_text fp_json_string_text(fp_text string, fp_buffer *memory) {
     if (!memchr(string.data, '\\', string.size))
