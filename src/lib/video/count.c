@@ -34,14 +34,32 @@ void fp_count_orient(fp_count *count, const int32_t matrix[9]) {
         count->warnings |= FP_MIRRORED;
 }
 
+/* Sets the count's shortest and longest step. Returns false where a time repeats or falls. */
+static bool measure_steps(fp_count *count) {
+    const fp_ints *times = &count->timeline.times;
+    const int64_t *last = times->at + times->count - 1;
+    uint64_t shortest = UINT64_MAX, longest = 0;
+    for (const int64_t *time = times->at; time < last; time++) {
+        if (time[1] <= time[0])
+            return false;
+        uint64_t step = (uint64_t)time[1] - (uint64_t)time[0];
+        shortest = FP_MIN(shortest, step);
+        longest = FP_MAX(longest, step);
+    }
+    count->shortest_step = shortest;
+    count->longest_step = longest;
+    return true;
+}
+
 void fp_count_order(fp_count *count) {
     fp_ints *times = &count->timeline.times;
-    if (count->tier != FP_BY_DECODE)
+    bool rises = measure_steps(count);
+    if (!rises && count->tier != FP_BY_DECODE) {
         fp_ints_sort(times);
-    bool rising = fp_time_is_usable(times->at[0]) && fp_time_is_usable(times->at[times->count - 1]);
-    for (size_t i = 1; i < times->count; i++)
-        rising &= times->at[i] > times->at[i - 1];
-    if (!rising)
+        rises = measure_steps(count);
+    }
+    if (!rises || !fp_time_is_usable(times->at[0]) ||
+        !fp_time_is_usable(times->at[times->count - 1]))
         count->warnings |= FP_UNRELIABLE_TIMESTAMPS;
 }
 
@@ -53,6 +71,12 @@ static double ticks_per_frame(const fp_count *count, fp_ratio rate) {
 /* Whether every frame is within `tolerance` ticks of where a steady period puts it. */
 static bool keeps_time(const fp_count *count, double period, double tolerance) {
     const fp_ints *times = &count->timeline.times;
+    /* Most videos cannot drift that far even by their worst step. The half covers rounding. */
+    double worst =
+        fmax(period - (double)count->shortest_step, (double)count->longest_step - period);
+    if (worst * (double)times->count <= tolerance / 2 &&
+        period * (double)times->count < tolerance * 0x1p48)
+        return true;
     bool kept = true;
     for (int64_t i = 1; i < (int64_t)times->count; i++)
         kept &= fabs((double)(times->at[i] - times->at[0]) - (double)i * period) <= tolerance;

@@ -21,6 +21,7 @@ typedef struct {
     fp_ratio packet_rate; /* by decoding times, or zero: the measure where it does not */
     /* Below the decode tier, `times` arrives in decoding order and the keyframes as `key_times`. */
     fp_timeline timeline;
+    uint64_t shortest_step, longest_step; /* between reliable times, once they are ordered */
     fp_ints key_times;
     fp_ints key_entries; /* of the index tier: the place of each keyframe in the index */
 

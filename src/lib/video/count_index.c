@@ -5,29 +5,33 @@
 
 /* Joined cuts of open-GOP video lose pictures at the joint. The index shows only that time
  * stumbles there. The times are in display order. */
-static bool runs_smoothly(const fp_ints *times) {
-    int64_t mean =
-        (times->at[times->count - 1] - times->at[0]) / (int64_t)FP_MAX(times->count - 1, 1);
-    for (size_t i = 1; i < times->count; i++) {
-        int64_t step = times->at[i] - times->at[i - 1];
-        if (step * 2 < mean || step * 2 > mean * 3)
-            return false;
-    }
-    return true;
+static bool runs_smoothly(const fp_count *count) {
+    const fp_ints *times = &count->timeline.times;
+    if (times->count == 1)
+        return true;
+    uint64_t mean = (uint64_t)(times->at[times->count - 1] - times->at[0]) / (times->count - 1);
+    return count->shortest_step * 2 >= mean && count->longest_step * 2 <= mean * 3;
 }
 
 /* FFmpeg's muxers move a picture that is due before it is decoded to just after that time. The
  * times then no longer show the pictures' order, and two of them are all but equal. */
-static bool has_nudged_times(const fp_ints *times, fp_ratio tick) {
-    enum { LEAST_MEAN_STEP = 8 };                            /* in nudges */
+static bool has_nudged_times(const fp_count *count, fp_ratio tick) {
+    enum { LEAST_MEAN_STEP = 8 }; /* in nudges */
+    const fp_ints *times = &count->timeline.times;
     int64_t nudge = FP_MAX(tick.den / (tick.num * 1000), 1); /* a tick, or a millisecond */
     int64_t span = times->at[times->count - 1] - times->at[0];
     if (span / (int64_t)times->count < LEAST_MEAN_STEP * nudge)
         return false;
-    bool found = false;
-    for (size_t i = 1; i < times->count; i++)
-        found |= times->at[i] - times->at[i - 1] <= nudge;
-    return found;
+    return count->shortest_step <= (uint64_t)nudge;
+}
+
+/* Puts a time at `place`, or before the later times among the last few. That orders any usual
+ * stream on the way, and spares fp_count_order its sort. */
+static void insert_time(const fp_ints *times, int64_t *place, int64_t time) {
+    const int64_t *limit = place - FP_MIN(place - times->at, FP_MOST_DELAY);
+    for (; place > limit && place[-1] > time; place--)
+        *place = place[-1];
+    *place = time;
 }
 
 /* Gives the count the times of the entries that are shown, in display order. */
@@ -43,16 +47,21 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
     bool open_gop = false;
     for (const fp_index_entry *entry = first; entry < end; entry++) {
         int64_t time = fp_entry_time(entry) + delay;
-        key_time = entry->key ? time : key_time;
+        if (entry->key) {
+            key_time = time;
+            if (!entry->hidden && time < latest)
+                return fp_decline(index, "joined pieces that overlap");
+            if (!entry->hidden && !fp_count_add_key(count, time, entry - index->entries.at))
+                return fp_decline_for_memory(index, source);
+        }
         if (entry->hidden)
             continue;
-        if (entry->key && time < latest)
-            return fp_decline(index, "joined pieces that overlap");
-        if (entry->key && !fp_count_add_key(count, time, entry - index->entries.at))
-            return fp_decline_for_memory(index, source);
-        latest = FP_MAX(latest, time);
-        open_gop |= time < key_time;
-        *next++ = time;
+        if (time < key_time)
+            open_gop = true;
+        if (time < latest)
+            insert_time(times, next++, time);
+        else
+            *next++ = latest = time;
     }
     times->count = (size_t)(next - times->at);
     if (!times->count || !first->key)
@@ -63,9 +72,9 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
         return fp_decline(index, "times that repeat");
     if (times->at[0] < fp_entry_time(first) + delay)
         return fp_decline(index, "pictures that lead the first keyframe");
-    if (open_gop && !runs_smoothly(times))
+    if (open_gop && !runs_smoothly(count))
         return fp_decline(index, "open GOPs at an uneven pace");
-    if (index->has_shifts && has_nudged_times(times, index->tick))
+    if (index->has_shifts && has_nudged_times(count, index->tick))
         return fp_decline(index, "reordered pictures whose times are all but equal");
     return true;
 }

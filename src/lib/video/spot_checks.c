@@ -84,9 +84,10 @@ static suspects find_suspects(const fp_index *index, int64_t set_bytes) {
     suspects found = {0};
     int64_t best_distance = SET_BYTES_VARY_BY + 1;
     uint32_t smallest_size = LARGEST_MARKERS + 1;
+    const uint32_t largest_small = (uint32_t)FP_MIN(set_bytes + SET_BYTES_VARY_BY, UINT32_MAX);
     const fp_index_entry *end = index->entries.at + index->entries.count;
     for (const fp_index_entry *entry = index->entries.at + index->first + 1; entry < end; entry++) {
-        if (entry->size <= set_bytes + SET_BYTES_VARY_BY) {
+        if (entry->size <= largest_small) {
             int64_t distance = llabs(entry->size - set_bytes);
             if (entry + 1 == end || !entry[1].key)
                 distance += SET_BYTES_VARY_BY;
@@ -148,6 +149,8 @@ static bool ends_with_picture(fp_reader *reader, fp_index *index) {
 /* `set_bytes` are those of the container's parameter sets, and 0 for a codec that has none. */
 static bool later_entries_agree(fp_reader *reader, fp_index *index, size_t set_bytes,
                                 bool checks_every_key) {
+    /* The last packet comes first, while the reader still holds the end of the file. */
+    bool ends_well = ends_with_picture(reader, index);
     suspects found = find_suspects(index, (int64_t)set_bytes);
     bool keys_are_real = checks_every_key ? every_key_is_real(reader, index)
                                           : smallest_key_is_real(reader, index, found.smallest_key);
@@ -160,7 +163,7 @@ static bool later_entries_agree(fp_reader *reader, fp_index *index, size_t set_b
     for (size_t i = 0; i < FP_COUNT(read); i++)
         if (!holds_picture(reader, index, read[i]))
             return fp_decline(index, "a packet without a picture");
-    return ends_with_picture(reader, index) || fp_decline(index, "a last packet without a picture");
+    return ends_well || fp_decline(index, "a last packet without a picture");
 }
 
 static bool starts_soundly(fp_reader *reader, fp_index *index) {

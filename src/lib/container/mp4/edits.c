@@ -14,22 +14,6 @@ static size_t first_of_edit(const fp_track *track) {
     return first;
 }
 
-/* FFmpeg reads up to the first keyframe that reaches the edit's end, or if reordered the second. */
-static size_t end_of_edit(const fp_track *track, size_t first) {
-    const fp_index_entries *samples = &track->index->entries;
-    int keys_left = track->index->has_shifts ? 2 : 1;
-    for (size_t i = first; i + 1 < samples->count; i++) {
-        const fp_index_entry *sample = &samples->at[i];
-        if (!sample->key)
-            continue;
-        int64_t shown_until = sample[1].decode_time + sample->shift;
-        keys_left -= shown_until >= track->edit_start + track->edit_duration;
-        if (!keys_left)
-            return i + 1;
-    }
-    return samples->count;
-}
-
 /* FFmpeg delays fragments by the most negative shift that it has read so far, and with a segment
  * index it reads only the first fragment before it states the rate. */
 static bool delay_fragments(fp_track *track) {
@@ -54,25 +38,61 @@ static bool delay_fragments(fp_track *track) {
     return true;
 }
 
+/* FFmpeg reads up to the first keyframe that reaches the edit's end, or up to the second where
+ * pictures are reordered. No sample before `first` reaches it. */
+static size_t end_of_edit(const fp_track *track, size_t first) {
+    const fp_index_entries *samples = &track->index->entries;
+    int keys_left = track->index->has_shifts ? 2 : 1;
+    for (size_t i = first; i + 1 < samples->count; i++) {
+        const fp_index_entry *sample = &samples->at[i];
+        if (!sample->key)
+            continue;
+        int64_t shown_until = sample[1].decode_time + sample->shift;
+        keys_left -= shown_until >= track->edit_start + track->edit_duration;
+        if (!keys_left)
+            return i + 1;
+    }
+    return samples->count;
+}
+
+/* The first sample that could be on screen at the edit's end, even with the highest shift. */
+static size_t first_near_edit_end(const fp_track *track) {
+    const fp_index *index = track->index;
+    int64_t latest = track->edit_start + track->edit_duration - track->highest_shift;
+    size_t sample = index->entries.count - 1;
+    while (sample > index->first && index->entries.at[sample].decode_time >= latest)
+        sample--;
+    return sample;
+}
+
+/* Hides a sample that lies outside the edit. Otherwise it may lower *first_time. */
+static void apply_edit(const fp_track *track, fp_index_entry *sample, int64_t *first_time) {
+    int64_t time = fp_entry_time(sample);
+    if (time < track->edit_start || time >= track->edit_start + track->edit_duration)
+        sample->hidden = true;
+    else
+        *first_time = FP_MIN(*first_time, time);
+}
+
+/* Only samples near the edit's two ends can lie outside it, or be the first that is shown. */
 static bool hide_outside_edit(fp_track *track) {
     fp_index *index = track->index;
+    fp_index_entry *samples = index->entries.at;
     index->first = first_of_edit(track);
-    index->end = end_of_edit(track, index->first);
-    int64_t from = track->edit_start, until = from + track->edit_duration;
-    int64_t first_time = INT64_MAX, first_decode_time = INT64_MAX;
-    const fp_index_entry *end = index->entries.at + index->end;
-    for (fp_index_entry *sample = index->entries.at + index->first; sample < end; sample++) {
-        int64_t time = fp_entry_time(sample);
-        if (time < from || time >= until) {
-            sample->hidden = true;
-        } else {
-            first_time = FP_MIN(first_time, time);
-            first_decode_time = FP_MIN(first_decode_time, sample->decode_time);
-        }
-    }
+    size_t near_end = first_near_edit_end(track);
+    index->end = end_of_edit(track, near_end);
+    int64_t first_time = INT64_MAX;
+    for (size_t i = index->first;
+         i < near_end && samples[i].decode_time + track->lowest_shift < first_time; i++)
+        apply_edit(track, &samples[i], &first_time);
+    for (size_t i = near_end; i < index->end; i++)
+        apply_edit(track, &samples[i], &first_time);
     if (first_time == INT64_MAX)
         return fp_decline(index, "an edit that shows nothing");
-    if (first_time < first_decode_time)
+    const fp_index_entry *first_decoded = &samples[index->first];
+    while (first_decoded->hidden)
+        first_decoded++;
+    if (first_time < first_decoded->decode_time)
         return fp_decline(index, "an edit whose first frame is shown before it is decoded");
     index->delay = track->edit_delay - first_time;
     return true;

@@ -78,8 +78,9 @@ static bool read_run(fp_track *track, fp_bytes body, fp_sample_defaults defaults
         *sample = (fp_index_entry){.decode_time = track->next_time,
                                    .offset = offset,
                                    .shift = shift,
+                                   .size = size & FP_MAX_ENTRY_SIZE,
                                    .key = !(flags & (SAMPLE_NOT_SYNC | SAMPLE_DEPENDS))};
-        if (!fp_track_set_size(track, sample, size) || !fp_track_claim(track, offset, size))
+        if (!fp_track_check_size(track, size) || !fp_track_claim(track, offset, size))
             return false;
         offset += size;
         track->next_time += duration;

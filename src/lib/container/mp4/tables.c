@@ -18,7 +18,7 @@ static bool read_times(fp_track *track, fp_bytes stts) {
         if (!count || count > left || duration > INT32_MAX)
             return false;
         for (left -= count; count--; time += duration)
-            *sample++ = (fp_index_entry){.decode_time = time};
+            sample++->decode_time = time;
     }
     track->next_time = track->total_duration = time;
     return !left;
@@ -29,17 +29,32 @@ static bool read_shifts(fp_track *track, fp_bytes ctts) {
     if (ctts.data && !fp_box_table(ctts, 4, 8, &runs))
         return false;
     fp_index_entry *sample = track->index->entries.at;
-    size_t left = track->index->entries.count;
-    for (size_t i = 0; i < runs.count; i++) {
-        uint32_t count = fp_be32(runs.at + 8 * i);
-        int32_t shift = (int32_t)fp_be32(runs.at + 8 * i + 4);
-        if (count > left || !fp_shift_is_usable(shift))
+    const fp_index_entry *end = sample + track->index->entries.count;
+    track->index->has_shifts = runs.count;
+    if (!runs.count) {
+        while (sample < end)
+            sample++->shift = 0;
+        return true;
+    }
+    int32_t lowest = INT32_MAX, highest = INT32_MIN;
+    for (const uint8_t *run = runs.at; run < runs.at + 8 * runs.count; run += 8) {
+        uint32_t count = fp_be32(run);
+        int32_t shift = (int32_t)fp_be32(run + 4);
+        lowest = FP_MIN(lowest, shift);
+        highest = FP_MAX(highest, shift);
+        /* Nearly every run is of one sample, which is much faster without the loop. */
+        if (count == 1 && sample < end) {
+            sample++->shift = shift;
+            continue;
+        }
+        if (count > end - sample)
             return false;
-        for (left -= count; count--;)
+        while (count--)
             sample++->shift = shift;
     }
-    track->index->has_shifts = runs.count;
-    return !runs.count || !left;
+    track->lowest_shift = lowest;
+    track->highest_shift = highest;
+    return sample == end && fp_shift_is_usable(lowest) && fp_shift_is_usable(highest);
 }
 
 static bool read_keys(fp_track *track, fp_bytes stss) {
@@ -63,22 +78,26 @@ static bool read_keys(fp_track *track, fp_bytes stss) {
     return true;
 }
 
+/* The sizes that are not read yet. The stride is 0 where all samples share one size. */
 typedef struct {
-    const uint8_t *table; /* NULL where every sample has the common size */
-    uint32_t common;
+    const uint8_t *next;
+    size_t stride;
 } sample_sizes;
 
-/* Places the samples from `first` up to `end`, which are a chunk that starts at `start`. */
-static bool place_chunk(fp_track *track, sample_sizes sizes, size_t first, size_t end,
+/* Gives `count` samples their sizes and offsets, in a chunk that starts at `start`. */
+static bool place_chunk(fp_track *track, sample_sizes *sizes, fp_index_entry *sample, size_t count,
                         uint64_t start) {
-    fp_index_entry *samples = track->index->entries.at;
     uint64_t offset = start;
-    for (size_t i = first; i < end; i++) {
-        uint32_t size = sizes.table ? fp_be32(sizes.table + 4 * i) : sizes.common;
-        if (!fp_track_set_size(track, &samples[i], size))
+    for (const fp_index_entry *end = sample + count; sample < end; sample++) {
+        uint32_t size = fp_be32(sizes->next);
+        if (!fp_track_check_size(track, size))
             return false;
-        samples[i].offset = (int64_t)offset;
+        /* With all three bit fields set together, this is one store. */
+        sample->size = size & FP_MAX_ENTRY_SIZE;
+        sample->key = sample->hidden = false;
+        sample->offset = (int64_t)offset;
         offset += size;
+        sizes->next += sizes->stride;
     }
     return fp_track_claim(track, (int64_t)start, (int64_t)(offset - start));
 }
@@ -90,7 +109,8 @@ static bool read_places(fp_track *track, const boxes *found, sample_sizes sizes)
     if (!fp_box_table(found->stsc, 4, 12, &runs) ||
         !fp_box_table(wide ? found->co64 : found->stco, 4, wide ? 8 : 4, &chunks))
         return fp_track_decline(track, disagree);
-    size_t next = 0, chunk = 0;
+    fp_index_entry *sample = track->index->entries.at;
+    size_t left = track->index->entries.count, chunk = 0;
     for (size_t run = 0; run < runs.count; run++) {
         const uint8_t *at = runs.at + 12 * run;
         size_t per_chunk = fp_be32(at + 4);
@@ -100,33 +120,44 @@ static bool read_places(fp_track *track, const boxes *found, sample_sizes sizes)
             return fp_track_decline(track, disagree);
         for (; chunk < end; chunk++) {
             uint64_t start = wide ? fp_be64(chunks.at + 8 * chunk) : fp_be32(chunks.at + 4 * chunk);
-            if (per_chunk > track->index->entries.count - next)
+            if (per_chunk > left)
                 return fp_track_decline(track, disagree);
-            if (!place_chunk(track, sizes, next, next + per_chunk, start))
+            if (!place_chunk(track, &sizes, sample, per_chunk, start))
                 return false;
-            next += per_chunk;
+            sample += per_chunk;
+            left -= per_chunk;
         }
     }
-    return next == track->index->entries.count || fp_track_decline(track, disagree);
+    return !left || fp_track_decline(track, disagree);
+}
+
+static boxes find_tables(fp_index *index, fp_bytes stbl) {
+    boxes found = {0};
+    for (fp_box box; fp_box_next(&stbl, &box);) {
+        if (box.type == fp_tag("stsz"))
+            found.stsz = box.body;
+        else if (box.type == fp_tag("stsc"))
+            found.stsc = box.body;
+        else if (box.type == fp_tag("stco"))
+            found.stco = box.body;
+        else if (box.type == fp_tag("co64"))
+            found.co64 = box.body;
+        else if (box.type == fp_tag("stts"))
+            found.stts = box.body;
+        else if (box.type == fp_tag("ctts"))
+            found.ctts = box.body;
+        else if (box.type == fp_tag("stss"))
+            found.stss = box.body;
+        else if (box.type == fp_tag("stps"))
+            index->keys_unsure = true;
+        else if (box.type == fp_tag("sbgp") && box.body.size >= 8)
+            index->keys_unsure |= fp_be32(box.body.data + 4) == fp_tag("rap ");
+    }
+    return found;
 }
 
 bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
-    boxes found = {0};
-    const struct {
-        const char *type;
-        fp_bytes *body;
-    } wanted[] = {{"stsz", &found.stsz}, {"stsc", &found.stsc}, {"stco", &found.stco},
-                  {"co64", &found.co64}, {"stts", &found.stts}, {"ctts", &found.ctts},
-                  {"stss", &found.stss}};
-    for (fp_box box; fp_box_next(&stbl, &box);) {
-        bool access_points = box.type == fp_tag("sbgp") && box.body.size >= 8 &&
-                             fp_be32(box.body.data + 4) == fp_tag("rap ");
-        track->index->keys_unsure |= access_points || box.type == fp_tag("stps");
-        for (size_t i = 0; i < FP_COUNT(wanted); i++)
-            if (box.type == fp_tag(wanted[i].type))
-                *wanted[i].body = box.body;
-    }
-
+    boxes found = find_tables(track->index, stbl);
     fp_entries sizes;
     uint32_t common_size = found.stsz.size >= 8 ? fp_be32(found.stsz.data + 4) : 0;
     if (!fp_box_table(found.stsz, 8, common_size ? 0 : 4, &sizes))
@@ -141,7 +172,11 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
         return fp_track_decline(track, "decoding times that do not fit the samples");
     if (!read_shifts(track, found.ctts))
         return fp_track_decline(track, "presentation times that do not fit the samples");
+    sample_sizes each = {.next = common_size ? found.stsz.data + 4 : sizes.at,
+                         .stride = common_size ? 0 : 4};
+    if (!read_places(track, &found, each))
+        return false;
     if (!read_keys(track, found.stss))
         return fp_track_decline(track, "a keyframe table that does not fit the samples");
-    return read_places(track, &found, (sample_sizes){common_size ? NULL : sizes.at, common_size});
+    return true;
 }

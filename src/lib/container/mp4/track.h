@@ -18,6 +18,7 @@ typedef struct {
     bool has_edit;
     int64_t edit_delay, edit_start, edit_duration; /* in the track's ticks */
     int64_t next_time, total_duration;
+    int32_t lowest_shift, highest_shift; /* in the ctts box */
 
     bool fragmented, has_segment_index;
     fp_sample_defaults defaults;
@@ -71,8 +72,7 @@ static inline bool fp_track_claim(fp_track *track, int64_t offset, int64_t size)
     return true;
 }
 
-static inline bool fp_track_set_size(fp_track *track, fp_index_entry *sample, uint32_t size) {
-    sample->size = size & FP_MAX_ENTRY_SIZE;
+static inline bool fp_track_check_size(const fp_track *track, uint32_t size) {
     if (size && size <= FP_MAX_ENTRY_SIZE)
         return true;
     return fp_track_decline(track, size ? "a sample that is too large" : "an empty sample");
