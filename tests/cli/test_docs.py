@@ -11,6 +11,7 @@ from support import BUILD, PROGRAM, SAMPLES, SOURCE, load, refusal, run
 
 MANUAL = (SOURCE / "man/framepick.1").read_text().replace("\\-", "-").replace("\\(aq", "'")
 OPTION = r"--[a-z][a-z-]+"
+PAGES_THAT_RUN = ("inputs", "samplers", "counting", "batch-jobs", "pictures", "scenes")
 
 
 def shell(script):
@@ -41,10 +42,7 @@ def test_the_man_page_examples_run():
     assert len(load("all.jsonl")) == len(load("manifest.jsonl")) == 9
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md", *(f"docs/{name}.md" for name in ("inputs", "batch-jobs", "pictures", "scenes"))],
-)
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES_THAT_RUN)])
 def test_the_pages_examples_run(page):
     if "parallel" in blocks(page, "sh") and not shutil.which("parallel"):
         pytest.skip("GNU parallel is absent")
@@ -118,3 +116,26 @@ def test_the_pages_name_only_files_that_exist():
             r"`((?:src|tests|include|samples|docs)/[\w./-]+)`", page.read_text()
         ):
             assert (SOURCE / name).exists() or name.endswith("/last.c"), f"{page.name}: {name}"
+
+
+def anchors_of(page):
+    """The names that GitHub gives to the page's headings."""
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_the_links_between_pages_lead_somewhere():
+    for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors_of(target), f"{page.name}: {name}#{anchor}"
+
+
+def test_the_man_page_sections_that_are_cited_exist():
+    man_pages = [page.read_text() for page in SOURCE.glob("man/*.[135]")]
+    sections = set(re.findall(r"^\.SH (.*)", "".join(man_pages), re.M))
+    for text in [*man_pages, *(page.read_text() for page in SOURCE.glob("docs/*.md"))]:
+        citation = r"\b(?:under|[Ss]ee|See also) ([A-Z]{4,}(?: [A-Z]+\b)*)"
+        assert set(re.findall(citation, " ".join(text.split()))) <= sections
