@@ -80,9 +80,9 @@ api_sources = \
 dataset_sources = \
 	src/dataset/columns.c src/dataset/columns.h src/dataset/config.c src/dataset/config.h \
 	src/dataset/dataset.c src/dataset/dataset.h src/dataset/match.c src/dataset/match.h \
-	src/dataset/option_tables.c src/dataset/options.c src/dataset/options.h \
+	src/dataset/options.c src/dataset/options.h src/dataset/prepare.c src/dataset/prepare.h \
 	src/dataset/probed_with.c src/dataset/probed_with.h src/dataset/row_reader.c \
-	src/dataset/row_reader.h src/dataset/sample.c src/dataset/sample.h src/dataset/settings.h \
+	src/dataset/row_reader.h src/dataset/sample.c src/dataset/sample.h \
 	src/dataset/input/archives.c src/dataset/input/archives.h src/dataset/input/enumerator.c \
 	src/dataset/input/enumerator.h src/dataset/input/items.h src/dataset/input/preview.c \
 	src/dataset/input/preview.h src/dataset/input/walk.c src/dataset/input/walk.h \

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "cli/terminal.h"
-#include "dataset/reuse/reuse.h"
 #include "job/journal/sink.h"
 #include "lib/io/archive.h"
 #include "lib/util/hash.h"
@@ -12,6 +11,25 @@
 #include "table/list.h"
 #include "table/parse.h"
 
+void fp_say_unused_rows(const fp_catalog_summary *summary) {
+    const char *name = summary->name;
+    if (summary->bad_rows)
+        fp_say("--reuse: %s: %" PRId64 " %s passed over; the first, at %s %" PRId64 ": %s", name,
+               summary->bad_rows, summary->bad_rows == 1 ? "row is" : "rows are",
+               summary->is_binary ? "row" : "line", summary->first_bad_line,
+               summary->first_fault.message);
+    if (summary->usable_rows)
+        return;
+    if (summary->other_rows)
+        fp_say(
+            "--reuse: %s: no row has this run's settings, '%s', so none is reused; the first has "
+            "'%s'",
+            name, summary->run_settings, summary->other_settings);
+    else if (!summary->bad_rows)
+        fp_say("--reuse: %s: no row has a version, so none is reused; this run adds them", name);
+}
+
+/* As much of a catalog as is needed to compare it with another. */
 typedef struct {
     fp_members columns; /* a set of their names */
     fp_ints paths;      /* a hash for each row, sorted */
@@ -28,10 +46,10 @@ static void take_row(contents *found, const fp_row *row) {
     }
 }
 
-/* What cannot be read as a table has no rows and no columns. */
+/* A file that cannot be read as a table gives no rows and no columns. */
 static contents read_contents(const char *name, const fp_inputs *run) {
     contents found = {.columns.keeps_names = true};
-    fp_inputs inputs = fp_old_catalog_inputs(name, run);
+    fp_inputs inputs = fp_catalog_inputs(name, run);
     inputs.rows = FP_ROWS_ARE_RECORDS;
     fp_layout layout = {.inputs = &inputs};
     fp_parser parser = {.layout = &layout};
@@ -51,6 +69,11 @@ static contents read_contents(const char *name, const fp_inputs *run) {
     return found;
 }
 
+static void free_contents(contents *found) {
+    fp_members_free(&found->columns);
+    fp_ints_free(&found->paths);
+}
+
 static int64_t count_lost_rows(const fp_ints *before, const fp_ints *after) {
     int64_t lost = 0;
     for (size_t i = 0, kept = 0; i < before->count; i++) {
@@ -64,7 +87,7 @@ static int64_t count_lost_rows(const fp_ints *before, const fp_ints *after) {
     return lost;
 }
 
-/* Returns how many they are. */
+/* Appends the names of the columns that only `before` has, and returns their number. */
 static int put_lost_columns(fp_buffer *out, const fp_members *before, const fp_members *after) {
     int lost = 0;
     const char *name = (const char *)before->names.at;
@@ -75,11 +98,11 @@ static int put_lost_columns(fp_buffer *out, const fp_members *before, const fp_m
 }
 
 void fp_say_what_is_lost(const char *output, const fp_inputs *inputs) {
-    char *old = fp_name_beside(output, FP_OLD_SUFFIX);
-    contents both[] = {read_contents(old, inputs), read_contents(output, inputs)};
+    char *backup = fp_name_beside(output, FP_OLD_SUFFIX);
+    contents before = read_contents(backup, inputs), after = read_contents(output, inputs);
     fp_buffer columns = {0}, line = {0};
-    int64_t lost_rows = count_lost_rows(&both[0].paths, &both[1].paths);
-    int lost_columns = put_lost_columns(&columns, &both[0].columns, &both[1].columns);
+    int64_t lost_rows = count_lost_rows(&before.paths, &after.paths);
+    int lost_columns = put_lost_columns(&columns, &before.columns, &after.columns);
     if (lost_rows)
         fp_put_count(&line, lost_rows, "row");
     if (lost_columns)
@@ -87,15 +110,13 @@ void fp_say_what_is_lost(const char *output, const fp_inputs *inputs) {
                       lost_columns > 1 ? "s" : "", fp_buffer_string(&columns));
     if (line.size)
         fp_say("%s lacks %s of the old catalog, which is kept as %s", output,
-               fp_buffer_string(&line), old);
+               fp_buffer_string(&line), backup);
 
-    for (size_t i = 0; i < FP_COUNT(both); i++) {
-        fp_members_free(&both[i].columns);
-        fp_ints_free(&both[i].paths);
-    }
+    free_contents(&before);
+    free_contents(&after);
     fp_buffer_free(&columns);
     fp_buffer_free(&line);
-    free(old);
+    free(backup);
 }
 
 void fp_say_reuse_notes(const fp_strings *catalogs, const fp_inputs *inputs, const char *output,

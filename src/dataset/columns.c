@@ -7,17 +7,22 @@
 /* Enough for the widest row and all of framepick's own fields. */
 enum { MOST_FIELDS = FP_MAX_COLUMNS + 64 };
 
+/* A pass over the first rows, which collects the names of their records' fields. */
 typedef struct {
     const fp_sample_settings *settings;
     const fp_inputs *inputs;
-    const fp_column_list *named; /* those that are searched for, or NULL */
-    fp_column_list seen;         /* the fields of the rows so far; without `named`, of the first */
-    size_t likely;               /* the place of the next one */
-    fp_buffer name;
-    uint64_t last_shape;
-    bool is_for_filter; /* which takes any letter case, and columns that do not pass through */
     const fp_names *names;
-    bool is_one_table, varies, has_row, has_new;
+    const fp_column_list *named; /* the names of --fields or --where that must be found, or NULL */
+    bool is_for_filter; /* --where takes any letter case, and columns that records leave out */
+    bool is_one_table;  /* the list has a header or a schema */
+    bool varies;        /* rows may differ in their columns */
+
+    fp_column_list seen; /* the fields of all rows so far; without `named`, of the first row only */
+    size_t likely;       /* where in `seen` the next name probably is */
+    bool has_row;        /* some row has been seen */
+    bool has_new;        /* the latest row has a field that was not in `seen` */
+    uint64_t last_shape; /* a hash of the latest row's column names */
+    fp_buffer name;
 } search;
 
 static void note_name(search *s, fp_text name) {
@@ -123,7 +128,7 @@ static bool visit(void *context, const fp_row *row) {
     return s->named ? first_unseen(s) != NULL : is_first || !s->has_new;
 }
 
-/* Says "BEFORE"name"AFTER", and returns false. */
+/* The message is `before`, the name in quotes, and `after`. */
 static bool fail_on_name(const char *before, fp_text name, const char *after, fp_error *error) {
     fp_buffer quoted = {0};
     fp_put_json_string(&quoted, name);
@@ -151,7 +156,7 @@ static search start_search(const fp_sample_settings *settings, const fp_preview 
                     .varies = fp_preview_varies(preview)};
 }
 
-/* Returns whether no row can have further fields. */
+/* Returns true if the result is certain: no row that was left unseen can have other fields. */
 static bool run_search(search *s, fp_preview *preview, fp_row_visitor *visitor) {
     bool saw_all = fp_preview_rows(preview, s->is_for_filter, visitor, s);
     if (!s->has_row)
@@ -173,7 +178,7 @@ static void explain_unseen(const search *s, fp_text name, fp_error *error) {
         fp_error_append(error, "%s%.*s", i ? ", " : "", FP_SHOW(s->seen.at[i].name));
 }
 
-/* Where no row could be read, the run itself says why. */
+/* Fails if a name is in no row. If no row could be read at all, it passes: the run will say why. */
 static bool check_named_columns(search *s, fp_preview *preview, fp_error *error) {
     bool is_certain = run_search(s, preview, visit) || s->is_for_filter;
     bool has_rows = s->inputs->list || fp_paths_may_hold_rows(s->inputs);
@@ -215,13 +220,16 @@ bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, 
     search s = start_search(settings, preview);
     if (settings->fields) {
         s.named = &writer->columns;
-        return add_named_columns(&writer->columns, settings->fields, error) &&
-               check_named_columns(&s, preview, error);
+        if (!add_named_columns(&writer->columns, settings->fields, error))
+            return false;
+        return check_named_columns(&s, preview, error);
     }
     if (writer->format->is_brief)
         add_main_columns(settings, &writer->columns);
     if (!writer->format->put_header)
         return true;
+    /* A format that is converted from JSON Lines at the end can still take columns that come later.
+     */
     bool takes_any_columns = writer->format->convert;
     bool is_certain = run_search(&s, preview, takes_any_columns ? visit_first : visit);
     writer->columns = s.seen;

@@ -1,16 +1,19 @@
-/* The columns of a table. They follow from the first good row of the whole list, whether or not
- * its video opens, so that every shard and every resumed run has the same header. */
+/* Finds out, before a run starts, which fields its records will have: for the header of a CSV, and
+ * to refuse a name in --fields or --where that nothing has.
+ *
+ * A header follows from the first well-formed row of the whole list, whether or not its video
+ * opens, so that every shard and every resumed run writes the same one. */
 #ifndef FP_DATASET_COLUMNS_H
 #define FP_DATASET_COLUMNS_H
 
 #include "dataset/input/preview.h"
-#include "dataset/settings.h"
+#include "dataset/options.h"
 
-/* Gives the writer those that its format and --fields call for, which may be none. */
+/* Sets the writer's columns from --fields or its format. JSON Lines needs none. */
 bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, fp_writer *writer,
                        fp_error *error);
 
-/* Fails where a condition of --where names a field that nothing has. */
+/* Fails if a condition of --where names a field that no row or record has. */
 bool fp_check_filter_fields(const fp_sample_settings *settings, fp_preview *preview,
                             fp_error *error);
 

@@ -7,6 +7,7 @@
 #include "dataset/columns.h"
 #include "dataset/input/enumerator.h"
 #include "dataset/options.h"
+#include "dataset/prepare.h"
 #include "lib/io/registry.h"
 #include "lib/util/nearest.h"
 #include "table/list.h"
@@ -38,14 +39,15 @@ static const fp_option_group manifest_groups[] = {
     {0},
 };
 
-/* They say where the inputs and the records are, or how a job runs. */
+/* These say where the inputs and the output are, or how a job runs, so Python has no use for them.
+ */
 static const char *const command_only_options[] = {
     "from",       "catalog", "null",     "epoch",  "fields", "format",
     "raw-cells",  "output",  "rejects",  "resume", "reuse",  "jobs",
     "in-process", "timeout", "progress", "quiet",  "help",
 };
 
-/* Where the command line would have the source. */
+/* How the command would be given the source: as MANIFEST, --catalog, --from or PATH. */
 typedef enum { AS_MANIFEST, AS_CATALOG, AS_LIST, AS_PATH } source_role;
 
 typedef struct {
@@ -112,9 +114,11 @@ static bool take_options(fp_dataset *dataset, const fp_dataset_request *request,
 typedef struct {
     fp_dataset *dataset;
     fp_enumerator enumerator;
-    bool awaits_frames; /* no row has shown yet that this is a catalog */
+    bool awaits_frames; /* it is read as a catalog, and no row has shown `frames` yet */
 } reading;
 
+/* Stops the reading if the first well-formed row of a supposed catalog has no `frames`. `own` is
+ * false for the items of other shards. */
 static bool keep_item(void *context, const fp_item *item, bool own) {
     reading *r = context;
     fp_parser *parser = &r->enumerator.parser;
@@ -146,34 +150,40 @@ static bool keep_items(fp_dataset *dataset, const fp_preview *preview, fp_error 
     if (!fp_enumerator_run(&r.enumerator, preview->list, preview->held, error))
         return false;
     dataset->hash = r.enumerator.position.hash;
-    return (r.enumerator.walk.found && !r.awaits_frames) ||
-           fp_fatal(error, "no inputs found in %s", dataset->source);
+    if (!r.enumerator.walk.found || r.awaits_frames)
+        return fp_fatal(error, "no inputs found in %s", dataset->source);
+    return true;
 }
 
-static bool read_rows(fp_dataset *dataset, fp_error *error) {
+static bool read_items(fp_dataset *dataset, fp_preview *preview, fp_error *error) {
     const fp_sample_settings *settings = &dataset->options.sampling;
     fp_layout *layout = &dataset->layout;
+    fp_list *list = preview->list;
+    if (list &&
+        !fp_list_open(list, layout->inputs, preview->waiter, preview->lister.parquet, error))
+        return false;
+    if (list && !fp_layout_take(layout, list, error))
+        return false;
+    if (settings->plan.sampler && !fp_check_filter_fields(settings, preview, error))
+        return false;
+    return keep_items(dataset, preview, error);
+}
+
+static bool read_source(fp_dataset *dataset, fp_error *error) {
     fp_buffer held = {0};
     fp_list list;
-    fp_preview preview = {.layout = layout,
-                          .list = layout->inputs->list ? &list : NULL,
+    fp_preview preview = {.layout = &dataset->layout,
+                          .list = dataset->layout.inputs->list ? &list : NULL,
                           .held = &held,
                           .waiter = {.call = keep_waiting}};
-    bool ok = true;
-    if (preview.list) {
-        ok = fp_list_open(&list, layout->inputs, preview.waiter, preview.lister.parquet, error);
-        ok = ok && fp_layout_take(layout, &list, error);
-    }
-    if (ok && settings->plan.sampler)
-        ok = fp_check_filter_fields(settings, &preview, error);
-    ok = ok && keep_items(dataset, &preview, error);
+    bool ok = read_items(dataset, &preview, error);
     if (preview.list)
         fp_list_close(&list);
     fp_buffer_free(&held);
     return ok;
 }
 
-/* Drops what an earlier try has left. */
+/* First frees whatever an attempt in another role has left. */
 static bool load_as(fp_dataset *dataset, const fp_dataset_request *request, source_role role,
                     fp_error *error) {
     fp_dataset_free(dataset);
@@ -183,7 +193,7 @@ static bool load_as(fp_dataset *dataset, const fp_dataset_request *request, sour
     if (!request->source)
         return true;
     dataset->directory = fp_directory_map();
-    return read_rows(dataset, error);
+    return read_source(dataset, error);
 }
 
 static bool holds_videos(const char *path, bool is_folder) {
@@ -199,7 +209,7 @@ static bool allows_urls(const fp_dataset_request *request) {
     return false;
 }
 
-/* A URL is a folder if it ends with a slash. */
+/* Fails unless the source can be read more than once. A URL is a folder if it ends with a slash. */
 static bool check_source(const fp_dataset_request *request, bool *is_folder, fp_error *error) {
     fp_text source = fp_text_of(request->source);
     bool is_url = fp_path_is_url(source);
@@ -207,10 +217,11 @@ static bool check_source(const fp_dataset_request *request, bool *is_folder, fp_
     if (is_url && allows_urls(request))
         return true;
     struct stat status;
-    if (stat(request->source, &status))
-        return is_url ? fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE)
-                      : fp_fail(error, fp_cause_of_errno(errno), "%s: %s", request->source,
-                                strerror(errno));
+    if (stat(request->source, &status)) {
+        if (is_url)
+            return fp_fail(error, FP_UNSUPPORTED, FP_URL_ADVICE);
+        return fp_fail(error, fp_cause_of_errno(errno), "%s: %s", request->source, strerror(errno));
+    }
     *is_folder = S_ISDIR(status.st_mode);
     if (fp_text_is(source, "-") || !(S_ISREG(status.st_mode) || *is_folder))
         return fp_fatal(error, "%s: a pipe cannot be read again by each worker: save it",
@@ -218,13 +229,16 @@ static bool check_source(const fp_dataset_request *request, bool *is_folder, fp_
     return true;
 }
 
-/* What cannot serve as a catalog, or not for these settings, still names videos. */
+/* A table is a catalog if it has `frames` and the options need no videos. Otherwise it is a list.
+ */
 static bool load_table(fp_dataset *dataset, const fp_dataset_request *request, fp_error *error) {
-    return load_as(dataset, request, AS_CATALOG, error) ||
-           load_as(dataset, request, AS_LIST, error);
+    if (load_as(dataset, request, AS_CATALOG, error))
+        return true;
+    return load_as(dataset, request, AS_LIST, error);
 }
 
-/* For a folder that gave no videos. Unless it is a table, the error stays the one about those. */
+/* A folder without videos may be a table in Parquet parts. If that fails too, the error stays the
+ * one about the videos, unless the folder has a name such as train.parquet. */
 static bool load_folder_of_parts(fp_dataset *dataset, const fp_dataset_request *request,
                                  fp_error *error) {
     fp_error of_table;

@@ -16,8 +16,9 @@ bool fp_match_read_indices(fp_match *match, const fp_row *row, fp_ints *indices,
     if (cell && !fp_cell_ints(cell, &match->scratch, indices, error))
         return false;
     bool is_catalog_row = !cell && fp_facts_have(&row->facts, FP_FRAMES) && !match->for_pictures;
-    return indices->count || is_catalog_row ||
-           fp_fail(error, FP_BAD_ROW, "not a record: it has no indices");
+    if (!indices->count && !is_catalog_row)
+        return fp_fail(error, FP_BAD_ROW, "not a record: it has no indices");
+    return true;
 }
 
 static bool count_video(fp_match *match, fp_tier least, fp_error *error) {
@@ -25,10 +26,11 @@ static bool count_video(fp_match *match, fp_tier least, fp_error *error) {
     return match->count;
 }
 
-/* For a row that does not say how its frames were counted: they are the ones that decode. */
+/* For a row without `frames`. Its indices name the frames that decode, so a scan must confirm the
+ * video's index. */
 static bool scan_video(fp_match *match, fp_error *error) {
     uint64_t version = match->video->version;
-    uint64_t *slot = &match->sound_versions[version / 2 % FP_COUNT(match->sound_versions)];
+    uint64_t *slot = &match->confirmed_versions[version / 2 % FP_COUNT(match->confirmed_versions)];
     if (!count_video(match, FP_BY_INDEX, error))
         return false;
     if (version && *slot == version)
@@ -36,8 +38,8 @@ static bool scan_video(fp_match *match, fp_error *error) {
     const fp_count *scan = fp_video_scan(match->video, error);
     if (!scan)
         return false;
-    bool is_sound = scan->tier == FP_BY_INDEX && !scan->headers_change;
-    if (is_sound && scan->info.frames == match->count->info.frames)
+    bool index_holds = scan->tier == FP_BY_INDEX && !scan->headers_change;
+    if (index_holds && scan->info.frames == match->count->info.frames)
         *slot = version;
     match->count = scan;
     return true;
@@ -90,14 +92,15 @@ static bool check_format(const fp_count *count, const fp_facts *recorded, fp_err
     return true;
 }
 
-/* Without counted_by, the other facts may be the user's own, such as a size to train at. */
+/* A row without counted_by is not from framepick, so its width, fps and so on may mean something
+ * else, such as a size to train at. */
 static bool checks_format(const fp_match *match, const fp_facts *recorded) {
     return !match->takes_any_format && fp_facts_have(recorded, FP_COUNTED_BY);
 }
 
-/* Whether a cheaper count made the record, and took packets that give no frame for frames. Its
- * indices then name the frames that decode. In a damaged file that needs the user's word, as
- * --count or the record's own warning, since the damage may be newer than the record. */
+/* Whether the record comes from a cheaper count, which also counted packets that give no frame. Its
+ * indices are then taken to name the frames that decode. For a damaged file that is assumed only
+ * with --count, or with decode_errors in the record, as the damage may be newer than the record. */
 static bool was_overcounted(const fp_count *count, const fp_facts *recorded, int recorded_tier,
                             fp_tier least) {
     if (recorded_tier >= FP_MAX((int)count->tier, FP_BY_SCAN))
@@ -127,8 +130,8 @@ static bool match_facts(fp_match *match, const fp_facts *recorded, fp_tier least
     }
 }
 
-/* A copy of a video has another time, so of a file's version only the size is compared. The cell is
- * the user's own unless it has the form SIZE@TIME. */
+/* Compares the size in the row's version, SIZE@TIME, with the video's. The time is ignored, since a
+ * copy of the video has another. A cell of any other form is taken for a column of the user's. */
 static bool check_size(fp_match *match, const fp_row *row, fp_error *error) {
     const fp_cell *version = fp_columns_find(&row->cells, fp_fields[FP_VERSION].name);
     const fp_cell *bytes = fp_columns_find(&row->cells, fp_fields[FP_BYTES].name);
@@ -142,7 +145,7 @@ static bool check_size(fp_match *match, const fp_row *row, fp_error *error) {
         return true;
 
     const fp_source *source = match->video->source;
-    bool is_member = !source->storage->label; /* whose version is that of its archive */
+    bool is_member = !source->storage->label; /* its version has its archive's size */
     if (is_member && !(bytes && fp_cell_number(bytes, true, &size)))
         return true;
     if ((double)source->size == size)
@@ -163,10 +166,11 @@ static bool find_count(fp_match *match, const fp_facts *recorded, fp_error *erro
     fp_tier least = fp_least_tier((fp_tier)match->least_tier, match->strict);
     if (match->for_pictures && records_decode_errors(recorded))
         least = FP_BY_DECODE;
-    /* A scan would download all of an object. */
+    /* A remote video is not scanned, as that would download all of it. */
     bool may_scan = match->for_pictures && !fp_source_is_remote(match->video->source);
     bool scans = may_scan && least == FP_BY_INDEX && !fp_facts_have(recorded, FP_FRAMES);
-    if (!(scans ? scan_video(match, error) : count_video(match, least, error)))
+    bool is_counted = scans ? scan_video(match, error) : count_video(match, least, error);
+    if (!is_counted)
         return false;
     return match_facts(match, recorded, least, error);
 }

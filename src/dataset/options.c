@@ -2,13 +2,338 @@
 
 #include <stdlib.h>
 
-#include "dataset/config.h"
-#include "dataset/probed_with.h"
 #include "lib/remote/remote.h"
 #include "lib/sampler/preset.h"
-#include "table/clips.h"
-#include "table/template.h"
+#include "table/registry.h"
 #include "text/json.h"
+
+#define AT(member) .offset = offsetof(fp_dataset_options, member)
+
+static bool parse_shard(void *field, const char *string, fp_error *error) {
+    fp_shard *shard = field;
+    fp_text count = fp_text_of(string), number = count;
+    fp_text_split(&count, '/', &number);
+    bool is_pair = fp_parse_int(number, &shard->number) && fp_parse_int(count, &shard->count);
+    if (!is_pair || shard->number < 0 || shard->number >= shard->count ||
+        shard->count > FP_MAX_SHARDS)
+        return fp_fatal(error, "'%s' is not I/N, with I from 0 to N-1 and N up to %d", string,
+                        FP_MAX_SHARDS);
+    return true;
+}
+
+static bool add_sidecars(void *field, const char *string, fp_error *error) {
+    fp_extensions *sidecars = field;
+    fp_text rest = fp_text_of(string);
+    for (fp_text word; fp_text_split(&rest, ',', &word);) {
+        word = fp_text_trim(word);
+        word = fp_text_after(word, fp_text_starts(word, "."));
+        if (!word.size || memchr(word.data, '/', word.size) || !fp_is_utf8(word))
+            return fp_fatal(error, "'%s' is not a list of extensions, such as txt,json", string);
+        if (sidecars->count == FP_MAX_SIDECARS)
+            return fp_fatal(error, "past the limit of %d extensions", FP_MAX_SIDECARS);
+        sidecars->at[sidecars->count++] = word;
+    }
+    return true;
+}
+
+static bool add_string(void *field, const char *string, fp_error *error) {
+    fp_strings *strings = field;
+    *(const char **)FP_APPEND(strings) = string;
+    return true;
+}
+
+/* The choices of --add. probed_with, the last optional field, is not among them. */
+static const char *optional_field_name(size_t place) {
+    return place < FP_PROBED_WITH - FP_FIRST_OPTIONAL
+               ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
+               : NULL;
+}
+
+static bool add_fields(void *field, const char *string, fp_error *error) {
+    static const fp_option one_field = {.type = FP_OPTION_CHOICE, .choice = optional_field_name};
+    fp_added_fields *added = field;
+    fp_text rest = fp_text_of(string);
+    for (fp_text name; fp_text_split(&rest, ',', &name);) {
+        int place;
+        if (!fp_parse_choice(&one_field, fp_text_trim(name), &place, error))
+            return false;
+        fp_add_field(added, FP_FIRST_OPTIONAL + (fp_field_id)place);
+    }
+    return true;
+}
+
+/* A resumed job need not have the same --preset, --config and --dataset. It compares the sampler's
+ * settings that result from them. */
+const fp_option fp_sampler_options[] = {
+    {.name = "sampler",
+     .letter = 's',
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(sampler),
+     .fallback = FP_DEFAULT_SAMPLER,
+     .help = "one of the samplers below"},
+    {.name = "seed",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     AT(sampling.seed),
+     .max = UINT32_MAX,
+     .fallback = "0",
+     .help = "seeds each video's random draws"},
+    {.name = "epoch",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     AT(sampling.epoch),
+     .max = UINT32_MAX,
+     .fallback = "0",
+     .help = "gives other draws from the same seed"},
+    {.name = "draws",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     AT(sampling.draws),
+     .min = 1,
+     .max = FP_MAX_DRAWS,
+     .fallback = "1",
+     .help = "records to draw from each video or clip"},
+    {.name = "preset",
+     .argument = "NAME",
+     .choice = fp_preset_name,
+     .type = FP_OPTION_CHOICE,
+     AT(preset),
+     .neutral = true,
+     .help = "another tool's rule; flags override its parts"},
+    {.name = "config",
+     .argument = "FILE",
+     .type = FP_OPTION_STRING,
+     AT(config),
+     .neutral = true,
+     .help = "sampler settings from YAML; flags override them"},
+    {.name = "dataset",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(dataset),
+     .neutral = true,
+     .help = "which sampler block of a Lance config"},
+    {0},
+};
+
+const fp_option fp_video_options[] = {
+    {.name = "ext",
+     .argument = "LIST",
+     .type = FP_OPTION_STRING,
+     AT(inputs.extensions),
+     .help = "the extensions to take from folders and archives"},
+    {.name = "video-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.video_column),
+     .help = "the Parquet column that holds the videos' bytes"},
+    {.name = "sidecars",
+     .argument = "LIST",
+     .type = FP_OPTION_CUSTOM,
+     AT(inputs.sidecars),
+     .parse = add_sidecars,
+     .repeats = true,
+     .help = "add files of the video's stem as columns: txt,json"},
+    {.name = "where",
+     .argument = "'FIELD OP VALUE'",
+     .type = FP_OPTION_CUSTOM,
+     AT(filter),
+     .parse = fp_filter_add,
+     .repeats = true,
+     .help = "keep only what meets it, with = != < <= > or >="},
+    {0},
+};
+
+const fp_option fp_frame_options[] = {
+    {.name = "frame-folders",
+     .argument = "FPS",
+     .type = FP_OPTION_RATIO,
+     AT(inputs.frame_rate),
+     .help = "take a folder of images for a video at this rate"},
+    {0},
+};
+
+const fp_option fp_root_options[] = {
+    {.name = "remote",
+     .argument = "PREFIX",
+     .type = FP_OPTION_CUSTOM,
+     AT(inputs.prefixes),
+     .parse = add_string,
+     .repeats = true,
+     .help = "allow s3://, https:// or http:// URLs under PREFIX"},
+    {.name = "root",
+     .argument = "DIR",
+     .type = FP_OPTION_STRING,
+     AT(inputs.root),
+     .help = "resolve relative paths against DIR"},
+    {0},
+};
+
+const fp_option fp_column_options[] = {
+    {.name = "from-format",
+     .argument = "FORMAT",
+     .choice = fp_input_format_name,
+     .type = FP_OPTION_CHOICE,
+     AT(inputs.format),
+     .fallback = "auto",
+     .neutral = true,
+     .help = "the format of the rows"},
+    {.name = "path-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.path_column),
+     .way = 1,
+     .help = "the column that holds the path"},
+    {.name = "path-template",
+     .argument = "TEXT",
+     .type = FP_OPTION_STRING,
+     AT(inputs.path_template),
+     .way = 2,
+     .help = "build the path from columns: {label}/{id:06d}.mp4"},
+    {0},
+};
+
+const fp_option fp_clip_options[] = {
+    {.name = "clips",
+     .argument = "A:B[,C:D]...",
+     .type = FP_OPTION_STRING,
+     AT(clips),
+     .way = 1,
+     .help = "half-open ranges to use of every video"},
+    {.name = "clips-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.clips_column),
+     .way = 2,
+     .help = "the column that holds each row's ranges"},
+    {.name = "start-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.start_column),
+     .way = 4,
+     .help = "the column with the start of each row's one range"},
+    {.name = "end-column",
+     .argument = "NAME",
+     .type = FP_OPTION_STRING,
+     AT(inputs.end_column),
+     .way = 4,
+     .help = "and the column with its end"},
+    {.name = "scenes",
+     .argument = "TEMPLATE",
+     .type = FP_OPTION_STRING,
+     AT(inputs.scenes),
+     .way = 3,
+     .help = "ranges from PySceneDetect: cuts/{stem}-Scenes.csv"},
+    {.name = "clip-unit",
+     .argument = FP_CLIP_UNITS,
+     .type = FP_OPTION_CHOICE,
+     AT(inputs.clip_unit),
+     .fallback = "frames",
+     .help = "what the numbers in ranges are"},
+    {0},
+};
+
+const fp_option fp_count_options[] = {
+    {.name = "count",
+     .argument = "auto|scan|decode",
+     .type = FP_OPTION_CHOICE,
+     AT(sampling.least_tier),
+     .fallback = "auto",
+     .help = "how thoroughly to count frames"},
+    {.name = "strict", AT(sampling.strict), .help = "reject damaged files; scans at least"},
+    {0},
+};
+
+#define QUOTED(number) #number
+#define TEXT_OF(macro) QUOTED(macro)
+
+/* These do change the records, but are marked neutral, and a job saves them separately where they
+ * are used. Otherwise every job would save their defaults, and a job that release 1.0 began, which
+ * has none of them, could not be resumed. */
+const fp_option fp_scene_options[] = {
+    {.name = "detect-scenes",
+     AT(sampling.analysis.detects_scenes),
+     .neutral = true,
+     .help = "split each video, or its clips, at the cuts"},
+    {.name = "scene-sensitivity",
+     .argument = "X",
+     .type = FP_OPTION_REAL,
+     AT(sampling.analysis.sensitivity),
+     .min = FP_LEAST_SENSITIVITY,
+     .max = FP_MOST_SENSITIVITY,
+     .fallback = TEXT_OF(FP_DEFAULT_SENSITIVITY),
+     .neutral = true,
+     .help = "more finds more cuts"},
+    {.name = "min-scene",
+     .argument = "SECONDS",
+     .type = FP_OPTION_REAL,
+     AT(sampling.analysis.min_scene_seconds),
+     .max = FP_MAX_MIN_SCENE_SECONDS,
+     .fallback = TEXT_OF(FP_DEFAULT_MIN_SCENE_SECONDS),
+     .neutral = true,
+     .help = "a shorter shot joins a neighbour"},
+    {.name = "trim-transitions",
+     AT(sampling.analysis.trims_transitions),
+     .neutral = true,
+     .help = "leave the frames of fades and dissolves out"},
+    {.name = "scores",
+     AT(sampling.analysis.gives_scores),
+     .neutral = true,
+     .help = "add each clip's seconds, motion, brightness and sharpness"},
+    {0},
+};
+
+/* --reuse changes no record, so a resumed job may have another catalog, or none. */
+const fp_option fp_reuse_options[] = {
+    {.name = "reuse",
+     .argument = "OLD",
+     .type = FP_OPTION_CUSTOM,
+     AT(sampling.reuse),
+     .parse = add_string,
+     .repeats = true,
+     .neutral = true,
+     .help = "take unchanged videos from a catalog with versions"},
+    {0},
+};
+
+const fp_option fp_add_options[] = {
+    {.name = "add",
+     .argument = "LIST",
+     .type = FP_OPTION_CUSTOM,
+     AT(sampling.added),
+     .parse = add_fields,
+     .repeats = true,
+     .help = "append any of slow_reason, bytes, start_time, version"},
+    {0},
+};
+
+const fp_option fp_timestamp_options[] = {
+    {.name = "timestamps", AT(sampling.timestamps), .help = "add each picked frame's real time"},
+    {0},
+};
+
+const fp_option fp_raw_name_options[] = {
+    {.name = "raw-names", AT(inputs.raw_names), .help = "keep paths that are not UTF-8"},
+    {0},
+};
+
+const fp_option fp_shard_options[] = {
+    {.name = "shard",
+     .argument = "I/N",
+     .type = FP_OPTION_CUSTOM,
+     AT(shard),
+     .parse = parse_shard,
+     .neutral = true,
+     .help = "do part I of N; {shard} in -o and --rejects becomes I"},
+    {.name = "shard-by",
+     .argument = FP_SHARD_RULES,
+     .type = FP_OPTION_CHOICE,
+     AT(shard_rule),
+     .fallback = "path",
+     .neutral = true, /* a job saves it separately, and only if it is not the default */
+     .help = "split by each video's path, or give whole archives to shards"},
+    {0},
+};
 
 const fp_option *fp_find_option(const fp_option_group *groups, const char *name) {
     const fp_option *option = NULL;
@@ -17,20 +342,57 @@ const fp_option *fp_find_option(const fp_option_group *groups, const char *name)
     return option;
 }
 
+/* Whether a sampler before the one at `place` has an option of this name. */
+static bool is_in_earlier_sampler(size_t place, const char *name) {
+    for (size_t i = 0; i < place; i++)
+        if (fp_option_find(fp_samplers[i]->options, name))
+            return true;
+    return false;
+}
+
 void fp_each_option(const fp_option_group *groups, bool with_samplers,
                     void (*visit)(void *context, const fp_option *option), void *context) {
     for (const fp_option_group *group = groups; group->options; group++)
         for (const fp_option *option = group->options; option->name; option++)
             visit(context, option);
-    for (size_t i = 0; with_samplers && fp_samplers[i]; i++) {
-        for (const fp_option *option = fp_samplers[i]->options; option && option->name; option++) {
-            size_t first = 0;
-            while (!fp_option_find(fp_samplers[first]->options, option->name))
-                first++;
-            if (first == i)
+    for (size_t i = 0; with_samplers && fp_samplers[i]; i++)
+        for (const fp_option *option = fp_samplers[i]->options; option && option->name; option++)
+            if (!is_in_earlier_sampler(i, option->name))
                 visit(context, option);
-        }
+}
+
+void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
+                    fp_layer layer) {
+    fp_choice *choice = FP_APPEND(choices);
+    choice->name = name;
+    choice->layer = layer;
+    choice->text = fp_duplicate(text);
+    choice->origin = fp_duplicate(fp_text_of(origin));
+}
+
+void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out) {
+    fp_buffer name = {0}, text = {0};
+    for (const fp_option *option = table; option && option->name; option++) {
+        name.size = text.size = 0;
+        for (size_t i = 0; i < choices->count; i++)
+            if (fp_choice_wins(choices, table, option, &choices->at[i]))
+                fp_put_format(&text, "%s%s", text.size ? " " : "", choices->at[i].text);
+        if (option->neutral || (!text.size && !option->fallback))
+            continue;
+        fp_put_format(&name, "--%s", option->name);
+        fp_put_json_key(out, name.data);
+        fp_put_json_string(out, text.size ? fp_buffer_text(&text) : fp_text_of(option->fallback));
     }
+    fp_buffer_free(&name);
+    fp_buffer_free(&text);
+}
+
+void fp_choices_free(fp_choices *choices) {
+    for (size_t i = 0; i < choices->count; i++) {
+        free((char *)choices->at[i].text);
+        free((char *)choices->at[i].origin);
+    }
+    free(choices->at);
 }
 
 bool fp_apply_options(fp_dataset_options *options, const fp_option_group *groups, fp_error *error) {
@@ -62,234 +424,4 @@ void fp_dataset_options_free(fp_dataset_options *options) {
     free(options->inputs.prefixes.at);
     free(options->inputs.clips.at);
     fp_remote_destroy(options->inputs.remote);
-}
-
-void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
-                    fp_layer layer) {
-    *(fp_choice *)FP_APPEND(choices) =
-        (fp_choice){name, fp_duplicate(text), fp_duplicate(fp_text_of(origin)), layer};
-}
-
-void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out) {
-    fp_buffer name = {0}, text = {0};
-    for (const fp_option *option = table; option && option->name; option++) {
-        name.size = text.size = 0;
-        for (size_t i = 0; i < choices->count; i++)
-            if (fp_choice_wins(choices, table, option, &choices->at[i]))
-                fp_put_format(&text, "%s%s", text.size ? " " : "", choices->at[i].text);
-        if (option->neutral || (!text.size && !option->fallback))
-            continue;
-        fp_put_format(&name, "--%s", option->name);
-        fp_put_json_key(out, name.data);
-        fp_put_json_string(out, text.size ? fp_buffer_text(&text) : fp_text_of(option->fallback));
-    }
-    fp_buffer_free(&name);
-    fp_buffer_free(&text);
-}
-
-void fp_choices_free(fp_choices *choices) {
-    for (size_t i = 0; i < choices->count; i++) {
-        free((char *)choices->at[i].text);
-        free((char *)choices->at[i].origin);
-    }
-    free(choices->at);
-}
-
-static bool reads_catalog(const fp_dataset_options *options) {
-    return options->inputs.rows == FP_ROWS_HOLD_FACTS;
-}
-
-/* Refuses a flag that belongs to another sampler. */
-static bool check_foreign_flags(const fp_dataset_options *options, const fp_option_group *groups,
-                                const fp_sampler *sampler, fp_error *error) {
-    for (size_t i = 0; i < options->choices.count; i++) {
-        const fp_choice *choice = &options->choices.at[i];
-        bool is_for_sampler =
-            choice->layer == FP_FROM_FLAG && !fp_find_option(groups, choice->name);
-        if (is_for_sampler &&
-            !fp_sampler_check_option(sampler, choice->name, choice->origin, error))
-            return false;
-    }
-    return true;
-}
-
-static void add_preset(int preset, fp_choices *choices) {
-    for (const fp_setting *each = fp_preset_settings(preset); each->name; each++)
-        fp_choices_add(choices, each->name, fp_text_of(each->value), "--preset", FP_FROM_PRESET);
-}
-
-bool fp_choose_sampler(fp_dataset_options *options, const fp_option_group *groups,
-                       fp_error *error) {
-    fp_choices *choices = &options->choices;
-    if (options->dataset && !options->config)
-        return fp_fatal(error, "--dataset needs --config");
-    if (options->config && !fp_config_load(options->config, options->dataset, choices, error))
-        return false;
-    if (fp_is_given(options, "preset"))
-        add_preset(options->preset, choices);
-    const fp_choice *named = fp_choices_find(choices, "sampler");
-    const fp_sampler *sampler = fp_sampler_find(named ? named->text : options->sampler, error);
-    if (!sampler || !check_foreign_flags(options, groups, sampler, error))
-        return false;
-    return fp_plan_fill(&options->sampling.plan, sampler, choices, error) ||
-           fp_fail_in(error, "-s %s", sampler->name);
-}
-
-static bool check_catalog_use(const fp_dataset_options *options, fp_error *error) {
-    const fp_sample_settings *settings = &options->sampling;
-    const fp_sampler *sampler = settings->plan.sampler;
-    const fp_inputs *inputs = &options->inputs;
-    if (inputs->extensions)
-        return fp_fatal(error, FP_CATALOG_IS_ONLY_INPUT);
-    if (settings->strict || settings->least_tier)
-        return fp_fatal(
-            error,
-            "--catalog opens no video, so --count and --strict cannot apply: give them to probe");
-    if (settings->added.count)
-        return fp_fatal(error, "--catalog opens no video, so --add cannot apply: give it to probe, "
-                               "and its fields pass through");
-    if (settings->plan.needs)
-        return fp_fatal(
-            error, "the %s sampler needs each frame's real time, which --catalog lacks: use --from",
-            sampler->name);
-    if (settings->timestamps)
-        return fp_fatal(
-            error, "--timestamps needs each frame's real time, which --catalog lacks: use --from");
-    if (inputs->clip_unit == FP_CLIPS_IN_SECONDS || fp_clips_need_times(&inputs->clips))
-        return fp_fatal(error, "clips in seconds need each frame's real time, which --catalog "
-                               "lacks: give them to probe, which turns them into frames");
-    return true;
-}
-
-static bool read_clips(fp_dataset_options *options, fp_error *error) {
-    fp_inputs *inputs = &options->inputs;
-    if (!fp_clips_parse(fp_text_of(options->clips), inputs->clip_unit, &inputs->clips, error))
-        return false;
-    for (const fp_clip_bound *pair = inputs->clips.at;
-         pair && pair < inputs->clips.at + inputs->clips.count; pair += 2)
-        if (pair[0].value < 0 ||
-            (pair[0].is_time == pair[1].is_time && pair[1].value <= pair[0].value))
-            return fp_fatal(error, "in '%s', a range is empty, reversed or negative",
-                            options->clips);
-    return inputs->clips.count || fp_fatal(error, "it names no range");
-}
-
-static bool check_column_options(const fp_inputs *inputs, fp_error *error) {
-    if (!inputs->start_column != !inputs->end_column)
-        return fp_fatal(error, "--start-column and --end-column go together");
-    if (inputs->video_column && (inputs->path_column || inputs->path_template))
-        return fp_fatal(error, "--video-column and the options for a path exclude each other");
-    bool is_for_list = inputs->format || inputs->path_column || inputs->path_template;
-    bool is_for_rows = inputs->clips_column || inputs->start_column;
-    if (!inputs->list && (is_for_list || (is_for_rows && !fp_paths_may_hold_rows(inputs))))
-        return fp_fatal(error, "--from-format and the column options need --from or --catalog");
-    return true;
-}
-
-/* The name of a given option that only tunes --detect-scenes, or NULL. */
-static const char *find_tuning_option(const fp_dataset_options *options) {
-    static const char *const with_values[] = {"scene-sensitivity", "min-scene"};
-    for (size_t i = 0; i < FP_COUNT(with_values); i++)
-        if (fp_is_given(options, with_values[i]))
-            return with_values[i];
-    return options->sampling.analysis.trims_transitions ? "trim-transitions" : NULL;
-}
-
-static bool check_scene_options(const fp_dataset_options *options, fp_error *error) {
-    const char *tuning = find_tuning_option(options);
-    if (tuning && !options->sampling.analysis.detects_scenes)
-        return fp_fatal(error, "--%s needs --detect-scenes", tuning);
-    if (reads_catalog(options) && fp_analyses_videos(&options->sampling))
-        return fp_fatal(error, "--catalog opens no video, so --detect-scenes and --scores cannot "
-                               "apply: give them to probe, and its catalog keeps what they find");
-    return true;
-}
-
-static bool check_reuse(const fp_dataset_options *options, fp_error *error) {
-    const fp_sample_settings *settings = &options->sampling;
-    const char *list = options->inputs.list;
-    if (reads_catalog(options))
-        return fp_fatal(error, "--catalog opens no video, so --reuse cannot apply: use --from");
-    if (settings->plan.needs)
-        return fp_fatal(error, "the %s sampler needs each frame's real time, which --reuse lacks",
-                        settings->plan.sampler->name);
-    if (settings->timestamps)
-        return fp_fatal(error, "--timestamps needs each frame's real time, which --reuse lacks");
-    int piped = list && !strcmp(list, "-");
-    for (size_t i = 0; i < settings->reuse.count; i++)
-        piped += !strcmp(settings->reuse.at[i], "-");
-    if (piped > 1)
-        return fp_fatal(error,
-                        "standard input cannot hold both the inputs and --reuse, or two catalogs");
-    return true;
-}
-
-static bool names_field(const char *list, fp_field_id field) {
-    fp_text rest = fp_text_of(list);
-    for (fp_text name; fp_text_split(&rest, ',', &name);)
-        if (fp_text_equal(fp_text_trim(name), fp_fields[field].name))
-            return true;
-    return false;
-}
-
-/* Without probed_with, --reuse would take the rows for those of a run with default settings. */
-static bool check_fields(const fp_sample_settings *settings, fp_error *error) {
-    const char *fields = settings->fields;
-    if (!fields || settings->plan.sampler || names_field(fields, FP_PROBED_WITH))
-        return true;
-    if (!names_field(fields, FP_VERSION) || !names_field(fields, FP_COUNTED_BY))
-        return true;
-    return fp_fatal(error, "--fields: with these options, version and counted_by need probed_with "
-                           "beside them, for --reuse to know how they were found");
-}
-
-/* --reuse implies --add version, and a version needs probed_with unless the settings are the
- * default ones. */
-static bool add_implied_fields(fp_dataset_options *options, fp_error *error) {
-    fp_sample_settings *settings = &options->sampling;
-    if (settings->reuse.count && !fp_field_is_in(settings->added.set, FP_VERSION)) {
-        fp_add_field(&settings->added, FP_VERSION);
-        fp_choices_add(&options->choices, "add", fp_fields[FP_VERSION].name, "--reuse",
-                       FP_FROM_FLAG);
-    }
-    if (!fp_field_is_in(settings->added.set, FP_VERSION) ||
-        !fp_has_probe_settings(settings, &options->inputs))
-        return true;
-    fp_add_field(&settings->added, FP_PROBED_WITH);
-    return check_fields(settings, error);
-}
-
-bool fp_check_sampling(fp_dataset_options *options, fp_error *error) {
-    if (!check_scene_options(options, error) || !check_column_options(&options->inputs, error))
-        return false;
-    if (options->clips && !read_clips(options, error))
-        return fp_fail_in(error, "--clips");
-    if (reads_catalog(options) && !check_catalog_use(options, error))
-        return false;
-    if (options->sampling.reuse.count && !check_reuse(options, error))
-        return false;
-    return add_implied_fields(options, error);
-}
-
-bool fp_prepare_layout(const fp_dataset_options *options, fp_layout *layout, fp_error *error) {
-    const fp_inputs *inputs = layout->inputs = &options->inputs;
-    fp_names_start(&layout->names);
-    for (const fp_sampler *const *sampler = fp_samplers; *sampler; sampler++)
-        for (const fp_sampler_field *field = (*sampler)->fields; field && field->name; field++)
-            fp_names_reserve(&layout->names, fp_text_of(field->name), FP_SAMPLERS_OWN);
-    const fp_added_fields *added = &options->sampling.added;
-    for (size_t i = 0; i < added->count; i++)
-        fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
-    if (fp_field_is_in(added->set, FP_VERSION)) /* also where no record has it */
-        fp_names_reserve(&layout->names, fp_fields[FP_PROBED_WITH].name, FP_PROBED_WITH);
-    if (fp_analyses_videos(&options->sampling))
-        for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
-            fp_names_reserve(&layout->names, fp_fields[field].name, field);
-    layout->filter = options->filter;
-    fp_filter_classify(&layout->filter, &layout->names);
-
-    if (inputs->path_template && !fp_template_check(inputs->path_template, error))
-        return fp_fail_in(error, "--path-template");
-    return !inputs->scenes || fp_template_check(inputs->scenes, error) ||
-           fp_fail_in(error, "--scenes");
 }

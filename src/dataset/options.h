@@ -1,22 +1,75 @@
 /* The options of a dataset: its inputs, its sampler, and what its records hold.
  *
- * The command and Python take the same options, from the same tables. A front end collects what the
- * user gave in `choices`, applies its tables, names the inputs, and then has dataset/prepare.h
- * check the whole. */
+ * The command and Python take the same options, from the same tables. Each of these
+ * front ends takes the same steps, before any row is read:
+ *
+ *   1. fp_choices_add for each option that the user gave, as text
+ *   2. fp_apply_options and fp_connect_remote
+ *   3. name the inputs, in `inputs`
+ *   4. fp_choose_sampler, if it samples, and fp_check_sampling, if it samples or probes
+ *   5. fp_prepare_layout
+ *
+ * The last two steps are in prepare.h. */
 #ifndef FP_DATASET_OPTIONS_H
 #define FP_DATASET_OPTIONS_H
 
 #include "dataset/input/shard.h"
-#include "dataset/settings.h"
+#include "lib/analysis/analysis.h"
 #include "lib/sampler/choices.h"
+#include "lib/sampler/plan.h"
+#include "table/fields.h"
 #include "table/filter.h"
 #include "table/inputs.h"
-#include "table/layout.h"
 #include "text/buffer.h"
+
+/* The optional fields of a run's records, each once, in the order in which --add names them. */
+typedef struct {
+    fp_field_id at[FP_NO_FIELD - FP_FIRST_OPTIONAL];
+    size_t count;
+    fp_field_set set; /* the same fields, as bits */
+} fp_added_fields;
+
+static inline void fp_add_field(fp_added_fields *added, fp_field_id field) {
+    if (!fp_field_is_in(added->set, field))
+        added->at[added->count++] = field;
+    added->set |= fp_field_bit(field);
+}
+
+/* What `sample` and `probe` are asked for. */
+typedef struct {
+    fp_plan plan; /* for probe, its sampler is NULL */
+    int64_t seed, epoch, draws;
+    int least_tier; /* --count, as an fp_tier */
+    bool strict, timestamps;
+    const char *fields; /* --fields as it was given, or NULL */
+    fp_added_fields added;
+    fp_analysis_settings analysis;
+    fp_strings reuse; /* the catalogs of --reuse */
+} fp_sample_settings;
+
+static inline bool fp_analyses_videos(const fp_sample_settings *settings) {
+    return settings->analysis.detects_scenes || settings->analysis.gives_scores;
+}
+
+/* The fields that sampling adds to a record, between its facts and its scores. */
+static inline fp_field_set fp_sampled_fields(const fp_sample_settings *settings, bool has_clips) {
+    const fp_sampler *sampler = settings->plan.sampler;
+    fp_field_set fields = has_clips ? fp_field_bit(FP_CLIPS) : 0;
+    if (!sampler)
+        return fields;
+    fields |= fp_field_bit(FP_SAMPLER) | fp_field_bit(FP_SAMPLERS_OWN) | fp_field_bit(FP_INDICES);
+    if (has_clips && !sampler->joins_clips)
+        fields |= fp_field_bit(FP_CLIP_NUMBER);
+    if (settings->draws > 1)
+        fields |= fp_field_bit(FP_DRAW);
+    if (settings->timestamps)
+        fields |= fp_field_bit(FP_TIMESTAMPS);
+    return fields;
+}
 
 /* Start with a zeroed one. Strings are NULL where the option was not given. */
 typedef struct {
-    fp_choices choices; /* every option as it was given, the samplers' own too */
+    fp_choices choices; /* every option as the text that was given, the samplers' own too */
 
     const char *sampler, *config, *dataset, *clips;
     int preset;
@@ -27,63 +80,49 @@ typedef struct {
     int shard_rule; /* an fp_shard_rule */
 } fp_dataset_options;
 
-/* Their offsets are within fp_dataset_options. */
+/* The tables. Their offsets are within fp_dataset_options. */
 extern const fp_option fp_sampler_options[], fp_video_options[], fp_root_options[],
     fp_column_options[], fp_frame_options[], fp_clip_options[], fp_scene_options[],
     fp_count_options[], fp_reuse_options[], fp_add_options[], fp_timestamp_options[],
     fp_raw_name_options[], fp_shard_options[];
 
-/* The tables that a front end takes. A list of them ends with a group that has no options. */
+/* A front end lists the tables that it takes as groups, and ends the list with a zeroed one. */
 typedef struct {
-    const char *title; /* for --help; NULL continues the group before it */
+    const char *title; /* the heading in --help; NULL continues the group before */
     const fp_option *options;
 } fp_option_group;
 
-/* Finds an option in the groups, which do not hold the samplers' own. */
+/* Finds an option by its long name, or returns NULL. The samplers' own options are in no group. */
 const fp_option *fp_find_option(const fp_option_group *groups, const char *name);
 
-/* Calls `visit` once for each option's name: those of the groups, then those of the samplers. */
+/* Calls `visit` for each option of the groups, then for those of the samplers. An option that
+ * several samplers have, such as --rate, is visited once. */
 void fp_each_option(const fp_option_group *groups, bool with_samplers,
                     void (*visit)(void *context, const fp_option *option), void *context);
+
+/* Notes that the option `name` was given the value `text`. It copies `text` and `origin`. */
+void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
+                    fp_layer layer);
+
+/* Adds each option of a table to an open JSON object, with its value or its default:
+ * "--seed":"7". A job saves these, to refuse other settings when it resumes. Options that are
+ * marked `neutral` are left out. */
+void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out);
+
+void fp_choices_free(fp_choices *choices);
 
 static inline bool fp_is_given(const fp_dataset_options *options, const char *name) {
     return fp_choices_find(&options->choices, name);
 }
 
-/* Sets the groups' options from `choices`. The samplers' own wait there for fp_choose_sampler. */
+/* Parses the groups' options from `choices` into their members. fp_choose_sampler does that for the
+ * sampler's own options. */
 bool fp_apply_options(fp_dataset_options *options, const fp_option_group *groups, fp_error *error);
 
-/* Makes the client for the prefixes of --remote, if there are any. 0 seconds is the usual time. */
+/* Makes the client for the prefixes of --remote, if there are any. A timeout of 0 is the default.
+ */
 bool fp_connect_remote(fp_dataset_options *options, double timeout_seconds, fp_error *error);
 
 void fp_dataset_options_free(fp_dataset_options *options);
-
-/* The options as the command line, a preset and a config gave them. */
-
-/* Copies `text` and `origin`. */
-void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const char *origin,
-                    fp_layer layer);
-
-/* Adds to an open JSON object what each option of a table comes to, unless it is neutral. */
-void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out);
-
-void fp_choices_free(fp_choices *choices);
-
-/* Checks that a dataset's options go together, and completes them, before any row is read. Each
- * failure is FP_FATAL. */
-
-#define FP_CATALOG_IS_ONLY_INPUT \
-    "--catalog is the only input: it does not go with paths, --from, -0 or --ext"
-
-/* Fills the plan from the config, the preset and the flags. Every flag that is in none of the
- * groups must be an option of the chosen sampler. */
-bool fp_choose_sampler(fp_dataset_options *options, const fp_option_group *groups, fp_error *error);
-
-/* For sampling and probing, once the sampler is chosen and the inputs are named. It also parses
- * --clips, and adds the fields that other options imply. */
-bool fp_check_sampling(fp_dataset_options *options, fp_error *error);
-
-/* Fills a zeroed layout with the inputs, the filter and every name that records reserve. */
-bool fp_prepare_layout(const fp_dataset_options *options, fp_layout *layout, fp_error *error);
 
 #endif

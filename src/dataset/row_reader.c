@@ -11,7 +11,7 @@ bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error) {
     return fp_parse_item(&reader->parser, item, error);
 }
 
-/* A manifest's record says its rate, so a folder in one needs no --frame-folders. */
+/* The rate for a folder of images. A manifest's record has fps, so it needs no --frame-folders. */
 static fp_ratio frame_rate_of(const fp_parser *parser) {
     enum { MILLION = 1000000 };
     const fp_facts *facts = &parser->row.facts;

@@ -7,13 +7,13 @@
 #include "table/item.h"
 #include "table/parser.h"
 
-/* Start with `parser.layout` and the opener's settings set, and the rest zeroed. */
+/* Set `parser.layout` and the opener's settings, and zero the rest. */
 typedef struct {
     fp_parser parser; /* holds the current row */
     fp_opener opener;
-    const fp_item *item; /* that the row came from */
+    const fp_item *item; /* the item that the row came from */
     bool reached_video;  /* the row's video was opened, or its version was read */
-    int64_t video_bytes; /* its size, once it is open */
+    int64_t video_bytes; /* the video's size, once it is open */
 } fp_row_reader;
 
 /* Makes the item the current row. The item must last as long as the row is in use. */
@@ -22,8 +22,8 @@ bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error);
 /* Opens the current row's video, which stays open until the next one is opened. */
 fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error);
 
-/* Call it after the work on a row has failed. A row that --where would have dropped anyway is no
- * failure, so its cause becomes FP_FILTERED. */
+/* Call it after the work on a row has failed. If --where would have dropped the row anyway, the
+ * failure does not matter, and the error's cause becomes FP_FILTERED. */
 void fp_excuse_unwanted_row(fp_row_reader *reader, fp_error *error);
 
 void fp_row_reader_free(fp_row_reader *reader);

@@ -10,25 +10,26 @@ typedef struct {
     fp_sampling *sampling;
     fp_row_reader *reader;
     fp_facts facts;
-    int64_t records; /* so far, whether or not the caller wants them */
+    int64_t records; /* made so far, also those that fp_sample_one skips */
 
-    /* For fp_sample_one. A count of 0 asks for all records. */
+    /* The arguments of fp_sample_one. A count of 0 asks for all records. */
     int64_t wanted_number, known_count;
-    bool has_wanted;
+    bool gave_wanted;
 
-    const fp_video_info *info; /* NULL for a catalog's row */
-    const fp_old_video *old;   /* NULL unless it stands in for the video */
+    const fp_video_info *info;     /* NULL for a catalog's row */
+    const fp_stored_video *stored; /* NULL unless --reuse has found the video */
 
     /* NULL where no video is open. */
     fp_video *video;
     const fp_count *count;
     fp_analysis *analysis;
 
-    const fp_ranges *clips;      /* that are sampled */
-    const fp_kept_clips *scored; /* the same with their scores, or NULL where they have none */
+    const fp_ranges *clips;      /* the clips to sample; empty for the whole video */
+    const fp_kept_clips *scored; /* those clips with their scores, or NULL without scores */
 } input;
 
-static void add_samplers_own(fp_record *record, const fp_sampler *sampler, const fp_drawn *drawn) {
+static void add_sampler_fields(fp_record *record, const fp_sampler *sampler,
+                               const fp_drawn *drawn) {
     const int64_t *values = drawn->pick->values.at;
     for (const fp_sampler_field *field = sampler->fields; field && field->name; field++) {
         size_t count = field->per_clip ? drawn->clip_count : 1;
@@ -64,7 +65,7 @@ static void add_drawn(const input *in, const fp_drawn *drawn) {
     fp_record_add(record, FP_SAMPLER, fp_text_value(fp_text_of(sampler->name)));
     if (fp_field_is_in(fields, FP_DRAW))
         fp_record_add(record, FP_DRAW, fp_int_value(drawn->draw));
-    add_samplers_own(record, sampler, drawn);
+    add_sampler_fields(record, sampler, drawn);
     fp_record_add(record, FP_INDICES, fp_list_value(FP_TYPE_INT_LIST, indices->at, indices->count));
     if (fp_field_is_in(fields, FP_TIMESTAMPS))
         fp_record_add(record, FP_TIMESTAMPS, timestamps_of(in, indices));
@@ -76,7 +77,7 @@ static void add_scores(const input *in, const fp_drawn *drawn) {
 }
 
 static double start_time_of(const input *in) {
-    return in->count ? fp_timeline_seconds(&in->count->timeline, 0) : in->old->start_time;
+    return in->count ? fp_timeline_seconds(&in->count->timeline, 0) : in->stored->start_time;
 }
 
 static fp_value optional_value(const input *in, fp_field_id field) {
@@ -98,11 +99,13 @@ static void add_optional_fields(const input *in) {
         fp_record_add(&in->sampling->record, added->at[i], optional_value(in, added->at[i]));
 }
 
+/* The fields that can differ between the records of one row. */
 static fp_field_set fields_of_each_record(void) {
     return fp_field_span(FP_CLIPS, FP_EXTRA);
 }
 
-/* Comes first, so that an unwanted video is neither decoded nor called too short. */
+/* Applies --where to the video's facts. This comes before the clips and the draws, so that an
+ * unwanted video is neither analysed nor rejected as too short. */
 static bool filter_video(const input *in, fp_error *error) {
     fp_parser *parser = &in->reader->parser;
     fp_record *record = &in->sampling->record;
@@ -120,6 +123,7 @@ static bool is_wanted(const input *in) {
     return !in->known_count || in->records == in->wanted_number;
 }
 
+/* Makes one record, and gives it to the caller unless --where drops it. */
 static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
     input *in = context;
     fp_sampling *s = in->sampling;
@@ -131,16 +135,20 @@ static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
     add_drawn(in, drawn);
     if (in->scored)
         add_scores(in, drawn);
-    fp_field_set unjudged = fields_of_each_record() & ~FP_CLIP_SCORES;
-    if (filter->count && !fp_filter_record(filter, unjudged, &parser->row, &s->record,
-                                           &parser->scratch, &s->dropped))
-        return s->dropped.cause == FP_FILTERED || fp_fatal(error, "%s", s->dropped.message);
+    /* The conditions on all other fields have been applied to the row, the video or the clip. */
+    fp_field_set unchecked = fields_of_each_record() & ~FP_CLIP_SCORES;
+    if (filter->count && !fp_filter_record(filter, unchecked, &parser->row, &s->record,
+                                           &parser->scratch, &s->dropped)) {
+        if (s->dropped.cause != FP_FILTERED)
+            return fp_fatal(error, "%s", s->dropped.message);
+        return true;
+    }
 
     bool is_given = is_wanted(in);
     in->records++;
     if (!is_given)
         return true;
-    in->has_wanted = true;
+    in->gave_wanted = true;
     fp_record_add_cells(&s->record, &parser->row.cells);
     add_optional_fields(in);
     return s->take(s->context, &s->record, error);
@@ -159,7 +167,7 @@ static void keep_clip(fp_kept_clips *kept, const fp_ranges *all, const fp_scores
     fp_ints_add(&kept->places, (int64_t)place);
 }
 
-/* Leaves the clips whose scores meet --where. Where none does, it fails with FP_FILTERED. */
+/* Keeps only the clips whose scores meet --where. If none does, it fails with FP_FILTERED. */
 static bool keep_clips(input *in, const fp_scores *scores, fp_error *error) {
     fp_parser *parser = &in->reader->parser;
     fp_kept_clips *kept = &in->sampling->kept;
@@ -182,21 +190,23 @@ static bool writes_probed_with(const fp_sampling *s) {
     return fp_field_is_in(s->settings->added.set, FP_PROBED_WITH);
 }
 
-/* Comes before a row's own scores drop any clips. Those scores are no setting, so a record that
- * lacks such clips must fail its check. */
+/* Appends where= and check=. This comes before apply_rows_scores, on purpose: the scores that a row
+ * came with are not among the settings, so a record that loses clips to them must fail its check,
+ * and never be reused. */
 static void end_probed_with(const input *in, bool lacks_clips) {
     fp_sampling *s = in->sampling;
     if (!writes_probed_with(s))
         return;
     if (lacks_clips)
-        fp_put_clip_conditions(&s->probed_with, &in->reader->parser.layout->filter);
-    fp_put_clip_check(&s->probed_with, in->clips, in->scored ? &in->scored->scores : NULL);
+        fp_probed_with_add_where(&s->probed_with, &in->reader->parser.layout->filter);
+    fp_probed_with_add_check(&s->probed_with, in->clips, in->scored ? &in->scored->scores : NULL);
 }
 
-/* For clips that the video decided. `scores` is NULL where it gave none. */
+/* Takes clips that depend on the video, and applies --where to their `scores`, which may be NULL.
+ */
 static bool take_found_clips(input *in, const fp_ranges *clips, const fp_scores *scores,
                              fp_error *error) {
-    bool lacks_clips = in->old && in->sampling->reuse.lacks_clips;
+    bool lacks_clips = in->stored && in->sampling->reuse.lacks_clips;
     in->clips = clips;
     if (scores && !keep_clips(in, scores, error))
         return false;
@@ -214,11 +224,14 @@ static bool analyse(input *in, fp_error *error) {
                             error);
 }
 
+/* Sets `in->clips`: from --reuse, or else the row's own, split into shots if that is asked for. */
 static bool find_clips(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
-    const fp_old_video *old = in->old;
-    if (old && old->has_clips)
-        return take_found_clips(in, &old->clips, old->scores.known ? &old->scores : NULL, error);
+    const fp_stored_video *stored = in->stored;
+    if (stored && stored->has_clips) {
+        const fp_scores *scores = stored->scores.known ? &stored->scores : NULL;
+        return take_found_clips(in, &stored->clips, scores, error);
+    }
 
     const fp_row *row = &in->reader->parser.row;
     int64_t frames = in->facts.of[FP_FRAMES].number;
@@ -227,15 +240,19 @@ static bool find_clips(input *in, fp_error *error) {
     in->clips = &s->given_clips;
     if (in->analysis && fp_analyses_videos(s->settings))
         return analyse(in, error);
-    return !fp_clips_need_times(row->clips) || take_found_clips(in, in->clips, NULL, error);
+    if (fp_clips_need_times(row->clips))
+        return take_found_clips(in, in->clips, NULL, error);
+    return true;
 }
 
+/* Applies --where to the scores that the row came with, as a catalog's row does. */
 static bool apply_rows_scores(input *in, fp_error *error) {
     const fp_scores *scores = &in->reader->parser.row.scores;
     return !scores->known || keep_clips(in, scores, error);
 }
 
-/* For a row that lost no record, where a record's number is also its number among the draws. */
+/* The shortcut of fp_sample_one, for a row where no draw is too short or dropped by --where. Record
+ * N is then draw N, so the other draws need not be made. */
 static bool draw_wanted_record(input *in, const fp_draw_request *request, fp_error *error) {
     in->records = in->wanted_number;
     bool ok = fp_draw_one(&in->sampling->drawer, request, in->wanted_number, error);
@@ -272,14 +289,15 @@ static bool draw_records(input *in, fp_error *error) {
     return fp_draw_all(&s->drawer, &request, error);
 }
 
-/* An input all of whose records are dropped is filtered. */
+/* All steps after the video's facts are known. If --where drops every record, it fails with
+ * FP_FILTERED. */
 static bool give_records(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
     fp_error *dropped = &s->dropped;
     dropped->cause = FP_OK;
     if (writes_probed_with(s))
-        fp_set_probe_settings(&s->probed_with, s->settings, in->reader->parser.layout->inputs,
-                              in->reader->parser.row.clips);
+        fp_probed_with_start(&s->probed_with, s->settings, in->reader->parser.layout->inputs,
+                             in->reader->parser.row.clips);
     if (!filter_video(in, error) || !find_clips(in, error))
         return false;
     if (!apply_rows_scores(in, error) || !draw_records(in, error))
@@ -298,7 +316,7 @@ static bool complete_row(input *in, fp_error *error) {
     const fp_filter *filter = &parser->layout->filter;
     if (parser->layout->inputs->sidecars.count &&
         !fp_sidecars_attach(&s->sidecars, opener, parser, error)) {
-        /* So that the input is tried again, as it is where its video was replaced. */
+        /* If the sidecar's archive was replaced, have the input tried again, as for a video's. */
         opener->is_outdated |= fp_opener_met_change(&s->sidecars.opener);
         return false;
     }
@@ -315,6 +333,7 @@ static fp_tier least_tier_of(const fp_sample_settings *settings) {
     return fp_least_tier((fp_tier)settings->least_tier, settings->strict);
 }
 
+/* What the count must hold beside the number of frames: their times, or the keyframes. */
 static fp_needs needs_of(const input *in) {
     const fp_sample_settings *settings = in->sampling->settings;
     bool writes_times = settings->timestamps || fp_field_is_in(settings->added.set, FP_START_TIME);
@@ -352,17 +371,18 @@ static bool sample_video(input *in, fp_error *error) {
     return sample_counted_video(in, count, error);
 }
 
-/* A scene list that cannot be read is reported later, since a bad video comes before it. */
-static bool search_old_catalog(input *in, fp_error *error) {
+/* A scene list that cannot be read is not reported here. sample_video reports it, once it has
+ * opened the video, so that the reject is the same as without --reuse. */
+static bool search_catalogs(input *in, fp_error *error) {
     if (!read_scene_list(in, error))
         return error->cause != FP_FATAL;
     return fp_reuse_search(&in->sampling->reuse, in->sampling->settings, in->reader, error);
 }
 
-static bool sample_old_video(input *in, fp_error *error) {
-    in->old = &in->sampling->reuse.video;
-    in->info = &in->old->info;
-    in->sampling->version = in->old->version;
+static bool sample_stored_video(input *in, fp_error *error) {
+    in->stored = &in->sampling->reuse.video;
+    in->info = &in->stored->info;
+    in->sampling->version = in->stored->version;
     fp_facts_of_video(in->info, &in->facts);
     return give_records(in, error);
 }
@@ -377,14 +397,16 @@ static bool sample_catalog_row(input *in, fp_error *error) {
 
 static bool sample_row(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
-    s->reuse.is_found = s->reuse.is_matched = s->reuse.is_unmatched = false;
+    s->reuse.result = FP_REUSE_NOT_TRIED;
     if (!complete_row(in, error))
         return false;
     if (in->reader->parser.layout->inputs->rows == FP_ROWS_HOLD_FACTS)
         return sample_catalog_row(in, error);
-    if (s->settings->reuse.count && !search_old_catalog(in, error))
+    if (s->settings->reuse.count && !search_catalogs(in, error))
         return false;
-    return s->reuse.is_found ? sample_old_video(in, error) : sample_video(in, error);
+    if (s->reuse.result == FP_REUSE_FOUND)
+        return sample_stored_video(in, error);
+    return sample_video(in, error);
 }
 
 bool fp_sample_row(fp_sampling *sampling, fp_row_reader *reader, fp_error *error) {
@@ -398,12 +420,15 @@ bool fp_sample_one(fp_sampling *sampling, fp_row_reader *reader, int64_t number,
         .sampling = sampling, .reader = reader, .wanted_number = number, .known_count = count};
     bool ok = sample_row(&in, error);
     bool records_stand = ok || error->cause == FP_TOO_SHORT;
-    if (records_stand && in.has_wanted && in.records == count)
+    if (records_stand && in.gave_wanted && in.records == count)
         return true;
-    return ok ? fp_fail(error, FP_MISMATCH, "it has changed since the epoch was set") : false;
+    if (!ok)
+        return false;
+    return fp_fail(error, FP_MISMATCH, "it has changed since the epoch was set");
 }
 
-/* An application's video has no columns, so nothing has refused a condition on a missing score. */
+/* For a table, fp_check_filter_fields refuses a condition on a score that nothing gives. An
+ * application's video belongs to no table, so that is checked here. */
 static bool check_score_conditions(const input *in, fp_error *error) {
     const fp_filter *filter = &in->reader->parser.layout->filter;
     for (size_t i = 0; i < filter->count; i++)

@@ -6,9 +6,9 @@
 #ifndef FP_DATASET_SAMPLE_H
 #define FP_DATASET_SAMPLE_H
 
+#include "dataset/options.h"
 #include "dataset/reuse/reuse.h"
 #include "dataset/row_reader.h"
-#include "dataset/settings.h"
 #include "lib/api/handle.h"
 #include "lib/sampler/draw.h"
 #include "lib/video/video.h"
@@ -16,17 +16,17 @@
 #include "table/record.h"
 #include "table/sidecars.h"
 
-/* The clips of a row that --where leaves, with their scores. */
+/* The clips of a row that --where keeps, with their scores. */
 typedef struct {
     fp_ranges ranges; /* empty for the whole video */
-    fp_ints places;   /* of each among all of the row's clips */
+    fp_ints places;   /* each one's number among all of the row's clips */
     fp_scores scores;
 } fp_kept_clips;
 
-/* Start with the first group set and the rest zeroed. It keeps its memory from row to row. */
+/* Set `settings`, `take` and `context`, and zero the rest. It keeps its memory from row to row. */
 typedef struct {
     const fp_sample_settings *settings;
-    /* Gets each record, which lasts only for the call. A failure is the row's. */
+    /* Gets each record, which lasts only for the call. If it fails, the row fails. */
     bool (*take)(void *context, const fp_record *record, fp_error *error);
     void *context;
 
@@ -35,21 +35,21 @@ typedef struct {
     fp_version_label version; /* of the row's video, where it was opened or reused */
     fp_buffer probed_with;
     fp_video video;
-    fp_analysis analysis; /* of `video`, whose neighbouring rows share its decode */
+    fp_analysis analysis; /* of `video`; kept, so that its next rows need no decode */
     fp_ranges given_clips;
     fp_kept_clips kept;
     fp_drawer drawer;
     fp_record record;
-    fp_error dropped;  /* why --where dropped the latest record that it did */
-    fp_buffer seconds; /* the doubles of a record's timestamps */
+    fp_error dropped;  /* the reason for the last record that --where dropped */
+    fp_buffer seconds; /* a record's timestamps, as doubles */
 } fp_sampling;
 
-/* Gives all records of the reader's current row. After FP_TOO_SHORT, those that were given stand;
- * after any other failure, the caller discards them. */
+/* Gives `take` all records of the reader's current row. After FP_TOO_SHORT, the records that were
+ * given are valid. After any other failure, the caller must discard them. */
 bool fp_sample_row(fp_sampling *sampling, fp_row_reader *reader, fp_error *error);
 
-/* Gives only record `number` of a row that gave `count` records before, with the same settings.
- * Where the row turns out to give another count now, it fails with FP_MISMATCH. */
+/* Gives only record `number`, from 0, of a row that gave `count` records before with the same
+ * settings. If the row turns out to give another count now, it fails with FP_MISMATCH. */
 bool fp_sample_one(fp_sampling *sampling, fp_row_reader *reader, int64_t number, int64_t count,
                    fp_error *error);
 

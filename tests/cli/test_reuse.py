@@ -173,6 +173,24 @@ def test_a_row_that_lacks_a_field_never_changes_a_result(shots):
     assert reused("probe", shots) == 0
 
 
+@pytest.mark.parametrize("flags", ["--count scan", "--count decode", "--strict"])
+def test_a_forced_count_is_not_taken_for_a_default_one(flags):
+    """Without probed_with, only slow_reason tells it from a video that has no usable index."""
+    videos = [CLIPS / "faststart.mp4", CLIPS / "plain.ts", "--add", "slow_reason"]
+    catalog(*videos)
+    assert [row["counted_by"] for row in load("old")] == ["index", "scan"]
+    assert reused("probe", *videos) == 2
+    catalog(*videos, *flags.split())
+    write_old([{key: row[key] for key in row if key != "probed_with"} for row in load("old")])
+    assert reused("probe", *videos) == 0
+
+
+def test_a_forced_count_of_images_needs_its_settings():
+    catalog(SAMPLES / "inputs/frames", "--frame-folders", 10, "--strict", "--add", "slow_reason")
+    write_old([{key: row[key] for key in row if key != "probed_with"} for row in load("old")])
+    assert "probed_with is missing" in run("probe", "a.mp4", "--reuse", "old").err
+
+
 def test_a_column_of_the_users_is_not_taken_for_a_field():
     rows = "path,bytes\na.mp4,7\n"
     catalog(stdin=rows)

@@ -1,11 +1,10 @@
-/* The job's task for `sample` and `probe`: writes each row's records in the output's format. */
+/* The `sample` and `probe` commands. probe is sample without a sampler. */
 #include <unistd.h>
 
 #include "cli/launch.h"
-#include "cli/terminal.h"
+#include "cli/reuse_notes.h"
 #include "dataset/columns.h"
-#include "dataset/options.h"
-#include "dataset/reuse/reuse.h"
+#include "dataset/prepare.h"
 #include "dataset/sample.h"
 #include "job/pool/task.h"
 #include "lib/util/path.h"
@@ -14,22 +13,18 @@
 #include "text/json.h"
 #include "text/real.h"
 
-/* Start with `sampling.settings`, and the writer's `format` and `raw_cells`, set and the rest
- * zeroed. It must not move. */
+/* The state of the task, which writes each row's records in the output's format. */
 typedef struct {
     fp_sampling sampling;
     fp_writer writer;
 
-    fp_work *work;       /* on the current row */
-    size_t output_start; /* of that row's records */
-} fp_sample_task;
+    fp_work *work;       /* the current row's */
+    size_t output_start; /* where that row's records start in `work->records` */
+} sample_task;
 
-fp_task fp_sample_task_start(fp_sample_task *task, const fp_inputs *inputs);
-
-void fp_sample_task_free(fp_sample_task *task);
-
-/* Only a later Parquet file that a list names can bring a column that the preview did not see. */
-static bool check_placed(const fp_sample_task *task, fp_error *error) {
+/* Fails if the latest record has a field that the header lacks. Only a list that names several
+ * Parquet files can cause that, since the header is made from the first. */
+static bool check_header_has_fields(const sample_task *task, fp_error *error) {
     fp_text name = task->writer.unplaced;
     if (!name.data || task->sampling.settings->fields || !task->writer.format->put_header)
         return true;
@@ -39,10 +34,10 @@ static bool check_placed(const fp_sample_task *task, fp_error *error) {
 }
 
 static bool write_record(void *context, const fp_record *record, fp_error *error) {
-    fp_sample_task *task = context;
+    sample_task *task = context;
     fp_buffer *out = task->work->records;
     fp_writer_put(&task->writer, record, out);
-    if (!check_placed(task, error))
+    if (!check_header_has_fields(task, error))
         return false;
     task->work->tally->records++;
     if (out->size - task->output_start > FP_MAX_OUTPUT_BYTES)
@@ -51,29 +46,29 @@ static bool write_record(void *context, const fp_record *record, fp_error *error
 }
 
 static bool sample_row(void *state, fp_work *work, fp_error *error) {
-    fp_sample_task *task = state;
-    const fp_reuse *reuse = &task->sampling.reuse;
+    sample_task *task = state;
     task->work = work;
     task->output_start = work->records->size;
     bool ok = fp_sample_row(&task->sampling, work->reader, error);
-    work->tally->reused += reuse->is_found;
-    work->tally->matched += reuse->is_matched;
-    work->tally->unmatched += reuse->is_unmatched;
+    fp_reuse_result reuse = task->sampling.reuse.result;
+    work->tally->reused += reuse == FP_REUSE_FOUND;
+    work->tally->matched += reuse == FP_REUSE_FOUND || reuse == FP_REUSE_STALE;
+    work->tally->unmatched += reuse == FP_REUSE_NO_ROW;
     return ok;
 }
 
 static bool load_reused_catalogs(fp_sampling *sampling, fp_preview *preview, fp_error *error) {
-    fp_buffer notes = {0};
-    bool ok =
-        fp_old_catalog_load(&sampling->reuse.catalog, sampling->settings, preview, &notes, error);
-    for (size_t at = 0; at < notes.size; at += strlen(notes.data + at) + 1)
-        fp_say("%s", notes.data + at);
-    fp_buffer_free(&notes);
-    return ok;
+    for (size_t i = 0; i < sampling->settings->reuse.count; i++) {
+        fp_catalog_summary summary;
+        if (!fp_reuse_load(&sampling->reuse, sampling->settings, i, preview, &summary, error))
+            return false;
+        fp_say_unused_rows(&summary);
+    }
+    return true;
 }
 
 static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error *error) {
-    fp_sample_task *task = state;
+    sample_task *task = state;
     const fp_sample_settings *settings = task->sampling.settings;
     fp_writer *writer = &task->writer;
     if (!fp_check_filter_fields(settings, preview, error))
@@ -82,49 +77,14 @@ static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error 
         return false;
     if (writer->format->put_header)
         writer->format->put_header(writer, header);
+    /* Records that are converted at the end wait as JSON Lines, with all of their fields. */
     if (writer->format->convert && !settings->fields)
         fp_column_list_free(&writer->columns);
-    return !settings->reuse.count || load_reused_catalogs(&task->sampling, preview, error);
+    return load_reused_catalogs(&task->sampling, preview, error);
 }
 
-fp_task fp_sample_task_start(fp_sample_task *task, const fp_inputs *inputs) {
-    const fp_sample_settings *settings = task->sampling.settings;
-    task->sampling.take = write_record;
-    task->sampling.context = task;
-    return (fp_task){
-        .state = task,
-        .opens_videos = inputs->rows != FP_ROWS_HOLD_FACTS,
-        .decodes = fp_analyses_videos(settings) || settings->least_tier == FP_BY_DECODE,
-        .descriptor = &task->sampling.reuse.catalog.descriptor,
-        .begin = begin,
-        .run = sample_row,
-    };
-}
-
-void fp_sample_task_free(fp_sample_task *task) {
-    fp_sampling_free(&task->sampling);
-    fp_writer_free(&task->writer);
-}
-
-/* The `sample` and `probe` commands. */
-
-static const fp_option field_options[] = {
-    {.name = "fields",
-     .argument = "LIST",
-     .type = FP_OPTION_STRING,
-     FP_AT(dataset.sampling.fields),
-     .help = "write only these fields, in this order"},
-    {0},
-};
-
-static const fp_option raw_cell_options[] = {
-    {.name = "raw-cells",
-     FP_AT(raw_cells),
-     .help = "do not guard cells that a spreadsheet would run"},
-    {0},
-};
-
-/* Without any other input, it takes the prefixes of --remote, or else standard input. */
+/* Sets the inputs from the operands, --from and --catalog. If nothing is named, they are the
+ * prefixes of --remote, or else a list on standard input. */
 static bool name_inputs(fp_arguments *arguments, fp_error *error) {
     fp_inputs *inputs = &arguments->dataset.inputs;
     inputs->paths = arguments->operands.at;
@@ -184,7 +144,9 @@ static bool prepare(fp_arguments *arguments, fp_error *error) {
     const fp_command *command = arguments->command;
     if (command->takes_sampler && !fp_choose_sampler(&arguments->dataset, command->groups, error))
         return false;
-    return name_inputs(arguments, error) && fp_check_sampling(&arguments->dataset, error);
+    if (!name_inputs(arguments, error))
+        return false;
+    return fp_check_sampling(&arguments->dataset, error);
 }
 
 static void describe_flag(const char *name, bool is_set, fp_buffer *out) {
@@ -201,7 +163,7 @@ static void describe_real(const char *name, double value, fp_buffer *out) {
     fp_put_char(out, '"');
 }
 
-/* Adds nothing for a job that uses none, so that one from release 1.0 can be resumed. */
+/* Appends nothing if no scene option is used, so that a job of release 1.0 can be resumed. */
 static void describe_scene_options(const fp_analysis_settings *settings, fp_buffer *out) {
     describe_flag("--detect-scenes", settings->detects_scenes, out);
     if (settings->detects_scenes) {
@@ -212,6 +174,16 @@ static void describe_scene_options(const fp_analysis_settings *settings, fp_buff
     describe_flag("--scores", settings->gives_scores, out);
 }
 
+/* Appends the settings that a resumed job must share, beyond those in the command's tables. */
+static void describe_settings(const fp_arguments *arguments, fp_buffer *out) {
+    const fp_sample_settings *settings = &arguments->dataset.sampling;
+    fp_put_format(out, ",\"input\":\"%s\",\"--format\":\"%s\"",
+                  arguments->catalog ? "a catalog" : "videos", arguments->output_format->name);
+    if (settings->plan.sampler)
+        fp_choices_describe(&arguments->dataset.choices, settings->plan.sampler->options, out);
+    describe_scene_options(&settings->analysis, out);
+}
+
 static int run(fp_arguments *arguments, fp_error *error) {
     if (!prepare(arguments, error))
         return FP_EXIT_TROUBLE;
@@ -220,22 +192,43 @@ static int run(fp_arguments *arguments, fp_error *error) {
         return FP_EXIT_TROUBLE;
     arguments->output_format = format;
 
-    const fp_sampler *sampler = arguments->dataset.sampling.plan.sampler;
+    const fp_sample_settings *settings = &arguments->dataset.sampling;
+    sample_task state = {
+        .sampling = {.settings = settings, .take = write_record, .context = &state},
+        .writer = {.format = format, .raw_cells = arguments->raw_cells},
+    };
+    fp_task task = {
+        .state = &state,
+        .opens_videos = !arguments->catalog,
+        .decodes = fp_analyses_videos(settings) || settings->least_tier == FP_BY_DECODE,
+        .descriptor = &state.sampling.reuse.videos.descriptor,
+        .begin = begin,
+        .run = sample_row,
+    };
     fp_buffer described = {0};
-    fp_put_format(&described, ",\"input\":\"%s\",\"--format\":\"%s\"",
-                  arguments->catalog ? "a catalog" : "videos", format->name);
-    if (sampler)
-        fp_choices_describe(&arguments->dataset.choices, sampler->options, &described);
-    describe_scene_options(&arguments->dataset.sampling.analysis, &described);
-
-    fp_sample_task state = {.sampling.settings = &arguments->dataset.sampling,
-                            .writer = {.format = format, .raw_cells = arguments->raw_cells}};
-    fp_task task = fp_sample_task_start(&state, &arguments->dataset.inputs);
+    describe_settings(arguments, &described);
     int status = fp_launch(arguments, &task, fp_buffer_text(&described), error);
     fp_buffer_free(&described);
-    fp_sample_task_free(&state);
+    fp_sampling_free(&state.sampling);
+    fp_writer_free(&state.writer);
     return status;
 }
+
+static const fp_option field_options[] = {
+    {.name = "fields",
+     .argument = "LIST",
+     .type = FP_OPTION_STRING,
+     FP_AT(dataset.sampling.fields),
+     .help = "write only these fields, in this order"},
+    {0},
+};
+
+static const fp_option raw_cell_options[] = {
+    {.name = "raw-cells",
+     FP_AT(raw_cells),
+     .help = "do not guard cells that a spreadsheet would run"},
+    {0},
+};
 
 /* clang-format off */
 #define INPUT_TO_OUTPUT_GROUPS \

@@ -8,15 +8,16 @@
 #include "lib/util/hash.h"
 #include "text/files.h"
 
-/* An entry's place is its offset in units, so 32 bits reach 64 GiB. No entry has place 0. */
+/* An entry's place is its offset in the file divided by UNIT, so 32 bits reach 64 GiB. The file
+ * starts with padding, so that place 0 can mean no entry. */
 enum { UNIT = 16, FIRST_SLOTS = 1024, WRITE_SIZE = 256 << 10, USUAL_ENTRY_SIZE = 512 };
 
-/* The latest entry whose key has this hash. */
+/* Points to the latest entry whose key has this hash. That entry points to the one before it. */
 struct fp_file_map_slot {
     uint32_t hash, place;
 };
 
-/* The key and the value follow it. */
+/* In the file, the key and the value follow this head. */
 typedef struct {
     uint32_t earlier_place; /* of an entry with the same hash, or 0 */
     uint32_t key_size, value_size;
@@ -40,14 +41,14 @@ static fp_file_map_slot *slot_of(const fp_file_map *map, uint32_t hash) {
 }
 
 static void resize(fp_file_map *map, size_t slot_count) {
-    fp_file_map_slot *old = map->slots;
-    size_t old_count = map->slot_count;
+    fp_file_map_slot *previous = map->slots;
+    size_t previous_count = map->slot_count;
     map->slots = fp_allocate(slot_count, sizeof *map->slots);
     map->slot_count = slot_count;
-    for (size_t i = 0; i < old_count; i++)
-        if (old[i].place)
-            *slot_of(map, old[i].hash) = old[i];
-    free(old);
+    for (size_t i = 0; i < previous_count; i++)
+        if (previous[i].place)
+            *slot_of(map, previous[i].hash) = previous[i];
+    free(previous);
 }
 
 static void pad(fp_buffer *out, size_t size) {
@@ -56,6 +57,8 @@ static void pad(fp_buffer *out, size_t size) {
 }
 
 bool fp_file_map_open(fp_file_map *map, fp_error *error) {
+    if (map->slots)
+        return true;
     int descriptor = fp_open_temporary_file();
     if (descriptor < 0)
         return fail_on_file("write", error);
@@ -92,10 +95,12 @@ bool fp_file_map_put(fp_file_map *map, fp_text key, fp_text value, fp_error *err
     fp_put_text(out, key);
     fp_put_text(out, value);
     pad(out, (UNIT - out->size % UNIT) % UNIT);
-    return out->size < WRITE_SIZE || fp_file_map_flush(map, error);
+    if (out->size < WRITE_SIZE)
+        return true;
+    return fp_file_map_flush(map, error);
 }
 
-/* Reads on until `memory` has the first `size` bytes from `offset`. */
+/* Adds to `memory` until it holds the `size` bytes that start at `offset`. */
 static bool read_up_to(const fp_file_map *map, uint64_t offset, size_t size, fp_buffer *memory) {
     while (memory->size < size) {
         size_t missing = size - memory->size;
@@ -109,6 +114,7 @@ static bool read_up_to(const fp_file_map *map, uint64_t offset, size_t size, fp_
     return true;
 }
 
+/* Most entries take one read, of the usual size. */
 static bool read_entry(const fp_file_map *map, uint32_t place, fp_buffer *memory,
                        entry_head *head) {
     uint64_t offset = (uint64_t)place * UNIT;

@@ -1,134 +1,22 @@
 #include "dataset/reuse/reuse.h"
 
-#include <inttypes.h>
+#include <stdio.h>
 
 #include "dataset/probed_with.h"
-#include "dataset/reuse/stored_video.h"
+#include "lib/util/hash.h"
 #include "lib/util/path.h"
 #include "table/list.h"
 #include "table/parse.h"
 
-typedef struct {
-    fp_reuse *reuse;
-    const fp_sample_settings *settings;
-    fp_row_reader *reader;
-    uint64_t label_hash; /* of the video as it is now; 0 where that is not known */
-    bool has_row;        /* some catalog has its path, with the same settings */
-} search;
-
-/* Where the row has a column with a field's name, the old one's may be that column too, unless it
- * was set apart by a prefix. */
-static bool has_added_fields(const search *s) {
-    const fp_old_video *video = &s->reuse->video;
-    for (fp_field_id field = FP_FIRST_OPTIONAL; field < FP_VERSION; field++) {
-        bool is_shared = s->reader->parser.row.by_field[field];
-        fp_field_set known = is_shared ? video->prefixed : video->optional;
-        if (fp_field_is_in(s->settings->added.set & ~known, field))
-            return false;
-    }
-    return true;
-}
-
-static bool has_all_that_is_needed(const search *s) {
-    bool needs_clips = fp_video_decides_clips(s->settings, s->reader->parser.row.clips);
-    return needs_clips == s->reuse->video.has_clips && has_added_fields(s);
-}
-
-static bool find_label(search *s, fp_error *error) {
-    fp_row_reader *reader = s->reader;
-    fp_version_label label;
-    reader->opener.frame_rate = reader->parser.layout->inputs->frame_rate;
-    if (!fp_opener_find_label(&reader->opener, reader->parser.row.address, &label, error))
-        return error->cause != FP_FATAL;
-    reader->reached_video = true; /* so that a mount which is lost later is noticed */
-    s->label_hash = fp_label_hash(&label);
-    return true;
-}
-
-static bool try_catalog(search *s, size_t catalog, fp_error *error) {
-    fp_reuse *reuse = s->reuse;
-    fp_text packed;
-    fp_set_old_catalog_key(&reuse->key, catalog, s->reader->parser.row.path,
-                           fp_buffer_text(&reuse->words));
-    if (!fp_file_map_get(&reuse->catalog, fp_buffer_text(&reuse->key), &reuse->entry, &packed,
-                         error))
-        return false;
-    if (!packed.data)
-        return true;
-    s->has_row = true;
-    fp_old_video_unpack(&reuse->video, packed);
-    if (!has_all_that_is_needed(s))
-        return true;
-    if (!s->label_hash && !find_label(s, error))
-        return false;
-    reuse->is_found = s->label_hash == fp_label_hash(&reuse->video.version);
-    return true;
-}
-
-static bool try_words(search *s, fp_error *error) {
-    for (size_t left = s->settings->reuse.count; left && !s->reuse->is_found; left--)
-        if (!try_catalog(s, left - 1, error))
-            return false;
-    return true;
-}
-
-bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_row_reader *reader,
-                     fp_error *error) {
-    const fp_layout *layout = reader->parser.layout;
-    search s = {.reuse = reuse,
-                .settings = settings,
-                .reader = reader,
-                .label_hash = reader->item->listed.label_hash};
-    reuse->is_found = reuse->lacks_clips = false;
-    fp_set_probe_settings(&reuse->words, settings, layout->inputs, reader->parser.row.clips);
-    if (!try_words(&s, error))
-        return false;
-
-    /* A sampler's clip_number counts the dropped clips too, and no catalog says where they were. */
-    bool may_lack_clips =
-        settings->analysis.gives_scores && layout->filter.count && !settings->plan.sampler;
-    if (!reuse->is_found && may_lack_clips) {
-        reuse->lacks_clips = true;
-        fp_put_clip_conditions(&reuse->words, &layout->filter);
-        if (!try_words(&s, error))
-            return false;
-    }
-    reuse->is_matched = s.has_row;
-    reuse->is_unmatched = !s.has_row && reuse->catalog.used_slots;
-    return true;
-}
-
-void fp_reuse_free(fp_reuse *reuse) {
-    fp_file_map_free(&reuse->catalog);
-    fp_old_video_free(&reuse->video);
-    fp_buffer_free(&reuse->words);
-    fp_buffer_free(&reuse->key);
-    fp_buffer_free(&reuse->entry);
-}
-
-typedef struct {
-    fp_file_map *map;
-    size_t place; /* among the catalogs */
-    fp_inputs inputs;
-    fp_layout layout;
-    fp_list list;
-    fp_parser parser;
-    fp_old_row row;
-    fp_buffer key, packed;
-
-    fp_buffer run_words, other_words; /* the second are the first row's that differ */
-    int64_t kept_rows, other_rows, bad_rows, first_bad_line;
-    fp_error first_fault;
-} loading;
-
-void fp_set_old_catalog_key(fp_buffer *key, size_t catalog, fp_text path, fp_text settings) {
+/* The key has the catalog's number, so that each catalog can keep a row for the same video. */
+static fp_text make_key(fp_reuse *reuse, size_t catalog, fp_text path, fp_text settings) {
     uint64_t hash = XXH3_64bits_withSeed(settings.data, settings.size, catalog);
-    fp_buffer_set(key, fp_path_key(path));
-    fp_put(key, &hash, sizeof hash);
+    fp_buffer_set(&reuse->key, fp_path_key(path));
+    fp_put(&reuse->key, &hash, sizeof hash);
+    return fp_buffer_text(&reuse->key);
 }
 
-/* It keeps where the run may read, and nothing of how the run's own rows are laid out. */
-fp_inputs fp_old_catalog_inputs(const char *name, const fp_inputs *run) {
+fp_inputs fp_catalog_inputs(const char *name, const fp_inputs *run) {
     fp_inputs inputs = *run;
     inputs.list = name;
     inputs.rows = FP_ROWS_HOLD_FACTS;
@@ -145,7 +33,21 @@ fp_inputs fp_old_catalog_inputs(const char *name, const fp_inputs *run) {
     return inputs;
 }
 
-static void start_layout(loading *l) {
+/* The loading of one catalog. */
+typedef struct {
+    fp_reuse *reuse;
+    size_t number;
+    fp_catalog_summary *summary;
+    fp_buffer run_settings;
+
+    fp_inputs inputs;
+    fp_layout layout;
+    fp_list list;
+    fp_parser parser;
+    fp_stored_row stored;
+} loader;
+
+static void start_layout(loader *l) {
     l->layout.inputs = &l->inputs;
     l->parser.layout = &l->layout;
     fp_names_start(&l->layout.names);
@@ -153,104 +55,182 @@ static void start_layout(loading *l) {
         fp_names_reserve(&l->layout.names, fp_fields[field].name, field);
 }
 
-/* Always true: the video is read instead. */
-static bool pass_over(loading *l, const fp_item *item, const fp_error *fault) {
-    if (!l->bad_rows) {
-        l->first_bad_line = item->line;
-        l->first_fault = *fault;
+/* Returns true: a bad row is no failure, since its video can be read instead. */
+static bool skip_bad_row(fp_catalog_summary *summary, const fp_item *item, const fp_error *fault) {
+    if (!summary->bad_rows) {
+        summary->first_bad_line = item->line;
+        summary->first_fault = *fault;
     }
-    l->bad_rows++;
+    summary->bad_rows++;
     return true;
 }
 
-static bool has_run_settings(loading *l) {
-    fp_text words = fp_words_of_run(l->row.settings);
-    if (fp_text_equal(words, fp_buffer_text(&l->run_words)))
-        return true;
-    if (!l->other_rows)
-        fp_buffer_set(&l->other_words, words);
-    l->other_rows++;
-    return false;
+static void count_other_row(const loader *l, fp_text its_settings) {
+    fp_catalog_summary *summary = l->summary;
+    if (!summary->other_rows) {
+        snprintf(summary->run_settings, sizeof summary->run_settings, "%.*s",
+                 FP_SHOW(fp_buffer_text(&l->run_settings)));
+        snprintf(summary->other_settings, sizeof summary->other_settings, "%.*s",
+                 FP_SHOW(its_settings));
+    }
+    summary->other_rows++;
 }
 
-static bool load_item(loading *l, const fp_item *item, fp_error *error) {
+static bool load_row(loader *l, const fp_item *item, fp_error *error) {
     const fp_row *row = &l->parser.row;
     fp_error fault;
     if (!fp_parse_item(&l->parser, item, &fault))
-        return pass_over(l, item, &fault);
+        return skip_bad_row(l->summary, item, &fault);
     if (row->by_field[FP_SAMPLER] || row->by_field[FP_INDICES])
         return fp_fatal(error, "%s is a manifest, not a catalog: make one with probe --add version",
-                        fp_list_name(&l->inputs));
-    if (!fp_old_row_version(&l->parser).size)
+                        l->summary->name);
+    if (!fp_row_has_version(&l->parser))
         return true;
-    if (!fp_old_row_read(&l->row, &l->parser, &fault))
-        return pass_over(l, item, &fault);
-    if (!has_run_settings(l))
+    if (!fp_stored_row_read(&l->stored, &l->parser, &fault))
+        return skip_bad_row(l->summary, item, &fault);
+    fp_text its_settings = fp_probed_with_run_settings(l->stored.settings);
+    if (!fp_text_equal(its_settings, fp_buffer_text(&l->run_settings))) {
+        count_other_row(l, its_settings);
         return true;
+    }
 
-    l->kept_rows++;
-    fp_set_old_catalog_key(&l->key, l->place, row->path, l->row.settings);
-    fp_old_video_pack(&l->row.video, &l->packed);
-    return fp_file_map_put(l->map, fp_buffer_text(&l->key), fp_buffer_text(&l->packed), error);
+    fp_reuse *reuse = l->reuse;
+    l->summary->usable_rows++;
+    fp_text key = make_key(reuse, l->number, row->path, l->stored.settings);
+    fp_stored_video_pack(&l->stored.video, &reuse->entry);
+    return fp_file_map_put(&reuse->videos, key, fp_buffer_text(&reuse->entry), error);
 }
 
-static bool load_rows(loading *l, fp_error *error) {
+static bool load_rows(loader *l, const fp_preview *run, fp_error *error) {
+    if (!fp_list_open(&l->list, &l->inputs, run->waiter, run->lister.parquet, error))
+        return false;
     if (!fp_layout_take(&l->layout, &l->list, error))
         return false;
     for (fp_item item; fp_list_next(&l->list, &item);)
-        if (!load_item(l, &item, error))
+        if (!load_row(l, &item, error))
             return false;
-    return fp_list_finish(&l->list, error);
+    if (!fp_list_finish(&l->list, error))
+        return false;
+    l->summary->is_binary = l->summary->bad_rows && l->list.format->is_binary;
+    return fp_file_map_flush(&l->reuse->videos, error);
 }
 
-static void tell_of_unused_rows(const loading *l, fp_buffer *notes) {
-    const char *name = fp_list_name(&l->inputs);
-    if (l->bad_rows)
-        fp_put_format(notes,
-                      "--reuse: %s: %" PRId64 " %s passed over; the first, at %s %" PRId64 ": %s%c",
-                      name, l->bad_rows, l->bad_rows == 1 ? "row is" : "rows are",
-                      l->list.format->is_binary ? "row" : "line", l->first_bad_line,
-                      l->first_fault.message, '\0');
-    if (l->kept_rows)
-        return;
-    if (l->other_rows)
-        fp_put_format(notes,
-                      "--reuse: %s: no row has this run's settings, '%.*s', so none is reused; the "
-                      "first has '%.*s'%c",
-                      name, FP_SHOW(fp_buffer_text(&l->run_words)),
-                      FP_SHOW(fp_buffer_text(&l->other_words)), '\0');
-    else if (!l->bad_rows)
-        fp_put_format(notes,
-                      "--reuse: %s: no row has a version, so none is reused; this run adds them%c",
-                      name, '\0');
-}
-
-static bool load_catalog(fp_file_map *map, const fp_sample_settings *settings, size_t place,
-                         const fp_preview *run, fp_buffer *notes, fp_error *error) {
-    const char *name = settings->reuse.at[place];
-    loading l = {
-        .map = map, .place = place, .inputs = fp_old_catalog_inputs(name, run->layout->inputs)};
+bool fp_reuse_load(fp_reuse *reuse, const fp_sample_settings *settings, size_t number,
+                   const fp_preview *run, fp_catalog_summary *summary, fp_error *error) {
+    if (!fp_file_map_open(&reuse->videos, error))
+        return fp_fail_in(error, "--reuse");
+    const fp_inputs *run_inputs = run->layout->inputs;
+    loader l = {.reuse = reuse,
+                .number = number,
+                .summary = summary,
+                .inputs = fp_catalog_inputs(settings->reuse.at[number], run_inputs)};
+    *summary = (fp_catalog_summary){.name = fp_list_name(&l.inputs)};
     start_layout(&l);
-    fp_set_probe_settings(&l.run_words, settings, run->layout->inputs, &l.inputs.clips);
-    bool ok = fp_list_open(&l.list, &l.inputs, run->waiter, run->lister.parquet, error) &&
-              load_rows(&l, error);
-    if (ok)
-        tell_of_unused_rows(&l, notes);
+    fp_probed_with_start(&l.run_settings, settings, run_inputs, &(fp_clip_bounds){0});
+
+    bool ok = load_rows(&l, run, error);
     fp_list_close(&l.list);
     fp_layout_free(&l.layout);
     fp_parser_free(&l.parser);
-    fp_old_row_free(&l.row);
-    fp_buffer_free(&l.run_words);
-    fp_buffer_free(&l.other_words);
-    fp_buffer_free(&l.key);
-    fp_buffer_free(&l.packed);
-    return ok;
+    fp_stored_row_free(&l.stored);
+    fp_buffer_free(&l.run_settings);
+    return ok || fp_fail_in(error, "--reuse");
 }
 
-bool fp_old_catalog_load(fp_file_map *map, const fp_sample_settings *settings,
-                         const fp_preview *run, fp_buffer *notes, fp_error *error) {
-    bool ok = fp_file_map_open(map, error);
-    for (size_t place = 0; ok && place < settings->reuse.count; place++)
-        ok = load_catalog(map, settings, place, run, notes, error);
-    return (ok && fp_file_map_flush(map, error)) || fp_fail_in(error, "--reuse");
+/* The search for one input. */
+typedef struct {
+    fp_reuse *reuse;
+    const fp_sample_settings *settings;
+    fp_row_reader *reader;
+    uint64_t version_hash; /* of the video as it is now; 0 while that is not known */
+} search;
+
+/* Whether the stored video has every field of --add. Suppose that the input has a column "bytes" of
+ * its own. The catalog's "bytes" may then be that column too, and is known to be the field only if
+ * the catalog also has "input_bytes". */
+static bool has_added_fields(const search *s) {
+    const fp_stored_video *video = &s->reuse->video;
+    for (fp_field_id field = FP_FIRST_OPTIONAL; field < FP_VERSION; field++) {
+        bool input_has_name = s->reader->parser.row.by_field[field];
+        fp_field_set known = input_has_name ? video->prefixed : video->optional;
+        if (fp_field_is_in(s->settings->added.set & ~known, field))
+            return false;
+    }
+    return true;
+}
+
+static bool has_needed_fields(const search *s) {
+    bool needs_clips = fp_video_decides_clips(s->settings, s->reader->parser.row.clips);
+    return needs_clips == s->reuse->video.has_clips && has_added_fields(s);
+}
+
+/* Asks the storage for the video's version, without reading the video. */
+static bool find_current_version(search *s, fp_error *error) {
+    fp_row_reader *reader = s->reader;
+    fp_version_label label;
+    reader->opener.frame_rate = reader->parser.layout->inputs->frame_rate;
+    if (!fp_opener_find_label(&reader->opener, reader->parser.row.address, &label, error))
+        return error->cause != FP_FATAL;
+    reader->reached_video = true; /* so that a mount which is lost later is noticed */
+    s->version_hash = fp_label_hash(&label);
+    return true;
+}
+
+static bool search_catalog(search *s, size_t number, fp_error *error) {
+    fp_reuse *reuse = s->reuse;
+    fp_text path = s->reader->parser.row.path, packed;
+    fp_text key = make_key(reuse, number, path, fp_buffer_text(&reuse->settings));
+    if (!fp_file_map_get(&reuse->videos, key, &reuse->entry, &packed, error))
+        return false;
+    if (!packed.data)
+        return true;
+
+    reuse->result = FP_REUSE_STALE;
+    fp_stored_video_unpack(&reuse->video, packed);
+    if (!has_needed_fields(s))
+        return true;
+    if (!s->version_hash && !find_current_version(s, error))
+        return false;
+    if (s->version_hash == fp_label_hash(&reuse->video.version))
+        reuse->result = FP_REUSE_FOUND;
+    return true;
+}
+
+static bool search_catalogs(search *s, fp_error *error) {
+    for (size_t left = s->settings->reuse.count; left && s->reuse->result != FP_REUSE_FOUND; left--)
+        if (!search_catalog(s, left - 1, error))
+            return false;
+    return true;
+}
+
+bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_row_reader *reader,
+                     fp_error *error) {
+    const fp_layout *layout = reader->parser.layout;
+    search s = {.reuse = reuse,
+                .settings = settings,
+                .reader = reader,
+                .version_hash = reader->item->listed.label_hash};
+    reuse->result = reuse->videos.used_slots ? FP_REUSE_NO_ROW : FP_REUSE_NOT_TRIED;
+    reuse->lacks_clips = false;
+    fp_probed_with_start(&reuse->settings, settings, layout->inputs, reader->parser.row.clips);
+    if (!search_catalogs(&s, error))
+        return false;
+
+    /* A row that has lost clips to the same --where is as good, but only for probe. A sampler's
+     * clip_number counts the dropped clips too, and no catalog says where they were. */
+    bool may_lack_clips =
+        settings->analysis.gives_scores && layout->filter.count && !settings->plan.sampler;
+    if (reuse->result == FP_REUSE_FOUND || !may_lack_clips)
+        return true;
+    reuse->lacks_clips = true;
+    fp_probed_with_add_where(&reuse->settings, &layout->filter);
+    return search_catalogs(&s, error);
+}
+
+void fp_reuse_free(fp_reuse *reuse) {
+    fp_file_map_free(&reuse->videos);
+    fp_stored_video_free(&reuse->video);
+    fp_buffer_free(&reuse->settings);
+    fp_buffer_free(&reuse->key);
+    fp_buffer_free(&reuse->entry);
 }

@@ -8,7 +8,211 @@
 #include "table/cell.h"
 #include "table/rounding.h"
 
-/* Numbers take a byte for every seven bits. The eighth says that more follow. */
+/* Part of each slow_reason that blames --count or --strict, and of no other. Catalogs store it, so
+ * it must never change. */
+#define FP_ASKED_FOR "was asked for"
+
+/* Empty where the row lacks the field, or has a null there. */
+static fp_text text_of(fp_parser *parser, fp_field_id field) {
+    const fp_cell *cell = parser->row.by_field[field];
+    fp_text text = cell ? fp_text_trim(fp_cell_text(cell, &parser->memory)) : fp_text_of("");
+    return fp_is_gap(text) ? fp_text_of("") : text;
+}
+
+static bool fail_on_field(fp_field_id field, const char *fault, fp_error *error) {
+    return fp_fail(error, FP_BAD_ROW, "%s %s", fp_fields[field].name.data, fault);
+}
+
+static bool check_present(fp_field_set needed, fp_field_set known, fp_error *error) {
+    for (fp_field_id field = FP_PATH; field < FP_NO_FIELD; field++)
+        if (fp_field_is_in(needed & ~known, field))
+            return fail_on_field(field, "is missing or wrong", error);
+    return true;
+}
+
+bool fp_row_has_version(fp_parser *parser) {
+    return text_of(parser, FP_VERSION).size;
+}
+
+static bool read_version(fp_parser *parser, fp_version_label *label, fp_error *error) {
+    fp_text version = text_of(parser, FP_VERSION);
+    if (version.size >= sizeof label->text)
+        return fail_on_field(FP_VERSION, "is too long", error);
+    memcpy(label->text, version.data, version.size);
+    label->text[version.size] = '\0';
+    return true;
+}
+
+static bool read_warnings(fp_text names, unsigned *warnings) {
+    *warnings = 0;
+    if (fp_is_gap(names))
+        return true;
+    for (fp_text name; fp_text_split(&names, ',', &name);) {
+        unsigned bit = 1;
+        while (fp_warning_name(bit) && !fp_text_is(fp_text_trim(name), fp_warning_name(bit)))
+            bit <<= 1;
+        if (!fp_warning_name(bit))
+            return false;
+        *warnings |= bit;
+    }
+    return true;
+}
+
+/* FFmpeg's names have no capitals and no spaces. */
+static bool is_codec_name(fp_text name) {
+    for (size_t i = 0; i < name.size; i++)
+        if (name.data[i] <= ' ' || name.data[i] != fp_lower_case(name.data[i]))
+            return false;
+    return !fp_is_gap(name);
+}
+
+/* A spreadsheet may have rounded fps or duration. probe writes duration as frames / fps, with six
+ * decimals, so the three must agree that closely. */
+static bool check_rate(const fp_video_info *info, fp_error *error) {
+    const double half_of_last_decimal = 0.501e-6;
+    if (fp_rate_looks_rounded(info->fps))
+        return fail_on_field(FP_FPS, "seems to have been rounded", error);
+    if (fabs((double)info->frames / info->fps - info->duration) > half_of_last_decimal)
+        return fp_fail(error, FP_BAD_ROW, "frames, fps and duration disagree: was one rounded?");
+    return true;
+}
+
+static bool read_facts(fp_stored_row *stored, const fp_facts *facts, fp_error *error) {
+    if (!check_present(FP_ALL_FACTS, facts->known, error))
+        return false;
+    const fp_value *of = facts->of;
+    int tier = fp_text_find_word(FP_TIER_NAMES, '|', fp_text_trim(of[FP_COUNTED_BY].text));
+    if (tier < 0)
+        return fail_on_field(FP_COUNTED_BY, "is not index, scan or decode", error);
+    fp_buffer_set(&stored->codec, fp_text_trim(of[FP_CODEC].text));
+    if (!is_codec_name(fp_buffer_text(&stored->codec)))
+        return fail_on_field(FP_CODEC, "is not FFmpeg's name of one", error);
+    fp_video_info *info = &stored->video.info;
+    *info = (fp_video_info){.frames = of[FP_FRAMES].number,
+                            .fps = of[FP_FPS].real,
+                            .duration = of[FP_DURATION].real,
+                            .width = (int)of[FP_WIDTH].number,
+                            .height = (int)of[FP_HEIGHT].number,
+                            .rotation = (int)of[FP_ROTATION].number,
+                            .stream = (int)of[FP_STREAM].number,
+                            .codec = fp_buffer_string(&stored->codec),
+                            .counted_by = (fp_tier)tier};
+    if (!read_warnings(of[FP_WARNINGS].text, &info->warnings))
+        return fail_on_field(FP_WARNINGS, "holds an unknown one", error);
+    return check_rate(info, error);
+}
+
+/* Whether the row has a column such as input_bytes: a user's, renamed to make way for the field. */
+static bool has_prefixed_column(const fp_row *row, fp_field_id field) {
+    for (const fp_cell *cell = row->cells.at; cell < row->cells.at + row->cells.count; cell++) {
+        if (!fp_text_starts(cell->name, FP_INPUT_PREFIX))
+            continue;
+        fp_text name = fp_text_after(cell->name, strlen(FP_INPUT_PREFIX));
+        if (fp_text_alike(name, fp_fields[field].name))
+            return true;
+    }
+    return false;
+}
+
+static void note_optional(fp_stored_video *video, const fp_row *row, fp_field_id field) {
+    video->optional |= fp_field_bit(field);
+    if (has_prefixed_column(row, field))
+        video->prefixed |= fp_field_bit(field);
+}
+
+static bool read_number(const fp_row *row, fp_field_id field, double *number) {
+    const fp_cell *cell = row->by_field[field];
+    return cell && fp_cell_number(cell, fp_fields[field].type == FP_TYPE_INT, number);
+}
+
+/* A value that makes no sense may be a user's column of the same name. The field then counts as
+ * unknown, and the row stays usable. */
+static void read_optional_fields(fp_stored_row *stored, fp_parser *parser) {
+    const double most_seconds = 1e9; /* beyond this, a time is not packed exactly */
+    const fp_row *row = &parser->row;
+    fp_stored_video *video = &stored->video;
+    video->optional = video->prefixed = 0;
+    video->start_time = 0;
+
+    fp_buffer_set(&stored->slow_reason, text_of(parser, FP_SLOW_REASON));
+    video->info.slow_reason = fp_buffer_string(&stored->slow_reason);
+    bool is_slow = video->info.counted_by != FP_BY_INDEX;
+    if (row->by_field[FP_SLOW_REASON] && is_slow == (stored->slow_reason.size > 0))
+        note_optional(video, row, FP_SLOW_REASON);
+
+    double number;
+    if (read_number(row, FP_BYTES, &number) && number > 0) {
+        video->info.bytes = (int64_t)number;
+        note_optional(video, row, FP_BYTES);
+    }
+    if (read_number(row, FP_START_TIME, &number) && fabs(number) < most_seconds) {
+        video->start_time = number;
+        note_optional(video, row, FP_START_TIME);
+    }
+}
+
+/* A row without a probed_with column is either from a run with default settings, or has lost that
+ * column since. If its index counted the video, the facts are the same either way. A scan or a
+ * decode, though, may have been forced, and a default run would then write another counted_by.
+ *
+ * Clips that were timecodes may have forced it, and so may --count or --strict. Only slow_reason
+ * shows the latter: every other field is the same as for a video that cannot be counted faster. */
+static bool check_default_count(const fp_stored_row *stored, const fp_row *row, fp_error *error) {
+    if (row->by_field[FP_PROBED_WITH] || stored->video.info.counted_by == FP_BY_INDEX)
+        return true;
+    bool may_be_forced = row->clips->count || strstr(stored->video.info.slow_reason, FP_ASKED_FOR);
+    if (!may_be_forced)
+        return true;
+    return fail_on_field(FP_PROBED_WITH, "is missing, and counted_by may depend on it", error);
+}
+
+/* Reads the clips and scores, and compares their checksum with the one in probed_with. */
+static bool read_clips(fp_stored_row *stored, const fp_row *row, fp_text probed_with,
+                       fp_error *error) {
+    fp_stored_video *video = &stored->video;
+    if (!fp_clips_resolve(row->clips, video->info.frames, NULL, &video->clips, error))
+        return false;
+    if (fp_probed_with_scores(probed_with)) {
+        if (!check_present(FP_SCORED_FIELDS, row->scores.known, error))
+            return false;
+        fp_scores_start_copy(&video->scores, &row->scores);
+        for (size_t clip = 0; clip < row->scores.count; clip++)
+            fp_scores_copy_clip(&video->scores, &row->scores, clip);
+    }
+    fp_buffer_set(&stored->expected_probed_with, stored->settings);
+    fp_probed_with_add_check(&stored->expected_probed_with, &video->clips,
+                             video->scores.known ? &video->scores : NULL);
+    if (!fp_text_equal(fp_buffer_text(&stored->expected_probed_with), probed_with))
+        return fp_fail(error, FP_BAD_ROW, "its clips or scores are not those that probe found");
+    return true;
+}
+
+bool fp_stored_row_read(fp_stored_row *stored, fp_parser *parser, fp_error *error) {
+    const fp_row *row = &parser->row;
+    if (!read_version(parser, &stored->video.version, error))
+        return false;
+    if (!read_facts(stored, &row->facts, error))
+        return false;
+    read_optional_fields(stored, parser);
+    if (!check_default_count(stored, row, error))
+        return false;
+
+    fp_text probed_with = text_of(parser, FP_PROBED_WITH);
+    stored->settings = fp_probed_with_settings(probed_with);
+    stored->video.has_clips = stored->settings.size < probed_with.size;
+    stored->video.clips.count = 0;
+    stored->video.scores.known = 0;
+    return !stored->video.has_clips || read_clips(stored, row, probed_with, error);
+}
+
+void fp_stored_row_free(fp_stored_row *stored) {
+    fp_stored_video_free(&stored->video);
+    fp_buffer_free(&stored->codec);
+    fp_buffer_free(&stored->slow_reason);
+    fp_buffer_free(&stored->expected_probed_with);
+}
+
+/* Numbers are packed as varints: seven bits a byte, with the top bit set where more follow. */
 enum { BITS_A_BYTE = 7, MORE_FOLLOWS = 1 << BITS_A_BYTE };
 
 static void put_number(fp_buffer *out, int64_t number) {
@@ -29,6 +233,7 @@ static int64_t take_number(const char **at) {
     }
 }
 
+/* Records have six decimals, so nothing is lost. */
 static void put_millionths(fp_buffer *out, double value) {
     put_number(out, llrint(value * 1e6));
 }
@@ -117,7 +322,7 @@ static void take_scores(const char **at, fp_scores *scores) {
         scores->content_box[i] = take_number(at);
 }
 
-void fp_old_video_pack(const fp_old_video *video, fp_buffer *out) {
+void fp_stored_video_pack(const fp_stored_video *video, fp_buffer *out) {
     out->size = 0;
     put_string(out, video->version.text);
     put_info(out, &video->info);
@@ -129,7 +334,7 @@ void fp_old_video_pack(const fp_old_video *video, fp_buffer *out) {
     put_scores(out, &video->scores);
 }
 
-void fp_old_video_unpack(fp_old_video *video, fp_text packed) {
+void fp_stored_video_unpack(fp_stored_video *video, fp_text packed) {
     const char *at = packed.data;
     const char *version = take_string(&at);
     memcpy(video->version.text, version, strlen(version) + 1);
@@ -142,193 +347,7 @@ void fp_old_video_unpack(fp_old_video *video, fp_text packed) {
     take_scores(&at, &video->scores);
 }
 
-void fp_old_video_free(fp_old_video *video) {
+void fp_stored_video_free(fp_stored_video *video) {
     free(video->clips.at);
     fp_scores_free(&video->scores);
-}
-
-static fp_text text_of(fp_parser *parser, fp_field_id field) {
-    const fp_cell *cell = parser->row.by_field[field];
-    fp_text text = cell ? fp_text_trim(fp_cell_text(cell, &parser->memory)) : fp_text_of("");
-    return fp_is_gap(text) ? fp_text_of("") : text;
-}
-
-static bool fail_on_field(fp_field_id field, const char *fault, fp_error *error) {
-    return fp_fail(error, FP_BAD_ROW, "%s %s", fp_fields[field].name.data, fault);
-}
-
-static bool check_present(fp_field_set needed, fp_field_set known, fp_error *error) {
-    for (fp_field_id field = FP_PATH; field < FP_NO_FIELD; field++)
-        if (fp_field_is_in(needed & ~known, field))
-            return fail_on_field(field, "is missing or wrong", error);
-    return true;
-}
-
-fp_text fp_old_row_version(fp_parser *parser) {
-    return text_of(parser, FP_VERSION);
-}
-
-static bool read_version(fp_parser *parser, fp_version_label *label, fp_error *error) {
-    fp_text version = fp_old_row_version(parser);
-    if (version.size >= sizeof label->text)
-        return fail_on_field(FP_VERSION, "is too long", error);
-    memcpy(label->text, version.data, version.size);
-    label->text[version.size] = '\0';
-    return true;
-}
-
-static bool read_warnings(fp_text names, unsigned *warnings) {
-    *warnings = 0;
-    if (fp_is_gap(names))
-        return true;
-    for (fp_text name; fp_text_split(&names, ',', &name);) {
-        unsigned bit = 1;
-        while (fp_warning_name(bit) && !fp_text_is(fp_text_trim(name), fp_warning_name(bit)))
-            bit <<= 1;
-        if (!fp_warning_name(bit))
-            return false;
-        *warnings |= bit;
-    }
-    return true;
-}
-
-/* FFmpeg's names have no capitals and no spaces. */
-static bool is_codec_name(fp_text name) {
-    for (size_t i = 0; i < name.size; i++)
-        if (name.data[i] <= ' ' || name.data[i] != fp_lower_case(name.data[i]))
-            return false;
-    return !fp_is_gap(name);
-}
-
-/* A record's duration is its frames over its rate, so either shows that the other was changed. */
-static bool check_rate(const fp_video_info *info, fp_error *error) {
-    const double half_of_last_decimal = 0.501e-6;
-    if (fp_rate_looks_rounded(info->fps))
-        return fail_on_field(FP_FPS, "seems to have been rounded", error);
-    if (fabs((double)info->frames / info->fps - info->duration) > half_of_last_decimal)
-        return fp_fail(error, FP_BAD_ROW, "frames, fps and duration disagree: was one rounded?");
-    return true;
-}
-
-static bool read_facts(fp_old_row *old, const fp_facts *facts, fp_error *error) {
-    if (!check_present(FP_ALL_FACTS, facts->known, error))
-        return false;
-    const fp_value *of = facts->of;
-    int tier = fp_text_find_word(FP_TIER_NAMES, '|', fp_text_trim(of[FP_COUNTED_BY].text));
-    if (tier < 0)
-        return fail_on_field(FP_COUNTED_BY, "is not index, scan or decode", error);
-    fp_buffer_set(&old->codec, fp_text_trim(of[FP_CODEC].text));
-    if (!is_codec_name(fp_buffer_text(&old->codec)))
-        return fail_on_field(FP_CODEC, "is not FFmpeg's name of one", error);
-    fp_video_info *info = &old->video.info;
-    *info = (fp_video_info){.frames = of[FP_FRAMES].number,
-                            .fps = of[FP_FPS].real,
-                            .duration = of[FP_DURATION].real,
-                            .width = (int)of[FP_WIDTH].number,
-                            .height = (int)of[FP_HEIGHT].number,
-                            .rotation = (int)of[FP_ROTATION].number,
-                            .stream = (int)of[FP_STREAM].number,
-                            .codec = fp_buffer_string(&old->codec),
-                            .counted_by = (fp_tier)tier};
-    if (!read_warnings(of[FP_WARNINGS].text, &info->warnings))
-        return fail_on_field(FP_WARNINGS, "holds an unknown one", error);
-    return check_rate(info, error);
-}
-
-static bool has_prefixed_column(const fp_row *row, fp_field_id field) {
-    for (const fp_cell *cell = row->cells.at; cell < row->cells.at + row->cells.count; cell++) {
-        if (!fp_text_starts(cell->name, FP_INPUT_PREFIX))
-            continue;
-        fp_text name = fp_text_after(cell->name, strlen(FP_INPUT_PREFIX));
-        if (fp_text_alike(name, fp_fields[field].name))
-            return true;
-    }
-    return false;
-}
-
-static void note_optional(fp_old_video *video, const fp_row *row, fp_field_id field) {
-    video->optional |= fp_field_bit(field);
-    if (has_prefixed_column(row, field))
-        video->prefixed |= fp_field_bit(field);
-}
-
-static bool read_number(const fp_row *row, fp_field_id field, double *number) {
-    const fp_cell *cell = row->by_field[field];
-    return cell && fp_cell_number(cell, fp_fields[field].type == FP_TYPE_INT, number);
-}
-
-/* One that makes no sense may be a column of the user's, so it only counts as unknown. */
-static void read_optional_fields(fp_old_row *old, fp_parser *parser) {
-    const double most_seconds = 1e9; /* beyond which a record has more than six decimals */
-    const fp_row *row = &parser->row;
-    fp_old_video *video = &old->video;
-    video->optional = video->prefixed = 0;
-    video->start_time = 0;
-
-    fp_buffer_set(&old->slow_reason, text_of(parser, FP_SLOW_REASON));
-    video->info.slow_reason = fp_buffer_string(&old->slow_reason);
-    bool is_slow = video->info.counted_by != FP_BY_INDEX;
-    if (row->by_field[FP_SLOW_REASON] && is_slow == (old->slow_reason.size > 0))
-        note_optional(video, row, FP_SLOW_REASON);
-
-    double number;
-    if (read_number(row, FP_BYTES, &number) && number > 0) {
-        video->info.bytes = (int64_t)number;
-        note_optional(video, row, FP_BYTES);
-    }
-    if (read_number(row, FP_START_TIME, &number) && fabs(number) < most_seconds) {
-        video->start_time = number;
-        note_optional(video, row, FP_START_TIME);
-    }
-}
-
-/* Without probed_with, the row may have had default settings, or have lost that field. An index
- * gives the same facts either way. A slower count may have been asked for, or have been made for
- * clips in timecodes. */
-static bool check_default_count(const fp_old_row *old, const fp_row *row, fp_error *error) {
-    if (row->by_field[FP_PROBED_WITH] || old->video.info.counted_by == FP_BY_INDEX)
-        return true;
-    if (!row->clips->count && !strstr(old->video.info.slow_reason, "was asked for"))
-        return true;
-    return fail_on_field(FP_PROBED_WITH, "is missing, and counted_by may depend on it", error);
-}
-
-static bool read_clips(fp_old_row *old, const fp_row *row, fp_text words, fp_error *error) {
-    fp_old_video *video = &old->video;
-    if (!fp_clips_resolve(row->clips, video->info.frames, NULL, &video->clips, error))
-        return false;
-    if (fp_has_word(words, FP_SCORES_WORD)) {
-        if (!check_present(FP_SCORED_FIELDS, row->scores.known, error))
-            return false;
-        fp_scores_start_copy(&video->scores, &row->scores);
-        for (size_t clip = 0; clip < row->scores.count; clip++)
-            fp_scores_copy_clip(&video->scores, &row->scores, clip);
-    }
-    fp_buffer_set(&old->words, old->settings);
-    fp_put_clip_check(&old->words, &video->clips, video->scores.known ? &video->scores : NULL);
-    if (!fp_text_equal(fp_buffer_text(&old->words), words))
-        return fp_fail(error, FP_BAD_ROW, "its clips or scores are not those that probe found");
-    return true;
-}
-
-bool fp_old_row_read(fp_old_row *old, fp_parser *parser, fp_error *error) {
-    const fp_row *row = &parser->row;
-    if (!read_version(parser, &old->video.version, error) || !read_facts(old, &row->facts, error))
-        return false;
-    read_optional_fields(old, parser);
-    if (!check_default_count(old, row, error))
-        return false;
-
-    fp_text words = text_of(parser, FP_PROBED_WITH);
-    old->settings = fp_words_before_check(words);
-    old->video.has_clips = old->settings.size < words.size;
-    old->video.clips.count = old->video.scores.known = 0;
-    return !old->video.has_clips || read_clips(old, row, words, error);
-}
-
-void fp_old_row_free(fp_old_row *old) {
-    fp_old_video_free(&old->video);
-    fp_buffer_free(&old->codec);
-    fp_buffer_free(&old->slow_reason);
-    fp_buffer_free(&old->words);
 }

@@ -1,4 +1,5 @@
-/* What an old catalog says of a video, and the few bytes in which that is kept. */
+/* What a catalog's row says of a video: read from the row and checked, then packed into a few bytes
+ * until a worker needs it. */
 #ifndef FP_DATASET_REUSE_STORED_VIDEO_H
 #define FP_DATASET_REUSE_STORED_VIDEO_H
 
@@ -10,39 +11,38 @@
 /* Start with a zeroed one. It keeps its memory from video to video. */
 typedef struct {
     fp_version_label version;
-    fp_video_info info; /* its strings belong to whatever it was read from */
+    fp_video_info info; /* its strings point into the fp_stored_row, or into the packed bytes */
     double start_time;
-    fp_field_set optional; /* those of slow_reason, bytes and start_time that are known */
-    fp_field_set prefixed; /* those of them whose name a column of the user's had too */
-    bool has_clips;        /* the video decided the next two, and they passed their check */
+    fp_field_set optional; /* which of slow_reason, bytes and start_time the row has */
+    fp_field_set prefixed; /* which of those stand beside a user's column, such as input_bytes */
+    bool has_clips;        /* the next two came from the video, and match their checksum */
     fp_ranges clips;
-    fp_scores scores; /* all or none */
-} fp_old_video;
-
-/* Replaces the contents of `out`. */
-void fp_old_video_pack(const fp_old_video *video, fp_buffer *out);
-
-/* From what that wrote. */
-void fp_old_video_unpack(fp_old_video *video, fp_text packed);
-
-void fp_old_video_free(fp_old_video *video);
-
-/* Whether a row of an old catalog is still as probe wrote it, and what it says. */
+    fp_scores scores; /* all scores, or none */
+} fp_stored_video;
 
 /* Start with a zeroed one. It keeps its memory from row to row. */
 typedef struct {
-    fp_old_video video;
-    fp_text settings; /* the words of probed_with, but for the check */
-    fp_buffer codec, slow_reason, words;
-} fp_old_row;
+    fp_stored_video video;
+    fp_text settings; /* the row's probed_with, without its check= */
+    fp_buffer codec, slow_reason, expected_probed_with;
+} fp_stored_row;
 
-/* Empty where the row has none. It lives in the parser. */
-fp_text fp_old_row_version(fp_parser *parser);
+/* This and the next take the parser's current row. The parser's layout must reserve the names of
+ * all optional fields. */
+bool fp_row_has_version(fp_parser *parser);
 
-/* For a catalog's row with a version, just parsed with the names of the optional fields reserved.
- * The result lasts as long as the parser's row. */
-bool fp_old_row_read(fp_old_row *old, fp_parser *parser, fp_error *error);
+/* Reads a row that has a version. Fails with FP_BAD_ROW if the row lacks a fact, or shows that it
+ * was edited since probe wrote it. The result lasts as long as the parser's row. */
+bool fp_stored_row_read(fp_stored_row *stored, fp_parser *parser, fp_error *error);
 
-void fp_old_row_free(fp_old_row *old);
+void fp_stored_row_free(fp_stored_row *stored);
+
+/* Replaces the contents of `out`. The bytes never leave this run, so their layout may change. */
+void fp_stored_video_pack(const fp_stored_video *video, fp_buffer *out);
+
+/* `packed` must come from fp_stored_video_pack: it is not checked. */
+void fp_stored_video_unpack(fp_stored_video *video, fp_text packed);
+
+void fp_stored_video_free(fp_stored_video *video);
 
 #endif
