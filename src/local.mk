@@ -40,7 +40,7 @@ registered.h: $(srcdir)/src/registry.mk $(formats)
 	    list ARCHIVE $(archives); \
 	    list FORMAT $$(cd $(srcdir) && \
 	        sed -n 's/^const fp_format fp_\(.*\)_format =.*/\1/p' $(formats)); } >$@
-src/lib/sampler/registry.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
+src/lib/sampler/sampler.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
 src/lib/io/paths.$(OBJEXT) src/table/format.$(OBJEXT): registered.h
 
 noinst_PROGRAMS = print-completion

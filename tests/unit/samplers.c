@@ -1,7 +1,7 @@
 /* Seeded properties of every sampler in the registry, under random settings. */
 #include <stdlib.h>
 
-#include "dataset/choices.h"
+#include "dataset/options.h"
 #include "lib/sampler/choices.h"
 #include "lib/sampler/sampler.h"
 #include "suites.h"

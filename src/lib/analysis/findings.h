@@ -3,26 +3,8 @@
 #define FP_ANALYSIS_FINDINGS_H
 
 #include "framepick.h"
+#include "lib/analysis/cuts.h"
 #include "lib/util/array.h"
-
-typedef struct {
-    int64_t frame;  /* the new shot's first */
-    fp_range blend; /* the frames of a fade or dissolve; for a hard cut, none, at `frame` */
-    float strength; /* of two cuts that are too near each other, the stronger one stays */
-} fp_cut;
-
-typedef struct {
-    fp_cut *at;
-    size_t count, capacity;
-} fp_cuts;
-
-/* False where memory has run out. */
-static inline bool fp_cuts_add(fp_cuts *cuts, fp_cut cut) {
-    if (!FP_TRY_RESERVE(cuts, 1))
-        return false;
-    cuts->at[cuts->count++] = cut;
-    return true;
-}
 
 /* One frame's measures, of the whole picture and in 256ths. There are about 8 a second. */
 typedef struct {

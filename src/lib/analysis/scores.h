@@ -3,7 +3,7 @@
 #define FP_ANALYSIS_SCORES_H
 
 #include "lib/analysis/findings.h"
-#include "lib/analysis/series.h"
+#include "lib/analysis/history.h"
 #include "lib/video/count.h"
 
 /* In the order in which they are written. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/analysis/rows.h"
+#include "lib/analysis/pixels.h"
 
 enum {
     SHORT_SIDE = 180,

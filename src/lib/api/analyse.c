@@ -1,8 +1,7 @@
 /* A video's scenes and scores, for an application. */
 #include <stdlib.h>
 
-#include "lib/api/call.h"
-#include "lib/api/handle.h"
+#include "lib/api/api.h"
 #include "lib/sampler/clips.h"
 
 static bool check_options(const fp_analysis_options *options, fp_error *error) {

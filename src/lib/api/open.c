@@ -1,10 +1,10 @@
 /* Opening a video, and what is known of it without decoding for pictures. */
 #include <stdlib.h>
 
-#include "lib/api/call.h"
-#include "lib/api/handle.h"
-#include "lib/io/callback.h"
-#include "lib/io/in_memory.h"
+#include "framepick.h"
+#include "lib/api/api.h"
+#include "lib/io/source.h"
+#include "lib/remote/remote.h"
 #include "lib/video/video.h"
 
 fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
@@ -178,4 +178,37 @@ bool fp_video_get_keyframes(fp_video *video, const int64_t **indices, size_t *co
     *indices = timeline->keyframes.at;
     *count = timeline->keyframes.count;
     return fp_end_call(true, error);
+}
+
+/* The places whose URLs an application allows. */
+
+static bool check_remote_options(const fp_remote_options *options, fp_error *error) {
+    if (!options)
+        return fp_bad_argument(error, "the options are NULL");
+    if (!fp_check_struct_size(options->struct_size, sizeof *options, "fp_remote_options", error))
+        return false;
+    for (size_t i = 0; i < options->prefix_count; i++)
+        if (!options->prefixes || !options->prefixes[i])
+            return fp_bad_argument(error, "a prefix is NULL");
+    return options->timeout_seconds >= 0 || fp_bad_argument(error, "timeout_seconds is negative");
+}
+
+fp_remote *fp_remote_new(const fp_remote_options *options, fp_error *error) {
+    fp_error spare;
+    error = fp_begin_call(error, &spare);
+    if (!check_remote_options(options, error))
+        return NULL;
+    double seconds =
+        options->timeout_seconds ? options->timeout_seconds : FP_USUAL_PATIENCE_SECONDS;
+    fp_remote *remote = fp_remote_create(options->prefixes, options->prefix_count, seconds, error);
+    fp_end_call(remote, error);
+    return remote;
+}
+
+void fp_remote_free(fp_remote *remote) {
+    fp_remote_destroy(remote);
+}
+
+const char *fp_version(void) {
+    return PACKAGE_VERSION;
 }

@@ -1,5 +1,5 @@
 /* A stride drawn from those that fit, then the longest of the lengths that fits at it. */
-#include "lib/sampler/placement.h"
+#include "lib/sampler/helpers.h"
 
 typedef struct {
     fp_int_list lengths, strides;

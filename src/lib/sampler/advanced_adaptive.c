@@ -1,5 +1,5 @@
 /* A stride and then a length, each drawn by weight from those that fit. */
-#include "lib/sampler/placement.h"
+#include "lib/sampler/helpers.h"
 
 typedef struct {
     int64_t stride;

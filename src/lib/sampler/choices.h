@@ -2,6 +2,7 @@
 #ifndef FP_SAMPLER_CHOICES_H
 #define FP_SAMPLER_CHOICES_H
 
+#include "framepick.h"
 #include "lib/util/option.h"
 
 /* A table may offer several sets of ways, and a way excludes only the others of its own set. A
@@ -35,5 +36,15 @@ bool fp_choice_wins(const fp_choices *choices, const fp_option *table, const fp_
 /* Sets each option of a table to its winning choice or default. Strings point into `choices`. */
 bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *settings,
                       fp_error *error);
+
+/* Other tools' sampling rules, as a sampler and its options. */
+
+/* The name of the preset at a place, or NULL past the last: an fp_option's `choice`. */
+const char *fp_preset_name(size_t place);
+
+enum { FP_MOST_PRESET_SETTINGS = 8 };
+
+/* Its options, "sampler" included. They end with one that has no name. */
+const fp_setting *fp_preset_settings(int place);
 
 #endif

@@ -1,5 +1,5 @@
 /* The longest run of kn+1 frames that fits, at a stride drawn at random. */
-#include "lib/sampler/placement.h"
+#include "lib/sampler/helpers.h"
 
 typedef struct {
     fp_int_list strides;

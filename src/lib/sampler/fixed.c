@@ -1,6 +1,5 @@
 /* A given number of frames, evenly spaced from the first to the last. */
-#include "lib/sampler/grid.h"
-#include "lib/sampler/quota.h"
+#include "lib/sampler/helpers.h"
 
 enum { NEAREST, FLOOR };
 enum { LANCE, NUMPY, TORCH };

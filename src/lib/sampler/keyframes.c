@@ -1,6 +1,5 @@
 /* Keyframes, which cost one decode each. */
-#include "lib/sampler/grid.h"
-#include "lib/sampler/quota.h"
+#include "lib/sampler/helpers.h"
 
 typedef struct {
     int64_t count;

@@ -1,6 +1,6 @@
 /* One sample at a target rate over all of a row's clips, shared out by their lengths.
  * The order of the floating-point operations is the reference's, and the results depend on it. */
-#include "lib/sampler/grid.h"
+#include "lib/sampler/helpers.h"
 #include "lib/sampler/sampler.h"
 
 enum { KN, KN_PLUS_1 };

@@ -1,6 +1,5 @@
 /* One frame from each of N equal segments. */
-#include "lib/sampler/quota.h"
-#include "lib/sampler/shortfall.h"
+#include "lib/sampler/helpers.h"
 
 enum { FIRST, CENTER, MIDDLE, RANDOM, KEYFRAME };
 enum { STRETCH = FP_SHORT_LOOP + 1 };

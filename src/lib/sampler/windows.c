@@ -3,9 +3,7 @@
 #include <math.h>
 
 #include "lib/sampler/choices.h"
-#include "lib/sampler/placement.h"
-#include "lib/sampler/quota.h"
-#include "lib/sampler/shortfall.h"
+#include "lib/sampler/helpers.h"
 
 typedef struct {
     int64_t length, stride, count, hop;

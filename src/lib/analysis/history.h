@@ -1,7 +1,7 @@
 /* The latest frames that were looked at, in order. Where the frames between two of them were passed
  * over, the two are alike. */
-#ifndef FP_ANALYSIS_SERIES_H
-#define FP_ANALYSIS_SERIES_H
+#ifndef FP_ANALYSIS_HISTORY_H
+#define FP_ANALYSIS_HISTORY_H
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,10 @@
 /* The part of a video's pictures that lies outside of black bars. */
-#ifndef FP_ANALYSIS_CONTENT_H
-#define FP_ANALYSIS_CONTENT_H
+#ifndef FP_ANALYSIS_MEASURE_H
+#define FP_ANALYSIS_MEASURE_H
 
 #include "lib/analysis/findings.h"
 #include "lib/video/planes.h"
+#include "lib/video/video.h"
 
 /* Each row's and column's highest mean luma so far. Start with a zeroed one. */
 typedef struct {
@@ -19,5 +20,11 @@ bool fp_content_add(fp_content_finder *finder, const fp_planes *planes);
 fp_box fp_content_box(const fp_content_finder *finder);
 
 void fp_content_free(fp_content_finder *finder);
+
+/* The one pass over a video's pictures: which of them are looked at, and who gets their thumbnails.
+ */
+
+/* Fills empty findings as their `search` asks. */
+bool fp_run_pass(fp_findings *findings, fp_video *video, const fp_count *count, fp_error *error);
 
 #endif
