@@ -4,7 +4,7 @@ include src/sources.mk
 ## libcore.a is lib/ without its entry points. The shared library links only that, Python's also
 ## libdataset.a, and the program all three.
 noinst_LIBRARIES = libcore.a libdataset.a libcommand.a
-libcore_a_SOURCES = $(core_sources) $(samplers) $(containers) $(storages) $(archives)
+libcore_a_SOURCES = $(core_sources) $(samplers) $(scores) $(containers) $(storages) $(archives)
 libdataset_a_SOURCES = $(dataset_sources) $(formats)
 libcommand_a_SOURCES = $(command_sources)
 
@@ -43,6 +43,18 @@ registered.h: $(srcdir)/src/registry.mk $(formats)
 src/lib/sampler/sampler.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
 src/lib/io/paths.$(OBJEXT) src/table/format.$(OBJEXT): registered.h
 
+## The same for the scores, with each name also in capitals, for its enum constant. Many headers
+## include this one, so it is made before any object that may need it.
+registered_scores.h: $(srcdir)/src/registry.mk
+	$(AM_V_GEN){ printf '#define FP_EACH_SCORE(X)'; \
+	    for file in $(scores); do name=$$(basename $$file .c); \
+	        printf ' X(%s, %s)' $$name "$$(echo $$name | LC_ALL=C tr a-z A-Z)"; done; echo; } >$@
+$(libcore_a_OBJECTS) $(libdataset_a_OBJECTS) $(libcommand_a_OBJECTS) $(framepick_OBJECTS) \
+$(libframepick_so_1_OBJECTS) $(print_completion_OBJECTS) \
+$(python_framepick_libframepick_python_so_OBJECTS) $(tests_unit_run_OBJECTS) \
+$(tests_fuzz_media_OBJECTS) $(tests_fuzz_parquet_OBJECTS) $(tests_fuzz_rows_OBJECTS) \
+$(tests_fuzz_texts_OBJECTS): | registered_scores.h
+
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c
 
@@ -51,4 +63,4 @@ completion_DATA = completion/framepick
 completion/framepick: print-completion$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completion && ./print-completion$(EXEEXT) >$@.tmp && mv $@.tmp $@
 
-CLEANFILES += registered.h completion/framepick libframepick.so
+CLEANFILES += registered.h registered_scores.h completion/framepick libframepick.so

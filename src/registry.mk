@@ -14,6 +14,13 @@ samplers += src/lib/sampler/windows.c
 samplers += src/lib/sampler/fps.c
 samplers += src/lib/sampler/keyframes.c
 
+## `const fp_score_kind fp_NAME_score`. Its field is clip_NAME, and they are written in this order.
+scores =
+scores += src/lib/analysis/scores/seconds.c
+scores += src/lib/analysis/scores/motion.c
+scores += src/lib/analysis/scores/brightness.c
+scores += src/lib/analysis/scores/sharpness.c
+
 ## `const fp_container fp_NAME_container`. The first that detects a file has it.
 containers =
 containers += src/lib/container/mp4/mp4.c

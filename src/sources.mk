@@ -1,16 +1,10 @@
 ## The files of each library, but for the variants of registry.mk.
 
 core_sources = \
-	src/lib/analysis/analysis.c src/lib/analysis/analysis.h src/lib/analysis/content.c \
-	src/lib/analysis/content.h src/lib/analysis/detector.c src/lib/analysis/detector.h \
-	src/lib/analysis/dissolves.c src/lib/analysis/dissolves.h src/lib/analysis/distance.c \
-	src/lib/analysis/distance.h src/lib/analysis/fades.c src/lib/analysis/fades.h \
-	src/lib/analysis/findings.h src/lib/analysis/hard_cuts.c src/lib/analysis/hard_cuts.h \
-	src/lib/analysis/kernels.h src/lib/analysis/pass.c src/lib/analysis/pass.h \
-	src/lib/analysis/rows.h src/lib/analysis/scores.c src/lib/analysis/scores.h \
-	src/lib/analysis/series.h src/lib/analysis/sharpness.c src/lib/analysis/sharpness.h \
-	src/lib/analysis/shots.c src/lib/analysis/shots.h src/lib/analysis/thumbnail.c \
-	src/lib/analysis/thumbnail.h \
+	src/lib/analysis/analysis.c src/lib/analysis/analysis.h src/lib/analysis/cuts.c \
+	src/lib/analysis/cuts.h src/lib/analysis/history.h src/lib/analysis/measure.c \
+	src/lib/analysis/measure.h src/lib/analysis/pixels.h src/lib/analysis/score.c \
+	src/lib/analysis/score.h src/lib/analysis/thumbnail.c src/lib/analysis/thumbnail.h \
 	src/lib/codec/av1.c src/lib/codec/bits.h src/lib/codec/codec.c src/lib/codec/codec.h \
 	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
 	src/lib/codec/mpeg.h src/lib/codec/mpeg2.c src/lib/codec/mpeg4.c src/lib/codec/nal.c \
@@ -45,12 +39,9 @@ core_sources = \
 	src/lib/remote/aws/profile.c src/lib/remote/aws/profile.h src/lib/remote/aws/s3.c \
 	src/lib/remote/aws/s3.h src/lib/remote/aws/sigv4.c \
 	src/lib/sampler/choices.c src/lib/sampler/choices.h src/lib/sampler/clips.c \
-	src/lib/sampler/clips.h src/lib/sampler/draw.c src/lib/sampler/draw.h \
-	src/lib/sampler/grid.h src/lib/sampler/placement.c src/lib/sampler/placement.h \
-	src/lib/sampler/plan.c src/lib/sampler/plan.h src/lib/sampler/preset.c \
-	src/lib/sampler/preset.h src/lib/sampler/quota.c src/lib/sampler/quota.h \
-	src/lib/sampler/registry.c src/lib/sampler/rng.c src/lib/sampler/rng.h \
-	src/lib/sampler/sampler.c src/lib/sampler/sampler.h src/lib/sampler/shortfall.h \
+	src/lib/sampler/clips.h src/lib/sampler/helpers.c src/lib/sampler/helpers.h \
+	src/lib/sampler/plan.c src/lib/sampler/plan.h src/lib/sampler/rng.c src/lib/sampler/rng.h \
+	src/lib/sampler/sampler.c src/lib/sampler/sampler.h \
 	src/lib/util/array.c src/lib/util/array.h src/lib/util/bytes.h src/lib/util/clock.c \
 	src/lib/util/clock.h src/lib/util/error.c src/lib/util/error.h src/lib/util/hash.h \
 	src/lib/util/json_scan.c src/lib/util/json_scan.h src/lib/util/limits.h \
@@ -73,9 +64,8 @@ core_sources = \
 	src/lib/video/wanted.h src/lib/video/watch.c src/lib/video/watch.h src/lib/video/watcher.h
 
 api_sources = \
-	src/lib/api/analyse.c src/lib/api/call.h src/lib/api/handle.h src/lib/api/new_plan.c \
-	src/lib/api/open.c src/lib/api/picks.c src/lib/api/pictures.c src/lib/api/remote.c \
-	src/lib/api/version.c
+	src/lib/api/analyse.c src/lib/api/api.h src/lib/api/open.c src/lib/api/pictures.c \
+	src/lib/api/sampling.c
 
 dataset_sources = \
 	src/dataset/columns.c src/dataset/columns.h src/dataset/config.c src/dataset/config.h \
@@ -111,8 +101,7 @@ command_sources = \
 	src/cli/progress.c src/cli/progress.h src/cli/reuse_notes.c src/cli/reuse_notes.h \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/commands/extract.c src/cli/commands/merge.c src/cli/commands/report.c \
-	src/cli/commands/sample.c src/cli/commands/statistics.c src/cli/commands/statistics.h \
-	src/cli/commands/status.c src/cli/commands/verify.c \
+	src/cli/commands/sample.c src/cli/commands/status.c src/cli/commands/verify.c \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
 	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
 	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \

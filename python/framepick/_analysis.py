@@ -14,6 +14,7 @@ from .errors import error
 Clips = Sequence[Sequence[int]] | NDArray[Any] | None
 Fields = dict[str, list[Any]]
 
+# The members of fp_analysis_info that hold a score. Each becomes the field clip_NAME.
 _SCORES = ("seconds", "motion", "brightness", "sharpness")
 
 
@@ -30,12 +31,12 @@ def for_scores() -> AnalysisOptions:
 def for_scenes(
     sensitivity: float | None, min_scene: float | None, trim_transitions: bool
 ) -> AnalysisOptions:
-    """They ask for scores too, so that those need no second decode."""
+    """Options for finding scenes. They include scores, which then need no second decode."""
     options = for_scores()
     options.detect_scenes = True
     options.trim_transitions = bool(trim_transitions)
     if sensitivity is not None:
-        # C takes 0 for the default, so a NaN stands in, which it refuses as out of range.
+        # To the C library, 0 means the default. Pass NaN instead, which it refuses as out of range.
         options.sensitivity = _to_c_double("sensitivity", sensitivity) or np.nan
     if min_scene is not None:
         options.has_min_scene = True
@@ -53,7 +54,7 @@ def _to_ranges(clips: Clips) -> NDArray[np.int64]:
 
 
 def analyse(handle: int, options: AnalysisOptions, clips: Clips, failure: Failure) -> Fields | None:
-    """The fields of a catalog's record."""
+    """The clips and scores, under their names in a catalog. None if it fills `failure`."""
     ranges = _to_ranges(clips)
     options.clips, options.clip_count = ranges.ctypes.data, len(ranges)
     result = lib.fp_video_analyse(handle, options, failure)

@@ -3,6 +3,10 @@
 #include "lib/util/limits.h"
 #include "lib/video/names.h"
 
+#define ID_OF_SCORE(NAME) (FP_FIRST_SCORE + FP_SCORE_##NAME)
+#define SCORE_FIELD(name_, NAME) \
+    [ID_OF_SCORE(NAME)] = {.name = FP_LITERAL("clip_" #name_), .type = FP_TYPE_SCORE_LIST},
+
 const fp_field fp_fields[FP_NO_FIELD] = {
     [FP_PATH] = {.name = FP_LITERAL("path"), .type = FP_TYPE_TEXT},
     [FP_FRAMES] = {.name = FP_LITERAL("frames"),
@@ -30,10 +34,6 @@ const fp_field fp_fields[FP_NO_FIELD] = {
     [FP_DRAW] = {.name = FP_LITERAL("draw"), .type = FP_TYPE_INT},
     [FP_INDICES] = {.name = FP_LITERAL("indices"), .type = FP_TYPE_INT_LIST},
     [FP_TIMESTAMPS] = {.name = FP_LITERAL("timestamps"), .type = FP_TYPE_SECONDS_LIST},
-    [FP_CLIP_SECONDS] = {.name = FP_LITERAL("clip_seconds"), .type = FP_TYPE_SCORE_LIST},
-    [FP_CLIP_MOTION] = {.name = FP_LITERAL("clip_motion"), .type = FP_TYPE_SCORE_LIST},
-    [FP_CLIP_BRIGHTNESS] = {.name = FP_LITERAL("clip_brightness"), .type = FP_TYPE_SCORE_LIST},
-    [FP_CLIP_SHARPNESS] = {.name = FP_LITERAL("clip_sharpness"), .type = FP_TYPE_SCORE_LIST},
     [FP_CONTENT_BOX] = {.name = FP_LITERAL("content_box"), .type = FP_TYPE_INT_LIST},
     [FP_FILES] = {.name = FP_LITERAL("files"), .type = FP_TYPE_TEXT_LIST},
     [FP_EXTRA] = {.name = FP_LITERAL("extra"), .type = FP_TYPE_JSON},
@@ -42,7 +42,7 @@ const fp_field fp_fields[FP_NO_FIELD] = {
     [FP_START_TIME] = {.name = FP_LITERAL("start_time"), .type = FP_TYPE_SECONDS},
     [FP_VERSION] = {.name = FP_LITERAL("version"), .type = FP_TYPE_TEXT},
     [FP_PROBED_WITH] = {.name = FP_LITERAL("probed_with"), .type = FP_TYPE_TEXT},
-};
+    FP_EACH_SCORE(SCORE_FIELD)};
 
 fp_value fp_value_of_video(const fp_video_info *info, fp_field_id field) {
     switch (field) {

@@ -1,11 +1,14 @@
-/* The fields of framepick's own. Each is declared once, for the writers and the catalog reader. */
+/* The fields that framepick writes in a record, as opposed to the user's own columns. Each is
+ * declared once, here and in fields.c, for both the writers and the catalog reader. */
 #ifndef FP_TABLE_FIELDS_H
 #define FP_TABLE_FIELDS_H
 
 #include "framepick.h"
+#include "lib/analysis/score.h"
 #include "table/value.h"
 
-/* In the order in which they are written. A row's other columns come before the optional ones. */
+/* In the order in which they are written. The user's own columns come before the optional fields.
+ */
 typedef enum {
     FP_PATH,
     FP_FRAMES,
@@ -22,13 +25,12 @@ typedef enum {
     FP_CLIP_NUMBER,
     FP_SAMPLER,
     FP_DRAW,
-    FP_SAMPLERS_OWN, /* stands for each field that a sampler declares */
+    FP_SAMPLERS_OWN, /* a placeholder for the fields that a sampler declares, such as stride */
     FP_INDICES,
     FP_TIMESTAMPS,
-    FP_CLIP_SECONDS,
-    FP_CLIP_MOTION,
-    FP_CLIP_BRIGHTNESS,
-    FP_CLIP_SHARPNESS,
+    /* A field for each score of registry.mk, such as clip_motion. It has a value for each clip. */
+    FP_FIRST_SCORE,
+    FP_LAST_SCORE = FP_FIRST_SCORE + FP_SCORE_COUNT - 1,
     FP_CONTENT_BOX,
     FP_FILES,
     FP_EXTRA,
@@ -36,23 +38,20 @@ typedef enum {
     FP_BYTES,
     FP_START_TIME,
     FP_VERSION,
-    FP_PROBED_WITH, /* it comes with a version, and --add does not name it */
+    FP_PROBED_WITH, /* written along with the version; --add cannot name it */
     FP_NO_FIELD,
 
-    /* The facts, which a catalog holds of a video. */
+    /* The "facts" are the fields that describe a video, which every catalog holds. */
     FP_FIRST_FACT = FP_FRAMES,
     FP_LAST_FACT = FP_WARNINGS,
-    /* Those with a value for each clip. */
-    FP_FIRST_SCORE = FP_CLIP_SECONDS,
-    FP_LAST_SCORE = FP_CLIP_SHARPNESS,
-    /* From here on they are written, and their names reserved, only with --add. */
+    /* The fields from this one on are written, and their names reserved, only with --add. */
     FP_FIRST_OPTIONAL = FP_SLOW_REASON,
 } fp_field_id;
 
 typedef struct {
     fp_text name;
     fp_type type;
-    double least, most; /* of a number in a catalog */
+    double least, most; /* the range that a number in a catalog must be in */
 } fp_field;
 
 extern const fp_field fp_fields[FP_NO_FIELD];
@@ -64,7 +63,7 @@ static inline fp_field_set fp_field_bit(fp_field_id field) {
     return UINT64_C(1) << field;
 }
 
-/* From `first` up to and with `last`. */
+/* The set of the fields from `first` to `last`, inclusive. */
 static inline fp_field_set fp_field_span(fp_field_id first, fp_field_id last) {
     return 2 * fp_field_bit(last) - fp_field_bit(first);
 }
@@ -75,17 +74,18 @@ static inline bool fp_field_is_in(fp_field_set set, fp_field_id field) {
 
 #define FP_ALL_FACTS fp_field_span(FP_FIRST_FACT, FP_LAST_FACT)
 
-/* Those that come of sampling a clip, or of extracting its frames. */
+/* The fields that sampling or extracting adds to a record. */
 #define FP_SAMPLED_FIELDS (fp_field_span(FP_SAMPLER, FP_TIMESTAMPS) | fp_field_bit(FP_FILES))
 
 #define FP_CLIP_SCORES fp_field_span(FP_FIRST_SCORE, FP_LAST_SCORE)
 
-/* Those of --scores. Their names are reserved only in a run that analyses its videos. */
+/* The fields that --scores adds. Their names are reserved only in a run that analyses its videos.
+ */
 #define FP_SCORED_FIELDS (FP_CLIP_SCORES | fp_field_bit(FP_CONTENT_BOX))
 
 typedef struct {
-    fp_field_set known;            /* a catalog's row may lack some */
-    fp_value of[FP_LAST_FACT + 1]; /* set where they are known */
+    fp_field_set known;            /* a catalog's row may lack some facts */
+    fp_value of[FP_LAST_FACT + 1]; /* valid only for the known facts */
 } fp_facts;
 
 static inline bool fp_facts_have(const fp_facts *facts, fp_field_id fact) {

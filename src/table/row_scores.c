@@ -5,7 +5,8 @@
 #include "table/clips.h"
 #include "table/columns.h"
 
-/* In a run that analyses its videos the names are reserved, and a row's own scores are stale. */
+/* The cell that may hold a score, or NULL. A run that analyses its videos has reserved these names,
+ * and ignores the row's old scores. */
 static fp_cell *find_candidate(const fp_row *row, fp_field_id field) {
     fp_cell *cell = (fp_cell *)row->by_field[field];
     return cell && !cell->reserved ? cell : NULL;
@@ -18,26 +19,28 @@ static bool has_candidates(const fp_row *row) {
     return false;
 }
 
-/* The column that gives the row's clips where no option names others, or NULL. */
-static const fp_cell *find_usual_clips(const fp_row *row) {
+/* The cell that the row's clips come from by default, or NULL. */
+static const fp_cell *find_default_clips(const fp_row *row) {
     for (size_t i = 0; i < row->cells.count; i++)
         if (row->cells.at[i].field == FP_CLIPS)
             return &row->cells.at[i];
     return NULL;
 }
 
-/* A user's own table may have its clips in any column, but we score only those in the usual one. */
+/* True if this run's clips are not those that the row's scores belong to. framepick's own rows
+ * score the clips in the default column. A user's table that lacks that column may score any other.
+ */
 static bool samples_other_clips(const fp_inputs *inputs, const fp_row *row) {
     if (inputs->clips.count || inputs->scenes)
         return true;
     if (!inputs->clips_column && !inputs->start_column)
         return false;
-    const fp_cell *usual = find_usual_clips(row);
-    return usual ? usual != row->by_field[FP_CLIPS] : fp_row_is_ours(row);
+    const fp_cell *by_default = find_default_clips(row);
+    return by_default ? by_default != row->by_field[FP_CLIPS] : fp_row_is_ours(row);
 }
 
-static size_t count_usual_clips(fp_parser *parser) {
-    const fp_cell *cell = find_usual_clips(&parser->row);
+static size_t count_default_clips(fp_parser *parser) {
+    const fp_cell *cell = find_default_clips(&parser->row);
     if (!cell)
         return 0;
     fp_error ignored;
@@ -74,7 +77,7 @@ void fp_row_read_scores(fp_parser *parser) {
     if (!has_candidates(row))
         return;
     bool is_stale = samples_other_clips(parser->layout->inputs, row);
-    size_t clip_count = is_stale ? count_usual_clips(parser) : row->clips->count / 2;
+    size_t clip_count = is_stale ? count_default_clips(parser) : row->clips->count / 2;
     fp_scores *scores = &row->scores;
     scores->count = FP_MAX(clip_count, 1);
 

@@ -1,12 +1,14 @@
-/* Which of a row's columns are the scores of its clips. */
+/* Reads the scores of a catalog's row. */
 #ifndef FP_TABLE_ROW_SCORES_H
 #define FP_TABLE_ROW_SCORES_H
 
 #include "table/parser.h"
 
-/* Once the row's clips are read: fills its `scores` from the lists that have a number for each.
- * Where the options bring other clips, such lists become reserved instead, so that they pass
- * through behind a prefix. Any other column of these names is the user's own. */
+/* Fills the row's `scores`. Its clips must have been read already.
+ *
+ * A column such as clip_motion counts as a score only if it is a list with a number for each clip.
+ * Otherwise it is the user's own column. If an option such as --clips replaces the row's clips, its
+ * scores no longer apply, and are passed through under names such as input_clip_motion. */
 void fp_row_read_scores(fp_parser *parser);
 
 #endif

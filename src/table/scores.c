@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-_Static_assert(FP_LAST_SCORE - FP_FIRST_SCORE + 1 == FP_SCORE_COUNT, "each score has a field");
-
 fp_value fp_scores_value(const fp_scores *scores, fp_field_id field, size_t first, size_t count) {
     if (field == FP_CONTENT_BOX)
         return fp_list_value(FP_TYPE_INT_LIST, scores->content_box, FP_BOX_NUMBERS);
@@ -11,7 +9,8 @@ fp_value fp_scores_value(const fp_scores *scores, fp_field_id field, size_t firs
 }
 
 fp_scores fp_scores_of_analysis(const fp_analysis *analysis) {
-    fp_scores scores = {.known = FP_SCORED_FIELDS, .count = analysis->scores[FP_SECONDS].count};
+    fp_scores scores = {.known = FP_SCORED_FIELDS,
+                        .count = analysis->scores[FP_SCORE_SECONDS].count};
     memcpy(scores.of, analysis->scores, sizeof scores.of);
     memcpy(scores.content_box, analysis->content_box, sizeof scores.content_box);
     return scores;

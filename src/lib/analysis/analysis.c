@@ -1,34 +1,34 @@
 #include "lib/analysis/analysis.h"
 
 #include "lib/analysis/measure.h"
-#include "lib/analysis/scores.h"
 #include "lib/util/limits.h"
+
+/* Splitting a clip into shots ------------------------------------------------------------------ */
 
 typedef struct {
     const fp_cuts *cuts;
     const fp_count *count;
     double least_seconds;
-    bool trims_transitions;
-} fp_splitting;
+} splitting;
 
-static bool add(fp_ranges *shots, fp_range shot) {
+static bool add_shot(fp_ranges *shots, fp_range shot) {
     if (!FP_TRY_RESERVE(shots, 1))
         return false;
     shots->at[shots->count++] = shot;
     return true;
 }
 
-/* As clip_seconds would say it, which has six decimals. */
-static bool is_long_enough(const fp_splitting *s, fp_range shot) {
-    return shot.end > shot.start && fp_seconds_of(s->count, shot) + 5e-7 >= s->least_seconds;
+/* The margin makes this agree with clip_seconds, which is rounded to six decimals. */
+static bool is_long_enough(const splitting *s, fp_range shot) {
+    return shot.end > shot.start && fp_range_seconds(s->count, shot) + 5e-7 >= s->least_seconds;
 }
 
-/* The first cut that ends after a frame. */
+/* The first cut whose transition ends after `frame`, or NULL. */
 static const fp_cut *first_after(const fp_cuts *cuts, int64_t frame) {
     size_t low = 0, high = cuts->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (cuts->at[middle].blend.end <= frame)
+        if (cuts->at[middle].transition.end <= frame)
             low = middle + 1;
         else
             high = middle;
@@ -40,9 +40,9 @@ static const fp_cut *next_cut(const fp_cuts *cuts, const fp_cut *cut) {
     return cut + 1 < cuts->at + cuts->count ? cut + 1 : NULL;
 }
 
-/* The shots cover the range. */
-static bool split_at_cuts(const fp_splitting *s, fp_range range, fp_ranges *shots) {
-    const fp_cut *chosen = NULL; /* it holds unless a stronger one follows too soon */
+/* Appends shots that cover the whole range. A cut that would leave too short a shot is ignored. */
+static bool split_at_cuts(const splitting *s, fp_range range, fp_ranges *shots) {
+    const fp_cut *chosen = NULL; /* it is used, unless a stronger cut follows too soon */
     int64_t start = range.start;
     for (const fp_cut *cut = first_after(s->cuts, start); cut; cut = next_cut(s->cuts, cut)) {
         if (!is_long_enough(s, (fp_range){cut->frame, range.end}))
@@ -50,7 +50,7 @@ static bool split_at_cuts(const fp_splitting *s, fp_range range, fp_ranges *shot
         if (!is_long_enough(s, (fp_range){start, cut->frame}))
             continue;
         if (chosen && is_long_enough(s, (fp_range){chosen->frame, cut->frame})) {
-            if (!add(shots, (fp_range){start, chosen->frame}))
+            if (!add_shot(shots, (fp_range){start, chosen->frame}))
                 return false;
             start = chosen->frame;
             chosen = cut;
@@ -58,72 +58,80 @@ static bool split_at_cuts(const fp_splitting *s, fp_range range, fp_ranges *shot
             chosen = cut;
         }
     }
-    if (chosen && !add(shots, (fp_range){start, chosen->frame}))
+    if (chosen && !add_shot(shots, (fp_range){start, chosen->frame}))
         return false;
-    return add(shots, (fp_range){chosen ? chosen->frame : start, range.end});
+    return add_shot(shots, (fp_range){chosen ? chosen->frame : start, range.end});
 }
 
-/* What is too short between two transitions is left out with them, unless there is nothing else. */
-static bool split_without_transitions(const fp_splitting *s, fp_range clip, fp_ranges *shots) {
+/* Leaves out fades and dissolves, and any part between them that is too short for a shot. If that
+ * would leave nothing, the longest part is kept, or else the whole clip. */
+static bool split_without_transitions(const splitting *s, fp_range clip, fp_ranges *shots) {
     size_t count_before = shots->count;
     fp_range longest = {0};
     const fp_cut *cut = first_after(s->cuts, clip.start);
     for (int64_t start = clip.start; start < clip.end;) {
-        while (cut && cut->blend.start < clip.end && cut->blend.start == cut->blend.end)
+        while (cut && cut->transition.start < clip.end &&
+               cut->transition.start == cut->transition.end)
             cut = next_cut(s->cuts, cut);
-        fp_range between = {start, cut ? FP_MIN(cut->blend.start, clip.end) : clip.end};
+        fp_range between = {start, cut ? FP_MIN(cut->transition.start, clip.end) : clip.end};
         if (is_long_enough(s, between) && !split_at_cuts(s, between, shots))
             return false;
         if (between.end - between.start > longest.end - longest.start)
             longest = between;
-        start = cut ? cut->blend.end : clip.end;
+        start = cut ? cut->transition.end : clip.end;
         cut = cut ? next_cut(s->cuts, cut) : NULL;
     }
-    return shots->count > count_before || add(shots, longest.end ? longest : clip);
+    return shots->count > count_before || add_shot(shots, longest.end ? longest : clip);
 }
 
-static bool fp_split_clip(const fp_splitting *splitting, fp_range clip, fp_ranges *shots) {
-    if (splitting->trims_transitions)
-        return split_without_transitions(splitting, clip, shots);
-    return split_at_cuts(splitting, clip, shots);
+/* Measuring each video only once --------------------------------------------------------------- */
+
+struct fp_analysis_cache {
+    fp_measurements measurements;
+    /* Which video they are of. `video` is NULL unless they are complete. */
+    const fp_video *video;
+    uint64_t generation;
+    int64_t frames;
+};
+
+static bool is_cached(const struct fp_analysis_cache *cache, const fp_video *video,
+                      const fp_count *count, fp_measure_request wanted) {
+    if (!cache->video || cache->video != video)
+        return false;
+    if (cache->generation != video->turns || cache->frames != count->info.frames)
+        return false;
+    fp_measure_request had = cache->measurements.request;
+    if (wanted.takes_readings && !had.takes_readings)
+        return false;
+    if (wanted.sensitivity)
+        return wanted.sensitivity == had.sensitivity;
+    /* A sensitivity above the default changes which frames the readings come from. */
+    return had.sensitivity <= FP_DEFAULT_SENSITIVITY;
 }
 
-static bool can_serve(const fp_findings *findings, const fp_video *video, const fp_count *count,
-                      fp_search wanted) {
-    if (!findings->video)
+static bool fill_cache(struct fp_analysis_cache *cache, fp_video *video, const fp_count *count,
+                       fp_measure_request request, fp_error *error) {
+    if (is_cached(cache, video, count, request))
+        return true;
+    cache->video = NULL;
+    if (!fp_measure_video(&cache->measurements, video, count, request, error))
         return false;
-    if (findings->video != video || findings->turns != video->turns ||
-        findings->frames != count->info.frames)
-        return false;
-    if (wanted.takes_readings && !findings->search.takes_readings)
-        return false;
-    /* Above the default, the sensitivity changes which frames the readings come from. */
-    double had = findings->search.sensitivity;
-    return wanted.sensitivity ? wanted.sensitivity == had : had <= FP_DEFAULT_SENSITIVITY;
+    cache->video = video;
+    cache->generation = video->turns;
+    cache->frames = count->info.frames;
+    return true;
 }
 
-/* The cheapest count leads the pass wherever it agrees, so that --count changes no finding. */
-static const fp_count *count_to_go_by(fp_video *video, const fp_count *count, fp_error *error) {
+/* The decode follows the cheapest count whenever that has the same number of frames, so that
+ * --count changes no cut or score. */
+static const fp_count *choose_count(fp_video *video, const fp_count *count, fp_error *error) {
     const fp_count *cheapest = fp_video_count(video, FP_BY_INDEX, FP_NEEDS_COUNT, error);
     if (!cheapest)
         return NULL;
     return cheapest->info.frames == count->info.frames ? cheapest : count;
 }
 
-static bool find(fp_findings *findings, fp_video *video, const fp_count *count, fp_search search,
-                 fp_error *error) {
-    if (can_serve(findings, video, count, search))
-        return true;
-    findings->video = NULL;
-    findings->search = search;
-    findings->cuts.count = findings->readings.count = 0;
-    if (!fp_run_pass(findings, video, count, error))
-        return false;
-    findings->video = video;
-    findings->turns = video->turns;
-    findings->frames = count->info.frames;
-    return true;
-}
+/* Clips and scores from the measurements ------------------------------------------------------- */
 
 static bool make_clips(fp_analysis *analysis, const fp_count *count,
                        const fp_analysis_settings *settings, const fp_ranges *given,
@@ -137,13 +145,14 @@ static bool make_clips(fp_analysis *analysis, const fp_count *count,
             clips->at[clips->count] = given->at[clips->count];
         return true;
     }
-    fp_splitting splitting = {.cuts = &analysis->findings->cuts,
-                              .count = count,
-                              .least_seconds = settings->min_scene_seconds,
-                              .trims_transitions = settings->trims_transitions};
+    splitting s = {.cuts = &analysis->cache->measurements.cuts,
+                   .count = count,
+                   .least_seconds = settings->min_scene_seconds};
     for (size_t i = 0; i < FP_MAX(given->count, 1); i++) {
         fp_range clip = given->count ? given->at[i] : (fp_range){0, count->info.frames};
-        if (!fp_split_clip(&splitting, clip, clips))
+        bool ok = settings->trims_transitions ? split_without_transitions(&s, clip, clips)
+                                              : split_at_cuts(&s, clip, clips);
+        if (!ok)
             return fp_out_of_memory(error);
         if (clips->count > FP_MAX_CLIPS)
             return fp_fail(error, FP_BAD_CLIP, "its shots are past the limit of %d clips",
@@ -153,32 +162,43 @@ static bool make_clips(fp_analysis *analysis, const fp_count *count,
 }
 
 static bool make_scores(fp_analysis *analysis, const fp_count *count, fp_error *error) {
+    const fp_measurements *measured = &analysis->cache->measurements;
     const fp_ranges *clips = &analysis->clips;
-    size_t values = FP_MAX(clips->count, 1);
+    size_t clip_count = FP_MAX(clips->count, 1);
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
-        fp_reals *list = &analysis->scores[score];
-        list->count = 0;
-        if (!FP_TRY_RESERVE(list, values))
+        fp_reals *values = &analysis->scores[score];
+        values->count = 0;
+        if (!FP_TRY_RESERVE(values, clip_count))
             return fp_out_of_memory(error);
-        for (; list->count < values; list->count++) {
-            fp_range clip =
-                clips->count ? clips->at[list->count] : (fp_range){0, count->info.frames};
-            list->at[list->count] = fp_score_of(score, analysis->findings, count, clip);
+        values->count = clip_count;
+    }
+    double content_area = (double)measured->content.width * measured->content.height;
+    fp_scored_clip clip = {.count = count,
+                           .content_share = fmin(content_area / count->width / count->height, 1),
+                           .reading_frames = measured->reading_frames.at};
+    for (size_t i = 0; i < clip_count; i++) {
+        clip.frames = clips->count ? clips->at[i] : (fp_range){0, count->info.frames};
+        clip.first = fp_ints_rank(&measured->reading_frames, clip.frames.start);
+        clip.end = fp_ints_rank(&measured->reading_frames, clip.frames.end);
+        for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
+            clip.readings = measured->readings[score].at;
+            analysis->scores[score].at[i] = fp_score_clip(score, &clip);
         }
     }
     return true;
 }
 
-/* As the pictures are: mirrored from top to bottom, and then turned clockwise. */
-static fp_box make_upright(fp_box box, const fp_count *count) {
+/* Transforms the box as the pictures are transformed: flipped vertically, then rotated clockwise.
+ */
+static fp_rect make_upright(fp_rect box, const fp_count *count) {
     int width = count->width, height = count->height;
     if (count->warnings & FP_MIRRORED)
         box.top = height - box.top - box.height;
     for (int turned = 0; turned < count->rotation; turned += 90) {
-        box = (fp_box){.left = height - box.top - box.height,
-                       .top = box.left,
-                       .width = box.height,
-                       .height = box.width};
+        box = (fp_rect){.left = height - box.top - box.height,
+                        .top = box.left,
+                        .width = box.height,
+                        .height = box.width};
         int old_width = width;
         width = height;
         height = old_width;
@@ -188,20 +208,23 @@ static fp_box make_upright(fp_box box, const fp_count *count) {
 
 bool fp_analyse(fp_analysis *analysis, fp_video *video, const fp_count *count,
                 const fp_analysis_settings *settings, const fp_ranges *given, fp_error *error) {
-    if (!analysis->findings)
-        analysis->findings = calloc(1, sizeof *analysis->findings);
-    if (!analysis->findings)
+    if (!analysis->cache)
+        analysis->cache = calloc(1, sizeof *analysis->cache);
+    if (!analysis->cache)
         return fp_out_of_memory(error);
-    fp_search search = {.sensitivity = settings->detects_scenes ? settings->sensitivity : 0,
-                        .takes_readings = settings->gives_scores};
-    count = count_to_go_by(video, count, error);
-    if (!count || !find(analysis->findings, video, count, search, error))
+    count = choose_count(video, count, error);
+    if (!count)
+        return false;
+    fp_measure_request request = {.sensitivity =
+                                      settings->detects_scenes ? settings->sensitivity : 0,
+                                  .takes_readings = settings->gives_scores};
+    if (!fill_cache(analysis->cache, video, count, request, error))
         return false;
     if (!make_clips(analysis, count, settings, given, error))
         return false;
     if (!settings->gives_scores)
         return true;
-    fp_box box = make_upright(analysis->findings->content, count);
+    fp_rect box = make_upright(analysis->cache->measurements.content, count);
     const int64_t sides[] = {box.left, box.top, box.width, box.height};
     memcpy(analysis->content_box, sides, sizeof sides);
     return make_scores(analysis, count, error);
@@ -211,9 +234,7 @@ void fp_analysis_free(fp_analysis *analysis) {
     free(analysis->clips.at);
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
         free(analysis->scores[score].at);
-    if (analysis->findings) {
-        free(analysis->findings->cuts.at);
-        free(analysis->findings->readings.at);
-    }
-    free(analysis->findings);
+    if (analysis->cache)
+        fp_measurements_free(&analysis->cache->measurements);
+    free(analysis->cache);
 }

@@ -1,8 +1,13 @@
-/* A video's shots and their scores, from one pass over its pictures. */
+/* A video's shots and their scores.
+ *
+ * The video is decoded once (measure.c). Each frame that is not skipped becomes a thumbnail, and
+ * joins a short history. The cut detector (cuts.c) and the scores (score.h) read that history, and
+ * leave a list of cuts and a few readings a second. analysis.c then splits the given clips at those
+ * cuts, and scores each resulting clip from its readings. */
 #ifndef FP_ANALYSIS_ANALYSIS_H
 #define FP_ANALYSIS_ANALYSIS_H
 
-#include "lib/analysis/scores.h"
+#include "lib/analysis/score.h"
 #include "lib/video/video.h"
 
 #define FP_DEFAULT_SENSITIVITY 1
@@ -12,10 +17,10 @@
 
 typedef struct {
     bool detects_scenes, gives_scores;
-    /* The rest is for scenes. */
-    double sensitivity; /* more finds more cuts */
+    /* The rest applies only with `detects_scenes`. */
+    double sensitivity; /* a higher one finds more cuts */
     double min_scene_seconds;
-    bool trims_transitions;
+    bool trims_transitions; /* leave the frames of fades and dissolves out of the shots */
 } fp_analysis_settings;
 
 typedef struct {
@@ -25,21 +30,21 @@ typedef struct {
 
 /* Start with a zeroed one. It keeps its memory from video to video. */
 typedef struct {
-    /* With scenes, the shots, of which there is at least one. Without, the clips that were given.
-     */
+    /* With `detects_scenes`, the shots: at least one. Otherwise the clips that were given. */
     fp_ranges clips;
-    /* With scores: a value for each clip, or one for the whole video where there is no clip. None
-     * has more than six decimals. */
+    /* With `gives_scores`: each score's value for each clip, or one value for the whole video if
+     * there are no clips. No value has more than six decimals. */
     fp_reals scores[FP_SCORE_COUNT];
-    /* With scores: left, top, width and height, in pixels of the upright picture. */
+    /* With `gives_scores`: the part inside the black bars, as its left, top, width and height in
+     * pixels of the upright picture. */
     int64_t content_box[4];
 
-    struct fp_findings *findings; /* of the latest pass, which serve other clips of its video too */
+    struct fp_analysis_cache *cache; /* the measurements of the latest video */
 } fp_analysis;
 
-/* `count` is the video's, and need not have trusted times. `given` holds resolved clips, or none
- * for the whole video. Another call for the same bytes decodes nothing, unless it asks for more or
- * has another sensitivity. */
+/* `count` must be the video's, but its times need not have been checked. `given` holds resolved
+ * clips, or is empty for the whole video. A second call for the same video decodes nothing, unless
+ * it adds scenes or scores, or has another sensitivity. */
 bool fp_analyse(fp_analysis *analysis, fp_video *video, const fp_count *count,
                 const fp_analysis_settings *settings, const fp_ranges *given, fp_error *error);
 

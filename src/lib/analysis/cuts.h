@@ -1,13 +1,19 @@
-/* Hard cuts and jump cuts: a step that stands out among its neighbours, and is no flash. */
+/* Finding where shots end: at hard cuts, fades and dissolves.
+ *
+ * The detector follows a history of thumbnails as it grows. It judges an entry only once enough
+ * later ones have arrived: first for a hard cut or a flash, and later, when the hard cuts around it
+ * are known, for a fade or a dissolve. docs/scenes.md describes the method. */
 #ifndef FP_ANALYSIS_CUTS_H
 #define FP_ANALYSIS_CUTS_H
 
+#include "framepick.h"
 #include "lib/analysis/history.h"
 
 typedef struct {
-    int64_t frame;  /* the new shot's first */
-    fp_range blend; /* the frames of a fade or dissolve; for a hard cut, none, at `frame` */
-    float strength; /* of two cuts that are too near each other, the stronger one stays */
+    int64_t frame; /* the first frame of the new shot */
+    fp_range
+        transition; /* the frames of a fade or dissolve; for a hard cut, empty and at `frame` */
+    float strength; /* of two cuts that are too close together, the stronger one is kept */
 } fp_cut;
 
 typedef struct {
@@ -15,72 +21,37 @@ typedef struct {
     size_t count, capacity;
 } fp_cuts;
 
-/* False where memory has run out. */
-static inline bool fp_cuts_add(fp_cuts *cuts, fp_cut cut) {
-    if (!FP_TRY_RESERVE(cuts, 1))
-        return false;
-    cuts->at[cuts->count++] = cut;
-    return true;
-}
-
-/* So many looks must have followed one before it is judged, unless the video ends first. */
-enum { FP_LOOKS_FOR_A_CUT = 24 };
-
-/* No cut has a smaller step. */
-float fp_least_cut_step(double sensitivity);
-
-/* Whether two pictures that are `step` apart are unlike enough for a cut between them. */
-bool fp_may_hide_cut(const fp_thumbnail *a, const fp_thumbnail *b, float step, double sensitivity);
-
-/* Whether the look at `place` is the first of a shot. */
-bool fp_is_hard_cut(const fp_series *series, int64_t place, double sensitivity);
-
-/* Whether it is much lighter than the looks shortly before and after it. */
-bool fp_is_lit_by_flash(const fp_series *series, int64_t place);
-
-/* Fades: a run of blank frames, and the ramps that lead into it and out of it. */
-
-/* Start with a zeroed one. */
+/* The state of the search for fades. */
 typedef struct {
-    bool is_in_run;
-    fp_range fade_out;    /* its end is the run's first frame */
-    int64_t place_before; /* of the last look that the fade has not touched, or -1 */
-    float contrast_before;
+    bool is_in_run;          /* of blank frames */
+    fp_range fade_out;       /* it ends at the run's first frame */
+    int64_t position_before; /* of the last entry before the fade-out, or -1 */
+    float contrast_before;   /* how much that entry differs from the blank frames */
 } fp_fade_finder;
 
-/* Takes each place in turn, and adds the cuts of a run that ends there. False where memory has run
- * out. */
-bool fp_find_fades(fp_fade_finder *finder, const fp_series *series, int64_t place, fp_cuts *cuts);
-
-/* After the last place, for a video that ends blank. */
-bool fp_finish_fades(const fp_fade_finder *finder, const fp_series *series, int64_t frames,
-                     fp_cuts *cuts);
-
-/* Dissolves: frames that are a mix of two unlike pictures, before and after them. */
-
-/* Whether the look at `place` is well inside a dissolve, which *cut then is. It uses the looks in
- * `places`, whose hard cuts must be known. */
-bool fp_find_dissolve(const fp_series *series, int64_t place, fp_range places, double sensitivity,
-                      fp_cut *cut);
-
-/* Follows a series as it grows, and collects its cuts of all kinds. */
-
-/* Start with the first three set and the rest zeroed. */
+/* Set the first three members, and zero the rest. */
 typedef struct {
-    fp_series *series;
-    fp_cuts *cuts;
+    fp_history *history;
+    fp_cuts *cuts; /* the result */
     double sensitivity;
 
-    int64_t next_for_cuts, next_for_blends; /* places */
-    int64_t shot_start;                     /* the place after the latest cut or blank look */
-    int64_t blend_end;                      /* the frame after the latest dissolve */
+    int64_t next_for_cuts, next_for_transitions; /* the positions that are judged next */
+    int64_t shot_start;   /* the first position after the latest cut, flash or blank frame */
+    int64_t dissolve_end; /* the frame after the latest dissolve */
     fp_fade_finder fades;
-} fp_detector;
+} fp_cut_detector;
 
-/* After each new look. Both return false where memory has run out. */
-bool fp_detector_advance(fp_detector *detector);
+/* Call it after each new entry of the history. False if memory has run out. */
+bool fp_cut_detector_advance(fp_cut_detector *detector);
 
-/* After the last one: judges the rest, and puts the cuts in order. */
-bool fp_detector_finish(fp_detector *detector, int64_t frames);
+/* Call it after the last entry. It judges the remaining entries, sorts the cuts, and joins those
+ * that overlap. False if memory has run out. */
+bool fp_cut_detector_finish(fp_cut_detector *detector, int64_t frames);
+
+/* The smallest step (the fp_distance between consecutive entries) that can be a hard cut. */
+float fp_least_cut_step(double sensitivity);
+
+/* True if two pictures, whose distance is `step`, differ enough that a cut may lie between them. */
+bool fp_may_hide_cut(const fp_thumbnail *a, const fp_thumbnail *b, float step, double sensitivity);
 
 #endif

@@ -1,19 +1,26 @@
 #include "lib/analysis/measure.h"
 
-#include "lib/analysis/cuts.h"
 #include "lib/analysis/pixels.h"
-#include "lib/analysis/scores.h"
-#include "lib/analysis/sharpness.h"
-#include "lib/analysis/thumbnail.h"
 #include "lib/video/watch.h"
 
+/* Black bars: the rows and columns at the edges that are black in every picture ---------------- */
+
 enum {
-    BRIGHTEST_BAR =
-        9,          /* of 255: the limit of FFmpeg's cropdetect, which is 24 in the limited range */
-    LEAST_EDGE = 8, /* a bar ends in a step, where a dark scene only grows lighter */
-    EDGE_LINES = 3, /* on each side of it */
+    /* Out of 255. It is the limit of FFmpeg's cropdetect, which is 24 in the limited range. */
+    BRIGHTEST_BAR = 9,
+    /* A bar ends in a sharp edge, whereas a dark scene brightens gradually. So the luma must rise
+     * by LEAST_EDGE between EDGE_LINES before the bar's end and EDGE_LINES after it. */
+    LEAST_EDGE = 8,
+    EDGE_LINES = 3,
     SAMPLES_A_LINE = 64,
 };
+
+/* Start with a zeroed one. */
+typedef struct {
+    int width, height;       /* of the first picture */
+    bool size_changes;       /* then the video counts as having no bars */
+    uint8_t *columns, *rows; /* each one's highest mean luma so far, in one allocation */
+} bar_finder;
 
 /* The rows or the columns of a picture. */
 typedef struct {
@@ -39,7 +46,7 @@ static int line_from_edge(lines all, int distance, bool is_far_edge) {
     return is_far_edge ? all.count - 1 - distance : distance;
 }
 
-/* Only what has been black so far is looked at, and the few lines behind it. */
+/* Reads only the lines that have been black so far, and the few that follow them. */
 static void add_from_edge(const fp_planes *planes, lines all, bool is_far_edge) {
     for (int distance = 0, past_bar = 0; distance < all.count && past_bar <= EDGE_LINES;
          distance++) {
@@ -50,14 +57,15 @@ static void add_from_edge(const fp_planes *planes, lines all, bool is_far_edge) 
     }
 }
 
-static lines lines_of(const fp_content_finder *finder, bool are_rows) {
+static lines lines_of(const bar_finder *finder, bool are_rows) {
     return (lines){.levels = are_rows ? finder->rows : finder->columns,
                    .count = are_rows ? finder->height : finder->width,
                    .length = are_rows ? finder->width : finder->height,
                    .are_rows = are_rows};
 }
 
-bool fp_content_add(fp_content_finder *finder, const fp_planes *planes) {
+/* False if memory has run out. */
+static bool add_picture(bar_finder *finder, const fp_planes *planes) {
     if (!finder->columns) {
         finder->width = planes->luma.width;
         finder->height = planes->luma.height;
@@ -84,189 +92,254 @@ static int bar_at_edge(lines all, bool is_far_edge) {
     return inside - outside >= LEAST_EDGE ? bar : 0;
 }
 
-fp_box fp_content_box(const fp_content_finder *finder) {
+/* The part inside the bars. At least one picture must have been added. */
+static fp_rect content_of(const bar_finder *finder) {
     if (finder->size_changes)
-        return (fp_box){.width = finder->width, .height = finder->height};
+        return (fp_rect){.width = finder->width, .height = finder->height};
     lines columns = lines_of(finder, false), rows = lines_of(finder, true);
-    fp_box box = {.left = bar_at_edge(columns, false), .top = bar_at_edge(rows, false)};
+    fp_rect box = {.left = bar_at_edge(columns, false), .top = bar_at_edge(rows, false)};
     box.width = finder->width - box.left - bar_at_edge(columns, true);
     box.height = finder->height - box.top - bar_at_edge(rows, true);
     return box;
 }
 
-void fp_content_free(fp_content_finder *finder) {
-    free(finder->columns);
-}
+/* Decoding ------------------------------------------------------------------------------------- */
 
-/* Pictures come in decoding order, and no codec moves one further than this. */
-enum { MOST_WAITING = 32 };
+/* Pictures arrive in decoding order, and wait in a reorder buffer until they can join the history
+ * in display order. No codec moves a picture further than this. */
+enum { REORDER_SIZE = 32 };
 
-/* Where nothing happens, one frame in this time is looked at. */
+/* While the picture hardly changes, one frame in this time is measured and the rest are skipped. */
 static const double stride_seconds = 1.0 / 6;
+static const double reading_seconds = 1.0 / 8, full_picture_seconds = 0.5;
 
-/* A look that waits for those before it. */
+/* A frame in the reorder buffer. */
 typedef struct {
     bool is_filled;
-    int64_t step_from; /* the frame that its step was measured from, or -1 */
-    fp_look look;
-} waiting_look;
+    int64_t step_from; /* the frame that entry.step was measured from, or -1 */
+    fp_history_entry entry;
+    bool has_levels;                 /* the frame was also measured at its full size */
+    fp_level levels[FP_SCORE_COUNT]; /* from each score's measure_picture */
+} pending_frame;
 
 typedef struct {
-    fp_findings *findings;
-    int stride;
-    double sensitivity; /* by which frames are passed over */
+    fp_measurements *result;
+    int stride;              /* stride_seconds, in frames */
+    double skip_sensitivity; /* decides which frames are skipped */
     bool is_out_of_memory;
     fp_byte_array scratch;
 
-    waiting_look waiting[MOST_WAITING];
-    int64_t first_waiting; /* a frame */
-    fp_series series;
-    fp_detector detector;
+    pending_frame pending[REORDER_SIZE];
+    int64_t first_pending; /* earlier frames have left the reorder buffer, or were skipped */
+    fp_history history;
+    fp_cut_detector detector;
 
-    fp_content_finder content;
-    fp_thumbnail last_measured; /* for sharpness */
-    int64_t last_measured_frame, times_measured;
-} pass;
+    bar_finder bars;
+    /* The frames that were measured at their full size: how many, and the latest. */
+    int64_t full_count, last_full_frame;
+    fp_thumbnail last_full_thumbnail;
+} measurer;
 
-static waiting_look *waiting_at(pass *p, int64_t frame) {
-    waiting_look *slot = &p->waiting[frame % MOST_WAITING];
-    return slot->is_filled && slot->look.frame == frame ? slot : NULL;
+static pending_frame *pending_at(measurer *m, int64_t frame) {
+    pending_frame *slot = &m->pending[frame % REORDER_SIZE];
+    return slot->is_filled && slot->entry.frame == frame ? slot : NULL;
 }
 
-static const fp_look *latest_in_series(const pass *p) {
-    return p->series.count ? fp_look_at(&p->series, p->series.count - 1) : NULL;
+static const fp_history_entry *newest_in_history(const measurer *m) {
+    return m->history.count ? fp_entry_at(&m->history, m->history.count - 1) : NULL;
 }
 
-static float step_between(const pass *p, const fp_look *before, waiting_look *after) {
-    fp_look *look = &after->look;
+/* Sets the step of `after` to its distance from `before`, unless it is that already. */
+static float measure_step(const measurer *m, const fp_history_entry *before, pending_frame *after) {
+    fp_history_entry *entry = &after->entry;
     if (after->step_from == before->frame)
-        return look->step;
-    float small = fp_least_cut_step(p->sensitivity);
+        return entry->step;
+    float small = fp_least_cut_step(m->skip_sensitivity);
     after->step_from = before->frame;
-    look->step = fp_distance(&before->thumbnail, &look->thumbnail, small);
-    look->is_step_rough = look->step < small;
-    return look->step;
+    entry->step = fp_distance(&before->thumbnail, &entry->thumbnail, small);
+    entry->is_step_rough = entry->step < small;
+    return entry->step;
 }
 
-static void add_to_series(pass *p, waiting_look *next) {
-    const fp_search *search = &p->findings->search;
-    if (p->series.count)
-        step_between(p, latest_in_series(p), next);
-    p->series.looks[p->series.count++ % FP_KEPT_LOOKS] = next->look;
-    next->is_filled = false;
-    if (search->sensitivity && !fp_detector_advance(&p->detector))
-        p->is_out_of_memory = true;
-    if (search->takes_readings && !fp_take_reading(&p->series, &p->findings->readings))
-        p->is_out_of_memory = true;
-}
-
-static void stop_waiting_before(pass *p, int64_t frame) {
-    int64_t end = FP_MIN(frame, p->first_waiting + MOST_WAITING);
-    for (int64_t each = p->first_waiting; each < end; each++) {
-        waiting_look *next = waiting_at(p, each);
-        if (next)
-            add_to_series(p, next);
-    }
-    p->first_waiting = FP_MAX(p->first_waiting, frame);
-}
-
-/* Twice a second, and again wherever the picture has changed much, so that each shot has its own.
- */
-static bool is_due_for_sharpness(const pass *p, const fp_look *look) {
-    const float much_change = 24;
-    int64_t since = llabs(look->frame - p->last_measured_frame);
-    if (!p->times_measured || since >= fp_frames_in(&p->series, 0.5, 1))
+static bool add_reading(measurer *m, fp_score score, const pending_frame *newest,
+                        int64_t frames_since) {
+    const fp_score_kind *kind = fp_score_kinds[score];
+    if (!kind->measure_thumbnail && !kind->measure_picture)
         return true;
-    return since >= p->stride &&
-           fp_luma_difference(&p->last_measured, &look->thumbnail) > much_change;
-}
-
-static bool measure_in_full(pass *p, fp_look *look, const fp_planes *planes) {
-    p->last_measured = look->thumbnail;
-    p->last_measured_frame = look->frame;
-    if (!fp_content_add(&p->content, planes))
+    fp_byte_array *readings = &m->result->readings[score];
+    size_t size = kind->reading_size ? kind->reading_size : sizeof(fp_level);
+    if (!FP_TRY_RESERVE(readings, size))
         return false;
-    fp_box box = {.width = planes->luma.width, .height = planes->luma.height};
-    if (!p->content.size_changes)
-        box = fp_content_box(&p->content);
-    look->sharpness = fp_sharpness(planes, box, p->times_measured++, &p->scratch);
-    return look->sharpness >= 0;
+    void *reading = readings->at + readings->count;
+    readings->count += size;
+    if (kind->measure_thumbnail)
+        kind->measure_thumbnail(&m->history, frames_since, reading);
+    else
+        *(fp_level *)reading = newest->has_levels ? newest->levels[score] : FP_NO_LEVEL;
+    return true;
 }
 
-static void see(void *context, int64_t frame, const fp_planes *planes) {
-    pass *p = context;
-    if (frame < p->first_waiting || waiting_at(p, frame))
+/* Gives every score a reading of the frame that has just joined the history, if one is due. */
+static bool take_readings(measurer *m, const pending_frame *newest) {
+    fp_ints *frames = &m->result->reading_frames;
+    int64_t since = frames->count ? newest->entry.frame - frames->at[frames->count - 1] : 0;
+    if (frames->count && !newest->has_levels &&
+        since < fp_frames_in(&m->history, reading_seconds, 1))
+        return true;
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
+        if (!add_reading(m, score, newest, since))
+            return false;
+    return fp_ints_try_add(frames, newest->entry.frame);
+}
+
+static void add_to_history(measurer *m, pending_frame *next) {
+    const fp_measure_request *request = &m->result->request;
+    if (m->history.count)
+        measure_step(m, newest_in_history(m), next);
+    m->history.entries[m->history.count++ % FP_HISTORY_SIZE] = next->entry;
+    next->is_filled = false;
+    if (request->sensitivity && !fp_cut_detector_advance(&m->detector))
+        m->is_out_of_memory = true;
+    if (request->takes_readings && !take_readings(m, next))
+        m->is_out_of_memory = true;
+}
+
+/* Moves the pending frames before `frame` to the history. */
+static void flush_before(measurer *m, int64_t frame) {
+    int64_t end = FP_MIN(frame, m->first_pending + REORDER_SIZE);
+    for (int64_t each = m->first_pending; each < end; each++) {
+        pending_frame *next = pending_at(m, each);
+        if (next)
+            add_to_history(m, next);
+    }
+    m->first_pending = FP_MAX(m->first_pending, frame);
+}
+
+/* Twice a second, and also after a large change, so that each shot has a picture of its own. */
+static bool is_full_picture_due(const measurer *m, const fp_history_entry *entry) {
+    const float large_change = 24;
+    int64_t since = llabs(entry->frame - m->last_full_frame);
+    if (!m->full_count || since >= fp_frames_in(&m->history, full_picture_seconds, 1))
+        return true;
+    return since >= m->stride &&
+           fp_luma_difference(&m->last_full_thumbnail, &entry->thumbnail) > large_change;
+}
+
+static bool measure_full_picture(measurer *m, pending_frame *slot, const fp_planes *planes) {
+    m->last_full_thumbnail = slot->entry.thumbnail;
+    m->last_full_frame = slot->entry.frame;
+    if (!add_picture(&m->bars, planes))
+        return false;
+    fp_full_picture picture = {
+        .planes = planes,
+        .content = {.width = planes->luma.width, .height = planes->luma.height},
+        .number = m->full_count++,
+        .scratch = &m->scratch};
+    if (!m->bars.size_changes)
+        picture.content = content_of(&m->bars);
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
+        const fp_score_kind *kind = fp_score_kinds[score];
+        float value = 0;
+        if (kind->measure_picture && !kind->measure_picture(&picture, &value))
+            return false;
+        slot->levels[score] = fp_level_of(value);
+    }
+    slot->has_levels = true;
+    return true;
+}
+
+static void take_frame(void *context, int64_t frame, const fp_planes *planes) {
+    measurer *m = context;
+    if (frame < m->first_pending || pending_at(m, frame))
         return;
-    stop_waiting_before(p, frame - MOST_WAITING + 1);
-    waiting_look *slot = &p->waiting[frame % MOST_WAITING];
-    fp_look *look = &slot->look;
-    if (!fp_make_thumbnail(&look->thumbnail, planes, &p->scratch)) {
-        p->is_out_of_memory = true;
+    flush_before(m, frame - REORDER_SIZE + 1);
+    pending_frame *slot = &m->pending[frame % REORDER_SIZE];
+    fp_history_entry *entry = &slot->entry;
+    if (!fp_make_thumbnail(&entry->thumbnail, planes, &m->scratch)) {
+        m->is_out_of_memory = true;
         return;
     }
     slot->is_filled = true;
     slot->step_from = -1;
-    look->frame = frame;
-    look->step = 0;
-    look->sharpness = -1;
-    look->is_lit = look->starts_shot = false;
-    if (p->findings->search.takes_readings && is_due_for_sharpness(p, look))
-        p->is_out_of_memory |= !measure_in_full(p, look, planes);
+    slot->has_levels = false;
+    entry->frame = frame;
+    entry->step = 0;
+    entry->is_lit = entry->starts_shot = false;
+    if (m->result->request.takes_readings && is_full_picture_due(m, entry))
+        m->is_out_of_memory |= !measure_full_picture(m, slot, planes);
 }
 
-static const fp_look *look_before(pass *p, int64_t frame) {
-    for (int64_t each = frame - 1; each >= FP_MAX(p->first_waiting, frame - p->stride); each--)
-        if (waiting_at(p, each))
-            return &waiting_at(p, each)->look;
-    return latest_in_series(p);
+static const fp_history_entry *entry_before(measurer *m, int64_t frame) {
+    for (int64_t each = frame - 1; each >= FP_MAX(m->first_pending, frame - m->stride); each--)
+        if (pending_at(m, each))
+            return &pending_at(m, each)->entry;
+    return newest_in_history(m);
 }
 
-static waiting_look *look_after(pass *p, int64_t frame) {
-    for (int64_t each = frame + 1; each <= frame + p->stride; each++)
-        if (waiting_at(p, each))
-            return waiting_at(p, each);
+static pending_frame *pending_after(measurer *m, int64_t frame) {
+    for (int64_t each = frame + 1; each <= frame + m->stride; each++)
+        if (pending_at(m, each))
+            return pending_at(m, each);
     return NULL;
 }
 
-static bool wants(void *context, int64_t frame) {
-    pass *p = context;
-    const fp_look *before = look_before(p, frame);
-    waiting_look *after = look_after(p, frame);
-    if (!before || !after || after->look.frame - before->frame > p->stride)
+/* A frame is skipped if it lies between two measured frames that are close together and similar. */
+static bool wants_frame(void *context, int64_t frame) {
+    measurer *m = context;
+    const fp_history_entry *before = entry_before(m, frame);
+    pending_frame *after = pending_after(m, frame);
+    if (!before || !after || after->entry.frame - before->frame > m->stride)
         return true;
-    if (before->thumbnail.is_blank != after->look.thumbnail.is_blank)
+    if (before->thumbnail.is_blank != after->entry.thumbnail.is_blank)
         return true;
-    float step = step_between(p, before, after);
-    return fp_may_hide_cut(&before->thumbnail, &after->look.thumbnail, step, p->sensitivity);
+    float step = measure_step(m, before, after);
+    return fp_may_hide_cut(&before->thumbnail, &after->entry.thumbnail, step, m->skip_sensitivity);
 }
 
-static bool finish(pass *p, int64_t frames) {
-    stop_waiting_before(p, frames);
-    if (p->is_out_of_memory)
+static bool measure_all(measurer *m, fp_video *video, const fp_count *count, fp_error *error) {
+    const fp_measure_request *request = &m->result->request;
+    fp_watcher callbacks = {
+        .see = take_frame, .wants = wants_frame, .context = m, .stride = m->stride};
+    if (!fp_watch(video, count, &callbacks, error))
         return false;
-    if (p->findings->search.takes_readings)
-        p->findings->content = fp_content_box(&p->content);
-    return !p->findings->search.sensitivity || fp_detector_finish(&p->detector, frames);
+    flush_before(m, count->info.frames);
+    if (m->is_out_of_memory)
+        return fp_out_of_memory(error);
+    if (request->takes_readings)
+        m->result->content = content_of(&m->bars);
+    if (request->sensitivity && !fp_cut_detector_finish(&m->detector, count->info.frames))
+        return fp_out_of_memory(error);
+    return true;
 }
 
-bool fp_run_pass(fp_findings *findings, fp_video *video, const fp_count *count, fp_error *error) {
-    pass *p = calloc(1, sizeof *p);
-    if (!p)
-        return fp_out_of_memory(error);
-    double sensitivity = findings->search.sensitivity;
-    p->findings = findings;
-    p->series.fps = count->info.fps;
-    p->stride = (int)FP_MIN(fp_frames_in(&p->series, stride_seconds, 1), FP_LONGEST_STRIDE);
-    /* A sensitivity under the default changes nothing here, and so nothing in the readings. */
-    p->sensitivity = fmax(sensitivity, 1);
-    p->detector =
-        (fp_detector){.series = &p->series, .cuts = &findings->cuts, .sensitivity = sensitivity};
+bool fp_measure_video(fp_measurements *measurements, fp_video *video, const fp_count *count,
+                      fp_measure_request request, fp_error *error) {
+    measurements->request = request;
+    measurements->cuts.count = measurements->reading_frames.count = 0;
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
+        measurements->readings[score].count = 0;
 
-    fp_watcher watcher = {.see = see, .wants = wants, .context = p, .stride = p->stride};
-    bool ok = fp_watch(video, count, &watcher, error);
-    ok = ok && (finish(p, count->info.frames) || fp_out_of_memory(error));
-    fp_content_free(&p->content);
-    free(p->scratch.at);
-    free(p);
+    measurer *m = calloc(1, sizeof *m);
+    if (!m)
+        return fp_out_of_memory(error);
+    m->result = measurements;
+    m->history.fps = count->info.fps;
+    m->stride = (int)FP_MIN(fp_frames_in(&m->history, stride_seconds, 1), FP_LONGEST_STRIDE);
+    /* A sensitivity below the default skips no more frames, so it gives the same readings. */
+    m->skip_sensitivity = fmax(request.sensitivity, 1);
+    m->detector = (fp_cut_detector){
+        .history = &m->history, .cuts = &measurements->cuts, .sensitivity = request.sensitivity};
+
+    bool ok = measure_all(m, video, count, error);
+    free(m->bars.columns);
+    free(m->scratch.at);
+    free(m);
     return ok;
+}
+
+void fp_measurements_free(fp_measurements *measurements) {
+    free(measurements->cuts.at);
+    fp_ints_free(&measurements->reading_frames);
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
+        free(measurements->readings[score].at);
 }

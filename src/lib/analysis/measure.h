@@ -1,30 +1,30 @@
-/* The part of a video's pictures that lies outside of black bars. */
+/* Decodes a video once, and collects everything that its shots and scores are made from. */
 #ifndef FP_ANALYSIS_MEASURE_H
 #define FP_ANALYSIS_MEASURE_H
 
-#include "lib/analysis/findings.h"
-#include "lib/video/planes.h"
+#include "lib/analysis/cuts.h"
+#include "lib/analysis/score.h"
 #include "lib/video/video.h"
 
-/* Each row's and column's highest mean luma so far. Start with a zeroed one. */
 typedef struct {
-    int width, height; /* of the first picture; the box of others is the whole of them */
-    bool size_changes;
-    uint8_t *columns, *rows;
-} fp_content_finder;
+    double sensitivity;  /* of the cut detector; 0 turns it off */
+    bool takes_readings; /* for the scores */
+} fp_measure_request;
 
-/* False where memory has run out. */
-bool fp_content_add(fp_content_finder *finder, const fp_planes *planes);
+/* Start with a zeroed one. It keeps its memory from video to video. */
+typedef struct {
+    fp_measure_request request;
+    fp_cuts cuts; /* in order, and no two overlap */
+    /* The rest is filled only with `takes_readings`. */
+    fp_ints reading_frames;
+    fp_byte_array readings[FP_SCORE_COUNT]; /* each score's, one for each of those frames */
+    fp_rect content; /* the part of the picture inside its black bars, before any rotation */
+} fp_measurements;
 
-/* Of all the pictures so far, of which there is at least one. */
-fp_box fp_content_box(const fp_content_finder *finder);
+/* Replaces the contents of `measurements`. `count` must be the video's. */
+bool fp_measure_video(fp_measurements *measurements, fp_video *video, const fp_count *count,
+                      fp_measure_request request, fp_error *error);
 
-void fp_content_free(fp_content_finder *finder);
-
-/* The one pass over a video's pictures: which of them are looked at, and who gets their thumbnails.
- */
-
-/* Fills empty findings as their `search` asks. */
-bool fp_run_pass(fp_findings *findings, fp_video *video, const fp_count *count, fp_error *error);
+void fp_measurements_free(fp_measurements *measurements);
 
 #endif

@@ -1,9 +1,9 @@
-/* The loops over pixels that a profile asks vector code for. Each gives the same numbers with
- * SSE2 as without, which FP_PLAIN_KERNELS asks for. */
+/* Loops over pixels: reading a row of any bit depth as 8 bits, and the few loops that are hot
+ * enough to be written for SSE2. Those also have plain C versions, which give the same numbers.
+ * Defining FP_PLAIN_KERNELS selects them on any CPU. */
 #ifndef FP_ANALYSIS_PIXELS_H
 #define FP_ANALYSIS_PIXELS_H
 
-#include <emmintrin.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -14,12 +14,13 @@
 
 enum { FP_VECTOR = 16, FP_BLOCK_WIDTH = 8, FP_BLOCK_HEIGHT = 6 };
 
-/* How far a block may have moved, to each side. */
+/* How far to search for a block that has moved, in pixels to each side. */
 typedef struct {
     int across, down;
-} fp_reach;
+} fp_search_range;
 
 #if defined(__SSE2__) && !defined(FP_PLAIN_KERNELS)
+#include <emmintrin.h>
 
 static inline __m128i fp_load(const uint8_t *at) {
     return _mm_loadu_si128((const void *)at);
@@ -29,7 +30,7 @@ static inline uint32_t fp_add_halves(__m128i sums) {
     return (uint32_t)_mm_cvtsi128_si32(_mm_add_epi32(sums, _mm_unpackhi_epi64(sums, sums)));
 }
 
-/* Both rows may be read up to a vector past `count`. */
+/* The sum of the means of a[i] and b[i]. It may read up to FP_VECTOR bytes past `count`. */
 static inline uint32_t fp_sum_of_means(const uint8_t *a, const uint8_t *b, int count) {
     static const uint8_t masks[2 * FP_VECTOR] = {255, 255, 255, 255, 255, 255, 255, 255,
                                                  255, 255, 255, 255, 255, 255, 255, 255};
@@ -41,7 +42,7 @@ static inline uint32_t fp_sum_of_means(const uint8_t *a, const uint8_t *b, int c
     return fp_add_halves(_mm_add_epi32(sums, _mm_sad_epu8(rest, zero)));
 }
 
-/* `count` is a multiple of FP_VECTOR. */
+/* The sum of absolute differences. `count` must be a multiple of FP_VECTOR. */
 static inline uint32_t fp_sum_of_differences(const uint8_t *a, const uint8_t *b, int count) {
     __m128i sums = _mm_setzero_si128();
     for (int i = 0; i < count; i += FP_VECTOR)
@@ -49,15 +50,15 @@ static inline uint32_t fp_sum_of_differences(const uint8_t *a, const uint8_t *b,
     return fp_add_halves(sums);
 }
 
-/* For the two blocks side by side at `blocks`: the sum of each one's least difference from a block
- * within reach of `near`. */
+/* A motion search for the two blocks that lie side by side at `blocks`. Finds each one's best match
+ * within `range` of `near`, and returns the sum of their absolute differences. */
 static inline uint32_t fp_match_two_blocks(const uint8_t *blocks, const uint8_t *near,
-                                           ptrdiff_t stride, fp_reach reach) {
+                                           ptrdiff_t stride, fp_search_range range) {
     __m128i best = _mm_set1_epi16(INT16_MAX), rows[FP_BLOCK_HEIGHT];
     for (int y = 0; y < FP_BLOCK_HEIGHT; y++)
         rows[y] = fp_load(blocks + y * stride);
-    for (int down = -reach.down; down <= reach.down; down++) {
-        for (int across = -reach.across; across <= reach.across; across++) {
+    for (int down = -range.down; down <= range.down; down++) {
+        for (int across = -range.across; across <= range.across; across++) {
             const uint8_t *moved = near + down * stride + across;
             __m128i sums = _mm_setzero_si128();
 #pragma GCC unroll 6
@@ -86,10 +87,10 @@ static inline uint32_t fp_sum_of_differences(const uint8_t *a, const uint8_t *b,
 }
 
 static inline uint32_t fp_match_block(const uint8_t *block, const uint8_t *near, ptrdiff_t stride,
-                                      fp_reach reach) {
+                                      fp_search_range range) {
     uint32_t best = UINT32_MAX;
-    for (int down = -reach.down; down <= reach.down; down++) {
-        for (int across = -reach.across; across <= reach.across; across++) {
+    for (int down = -range.down; down <= range.down; down++) {
+        for (int across = -range.across; across <= range.across; across++) {
             const uint8_t *moved = near + down * stride + across;
             uint32_t sum = 0;
             for (int y = 0; y < FP_BLOCK_HEIGHT; y++)
@@ -102,14 +103,12 @@ static inline uint32_t fp_match_block(const uint8_t *block, const uint8_t *near,
 }
 
 static inline uint32_t fp_match_two_blocks(const uint8_t *blocks, const uint8_t *near,
-                                           ptrdiff_t stride, fp_reach reach) {
-    return fp_match_block(blocks, near, stride, reach) +
-           fp_match_block(blocks + FP_BLOCK_WIDTH, near + FP_BLOCK_WIDTH, stride, reach);
+                                           ptrdiff_t stride, fp_search_range range) {
+    return fp_match_block(blocks, near, stride, range) +
+           fp_match_block(blocks + FP_BLOCK_WIDTH, near + FP_BLOCK_WIDTH, stride, range);
 }
 
 #endif
-
-/* A plane's rows in 8 bits, whatever its depth. */
 
 enum { FP_WHITE = 255, FP_LIMITED_BLACK = 16, FP_LIMITED_SPAN = 219 };
 
@@ -117,22 +116,24 @@ static inline int fp_black_of(const fp_planes *planes) {
     return planes->is_full_range ? 0 : FP_LIMITED_BLACK;
 }
 
-/* From black to white. */
+/* The difference between black and white, in 8 bits. */
 static inline int fp_span_of(const fp_planes *planes) {
     return planes->is_full_range ? FP_WHITE : FP_LIMITED_SPAN;
 }
 
-/* The memory that fp_row needs. */
+/* How many bytes fp_row needs for its `memory`. */
 static inline size_t fp_row_size(const fp_plane *plane) {
     return (size_t)plane->width + 2 * (size_t)FP_VECTOR;
 }
 
+/* Rounds a deeper sample to 8 bits. */
 static inline uint8_t fp_narrow(uint16_t sample, int shift) {
     uint16_t rounded = (uint16_t)((uint16_t)((sample >> (shift - 1)) + 1) >> 1);
     return (uint8_t)FP_MIN(rounded, FP_WHITE);
 }
 
-/* The row, which may be read up to a vector past its end. It may live in `memory`. */
+/* Row `y` in 8 bits, either in place or copied to `memory`. It is safe to read up to FP_VECTOR
+ * bytes past its end. */
 static inline const uint8_t *fp_row(const fp_plane *plane, int y, uint8_t *restrict memory) {
     const uint8_t *row = plane->data + y * plane->stride;
     bool has_room = plane->stride >= FP_VECTOR && y + 1 < plane->height;
@@ -140,7 +141,7 @@ static inline const uint8_t *fp_row(const fp_plane *plane, int y, uint8_t *restr
         return has_room ? row : memcpy(memory, row, (size_t)plane->width);
     const uint16_t *restrict samples = (const void *)row;
     int shift = plane->depth - 8, width = plane->width, x = 0;
-    /* Compilers make vector code of a loop whose length they know. */
+    /* The inner loop has a fixed length so that compilers vectorise it. */
     for (; x + FP_VECTOR <= width; x += FP_VECTOR)
         for (int i = 0; i < FP_VECTOR; i++)
             memory[x + i] = fp_narrow(samples[x + i], shift);

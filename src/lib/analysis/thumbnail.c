@@ -6,17 +6,18 @@
 
 enum { FRACTION_BITS = 20, NEUTRAL_CHROMA = 128 };
 
-/* Bars are at least this black, and leave at least the part that 9:16 does of 16:9. */
+/* No pixel of a bar is brighter than BRIGHTEST_BAR. The widest bars are those of a 9:16 picture in
+ * a 16:9 frame. */
 enum { BRIGHTEST_BAR = 8, MOST_BAR_COLUMNS = 22, MOST_BAR_ROWS = 13 };
 
-/* How a plane's values become a thumbnail's. */
+/* The size that a plane is scaled to, and the range of its values, which becomes 0 to 255. */
 typedef struct {
     int width, height;
     int black, span;
 } scaling;
 
-/* A cell is the mean of two of its rows: reading all of them would cost more than some decoders do.
- */
+/* Each thumbnail pixel covers a cell of the picture, but is the mean of only two of that cell's
+ * rows. Reading every row would cost more than some decoders do. */
 static void shrink(const fp_plane *plane, scaling to, uint8_t *cells, uint8_t *scratch) {
     int starts[FP_THUMB_WIDTH], lengths[FP_THUMB_WIDTH], gains[FP_THUMB_WIDTH];
     for (int x = 0; x < to.width; x++) {
@@ -67,7 +68,7 @@ static fp_bars find_bars(const uint8_t *luma) {
         bars.columns++;
     while (bars.rows < MOST_BAR_ROWS && has_black_rows(luma, bars.rows))
         bars.rows++;
-    /* The next line is partly bar. */
+    /* The next line is partly covered by the bar, so it counts too. */
     bars.columns += bars.columns > 0;
     bars.rows += bars.rows > 0;
     return bars;
@@ -90,7 +91,8 @@ const uint8_t *fp_luma_within(const fp_thumbnail *thumbnail, fp_bars bars,
     return memory;
 }
 
-void fp_measure_luma(const uint8_t *luma, float *mean, float *spread) {
+/* The mean and the standard deviation of a thumbnail's worth of luma. */
+static void measure_luma(const uint8_t *luma, float *mean, float *deviation) {
     int sum = 0, squares = 0;
     for (int i = 0; i < FP_THUMB_LUMA; i++) {
         sum += luma[i];
@@ -98,10 +100,10 @@ void fp_measure_luma(const uint8_t *luma, float *mean, float *spread) {
     }
     int64_t deviations = (int64_t)squares * FP_THUMB_LUMA - (int64_t)sum * sum;
     *mean = (float)sum / FP_THUMB_LUMA;
-    *spread = sqrtf((float)deviations) / FP_THUMB_LUMA;
+    *deviation = sqrtf((float)deviations) / FP_THUMB_LUMA;
 }
 
-static float mean_deviation(const uint8_t *luma, float mean) {
+static float mean_absolute_deviation(const uint8_t *luma, float mean) {
     uint8_t level[FP_THUMB_LUMA];
     memset(level, (int)lrintf(mean), sizeof level);
     return (float)fp_sum_of_differences(luma, level, FP_THUMB_LUMA) / FP_THUMB_LUMA;
@@ -110,15 +112,15 @@ static float mean_deviation(const uint8_t *luma, float mean) {
 static void describe(fp_thumbnail *thumbnail) {
     const float most_deviation = 1.8f;
     thumbnail->bars = find_bars(thumbnail->pixels);
-    fp_measure_luma(thumbnail->pixels, &thumbnail->mean, &thumbnail->spread);
+    measure_luma(thumbnail->pixels, &thumbnail->mean, &thumbnail->deviation);
     uint8_t memory[FP_THUMB_LUMA];
     const uint8_t *luma = fp_luma_within(thumbnail, thumbnail->bars, memory);
-    float mean = thumbnail->mean, spread;
+    float mean = thumbnail->mean, deviation;
     if (luma == memory)
-        fp_measure_luma(luma, &mean, &spread);
-    thumbnail->is_plain = mean_deviation(luma, mean) < most_deviation;
+        measure_luma(luma, &mean, &deviation);
+    thumbnail->is_flat = mean_absolute_deviation(luma, mean) < most_deviation;
     thumbnail->is_blank =
-        thumbnail->is_plain && (mean < FP_BRIGHTEST_BLACK || mean > FP_DARKEST_WHITE);
+        thumbnail->is_flat && (mean < FP_BRIGHTEST_BLACK || mean > FP_DARKEST_WHITE);
 }
 
 bool fp_make_thumbnail(fp_thumbnail *thumbnail, const fp_planes *planes, fp_byte_array *scratch) {
@@ -145,12 +147,15 @@ float fp_luma_difference(const fp_thumbnail *a, const fp_thumbnail *b) {
     return (float)fp_sum_of_differences(a->pixels, b->pixels, FP_THUMB_LUMA) / FP_THUMB_LUMA;
 }
 
+/* Comparing two thumbnails -------------------------------------------------------------------- */
+
 enum { MARGIN_ACROSS = 10, MARGIN_DOWN = 4, STRIDE = FP_THUMB_WIDTH + 2 * MARGIN_ACROSS };
 
-/* Luma at a standard brightness and contrast, with its edges repeated into a margin. */
+/* Luma that is normalised to one brightness and contrast. Its edges are repeated into a margin, for
+ * the motion search. */
 typedef struct {
     uint8_t rows[FP_THUMB_HEIGHT + 2 * MARGIN_DOWN][STRIDE];
-} pattern;
+} normalised;
 
 fp_bars fp_shared_bars(const fp_thumbnail *a, const fp_thumbnail *b) {
     return (fp_bars){.columns = FP_MIN(a->bars.columns, b->bars.columns),
@@ -162,16 +167,16 @@ static float share_within(fp_bars bars) {
     return (float)area / FP_THUMB_LUMA;
 }
 
-static void make_pattern(pattern *made, const fp_thumbnail *thumbnail, fp_bars bars) {
+static void normalise(normalised *made, const fp_thumbnail *thumbnail, fp_bars bars) {
     enum { MIDDLE = 128, GAIN_UNIT = 16 };
-    /* The floor keeps the noise of a flat picture from growing into a pattern. */
-    const float standard_spread = 56, noise_floor = 9;
+    /* The floor keeps the noise of a flat picture from being amplified into detail. */
+    const float target_deviation = 56, noise_floor = 9;
     uint8_t memory[FP_THUMB_LUMA];
     const uint8_t *luma = fp_luma_within(thumbnail, bars, memory);
-    float mean = thumbnail->mean, spread = thumbnail->spread;
+    float mean = thumbnail->mean, deviation = thumbnail->deviation;
     if (luma == memory)
-        fp_measure_luma(luma, &mean, &spread);
-    int16_t gain = (int16_t)lrintf(GAIN_UNIT * standard_spread / (spread + noise_floor));
+        measure_luma(luma, &mean, &deviation);
+    int16_t gain = (int16_t)lrintf(GAIN_UNIT * target_deviation / (deviation + noise_floor));
     int16_t offset = (int16_t)lrintf(MIDDLE * GAIN_UNIT - mean * (float)gain);
     for (ptrdiff_t y = 0; y < FP_THUMB_HEIGHT; y++) {
         uint8_t scaled[FP_THUMB_WIDTH], *row = made->rows[MARGIN_DOWN + y];
@@ -192,20 +197,20 @@ static void make_pattern(pattern *made, const fp_thumbnail *thumbnail, fp_bars b
 }
 
 /* The mean difference that is left when each block of `b` has found its best match in `a`. */
-static float unmatched(const pattern *a, const pattern *b, fp_reach reach) {
+static float unmatched(const normalised *a, const normalised *b, fp_search_range range) {
     uint32_t sum = 0;
     for (ptrdiff_t y = MARGIN_DOWN; y < MARGIN_DOWN + FP_THUMB_HEIGHT; y += FP_BLOCK_HEIGHT) {
         for (int x = MARGIN_ACROSS; x < MARGIN_ACROSS + FP_THUMB_WIDTH; x += 2 * FP_BLOCK_WIDTH) {
             ptrdiff_t at = y * STRIDE + x;
             sum += fp_match_two_blocks((const uint8_t *)b + at, (const uint8_t *)a + at, STRIDE,
-                                       reach);
+                                       range);
         }
     }
     return (float)sum / FP_THUMB_LUMA;
 }
 
 float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
-    static const fp_reach reaches[] = {{1, 1}, {3, 2}, {MARGIN_ACROSS, MARGIN_DOWN}};
+    static const fp_search_range ranges[] = {{1, 1}, {3, 2}, {MARGIN_ACROSS, MARGIN_DOWN}};
     fp_bars bars = fp_shared_bars(a, b);
     float share = share_within(bars);
     uint32_t chroma_sum = fp_sum_of_differences(a->pixels + FP_THUMB_LUMA,
@@ -213,15 +218,15 @@ float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
     float colour = (float)chroma_sum / FP_THUMB_LUMA / share;
     float shape = fp_luma_difference(a, b) / share;
     const float mere_noise = 1.5f;
-    /* Two plain colours have nothing but their brightness to tell them apart. */
-    if (shape < mere_noise || (a->is_plain && b->is_plain))
+    /* Two flat pictures differ only in brightness, which normalising would remove. */
+    if (shape < mere_noise || (a->is_flat && b->is_flat))
         return shape + colour;
 
-    pattern of_a, of_b;
-    make_pattern(&of_a, a, bars);
-    make_pattern(&of_b, b, bars);
-    for (size_t i = 0; i < FP_COUNT(reaches); i++) {
-        shape = unmatched(&of_a, &of_b, reaches[i]);
+    normalised of_a, of_b;
+    normalise(&of_a, a, bars);
+    normalise(&of_b, b, bars);
+    for (size_t i = 0; i < FP_COUNT(ranges); i++) {
+        shape = unmatched(&of_a, &of_b, ranges[i]);
         if (shape + colour < enough)
             break;
     }
@@ -231,7 +236,8 @@ float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
 /* The mean difference between two lists of values, once each is sorted. */
 static float sorted_difference(const uint8_t *a, const uint8_t *b, int count) {
     uint16_t of_a[FP_WHITE + 1] = {0}, of_b[FP_WHITE + 1] = {0};
-    /* From both halves in turn: neighbours often have one value, and would wait for each other. */
+    /* Alternates between the two halves for speed: neighbouring pixels often have the same value,
+     * and successive increments of one counter stall the CPU. */
     for (int i = 0, half = count / 2; i < half; i++) {
         of_a[a[i]]++;
         of_b[b[i]]++;
@@ -246,7 +252,7 @@ static float sorted_difference(const uint8_t *a, const uint8_t *b, int count) {
     return (float)sum / (float)count;
 }
 
-float fp_palette_change(const fp_thumbnail *a, const fp_thumbnail *b) {
+float fp_histogram_distance(const fp_thumbnail *a, const fp_thumbnail *b) {
     enum { PLANE = FP_THUMB_CHROMA / 2, U = FP_THUMB_LUMA, V = U + PLANE };
     const float chroma_weight = 2;
     float luma = sorted_difference(a->pixels, b->pixels, FP_THUMB_LUMA);

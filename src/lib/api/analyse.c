@@ -1,4 +1,4 @@
-/* A video's scenes and scores, for an application. */
+/* The public function for scenes and scores. */
 #include <stdlib.h>
 
 #include "lib/api/api.h"
@@ -16,8 +16,9 @@ static bool check_options(const fp_analysis_options *options, fp_error *error) {
 
 static bool check_range(const char *name, double value, double least, double most,
                         fp_error *error) {
-    return (value >= least && value <= most) ||
-           fp_bad_argument(error, "%s is not from %g to %g", name, least, most);
+    if (value >= least && value <= most)
+        return true;
+    return fp_bad_argument(error, "%s is not from %g to %g", name, least, most);
 }
 
 static bool read_settings(const fp_analysis_options *options, fp_analysis_settings *settings,
@@ -37,16 +38,18 @@ static bool read_settings(const fp_analysis_options *options, fp_analysis_settin
                        FP_MAX_MIN_SCENE_SECONDS, error);
 }
 
+/* fp_analysis_info names its scores, so a new score reaches applications only once it has a member
+ * at the end of that struct, and a line here. */
 static void describe(const fp_analysis *analysis, bool has_scores, fp_analysis_info *info) {
     *info = (fp_analysis_info){.clips = analysis->clips.count ? analysis->clips.at : NULL,
                                .clip_count = analysis->clips.count};
     if (!has_scores)
         return;
-    info->seconds = analysis->scores[FP_SECONDS].at;
-    info->motion = analysis->scores[FP_MOTION].at;
-    info->brightness = analysis->scores[FP_BRIGHTNESS].at;
-    info->sharpness = analysis->scores[FP_SHARPNESS].at;
-    info->score_count = analysis->scores[FP_SECONDS].count;
+    info->seconds = analysis->scores[FP_SCORE_SECONDS].at;
+    info->motion = analysis->scores[FP_SCORE_MOTION].at;
+    info->brightness = analysis->scores[FP_SCORE_BRIGHTNESS].at;
+    info->sharpness = analysis->scores[FP_SCORE_SHARPNESS].at;
+    info->score_count = analysis->scores[FP_SCORE_SECONDS].count;
     info->content_left = (int)analysis->content_box[0];
     info->content_top = (int)analysis->content_box[1];
     info->content_width = (int)analysis->content_box[2];
@@ -61,7 +64,8 @@ static bool analyse(fp_handle *handle, const fp_analysis_options *options, fp_er
     fp_ranges given = {0};
     bool ok = fp_ranges_resolve(options->clips, options->clip_count, false, count->info.frames,
                                 NULL, &given, error);
-    ok = ok && fp_analyse(&handle->analysis, &handle->video, count, &settings, &given, error);
+    if (ok)
+        ok = fp_analyse(&handle->analysis, &handle->video, count, &settings, &given, error);
     free(given.at);
     if (ok)
         describe(&handle->analysis, settings.gives_scores, &handle->analysed);

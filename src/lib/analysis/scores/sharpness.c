@@ -1,23 +1,25 @@
-#include "lib/analysis/sharpness.h"
-
-#include <math.h>
-
+/* clip_sharpness: the amount of fine detail. It is the root mean square of the Laplacian of the
+ * luma inside the black bars. The picture is first scaled, by averaging, to 180 pixels on its short
+ * side, so that videos of any size can be compared. */
 #include "lib/analysis/pixels.h"
+#include "lib/analysis/score.h"
 
 enum {
     SHORT_SIDE = 180,
     LONGEST_SIDE = 4 * SHORT_SIDE,
-    ROWS_A_MEASURE = 13, /* the Laplacian is taken on one row in so many, another one each time */
-    ROWS_ONWARD = 5,
-    WHOLE = 256, /* a pixel's width and height, and the sum of a row's weights */
+    /* To save time, only every 13th row is measured. Each picture starts 5 rows further on than the
+     * one before, so that all rows get their turn. */
+    ROW_STEP = 13,
+    ROW_SHIFT = 5,
+    WHOLE = 256, /* 1 in fixed point: the size of a pixel, and the sum of a row's weights */
 };
 
 typedef struct {
     const fp_plane *luma;
-    fp_box box;
-    int width, height; /* as averaged */
-    uint32_t *running;
-    uint16_t *sums; /* of each column of the box */
+    fp_rect box;
+    int width, height; /* of the scaled picture */
+    uint32_t *running; /* the running total of `sums` */
+    uint16_t *sums;    /* of each column of the box */
     uint8_t *row_memory;
 } averaging;
 
@@ -28,7 +30,7 @@ static void add_weighted(uint16_t *restrict sums, const uint8_t *restrict row, i
             sums[x + i] = (uint16_t)(sums[x + i] + row[x + i] * weight);
 }
 
-/* Gives `sums` the mean of the rows under an averaged one, each by how much of it lies there. */
+/* Fills `sums` with the mean of the rows that the scaled row `y` covers, weighted by overlap. */
 static void average_down(const averaging *a, int64_t y) {
     int64_t top = y * a->box.height * WHOLE / a->height;
     int64_t bottom = FP_MAX((y + 1) * a->box.height * WHOLE / a->height, top + 1);
@@ -41,7 +43,8 @@ static void average_down(const averaging *a, int64_t y) {
     }
 }
 
-/* The same across. The running sums wrap around, which their differences do not mind. */
+/* Scales `sums` horizontally in the same way. The running totals may wrap around, but only their
+ * differences are used. */
 static void average_across(const averaging *a, float *averaged) {
     uint32_t *running = a->running, sum = 0;
     for (int x = 0; x <= a->box.width; x++) {
@@ -72,8 +75,9 @@ static float squares_of_row(const averaging *a, int y) {
     return squares;
 }
 
-/* A pixel that two averaged ones share blurs them, by so much more as pixels are few. The factor
- * gives footage at 144 and 240 lines the score that it has at 360. */
+/* A source pixel that straddles two scaled pixels blurs them, and more so in a small video. This
+ * gain makes up for it. `factor` is chosen so that footage scores the same at 144 and 240 lines as
+ * at 360. */
 static float gain_for_shared_pixels(int short_side) {
     const float factor = 4, most_gain = 2;
     float shared = 0;
@@ -85,10 +89,13 @@ static float gain_for_shared_pixels(int short_side) {
     return fminf(1 + factor * shared * pixel * pixel, most_gain);
 }
 
-float fp_sharpness(const fp_planes *planes, fp_box box, int64_t turn, fp_byte_array *scratch) {
+static bool measure(const fp_full_picture *picture, float *value) {
+    const fp_planes *planes = picture->planes;
+    fp_byte_array *scratch = picture->scratch;
+    fp_rect box = picture->content;
     size_t row_size = fp_row_size(&planes->luma);
     if (!FP_TRY_RESERVE(scratch, 7 * row_size))
-        return -1;
+        return false;
     int64_t short_side = FP_MIN(box.width, box.height);
     averaging a = {.luma = &planes->luma,
                    .box = box,
@@ -99,12 +106,22 @@ float fp_sharpness(const fp_planes *planes, fp_box box, int64_t turn, fp_byte_ar
                    .sums = (uint16_t *)(scratch->at + 4 * row_size),
                    .row_memory = scratch->at + 6 * row_size};
     float squares = 0, count = 0;
-    /* The outermost lines may be partly bar. */
-    for (int y = 2 + (int)(turn * ROWS_ONWARD % ROWS_A_MEASURE); y < a.height - 2;
-         y += ROWS_A_MEASURE) {
+    /* The outermost lines may be partly covered by a black bar. */
+    for (int y = 2 + (int)(picture->number * ROW_SHIFT % ROW_STEP); y < a.height - 2;
+         y += ROW_STEP) {
         squares += squares_of_row(&a, y);
         count += (float)(a.width - 4);
     }
     float gain = gain_for_shared_pixels((int)short_side) * FP_WHITE / (float)fp_span_of(planes);
-    return sqrtf(squares / count) * gain;
+    *value = sqrtf(squares / count) * gain;
+    return true;
 }
+
+const fp_score_kind fp_sharpness_score = {
+    .title = "sharpness",
+    /* 8 is an edge because the manual suggests it as the limit for "blurred". */
+    .bin_edges = (const double[]){0, 2, 4, 6, 8, 12, 16, 20, 30, 40, 60, INFINITY},
+    .decimals = 2,
+    .measure_picture = measure,
+    .summarise = fp_mean_of_pictures,
+};
