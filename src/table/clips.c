@@ -14,9 +14,12 @@ static bool parse_seconds(fp_text text, double *seconds) {
     *seconds = 0;
     fp_text piece;
     for (int place = 0; fp_text_split(&text, ':', &piece); place++) {
-        if (place > 2 || !fp_parse_real(piece, &part) ||
-            (text.data && (part != floor(part) || signbit(part))) ||
-            (place && (part < 0 || part >= 60)))
+        if (place > 2 || !fp_parse_real(piece, &part))
+            return false;
+        bool is_last = !text.data;
+        if (!is_last && (part != floor(part) || signbit(part)))
+            return false;
+        if (place && (part < 0 || part >= 60))
             return false;
         *seconds = *seconds * 60 + part;
     }
@@ -42,16 +45,30 @@ static bool add_bound(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *
                    FP_SHOW(text));
 }
 
-/* A:B splits at its middle colon, so that both ends may be timecodes. A-B is taken too. */
+/* Returns the offset of the separator in A:B or A-B, or the size if there is none. A:B is
+ * split at its middle colon, so that both ends may be timecodes. */
+static size_t find_range_separator(fp_text range) {
+    bool has_dash = range.size > 1 && fp_is_digit(range.data[0]) &&
+                    fp_text_count(range, '-') == 1 && !memmem(range.data, range.size, ":-", 2);
+    size_t colons = fp_text_count(range, ':');
+    if (!has_dash && colons % 2 == 0)
+        return range.size;
+    char separator = has_dash ? '-' : ':';
+    size_t to_skip = has_dash ? 0 : colons / 2;
+    for (size_t at = 1; at < range.size; at++) {
+        if (range.data[at] != separator)
+            continue;
+        if (!to_skip)
+            return at;
+        to_skip--;
+    }
+    return range.size;
+}
+
 static bool parse_ranges(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error) {
     for (fp_text range; fp_text_split(&text, ',', &range);) {
-        size_t colons = fp_text_count(range, ':'), skipped = colons / 2, at = 1;
-        bool dashed = range.size > 1 && fp_is_digit(range.data[0]) &&
-                      fp_text_count(range, '-') == 1 && !memmem(range.data, range.size, ":-", 2);
-        while (at < range.size &&
-               (dashed ? range.data[at] != '-' : range.data[at] != ':' || skipped--))
-            at++;
-        if (at >= range.size || (!dashed && colons % 2 == 0))
+        size_t at = find_range_separator(range);
+        if (at >= range.size)
             return fp_fail(error, FP_BAD_ROW,
                            "'%.*s' is not START:END or a list of pairs such as [[0,120],[150,300]]",
                            FP_SHOW(range));
@@ -62,6 +79,7 @@ static bool parse_ranges(fp_text text, int unit, fp_clip_bounds *bounds, fp_erro
     return true;
 }
 
+/* A list such as [[0, 120], (150, "0:10")], while it is parsed. */
 typedef struct {
     const char *at, *end;
     int unit;
@@ -101,9 +119,13 @@ static bool read_bound(literal *l) {
     return add_bound(text, l->unit, l->bounds, l->error);
 }
 
-/* After a pair's opening bracket. */
+/* Reads a pair, from just after its opening bracket. */
 static bool read_pair(literal *l) {
-    if (!read_bound(l) || !(accept(l, ",") || fail_as_pairs(l)) || !read_bound(l))
+    if (!read_bound(l))
+        return false;
+    if (!accept(l, ","))
+        return fail_as_pairs(l);
+    if (!read_bound(l))
         return false;
     accept(l, ",");
     return accept(l, "])") || fail_as_pairs(l);
@@ -122,19 +144,26 @@ static bool read_pairs(literal *l) {
 }
 
 bool fp_clips_parse(fp_text text, int unit, fp_clip_bounds *bounds, fp_error *error) {
-    literal l = {text.data, text.data + text.size, unit, bounds, error};
+    literal l = {.at = text.data,
+                 .end = text.data + text.size,
+                 .unit = unit,
+                 .bounds = bounds,
+                 .error = error};
     bounds->count = 0;
     if (!accept(&l, "[("))
         return parse_ranges(fp_text_trim(text), unit, bounds, error);
-    return read_pairs(&l) && (fp_skip_space(l.at, l.end) == l.end || fail_as_pairs(&l));
+    if (!read_pairs(&l))
+        return false;
+    return fp_skip_space(l.at, l.end) == l.end || fail_as_pairs(&l);
 }
 
-/* A spreadsheet may have given it a decimal comma, or a separator of thousands. */
+/* Adds one end of a clip. A spreadsheet may have written it with a decimal comma, or with a
+ * thousands separator. */
 static bool add_cell(const fp_cell *cell, fp_text text, int unit, fp_clip_bounds *bounds,
                      fp_error *error) {
     bool is_time = unit == FP_CLIPS_IN_SECONDS;
     double number;
-    if (fp_is_gap(text))
+    if (fp_is_missing_value(text))
         return fp_fail(error, FP_BAD_ROW, "it is empty, and the clip's other end is not");
     if (fp_cell_number(cell, !is_time, &number) && fabs(number) < 1e12) {
         *(fp_clip_bound *)FP_APPEND(bounds) =
@@ -151,7 +180,7 @@ bool fp_clip_of_cells(const fp_cell *const ends[2], int unit, fp_buffer *memory,
                       fp_clip_bounds *bounds, fp_error *error) {
     const fp_text texts[] = {fp_cell_text(ends[0], memory), fp_cell_text(ends[1], memory)};
     bounds->count = 0;
-    if (fp_is_gap(texts[0]) && fp_is_gap(texts[1]))
+    if (fp_is_missing_value(texts[0]) && fp_is_missing_value(texts[1]))
         return true;
     for (size_t i = 0; i < FP_COUNT(texts); i++)
         if (!add_cell(ends[i], texts[i], unit, bounds, error))

@@ -68,17 +68,17 @@ bool fp_columns_list(const fp_cells *cells, fp_error *error) {
     return false;
 }
 
-static bool fail_on_rivals(const fp_row *row, fp_field_id field, const fp_cell *rival,
-                           fp_error *error) {
+static bool fail_on_duplicate(const fp_row *row, fp_field_id field, const fp_cell *duplicate,
+                              fp_error *error) {
     const char *advice = field == FP_PATH    ? "give --path-column"
                          : field == FP_CLIPS ? "give --clips-column"
                                              : "remove one";
     fp_error_set(error, FP_BAD_ROW, "the columns '%.*s' and '%.*s' mean the same: %s",
-                 FP_SHOW(row->by_field[field]->name), FP_SHOW(rival->name), advice);
+                 FP_SHOW(row->by_field[field]->name), FP_SHOW(duplicate->name), advice);
     return fp_columns_list(&row->cells, error);
 }
 
-static bool has_other_clips(const fp_inputs *inputs) {
+static bool options_give_clips(const fp_inputs *inputs) {
     return inputs->clips.count || inputs->scenes || inputs->start_column;
 }
 
@@ -90,36 +90,37 @@ static bool check_named(const fp_cells *cells, const char *name, const char *opt
     return fp_columns_list(cells, error);
 }
 
-static bool rivalry_matters(const fp_inputs *inputs, const fp_row *row, fp_field_id field,
-                            const fp_cell *rival) {
+/* Whether a second column for `field` leaves it unclear which one to use. */
+static bool duplicate_matters(const fp_inputs *inputs, const fp_row *row, fp_field_id field,
+                              const fp_cell *duplicate) {
     /* In framepick's own rows, the fields come first and the user's columns follow. */
-    bool settled = fp_row_is_ours(row) && row->by_field[field]->reserved && !rival->reserved;
+    bool is_decided = fp_row_is_ours(row) && row->by_field[field]->reserved && !duplicate->reserved;
     if (field == FP_PATH)
-        return !settled && !row->has_own_path && !inputs->path_column && !inputs->path_template;
+        return !is_decided && !row->has_own_path && !inputs->path_column && !inputs->path_template;
     if (field == FP_CLIPS)
-        return !settled && !inputs->clips_column && !has_other_clips(inputs);
+        return !is_decided && !inputs->clips_column && !options_give_clips(inputs);
     return inputs->rows != FP_ROWS_NAME_VIDEOS &&
            (fp_field_is_in(FP_ALL_FACTS, field) || field == FP_INDICES);
 }
 
 bool fp_columns_assign(const fp_inputs *inputs, fp_row *row, fp_error *error) {
     const fp_cells *cells = &row->cells;
-    bool has_rivals = false;
+    bool has_duplicates = false;
     for (size_t i = cells->count; i--;) {
         fp_field_id field = cells->at[i].field;
         if (field != FP_NO_FIELD) {
-            has_rivals |= row->by_field[field] && field != FP_SAMPLERS_OWN;
+            has_duplicates |= row->by_field[field] && field != FP_SAMPLERS_OWN;
             row->by_field[field] = &cells->at[i];
         }
     }
-    for (size_t i = 0; has_rivals && i < cells->count; i++) {
+    for (size_t i = 0; has_duplicates && i < cells->count; i++) {
         const fp_cell *cell = &cells->at[i];
         if (cell->field != FP_NO_FIELD && cell != row->by_field[cell->field] &&
-            rivalry_matters(inputs, row, cell->field, cell))
-            return fail_on_rivals(row, cell->field, cell, error);
+            duplicate_matters(inputs, row, cell->field, cell))
+            return fail_on_duplicate(row, cell->field, cell, error);
     }
 
-    if (has_other_clips(inputs))
+    if (options_give_clips(inputs))
         row->by_field[FP_CLIPS] = NULL;
     else if (inputs->clips_column)
         row->by_field[FP_CLIPS] = fp_columns_find(cells, fp_text_of(inputs->clips_column));
@@ -134,7 +135,7 @@ bool fp_columns_assign(const fp_inputs *inputs, fp_row *row, fp_error *error) {
            check_named(cells, inputs->end_column, "--end-column", error);
 }
 
-/* Whether another passed-through cell already has the name that `cell` now would. */
+/* Whether another cell that is copied to the output has the name that `cell` would now get. */
 static bool is_taken(const fp_cells *cells, const fp_cell *cell) {
     for (size_t i = 0; i < cells->count; i++) {
         const fp_cell *other = &cells->at[i];
@@ -161,19 +162,24 @@ void fp_columns_prefix(fp_cells *cells) {
 
 enum { WIDEST = 64 };
 
+/* Parses d, or a format with a width such as 06d. */
+static bool parse_int_format(fp_text format, int64_t *width) {
+    if (!format.size || format.data[format.size - 1] != 'd')
+        return false;
+    fp_text digits = {format.data, format.size - 1};
+    if (!digits.size)
+        return true;
+    return digits.data[0] == '0' && fp_parse_int(digits, width) && *width <= WIDEST;
+}
+
 static bool put_field(fp_text field, fp_template_lookup *lookup, void *context, fp_buffer *out,
                       fp_error *error) {
     fp_text format = field, name, value;
     fp_text_split(&format, ':', &name);
     int64_t width = 0, number;
-    if (format.data) {
-        bool whole = format.size && format.data[format.size - 1] == 'd';
-        fp_text digits = {format.data, format.size - whole};
-        if (!whole || (digits.size &&
-                       (digits.data[0] != '0' || !fp_parse_int(digits, &width) || width > WIDEST)))
-            return fp_fatal(error, "{%.*s}: the only formats are d and one such as 06d",
-                            FP_SHOW(field));
-    }
+    if (format.data && !parse_int_format(format, &width))
+        return fp_fatal(error, "{%.*s}: the only formats are d and one such as 06d",
+                        FP_SHOW(field));
     if (!name.size)
         return fp_fatal(error, "a pair of braces names no column");
     if (!lookup(context, name, &value, error))
@@ -197,24 +203,28 @@ bool fp_template_expand(const char *template, fp_template_lookup *lookup, void *
         }
         bool doubled = brace[1] == brace[0];
         fp_put_text(out, fp_text_between(at, brace + doubled));
-        const char *close = doubled ? brace + 1 : *brace == '{' ? strchr(brace, '}') : NULL;
+        if (doubled) {
+            at = brace + 2;
+            continue;
+        }
+        const char *close = *brace == '{' ? strchr(brace, '}') : NULL;
         if (!close)
             return fp_fatal(error, "a brace has no partner; write {{ or }} for the character");
-        if (!doubled && !put_field(fp_text_between(brace + 1, close), lookup, context, out, error))
+        if (!put_field(fp_text_between(brace + 1, close), lookup, context, out, error))
             return false;
         at = close + 1;
     }
     return true;
 }
 
-static bool give_zero(void *context, fp_text name, fp_text *value, fp_error *error) {
+static bool look_up_zero(void *context, fp_text name, fp_text *value, fp_error *error) {
     *value = fp_text_of("0");
     return true;
 }
 
 bool fp_template_check(const char *template, fp_error *error) {
     fp_buffer ignored = {0};
-    bool ok = fp_template_expand(template, give_zero, NULL, &ignored, error);
+    bool ok = fp_template_expand(template, look_up_zero, NULL, &ignored, error);
     fp_buffer_free(&ignored);
     return ok;
 }

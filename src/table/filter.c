@@ -25,13 +25,14 @@ static bool parse_operator(fp_text word, fp_comparison *comparison) {
     return true;
 }
 
-/* Such a value would be taken for one text, and match nothing. */
+/* Detects "a>1 and b<2". Its value would be compared as one text, and match nothing. */
 static bool holds_more_conditions(fp_text value) {
-    static const char *const joints[] = {" and ", " AND ", " or ", " OR ", "&&", "||", ",", " & "};
+    static const char *const conjunctions[] = {" and ", " AND ", " or ", " OR ",
+                                               "&&",    "||",    ",",    " & "};
     bool has_operator =
         fp_text_count(value, '=') || fp_text_count(value, '<') || fp_text_count(value, '>');
-    for (size_t i = 0; has_operator && i < FP_COUNT(joints); i++)
-        if (memmem(value.data, value.size, joints[i], strlen(joints[i])))
+    for (size_t i = 0; has_operator && i < FP_COUNT(conjunctions); i++)
+        if (memmem(value.data, value.size, conjunctions[i], strlen(conjunctions[i])))
             return true;
     return false;
 }
@@ -92,7 +93,7 @@ static int order_of(double a, double b) {
     return (a > b) - (a < b);
 }
 
-/* Orders two numbers that are equal as doubles. Only a long id or decimal can then still differ. */
+/* Orders two numbers that are equal as doubles. Long ids and long decimals can still differ. */
 static int compare_digits(fp_text text, fp_text value) {
     double ignored;
     if (!fp_parse_real(text, &ignored) || !fp_parse_real(value, &ignored))
@@ -103,7 +104,8 @@ static int compare_digits(fp_text text, fp_text value) {
     return fp_compare_decimals(number, fp_decimal_of(value));
 }
 
-/* False where the text is no number, or one such as 1,200 whose two readings give other answers. */
+/* Returns false if the text is not a number, or if it is one such as 1,200 and the answer depends
+ * on whether the comma is a decimal mark or a thousands separator. */
 static bool compare_numbers(const fp_comparison *comparison, fp_text text, bool is_float32,
                             int *order) {
     double number;
@@ -124,22 +126,23 @@ static bool is_same_text(const fp_comparison *comparison, fp_text text) {
                       : fp_text_equal(text, comparison->value);
 }
 
-static bool judge(const fp_comparison *comparison, bool is_met, fp_error *error) {
+static bool report(const fp_comparison *comparison, bool is_met, fp_error *error) {
     return is_met || fp_fail(error, FP_FILTERED, "it does not meet %s", comparison->text);
 }
 
-static bool judge_equality(const fp_comparison *comparison, bool is_equal, fp_error *error) {
-    return judge(comparison, !is_ordering(comparison) && is_equal == comparison->takes_equal,
-                 error);
+static bool report_equality(const fp_comparison *comparison, bool is_equal, fp_error *error) {
+    return report(comparison, !is_ordering(comparison) && is_equal == comparison->takes_equal,
+                  error);
 }
 
-static bool judge_order(const fp_comparison *comparison, int order, fp_error *error) {
+static bool report_order(const fp_comparison *comparison, int order, fp_error *error) {
     if (!order)
-        return judge(comparison, comparison->takes_equal, error);
-    return judge(comparison, order < 0 ? comparison->takes_less : comparison->takes_greater, error);
+        return report(comparison, comparison->takes_equal, error);
+    return report(comparison, order < 0 ? comparison->takes_less : comparison->takes_greater,
+                  error);
 }
 
-/* With one of our own fields, every record would fail alike. */
+/* The error is fatal for one of framepick's own fields, since every record would fail alike. */
 static bool fail_to_compare(const fp_comparison *comparison, fp_text text, const char *fault,
                             fp_error *error) {
     return fp_fail(error, comparison->field == FP_NO_FIELD ? FP_BAD_ROW : FP_FATAL,
@@ -147,23 +150,25 @@ static bool fail_to_compare(const fp_comparison *comparison, fp_text text, const
                    FP_SHOW(text), fault);
 }
 
-/* `value` is NULL where there is none, and `cell` where no column gave it. As in SQL, a missing
- * value meets no condition but =null. CSV has no null, so there an empty cell is missing, and a
- * word such as NA is too, unless it is compared with a text for equality. */
+/* Tests one condition. `value` is NULL if there is no value, and `cell` is NULL if the value did
+ * not come from a column.
+ *
+ * As in SQL, a missing value meets no condition but =null. CSV has no null, so an empty cell is
+ * missing. A word such as NA is missing too, unless it is tested for equality with a text. */
 static bool check(const fp_comparison *comparison, const fp_value *value, const fp_cell *cell,
                   fp_buffer *scratch, fp_error *error) {
     bool is_json = false;
     fp_text text = value ? fp_value_text(value, scratch, &is_json) : fp_text_of("");
     bool is_string = cell && cell->is_json && fp_json_is_string(cell->value);
-    bool is_missing = is_string && !comparison->is_number ? !text.size : fp_is_gap(text);
+    bool is_missing = is_string && !comparison->is_number ? !text.size : fp_is_missing_value(text);
     if (comparison->is_null)
-        return judge_equality(comparison, is_missing, error);
+        return report_equality(comparison, is_missing, error);
     if (is_missing && (comparison->is_number || is_ordering(comparison)))
-        return judge(comparison, false, error);
+        return report(comparison, false, error);
     /* An empty string is a value, and so is a record's empty list of warnings. */
     bool is_null = !value || (!text.size && !is_string && comparison->field == FP_NO_FIELD);
     if (is_null && !comparison->takes_equal)
-        return judge(comparison, false, error);
+        return report(comparison, false, error);
     if (is_json && (text.data[0] == '[' || text.data[0] == '{'))
         return fail_to_compare(comparison, text, "a list or an object: use jq for those", error);
 
@@ -171,17 +176,17 @@ static bool check(const fp_comparison *comparison, const fp_value *value, const 
     double number;
     if (comparison->is_number &&
         compare_numbers(comparison, text, cell && cell->is_float32, &order))
-        return judge_order(comparison, order, error);
+        return report_order(comparison, order, error);
     if (comparison->is_number && fp_parse_loose_real(fp_text_trim(text), &number))
         return fail_to_compare(comparison, text, "which may have a thousands separator", error);
     if (!is_ordering(comparison))
-        return judge_equality(comparison, is_same_text(comparison, text), error);
+        return report_equality(comparison, is_same_text(comparison, text), error);
     if (comparison->is_number || (is_json && !fp_is_letter(text.data[0])))
         return fail_to_compare(comparison, text, "and only one of them is a number", error);
-    return judge_order(comparison, compare_texts(text, comparison->value), error);
+    return report_order(comparison, compare_texts(text, comparison->value), error);
 }
 
-/* The cell that a condition on a column goes by, or NULL. */
+/* Finds the cell that a condition names, by its name in the output. NULL if there is none. */
 static const fp_cell *find_cell(const fp_comparison *comparison, const fp_cells *cells) {
     const fp_cell *alike = NULL;
     for (const fp_cell *cell = cells->at; cell && cell < cells->at + cells->count; cell++) {
@@ -226,7 +231,8 @@ static bool check_some_clip(const fp_filter *filter, const fp_scores *scores, fp
     return fp_fail_on_last_clip(scores, error);
 }
 
-/* For a condition with a score's name, where the row has no such score. */
+/* For a condition on a score that the row does not have: fails if a column of that name holds a
+ * list, since that list does not fit the clips. */
 static bool check_no_stray_list(const fp_comparison *comparison, const fp_row *row,
                                 fp_error *error) {
     const fp_cell *cell = row->by_field[comparison->score];
@@ -261,8 +267,8 @@ bool fp_filter_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratc
     return check_row(filter, row, false, scratch, error);
 }
 
-void fp_filter_excuse(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,
-                      fp_error *error) {
+void fp_filter_failed_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,
+                          fp_error *error) {
     fp_error found;
     found.cause = FP_OK;
     if (row->cells.count && !check_row(filter, row, true, scratch, &found) &&

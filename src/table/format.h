@@ -1,4 +1,11 @@
-/* The table seam: a way to write rows and records down. */
+/* The interface of a table format, and the writer that turns records into text.
+ *
+ * To add a format, write a file in formats/ that ends in a `const fp_format fp_NAME_format`, and
+ * list the file in registry.mk. formats/text.c is a short example.
+ *
+ * Reading has two steps, so that the one thread that feeds all workers has little to do. In that
+ * thread, `next` cuts the next item out of an fp_list. In a worker, `split` turns the item into the
+ * cells of an fp_parser's row. */
 #ifndef FP_TABLE_FORMAT_H
 #define FP_TABLE_FORMAT_H
 
@@ -14,98 +21,95 @@ typedef struct fp_format fp_format;
 typedef struct fp_parser fp_parser;
 typedef struct fp_writer fp_writer;
 
-/* Has a request answered, wherever that is safe. The answer lasts until the next call. Where there
- * is none, the cause is FP_CANCELLED if the waiter gave up, and FP_FATAL if the run must end. */
+/* Runs a request for Parquet rows (parquet/feed.h) in a worker, since reading a damaged file may
+ * crash or hang. The answer is valid until the next call. On failure, the cause is FP_CANCELLED if
+ * the wait hook returned false, and FP_FATAL if the run must end. */
 typedef struct {
-    bool (*call)(void *context, fp_text request, fp_waiter waiter, fp_text *answer,
+    bool (*call)(void *context, fp_text request, fp_wait_hook waiter, fp_text *answer,
                  fp_error *error);
     void *context;
-} fp_parquet_helper;
+} fp_parquet_worker;
 
-/* The file behind --from or --catalog, or a manifest, while it is read. */
+/* A list that is being read: the file of --from or --catalog, or a manifest. See list.h. */
 typedef struct {
     const fp_inputs *inputs;
     const fp_format *format;
     fp_stream stream;
-    fp_parquet_helper helper;
-    fp_parts parts;    /* of a folder, until the Parquet format takes them over */
-    fp_buffer problem; /* for the text of an item that is one */
+    fp_parquet_worker helper;
+    fp_parts parts;    /* a folder's files, until the Parquet format takes them over */
+    fp_buffer problem; /* holds the text of an FP_ITEM_PROBLEM */
 
-    /* The rest is for its format to set. */
+    /* The format sets the rest. */
     void *state;
-    fp_text columns; /* a header's names, each ended by a NUL */
+    fp_text columns; /* the header's names, each ended by a NUL */
     size_t column_count;
-    bool labels_are_lists; /* some line near the top has several */
-    int64_t row_count;     /* where it is known without reading the rows; else 0 */
-    const fp_error *note;  /* with a message where the user should hear how it was read */
-    const fp_error *fault; /* with a cause where its rows ended early */
+    bool labels_are_lists; /* a line near the top has several labels */
+    int64_t row_count;     /* 0 unless it is known without reading the rows */
+    const fp_error *note;  /* if it has a message: a note for the user on how the list was read */
+    const fp_error *fault; /* if it has a cause: why the rows ended early */
 } fp_list;
 
-/* Where a file's bytes go. */
+/* A callback that takes the bytes of an output file. */
 typedef struct {
     bool (*write)(void *context, fp_text bytes, fp_error *error);
     void *context;
 } fp_outlet;
 
-/* NAME.c defines `const fp_format fp_NAME_format`, and has a line in registry.mk. A format may be
- * for reading, for writing, or for both. */
+/* A format may support reading, writing or both. */
 struct fp_format {
     const char *name; /* in --from-format and --format */
 
-    /* Both optional, and neither consumes anything: whether the list surely starts in this format,
-     * and whether one trimmed line, perhaps below a title, is a row of it. */
+    /* Both are optional, and consume no input. `detect` says whether the list certainly starts in
+     * this format. `detect_line` says whether one trimmed line, perhaps below a title, is a row of
+     * it. */
     bool (*detect)(fp_list *list);
     bool (*detect_line)(const fp_list *list, fp_text line);
-    /* Optional: reads what comes before the rows. `close` frees a `state` that is not NULL. */
+    /* Optional. `start` reads what comes before the rows. `close` frees list->state, and is called
+     * only if that is set. */
     bool (*start)(fp_list *list, fp_error *error);
     void (*close)(void *state);
-    /* On the feeder's thread: cuts out the next item, valid until the next call; false at the end.
-     */
+    /* Cuts out the next item, which is valid until the next call. Returns false at the end. */
     bool (*next)(fp_list *list, fp_item *item);
-    /* In a worker: gives the parser's row that item's cells, or its path. */
+    /* Sets the cells, or the path, of the parser's row from an item. */
     bool (*split)(fp_parser *parser, const fp_item *item, fp_error *error);
     bool has_columns;
-    bool rows_vary; /* in their columns */
-    bool is_binary; /* so it has rows and no lines, and its cells are JSON */
+    bool rows_vary; /* rows may have different columns */
+    bool is_binary; /* messages count rows instead of lines, and cells are JSON */
 
-    const char *extension; /* optional: of an -o that chooses it */
-    bool is_brief;         /* without --fields it shows only the main fields */
-    /* Optional. A format that has it needs its columns before the first record. */
+    const char *extension; /* optional: -o chooses this format for a name with this extension */
+    bool is_brief;         /* without --fields, it shows only the main fields */
+    /* Optional. If a format has a header, its columns must be known before the first record. */
     void (*put_header)(fp_writer *writer, fp_buffer *out);
     void (*put_record)(fp_writer *writer, const fp_record *record, fp_buffer *out);
-    /* Optional, where a file cannot be appended to. Those two then write lines, from which this
-     * makes the file at the end; and records may have columns that the header lacks. */
+    /* Optional, for a file that cannot be appended to. `put_header` and `put_record` then write
+     * temporary lines, and this converts them at the end. Records may then have columns that the
+     * header lacks. */
     bool (*convert)(fp_source *lines, const fp_outlet *outlet, fp_error *error);
 };
 
-/* The table formats of registry.mk. */
-
-/* Every one, then NULL. */
+/* All formats in the order of registry.mk, then NULL. */
 extern const fp_format *const fp_formats[];
 
-/* What is written, and what is read, where nothing says otherwise. */
-extern const fp_format fp_jsonl_format, fp_csv_format, fp_plain_list_format;
+/* The formats that other code refers to by name. */
+extern const fp_format fp_jsonl_format, fp_csv_format, fp_plain_list_format, fp_parquet_format;
 
-extern const fp_format fp_parquet_format;
-
-/* Each is an fp_option's `choice`. The places of those for reading are those of fp_inputs. */
+/* The values of --from-format and --format, for an fp_option's `choice`. A format that does not
+ * support the direction gives "". The positions for reading are the values of fp_inputs.format. */
 const char *fp_input_format_name(size_t place);
 const char *fp_output_format_name(size_t place);
 
-/* The one that the extension of an output's name chooses, or NULL. */
+/* The format that the extension of an output's name selects, or NULL. */
 const fp_format *fp_format_of_output(const char *name);
 
-/* That the user named; NULL where it is to be detected. */
+/* The input format that the options select, or NULL if it must be detected. */
 const fp_format *fp_named_format(const fp_inputs *inputs);
-
-/* Records on their way into a format, and the columns that are chosen for them. */
 
 typedef struct {
     fp_text name;
-    const fp_value *value; /* in the record being written; NULL where it has none */
+    const fp_value *value; /* its value in the record being written, or NULL */
 } fp_column;
 
-/* A zeroed one is empty. It owns its names. */
+/* A zeroed list is empty. It owns its names. */
 typedef struct {
     fp_column *at;
     size_t count, capacity;
@@ -113,19 +117,19 @@ typedef struct {
 
 void fp_column_list_add(fp_column_list *columns, fp_text name);
 
-/* The column's place, or -1. `likely` is tried first. */
+/* Returns the column's index, or -1. The search starts at `likely`. */
 int fp_column_list_find(const fp_column_list *columns, fp_text name, size_t likely);
 
 void fp_column_list_free(fp_column_list *columns);
 
-/* Start with the first two set and the rest zeroed. */
+/* Set `format` and `raw_cells`, and zero the rest. */
 struct fp_writer {
     const fp_format *format;
-    bool raw_cells;
+    bool raw_cells; /* write no guards against formulas */
 
-    fp_column_list columns; /* none: each record has its own */
-    bool has_extra;         /* a last column takes the fields that have none */
-    fp_text unplaced;       /* without that: such a field of the latest record, or empty */
+    fp_column_list columns; /* if empty, each record is written with the fields that it has */
+    bool has_extra;         /* a last column, `extra`, takes the fields that have no column */
+    fp_text unplaced;       /* otherwise: a field of the last record that had no column, or empty */
     fp_record picked;
     fp_buffer scratch;
 };
@@ -134,12 +138,14 @@ static inline void fp_writer_put(fp_writer *writer, const fp_record *record, fp_
     writer->format->put_record(writer, record, out);
 }
 
-/* For the formats: sets each column's value, and returns the fields for the extra column. */
+/* For formats: sets each column's value from the record. Returns the fields for `extra`. */
 const fp_record *fp_writer_arrange(fp_writer *writer, const fp_record *record);
 
-/* For the formats: the fields that have a column, in the columns' order. */
+/* For formats: returns the record's fields that have a column, in the columns' order. */
 const fp_record *fp_writer_select(fp_writer *writer, const fp_record *record);
 
 void fp_writer_free(fp_writer *writer);
+
+#define fp_parquet_helper fp_parquet_worker /* RENAMED */
 
 #endif

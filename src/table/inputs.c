@@ -47,7 +47,8 @@ char *fp_inputs_resolve(const fp_inputs *inputs, fp_text path, fp_buffer *out) {
     return start;
 }
 
-/* A Parquet file's cells have no extension. */
+/* Whether the path looks like a video inside an archive. A video inside a Parquet file has no
+ * extension: its name is a row number. */
 static bool names_a_member(const char *path) {
     for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
         const fp_archive_format *format = fp_archive_format_of(fp_text_between(path, end));
@@ -59,7 +60,7 @@ static bool names_a_member(const char *path) {
     return false;
 }
 
-/* A server is asked only where the text leaves a doubt. */
+/* Sends a request only if the text of the URL does not settle the question. */
 static bool url_exists(const fp_inputs *inputs, const char *url) {
     fp_path_status status;
     if (fp_archive_in_url(fp_text_of(url)))

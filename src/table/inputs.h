@@ -1,4 +1,4 @@
-/* Which inputs the user named. */
+/* The options that say which inputs a run has, and how to find their paths and clips. */
 #ifndef FP_TABLE_INPUTS_H
 #define FP_TABLE_INPUTS_H
 
@@ -13,7 +13,7 @@
 enum { FP_CLIPS_IN_FRAMES, FP_CLIPS_IN_SECONDS };
 
 typedef enum {
-    FP_ROWS_NAME_VIDEOS,
+    FP_ROWS_NAME_VIDEOS, /* a list for --from */
     FP_ROWS_HOLD_FACTS,  /* a catalog */
     FP_ROWS_ARE_RECORDS, /* a manifest */
 } fp_rows_kind;
@@ -33,53 +33,53 @@ typedef struct {
     size_t count, capacity;
 } fp_strings;
 
-/* Strings are NULL where the option was not given. */
+/* A string is NULL if its option was not given. */
 typedef struct {
     char *const *paths;
     size_t path_count;
     const char *list; /* "-" is standard input */
     fp_rows_kind rows;
-    int format; /* 0 to detect it, else 1 more than its place in fp_formats */
+    int format; /* 0 to detect it, else its index in fp_formats plus 1 */
     bool null_separated, raw_names;
     const char *root, *extensions;
     fp_strings prefixes; /* --remote */
-    fp_remote *remote;   /* made of those; NULL without any */
+    fp_remote *remote;   /* the client for those prefixes; NULL if there are none */
     const char *path_column, *path_template, *video_column;
     const char *clips_column, *start_column, *end_column, *scenes;
     fp_extensions sidecars;
-    fp_ratio frame_rate; /* of a folder of images; zero where a folder is no video */
+    fp_ratio frame_rate; /* for folders of images; zero if folders are not videos */
     int clip_unit;
     fp_clip_bounds clips; /* --clips, which overrides a row's own */
 } fp_inputs;
 
-/* Whether a list with commas, such as that of --ext, has it. */
+/* Whether a comma-separated list, such as the value of --ext, includes the extension. */
 bool fp_lists_extension(const char *extensions, fp_text extension);
 
-/* Whether the name ends in one of the extensions, or in a usual one where that is NULL. */
+/* Whether the path ends in one of `extensions`. NULL stands for FP_VIDEO_EXTENSIONS. */
 bool fp_has_extension(fp_text path, const char *extensions);
 
 /* Whether the PATHs may lead to Parquet files, whose videos come with columns. */
 bool fp_paths_may_hold_rows(const fp_inputs *inputs);
 
-/* What to do with videos that were given in the place of the list. */
+/* The advice to give a user who passed videos where a list, catalog or manifest belongs. */
 const char *fp_advice_for_videos(const fp_inputs *inputs);
 
-/* For messages. */
+/* The name of the list, for messages. */
 const char *fp_list_name(const fp_inputs *inputs);
 
 static inline fp_access fp_inputs_access(const fp_inputs *inputs) {
     return (fp_access){.remote = inputs->remote};
 }
 
-/* Whether a path, once it is resolved, is a URL that the run would take for one. */
+/* Whether a resolved path is a URL that this run reads remotely. */
 static inline bool fp_inputs_take_as_url(const fp_inputs *inputs, const char *resolved) {
     return fp_is_remote_path(inputs->remote, fp_text_of(resolved));
 }
 
-/* Where to open a path, given --root. The result lives in `out`. */
+/* Returns the path to open, with --root applied. The result replaces the contents of `out`. */
 char *fp_inputs_resolve(const fp_inputs *inputs, fp_text path, fp_buffer *out);
 
-/* Whether a file, or an archive that may hold it, is there. */
+/* Whether the path exists, or names a member of an archive that exists. The archive is not read. */
 bool fp_input_exists(const fp_inputs *inputs, fp_text path);
 
 #endif

@@ -1,4 +1,5 @@
-/* A table's header, checked once so that a fault in it is one message and not one for each row. */
+/* The header is checked once, so that a mistake in it gives one message and not one for each
+ * row. */
 #include "table/layout.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ bool fp_layout_take(fp_layout *layout, const fp_list *list, fp_error *error) {
     for (rest = fp_buffer_text(&layout->header_text); fp_take_cell(&rest, &name);) {
         fp_cell *cell = FP_APPEND(&layout->header);
         cell->name = name;
-        cell->used = layout->header.count > named; /* until a row puts something there */
+        cell->used = layout->header.count > named; /* hidden unless a row has a value there */
         fp_names_classify(&layout->names, cell);
     }
     layout->has_spare_columns = named < layout->header.count && !list->format->is_binary;

@@ -1,4 +1,4 @@
-/* What the rows of a run have in common. */
+/* What all rows of a run have in common: the options, the format, the header and the filter. */
 #ifndef FP_TABLE_LAYOUT_H
 #define FP_TABLE_LAYOUT_H
 
@@ -7,10 +7,10 @@
 #include "table/format.h"
 #include "table/inputs.h"
 
-/* Parsers on any thread may share it. */
+/* It does not change once it is set up, so parsers on any thread may share it. */
 typedef struct {
     const fp_inputs *inputs;
-    const fp_format *format; /* of the list; NULL where there is none */
+    const fp_format *format; /* NULL if the run has no list */
     fp_names names;
     fp_cells header; /* a table's columns, without values */
     fp_buffer header_text;
@@ -18,16 +18,17 @@ typedef struct {
     fp_identity outputs[3]; /* the files that the run will replace */
     bool is_pipe;
     bool labels_are_lists;
-    bool has_spare_columns; /* unnamed ones at the end, which count only where a row fills them */
-    bool is_ours;           /* a table that framepick wrote, and so guarded */
-    bool has_samplers;      /* a manifest's table */
-    bool expands_extra;     /* a table of framepick's own, whose last column holds further fields */
+    bool has_spare_columns; /* unnamed last columns, which count only in rows that fill them */
+    bool is_ours;           /* framepick wrote the table, so its cells may have formula guards */
+    bool has_samplers;      /* the table has a `sampler` column, as a manifest does */
+    bool expands_extra;     /* the last column is `extra`, a JSON object of further fields */
 } fp_layout;
 
-/* For a layout whose `inputs`, `names` and `filter` are set: takes the list's columns, and checks
- * them. */
+/* Takes the format and the columns from an open list, and checks the columns. `inputs`, `names` and
+ * `filter` must be set. */
 bool fp_layout_take(fp_layout *layout, const fp_list *list, fp_error *error);
-/* For a file that a row leads to: ends the run if that is one of its outputs. */
+
+/* Fails with FP_FATAL if a file that a row refers to is one of the run's outputs. */
 bool fp_check_not_output(const fp_layout *layout, fp_identity file, fp_text path, fp_error *error);
 
 void fp_layout_free(fp_layout *layout);

@@ -1,5 +1,5 @@
-/* It decides on the first line where it can, so that a slow pipe is not held up, and never by how
- * much happens to have arrived. */
+/* The format is decided by the first line if possible, so that a slow pipe is not held up. It never
+ * depends on how much text happens to have arrived. */
 #include "table/list.h"
 
 #include <errno.h>
@@ -18,7 +18,8 @@ static bool start_as(fp_list *list, const fp_format *format, fp_error *error) {
     return !format->start || format->start(list, error);
 }
 
-/* Where the user has named a format, only that one is asked. */
+/* The format whose `detect` accepts the list, or NULL. If the user named one, only that is
+ * tried. */
 static const fp_format *format_of_start(fp_list *list, const fp_format *named) {
     for (const fp_format *const *format = fp_formats; *format; format++)
         if ((!named || *format == named) && (*format)->detect && (*format)->detect(list))
@@ -26,7 +27,7 @@ static const fp_format *format_of_start(fp_list *list, const fp_format *named) {
     return NULL;
 }
 
-/* NULL where the line could also be a title or a header. */
+/* The format that the line is a row of. NULL if the line could also be a title or a header. */
 static const fp_format *format_of_line(const fp_list *list, fp_text line) {
     for (const fp_format *const *format = fp_formats; *format; format++)
         if ((*format)->detect_line && (*format)->detect_line(list, line))
@@ -38,10 +39,12 @@ static bool has_delimiter(fp_text line) {
     return fp_text_count(line, ',') || fp_text_count(line, ';') || fp_text_count(line, '\t');
 }
 
-/* For text without a header, which the error already says. `from` is past its first line. */
+/* For text in which no header was found: looks for rows below the first line, which ends at `from`.
+ * On failure, `error` keeps its message about the missing header. */
 static bool start_below_title(fp_list *list, size_t from, bool is_delimited, fp_error *error) {
     fp_text line;
-    for (int i = 0; i < LINES_FOR_FORMAT && fp_look_ahead(&list->stream, &from, &line); i++) {
+    for (int i = 0; i < LINES_FOR_FORMAT && fp_stream_peek_nonblank(&list->stream, &from, &line);
+         i++) {
         const fp_format *format = format_of_line(list, line);
         bool has_columns = format && format->has_columns;
         if (is_delimited && !has_columns && has_delimiter(line))
@@ -57,12 +60,12 @@ static bool start_below_title(fp_list *list, size_t from, bool is_delimited, fp_
 static bool start_by_lines(fp_list *list, fp_error *error) {
     size_t from = 0;
     fp_text line;
-    if (!fp_look_ahead(&list->stream, &from, &line))
+    if (!fp_stream_peek_nonblank(&list->stream, &from, &line))
         return start_as(list, &fp_plain_list_format, error);
     if (memchr(line.data, '\0', line.size))
         return fp_fatal(error, "it holds NUL bytes: give -0 for a NUL-separated list, and save "
                                "UTF-16 with a BOM");
-    /* A table of one column may well lie beside a folder called video. */
+    /* A first line such as `video` is a header, even if a folder of that name exists. */
     if (!fp_is_path_header(list->inputs, line) && fp_input_exists(list->inputs, line))
         return start_as(list, &fp_plain_list_format, error);
     const fp_format *format = format_of_line(list, line);
@@ -79,7 +82,7 @@ static bool start_by_lines(fp_list *list, fp_error *error) {
 static bool names_parquet(fp_list *list) {
     size_t from = 0;
     fp_text line;
-    return fp_look_ahead(&list->stream, &from, &line) &&
+    return fp_stream_peek_nonblank(&list->stream, &from, &line) &&
            fp_archive_format_of(line) == &fp_parquet_archive;
 }
 
@@ -103,12 +106,13 @@ static void choose_line_ends(fp_list *list) {
         return;
     }
     char marks[2];
-    fp_first_marks(&list->stream, marks);
-    if (marks[0] != '[' || marks[1] != '{') /* an array may well be one long line */
+    fp_stream_peek_start(&list->stream, marks);
+    if (marks[0] != '[' || marks[1] != '{') /* a JSON array may be one very long line */
         fp_stream_choose_newline(&list->stream);
 }
 
-/* In a -0 list it goes by the first name, since a NUL there does not mean binary data. */
+/* Advice if the list is some other known type of file, or NULL. In a -0 list, NULs do not mean
+ * binary data, so only the first name is examined. */
 static const char *advice_for_other_files(fp_list *list) {
     fp_text head = fp_stream_unread(&list->stream);
     if (list->inputs->null_separated) {
@@ -129,7 +133,7 @@ static bool fail_on_videos(const fp_list *list, fp_error *error) {
     return false;
 }
 
-/* For a list whose stream is open: sets its format, and starts that. */
+/* Sets the format of a list whose stream is open, and calls the format's `start`. */
 static bool detect_format(fp_list *list, fp_error *error) {
     choose_line_ends(list);
     const fp_format *named = fp_named_format(list->inputs);
@@ -168,23 +172,23 @@ static bool is_called_parquet(const fp_inputs *inputs) {
            !fp_look_up(access, name, &status) && !status.is_folder && status.size;
 }
 
-/* Leaves even the first bytes to the helper. Returns whether that settles it: else it may be text.
- */
+/* Tries the list as Parquet, without reading any of it in this process. *ok says whether that
+ * worked. Returns false if the file is not Parquet at all, and so may be text. */
 static bool try_as_parquet(fp_list *list, bool *ok, fp_error *error) {
     list->format = &fp_parquet_format;
     *ok = list->format->start(list, error);
     return *ok || list->fault->cause != FP_NOT_VIDEO;
 }
 
-static bool open_stream(fp_list *list, fp_waiter waiter) {
+static bool open_stream(fp_list *list, fp_wait_hook waiter) {
     const fp_inputs *inputs = list->inputs;
     if (fp_inputs_take_as_url(inputs, inputs->list))
         return fp_stream_open_url(&list->stream, inputs->remote, inputs->list, waiter);
     return fp_stream_open(&list->stream, inputs->list, waiter);
 }
 
-bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter,
-                  fp_parquet_helper helper, fp_error *error) {
+bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook waiter,
+                  fp_parquet_worker helper, fp_error *error) {
     const fp_list unopened = {
         .inputs = inputs, .stream = {.descriptor = -1, .waiter = waiter}, .helper = helper};
     const fp_format *named = fp_named_format(inputs);
@@ -227,7 +231,8 @@ bool fp_next_line(fp_list *list, fp_item_kind kind, fp_item *item) {
         line.size -= line.data[line.size - 1] == stream->newline;
         while (!exact && line.size && line.data[line.size - 1] == '\r')
             line.size--;
-        if (!exact && fp_text_starts(line, "\xef\xbb\xbf")) /* where files were joined */
+        if (!exact &&
+            fp_text_starts(line, "\xef\xbb\xbf")) /* a byte order mark, where files were joined */
             line = fp_text_after(line, 3);
         if (status == FP_LINE_TOO_LONG) {
             fp_error problem = {FP_BAD_ROW, "the line is past the limit of 32 MiB"};

@@ -1,4 +1,4 @@
-/* Which format a list is in. */
+/* Reads a list or table in any format as a series of items, and detects its format. */
 #ifndef FP_TABLE_LIST_H
 #define FP_TABLE_LIST_H
 
@@ -7,17 +7,18 @@
 #include "table/row.h"
 #include "table/stream.h"
 
-/* A list or table, in any of its formats, as a series of items. */
+/* Opens inputs->list, detects its format, and reads its header if it has one. Call fp_list_close
+ * even after a failure. */
+bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook waiter,
+                  fp_parquet_worker helper, fp_error *error);
 
-/* Tells the format, and reads a table's header. Needs fp_list_close even after a failure. */
-bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_waiter waiter,
-                  fp_parquet_helper helper, fp_error *error);
-
-/* The item is valid until the next call. False at the end; fp_list_finish says if it was early. */
+/* Gives the next item, which is valid until the next call. Returns false at the end or on
+ * failure. */
 static inline bool fp_list_next(fp_list *list, fp_item *item) {
     return list->format->next(list, item);
 }
 
+/* Call this after the last item. It fails if the list could not be read to its end. */
 bool fp_list_finish(const fp_list *list, fp_error *error);
 
 static inline bool fp_list_is_pipe(const fp_list *list) {
@@ -26,9 +27,7 @@ static inline bool fp_list_is_pipe(const fp_list *list) {
 
 void fp_list_close(fp_list *list);
 
-/* For the formats that are read a line at a time. */
-
-/* A format's `next`, for items of one kind. */
+/* For formats with one item on each line: implements `next`. Blank lines are skipped. */
 bool fp_next_line(fp_list *list, fp_item_kind kind, fp_item *item);
 
 #endif

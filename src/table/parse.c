@@ -1,3 +1,4 @@
+/* Parses an item in steps: its cells, then its path, its clips, its facts and its scores. */
 #include "table/parser.h"
 
 #include <limits.h>
@@ -124,7 +125,7 @@ bool fp_parser_lookup(void *context, fp_text name, fp_text *value, fp_error *err
            fp_fail(error, FP_BAD_ROW, "%.*s is empty, or is not text or a number", FP_SHOW(name));
 }
 
-static bool gave_path(const fp_cell *cell, fp_text value, fp_text path) {
+static bool cell_matches_path(const fp_cell *cell, fp_text value, fp_text path) {
     value = fp_text_trim(value);
     path = fp_text_trim(path);
     bool is_file_name = cell->field != FP_PATH;
@@ -133,7 +134,7 @@ static bool gave_path(const fp_cell *cell, fp_text value, fp_text path) {
     return fp_text_equal(value, path);
 }
 
-static void put_under_url(fp_parser *parser, fp_text table) {
+static void resolve_beside_url(fp_parser *parser, fp_text table) {
     if (fp_scheme_of(table) != FP_S3)
         table.size = strcspn(table.data, "?#");
     fp_buffer_set(&parser->scratch, (fp_text){table.data, table.size - fp_path_name(table).size});
@@ -143,8 +144,9 @@ static void put_under_url(fp_parser *parser, fp_text table) {
     parser->row.path = fp_buffer_text(&parser->built_path);
 }
 
-/* For a file_name. A pipe, such as /dev/fd/63, has no folder. */
-static void put_under_table(fp_parser *parser) {
+/* Makes a path from the file_name column relative to the table's folder. A pipe, such as
+ * /dev/fd/63, has no folder. */
+static void resolve_beside_table(fp_parser *parser) {
     const fp_inputs *inputs = parser->layout->inputs;
     fp_row *row = &parser->row;
     fp_text table = fp_text_of(inputs->list);
@@ -154,7 +156,7 @@ static void put_under_table(fp_parser *parser) {
     if (fp_is_remote_path(inputs->remote, row->path))
         return;
     if (fp_is_remote_path(inputs->remote, table)) {
-        put_under_url(parser, table);
+        resolve_beside_url(parser, table);
         return;
     }
     fp_buffer_set(&parser->built_path,
@@ -163,7 +165,7 @@ static void put_under_table(fp_parser *parser) {
     row->path = fp_buffer_text(&parser->built_path);
 }
 
-/* For a row with columns: gives it the path of its path column, or of the template. */
+/* Sets the path of a row that has columns, from its path column or from the template. */
 static bool find_path(fp_parser *parser, fp_error *error) {
     const fp_inputs *inputs = parser->layout->inputs;
     fp_row *row = &parser->row;
@@ -177,7 +179,7 @@ static bool find_path(fp_parser *parser, fp_error *error) {
     }
     fp_cell *cell = (fp_cell *)row->by_field[FP_PATH];
     if (!cell && row->path.size && !inputs->path_column)
-        return true; /* a reject's own path */
+        return true; /* a line of a rejects file, which has its own path */
     if (!cell) {
         fp_error_set(error, FP_BAD_ROW, "no column is called %s",
                      inputs->path_column ? inputs->path_column : FP_NO_PATH_COLUMN);
@@ -186,8 +188,8 @@ static bool find_path(fp_parser *parser, fp_error *error) {
     bool is_reject = row->path.size && !inputs->path_column;
     fp_text path = fp_cell_text(cell, &parser->memory);
     if (is_reject) {
-        /* A template or another column may have given its path. */
-        cell->used = gave_path(cell, path, row->path);
+        /* The reject's path may have come from a template or from another column. */
+        cell->used = cell_matches_path(cell, path, row->path);
         return true;
     }
     if (cell->is_json && !fp_json_is_string(cell->value))
@@ -196,24 +198,26 @@ static bool find_path(fp_parser *parser, fp_error *error) {
     cell->used = true;
     row->path = cell->is_json || fp_row_is_ours(row) ? path : fp_tidy_path(inputs, path);
     if (cell->field != FP_PATH && !inputs->path_column)
-        put_under_table(parser);
+        resolve_beside_table(parser);
     return true;
 }
 
 static bool check_path(const fp_inputs *inputs, fp_row *row, fp_error *error) {
     if (row->path.size >= PATH_MAX) {
-        row->path.size = 256;
+        row->path.size = 256; /* enough for the message */
         return fp_fail(error, FP_BAD_ROW, "the path is past the limit of %d bytes", PATH_MAX - 1);
     }
-    if (!row->path.size || memchr(row->path.data, '\0', row->path.size))
-        return fp_fail(error, FP_BAD_ROW,
-                       row->path.size ? "the path holds a NUL byte" : "the path is empty");
+    if (!row->path.size)
+        return fp_fail(error, FP_BAD_ROW, "the path is empty");
+    if (memchr(row->path.data, '\0', row->path.size))
+        return fp_fail(error, FP_BAD_ROW, "the path holds a NUL byte");
     return inputs->raw_names || fp_is_utf8(row->path) ||
            fp_fail(error, FP_BAD_NAME,
                    "the path is not UTF-8: rename the file, or give --raw-names");
 }
 
-/* Gives the row its `address`, and leaves in its path only what may be written. */
+/* Keeps the full path in `address`, and removes a URL's secrets from `path`, which is written
+ * out. */
 static void hide_secrets_of_path(fp_parser *parser) {
     fp_row *row = &parser->row;
     fp_buffer *shown = &parser->public_path;
@@ -248,7 +252,7 @@ static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
     return parser->layout->format->split(parser, item, error);
 }
 
-/* Both columns also pass through: a clip in seconds is no longer that once it is in frames. */
+/* Both columns are also copied to the output, since times are lost once a clip is in frames. */
 static bool read_start_and_end(fp_parser *parser, fp_error *error) {
     const fp_inputs *inputs = parser->layout->inputs;
     const fp_cells *cells = &parser->row.cells;
@@ -258,8 +262,9 @@ static bool read_start_and_end(fp_parser *parser, fp_error *error) {
     return fp_clip_of_cells(ends, inputs->clip_unit, &parser->memory, &parser->clips, error);
 }
 
-/* No picture depends on them, so those that make no sense count as none. */
-static void read_records_clips(fp_parser *parser, const fp_cell *cell) {
+/* Reads the clips of a manifest's record. No picture depends on them, so invalid ones are
+ * ignored. */
+static void read_clips_of_record(fp_parser *parser, const fp_cell *cell) {
     fp_error ignored;
     fp_text text = fp_cell_text(cell, &parser->memory);
     if (cell->reserved && fp_clips_parse(text, FP_CLIPS_IN_FRAMES, &parser->clips, &ignored))
@@ -273,19 +278,21 @@ static bool read_clips(fp_parser *parser, fp_error *error) {
     if (!cell)
         return true;
     if (parser->layout->inputs->rows == FP_ROWS_ARE_RECORDS) {
-        read_records_clips(parser, cell);
+        read_clips_of_record(parser, cell);
         return true;
     }
     cell->used = true;
     parser->row.clips = &parser->clips;
     fp_text text = fp_cell_text(cell, &parser->memory);
-    return fp_is_gap(text) ||
-           fp_clips_parse(text, parser->layout->inputs->clip_unit, &parser->clips, error) ||
-           fp_fail_in(error, "%.*s", FP_SHOW(cell->name));
+    if (fp_is_missing_value(text))
+        return true;
+    if (!fp_clips_parse(text, parser->layout->inputs->clip_unit, &parser->clips, error))
+        return fp_fail_in(error, "%.*s", FP_SHOW(cell->name));
+    return true;
 }
 
-/* In a manifest that serves as a catalog, the old sampler's fields give way to the new one's. */
-static void drop_old_sample(fp_parser *parser) {
+/* When a manifest is used as a catalog, the new sampler's fields replace the old sampler's. */
+static void drop_sampled_fields(fp_parser *parser) {
     fp_row *row = &parser->row;
     fp_field_set dropped = FP_SAMPLED_FIELDS | fp_field_bit(FP_CLIP_NUMBER);
     for (size_t i = 0; i < row->cells.count; i++)
@@ -299,7 +306,7 @@ static void drop_old_sample(fp_parser *parser) {
 static bool check_table_row(const fp_inputs *inputs, const fp_row *row, fp_text text,
                             fp_error *error) {
     const fp_cells *cells = &row->cells;
-    /* No video is opened for a catalog's row, so nothing else would expose a spreadsheet's sums. */
+    /* No video is opened for a catalog's row, so only this check catches a spreadsheet's totals. */
     if (inputs->rows != FP_ROWS_NAME_VIDEOS && row->path.size < 16 &&
         fp_text_find_word("total|totals|total:|sum|grand total", '|', row->path) >= 0)
         return fp_fail(error, FP_BAD_ROW, "a row of totals, not a video; write ./%.*s if it is one",
@@ -318,10 +325,10 @@ static bool read_facts(fp_parser *parser, fp_error *error) {
     fp_rows_kind rows = parser->layout->inputs->rows;
     if (rows == FP_ROWS_NAME_VIDEOS)
         return true;
-    /* A duration may be the user's own, such as PT14S, and nothing depends on it. */
-    fp_field_set vital = rows == FP_ROWS_HOLD_FACTS ? FP_ALL_FACTS & ~fp_field_bit(FP_DURATION)
-                                                    : fp_field_bit(FP_FRAMES);
-    return fp_row_read_facts(&parser->row, vital, &parser->memory, error);
+    /* An invalid duration, such as PT14S, may be the user's own column. Nothing depends on it. */
+    fp_field_set required = rows == FP_ROWS_HOLD_FACTS ? FP_ALL_FACTS & ~fp_field_bit(FP_DURATION)
+                                                       : fp_field_bit(FP_FRAMES);
+    return fp_row_read_facts(&parser->row, required, &parser->memory, error);
 }
 
 static void start_row(fp_parser *parser, const fp_item *item) {
@@ -334,6 +341,7 @@ static void start_row(fp_parser *parser, const fp_item *item) {
     row->facts.known = row->scores.known = 0;
     row->first_clip_number = 0;
     parser->original.size = parser->clips.count = parser->memory.size = 0;
+    /* Cells point into this memory, so reserve all that decoding and reformatting can need. */
     fp_buffer_room(&parser->memory, 5 * item->text.size + 64);
 }
 
@@ -359,7 +367,7 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
     fp_row_read_scores(parser);
 
     if (inputs->rows == FP_ROWS_HOLD_FACTS && row->by_field[FP_SAMPLER])
-        drop_old_sample(parser);
+        drop_sampled_fields(parser);
     if (inputs->rows != FP_ROWS_ARE_RECORDS)
         fp_columns_prefix(&row->cells);
     return true;

@@ -1,4 +1,4 @@
-/* One row while it is being understood, and the memory that its text lives in. */
+/* Parsing an item into a row. A parser holds one row at a time, and the memory for its text. */
 #ifndef FP_TABLE_PARSER_H
 #define FP_TABLE_PARSER_H
 
@@ -21,14 +21,14 @@ typedef struct {
     fp_field_id field;
 } fp_cached_key;
 
-/* Start with `layout` set and the rest zeroed. It keeps its memory from row to row. */
+/* Set `layout`, and zero the rest. A parser keeps its memory from row to row. */
 struct fp_parser {
     const fp_layout *layout;
     fp_row row;
-    fp_text original; /* the row's JSON, once that has proved sound */
+    fp_text original; /* the row's JSON text, once it has been validated */
     fp_clip_bounds clips;
-    fp_clip_bounds replaced_clips; /* the row's own, where an option names others */
-    fp_buffer memory;              /* never moves during a row */
+    fp_clip_bounds replaced_clips; /* the row's own clips, if an option overrides them */
+    fp_buffer memory; /* decoded text; reserved in advance, so it never moves during a row */
     fp_buffer built_path, public_path, scratch;
     struct {
         fp_cached_key *at; /* by position in the object */
@@ -36,23 +36,17 @@ struct fp_parser {
     } keys;
 };
 
-/* Rows that are JSON, whatever stands between them. */
+/* Fills parser->row. After a failure, the row still has its path if one was found. */
+bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error);
 
-/* Adds an object's members to the row's cells. */
+/* For formats: adds the members of a JSON object to the row's cells. */
 bool fp_split_object(fp_parser *parser, fp_text object, fp_error *error);
 
-/* Which path a row stands for. */
-
-/* Spaces and quotes around a typed path are dropped, unless a file really has them. */
+/* For formats: removes the spaces and quotes around a typed path, unless a file has that name. */
 fp_text fp_tidy_path(const fp_inputs *inputs, fp_text path);
 
-/* An fp_template_lookup over the cells of an fp_parser's row. */
+/* An fp_template_lookup that finds names among the cells of the parser's row. */
 bool fp_parser_lookup(void *parser, fp_text name, fp_text *value, fp_error *error);
-
-/* Items into rows. */
-
-/* Fills parser->row. After a failure it still has the path, where one was found. */
-bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error);
 
 void fp_parser_free(fp_parser *parser);
 

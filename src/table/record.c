@@ -115,7 +115,7 @@ static bool is_json_float(fp_text text) {
     return is_json(text) && !fp_json_is_string(text) && memchr(text.data, '.', text.size);
 }
 
-/* In a table, lists are JSON already. */
+/* Gives one of framepick's fields its type back. In CSV, a list is already written as JSON. */
 static fp_value value_of_own(const fp_cell *cell, const fp_ints *indices) {
     fp_type type = fp_fields[cell->field].type;
     if (cell->field == FP_INDICES)
@@ -130,7 +130,7 @@ static fp_value value_of_own(const fp_cell *cell, const fp_ints *indices) {
             return fp_int_value((int64_t)number);
         if (!is_json_float(cell->value))
             return (fp_value){.type = FP_TYPE_REAL, .real = number};
-    } else if (!cell->is_json && fp_is_gap(cell->value)) {
+    } else if (!cell->is_json && fp_is_missing_value(cell->value)) {
         return (fp_value){.type = FP_TYPE_NONE};
     }
     if (!cell->is_json && is_json(cell->value))
@@ -138,7 +138,7 @@ static fp_value value_of_own(const fp_cell *cell, const fp_ints *indices) {
     return fp_cell_value(cell);
 }
 
-/* A table's header may be in another letter case. */
+/* The name of one of framepick's fields, in lower case: a CSV header may have been changed. */
 static fp_text name_of_own(fp_record *record, const fp_row *row, const fp_cell *cell) {
     fp_buffer *names = &record->names;
     size_t start = names->size;

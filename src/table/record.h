@@ -1,4 +1,4 @@
-/* One line of output, as typed values under names. Every format is written from it. */
+/* A record is one line of output: typed values with names. Every format is written from records. */
 #ifndef FP_TABLE_RECORD_H
 #define FP_TABLE_RECORD_H
 
@@ -7,21 +7,22 @@
 typedef struct {
     fp_text name;
     fp_value value;
-    bool is_ours; /* so the name needs no escapes */
+    bool is_ours; /* one of framepick's fields, so the name needs no escapes */
 } fp_named_value;
 
-/* Start with a zeroed one. It keeps its memory from record to record. */
+/* Start with a zeroed record. It keeps its memory when it is cleared. */
 typedef struct {
     fp_named_value *at;
     size_t count, capacity;
-    fp_buffer names; /* those that differ from their cell's */
+    fp_buffer names; /* storage for names that differ from their cell's */
 } fp_record;
 
 static inline void fp_record_clear(fp_record *record) {
     record->count = record->names.size = 0;
 }
 
-/* Member by member: a wider copy would wait for the stores that have just made the value. */
+/* The value is copied member by member: one wide load would stall on the narrow stores that have
+ * just built it. */
 static inline void fp_record_append(fp_record *record, fp_text name, bool is_ours, fp_value value) {
     record->at = fp_reserve(record->at, &record->capacity, record->count + 1, sizeof *record->at);
     fp_named_value *added = &record->at[record->count++];
@@ -36,32 +37,31 @@ static inline void fp_record_add(fp_record *record, fp_field_id field, fp_value 
     fp_record_append(record, fp_fields[field].name, true, value);
 }
 
-/* The path, and each fact that is known. */
+/* Adds the path, and each fact that is known. */
 void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts);
 
-/* Each field that is known, for a record of `count` clips from the `first` on. */
+/* Adds each score that is known, for `count` clips that start at index `first`. */
 void fp_record_add_scores(fp_record *record, const fp_scores *scores, size_t first, size_t count);
 
-/* What a cell is called in a record: its name, behind its prefixes. */
+/* Appends a cell's name in the output, with its input_ prefixes. */
 void fp_put_output_name(fp_buffer *out, const fp_cell *cell);
 
-/* Room in `names` for every cell, so that those kept there do not move. */
+/* Reserves room in `names` for all cells, so that the names stored there do not move. */
 void fp_record_reserve_names(fp_record *record, const fp_cells *cells);
 
 fp_value fp_cell_value(const fp_cell *cell);
 
-/* The cells that pass through. */
+/* Adds the cells that did not become one of framepick's fields. */
 void fp_record_add_cells(fp_record *record, const fp_cells *cells);
 
-/* Appends it as one JSON object. */
+/* Appends the record as one JSON object. */
 void fp_put_json_record(fp_buffer *out, const fp_record *record);
 
 void fp_record_free(fp_record *record);
 
-/* A manifest's row as a record again, whatever format it was saved in. */
-
-/* Fills an empty record with all of the row's fields but `files`. framepick's own get their types
- * back, and `indices` are the row's, as they were read. */
+/* Turns a manifest's row back into a record, whatever format the manifest was saved in. The record
+ * must be empty, and gets every field but `files`. framepick's own fields get their types back.
+ * `indices` are the row's indices, already parsed. */
 void fp_record_of_row(fp_record *record, const fp_row *row, const fp_ints *indices);
 
 #endif

@@ -25,7 +25,7 @@ static void put_cells(fp_buffer *out, const fp_cells *cells) {
     fp_record_free(&row);
 }
 
-/* As one JSON value. */
+/* Appends the row as it was in the input, as one JSON value. */
 static void put_original_row(fp_buffer *out, const fp_parser *parser, const fp_item *item) {
     if (parser->original.size) {
         fp_put_json_compact(out, parser->original);
@@ -39,7 +39,8 @@ static void put_original_row(fp_buffer *out, const fp_parser *parser, const fp_i
     }
 }
 
-/* From `start` on. Where the path is a local one, any URL in the row is only the user's data. */
+/* Removes the secrets of URLs from the text after `start`. If the row's path is a local one, any
+ * URL in the row is just the user's data, and is kept. */
 static void remove_secrets(fp_buffer *out, size_t start, fp_text path) {
     if (!path.size || fp_path_is_url(path))
         out->size = start + fp_remove_secrets(out->data + start, out->size - start);
@@ -68,7 +69,7 @@ void fp_put_reject_line(fp_buffer *out, const fp_layout *layout, int64_t line, f
     size_t start = out->size;
     if (line) {
         fp_put_printable(out, fp_text_of(fp_list_name(layout->inputs)));
-        /* Rows count from 0, as they do in a cell's path. */
+        /* Parquet rows count from 0, as they do in the path of a video in Parquet. */
         bool has_rows = layout->format->is_binary;
         fp_put_format(out, ": %s %" PRId64 ": ", has_rows ? "row" : "line", line - has_rows);
     }

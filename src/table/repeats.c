@@ -1,9 +1,10 @@
+/* This file runs on the one thread that feeds all workers. It parses a row only if cheap tests on
+ * the text leave open whether the row is a repeat. */
 #include "table/repeats.h"
 
 #include "lib/util/hash.h"
 #include "table/parser.h"
 
-/* This runs on the one thread that feeds all workers, so it parses only what it has to. */
 static bool may_be_record(const fp_item *item) {
     static const char key[] = "\"sampler\"";
     return item->kind == FP_ITEM_CELLS ||
@@ -33,7 +34,7 @@ static bool have_other_paths(const fp_layout *layout, const fp_item *a, const fp
     return path_a.size && path_b.size && !fp_text_equal(path_a, path_b);
 }
 
-/* Of all but the sampler's fields; 0 for a row that is no record. */
+/* Parses the item, and hashes all its cells but the sampler's. Returns 0 if it is not a record. */
 static uint64_t hash_video(fp_parser *parser, const fp_item *item) {
     const fp_row *row = &parser->row;
     fp_error ignored;
@@ -56,7 +57,7 @@ static bool may_repeat(const fp_layout *layout, const fp_item *first, const fp_i
     return may_be_record(item) && !fp_text_equal(first->text, item->text);
 }
 
-bool fp_repeats_video(fp_repeats *repeats, fp_parser *parser, const fp_item *item) {
+bool fp_is_repeated_record(fp_repeats *repeats, fp_parser *parser, const fp_item *item) {
     const fp_layout *layout = parser->layout;
     if (layout->inputs->rows != FP_ROWS_HOLD_FACTS)
         return false;

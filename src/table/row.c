@@ -5,7 +5,7 @@
 #include "text/json.h"
 #include "text/numbers.h"
 
-/* Enough to recognise a row that could not be read. */
+/* A reject keeps this much of an unreadable row, which is enough to recognise it. */
 enum { MOST_ROW_BYTES_KEPT = 4096 };
 
 fp_item fp_problem_item(fp_buffer *memory, fp_text path, int64_t line, const fp_error *problem,
@@ -20,7 +20,7 @@ fp_item fp_problem_item(fp_buffer *memory, fp_text path, int64_t line, const fp_
                      .cause = problem->cause};
 }
 
-bool fp_is_gap(fp_text text) {
+bool fp_is_missing_value(fp_text text) {
     if (text.size && fp_is_digit(text.data[0]))
         return false;
     return fp_text_find_word("|null|nan|none|na|n/a|<na>|#n/a|-", '|', fp_text_trim(text)) >= 0;
@@ -59,8 +59,9 @@ static bool read_number(const fp_cell *cell, fp_text text, double least, double 
                 "%.*s is '%.*s', which may have a thousands separator: write plain digits",
                 FP_SHOW(cell->name), FP_SHOW(text));
     }
-    if ((fp_parse_repeated_real(text, value) || fp_parse_loose_real(text, value)) &&
-        *value >= least && *value <= most && (!whole || *value == (double)(int64_t)*value))
+    bool is_number = fp_parse_repeated_real(text, value) || fp_parse_loose_real(text, value);
+    bool is_in_range = is_number && *value >= least && *value <= most;
+    if (is_in_range && (!whole || *value == (double)(int64_t)*value))
         return true;
     return fp_fail(error, FP_BAD_ROW,
                    "%.*s is '%.*s', not a %snumber from %.10g to the limit of %.10g",
@@ -110,7 +111,7 @@ static bool read_plain_int(const fp_field *field, fp_text text, fp_value *value)
     return true;
 }
 
-bool fp_row_read_facts(fp_row *row, fp_field_set vital, fp_buffer *memory, fp_error *error) {
+bool fp_row_read_facts(fp_row *row, fp_field_set required, fp_buffer *memory, fp_error *error) {
     for (fp_field_id fact = FP_FIRST_FACT; fact <= FP_LAST_FACT; fact++) {
         fp_cell *cell = (fp_cell *)row->by_field[fact];
         if (!cell)
@@ -123,16 +124,16 @@ bool fp_row_read_facts(fp_row *row, fp_field_set vital, fp_buffer *memory, fp_er
         fp_text text = fp_cell_text(cell, memory);
         bool is_text = fp_fields[fact].type == FP_TYPE_TEXT;
         bool is_string = !cell->is_json || fp_json_is_string(cell->value);
-        bool gap = is_text && is_string ? !text.size : fp_is_gap(text);
-        if (is_text && !is_string && !gap)
-            continue; /* the user's own column */
+        bool is_missing = is_text && is_string ? !text.size : fp_is_missing_value(text);
+        if (is_text && !is_string && !is_missing)
+            continue; /* a number or list under a text's name is the user's own column */
         cell->used = true;
-        if (gap && fact != FP_WARNINGS)
+        if (is_missing && fact != FP_WARNINGS)
             continue;
-        if (read_fact(&fp_fields[fact], cell, gap ? fp_text_of("") : text, &row->facts.of[fact],
-                      error))
+        if (read_fact(&fp_fields[fact], cell, is_missing ? fp_text_of("") : text,
+                      &row->facts.of[fact], error))
             row->facts.known |= fp_field_bit(fact);
-        else if (fp_field_is_in(vital, fact))
+        else if (fp_field_is_in(required, fact))
             return false;
         else
             cell->used = false;
@@ -165,7 +166,7 @@ bool fp_cell_ints(const fp_cell *cell, fp_buffer *memory, fp_ints *values, fp_er
     return true;
 }
 
-/* Numbers, and names such as -aB3_xYz012, can call nothing. */
+/* Numbers, and names such as -aB3_xYz012, are harmless: they cannot call a function. */
 static bool could_run_as_formula(fp_text text) {
     double number;
     if (!text.size || !text.data[0] || !strchr("=+-@\t\r", text.data[0]) ||

@@ -41,11 +41,12 @@ static fp_source *open_named(fp_sidecars *sidecars, fp_text stem, fp_text extens
     fp_source *source =
         fp_opener_open(&sidecars->opener, fp_buffer_text(&sidecars->path), (fp_listed){0}, error);
     if (sidecars->opener.is_unlisted)
-        error->cause = FP_NOT_FOUND; /* the damage has a reject of its own */
+        error->cause = FP_NOT_FOUND; /* the archive's damage is a reject of its own */
     return source;
 }
 
-/* NULL with FP_NOT_FOUND where there is none. */
+/* Tries the extension as given, then in capitals, and in a tar also with WebDataset's key. Returns
+ * NULL with FP_NOT_FOUND if there is no sidecar. */
 static fp_source *open_sidecar(fp_sidecars *sidecars, fp_text stem, fp_text extension,
                                fp_error *error) {
     fp_source *source = open_named(sidecars, stem, extension, false, error);
@@ -58,7 +59,7 @@ static fp_source *open_sidecar(fp_sidecars *sidecars, fp_text stem, fp_text exte
     return is_in_shard ? open_named(sidecars, key_of(stem), extension, false, error) : NULL;
 }
 
-/* With plain line ends, and no white space at its end. */
+/* Appends a text file as a JSON string, with \n for line ends and without trailing white space. */
 static bool put_lines(fp_buffer *out, fp_text text, fp_error *error) {
     if (!fp_is_utf8(text))
         return fp_fail(error, FP_BAD_ROW, "it is not UTF-8: save the file as UTF-8");
@@ -86,13 +87,18 @@ static bool put_contents(fp_buffer *out, fp_source *source, bool is_json, fp_err
     fp_stream stream;
     fp_stream_of_bytes(&stream, bytes);
     fp_text text = fp_stream_unread(&stream);
-    bool ok = !source->failure || fp_fail_to_read(source, error);
-    ok = ok && (is_json ? fp_put_json_text(out, text, error) : put_lines(out, text, error));
+    bool ok;
+    if (source->failure)
+        ok = fp_fail_to_read(source, error);
+    else if (is_json)
+        ok = fp_put_json_text(out, text, error);
+    else
+        ok = put_lines(out, text, error);
     fp_stream_close(&stream);
     return ok;
 }
 
-/* Appends its JSON and a NUL. */
+/* Appends a sidecar's contents as JSON, and a NUL. */
 static bool put_sidecar(fp_sidecars *sidecars, const fp_layout *layout, fp_text stem,
                         fp_text extension, fp_error *error) {
     fp_source *source = open_sidecar(sidecars, stem, extension, error);
@@ -109,7 +115,7 @@ static bool put_sidecar(fp_sidecars *sidecars, const fp_layout *layout, fp_text 
     return true;
 }
 
-/* The row's pointers to its cells move with them. */
+/* Growing the array may move the cells, so this also updates row->by_field. */
 static void make_room_for_cells(fp_row *row, size_t more) {
     ptrdiff_t places[FP_NO_FIELD];
     fp_cells *cells = &row->cells;
@@ -120,7 +126,8 @@ static void make_room_for_cells(fp_row *row, size_t more) {
         row->by_field[field] = places[field] < 0 ? NULL : &cells->at[places[field]];
 }
 
-/* A column of the same name is from an earlier run with the same sidecars, and gives way. */
+/* A column of the same name comes from an earlier run with the same sidecars. The sidecar replaces
+ * it, unless the sidecar is missing. */
 static void add_cell(fp_parser *parser, fp_text name, fp_text value) {
     fp_cells *cells = &parser->row.cells;
     fp_cell *cell = fp_columns_find(cells, name);
@@ -190,8 +197,9 @@ static bool read_frame(const fp_csv *csv, const char *column, fp_clip_bounds *bo
                    FP_SHOW(cell));
 }
 
-/* Old releases counted from 0, so that a scene started on the frame number that the last one ended
- * on. The first start cannot tell: it need not be 1. */
+/* Old releases of PySceneDetect counted from 0, so a scene started at the number at which the
+ * previous one ended. The first scene's start proves little, since a list need not start at the
+ * first frame. */
 static bool counts_from_zero(const fp_clip_bounds *bounds) {
     for (size_t i = 2; i < bounds->count; i += 2) {
         int64_t gap = bounds->at[i].value - bounds->at[i - 1].value;
@@ -249,12 +257,12 @@ static bool look_up_scene_name(void *parser, fp_text name, fp_text *value, fp_er
 
 static void open_stream(fp_stream *stream, const fp_inputs *inputs, const char *path) {
     if (fp_inputs_take_as_url(inputs, path))
-        fp_stream_open_url(stream, inputs->remote, path, (fp_waiter){0});
+        fp_stream_open_url(stream, inputs->remote, path, (fp_wait_hook){0});
     else
-        fp_stream_open(stream, path, (fp_waiter){0});
+        fp_stream_open(stream, path, (fp_wait_hook){0});
 }
 
-/* Under --root, and failing that as it is, though never as standard input. */
+/* Looks for the file under --root, and then in the current folder. "-" is not standard input. */
 static bool read_scene_file(fp_parser *parser, fp_buffer *name, fp_error *error) {
     const fp_inputs *inputs = parser->layout->inputs;
     const fp_inputs here = {.root = ".", .remote = inputs->remote};

@@ -18,25 +18,26 @@ static bool still_holds_what_was_read(const fp_stream *stream) {
     char block[1 << 16];
     fp_source file = fp_source_of_descriptor(stream->descriptor, stream->offset);
     XXH3_state_t *hash = fp_hash_start();
-    int64_t at = stream->watch.start;
+    int64_t at = stream->original.start;
     for (size_t got; (got = fp_source_read(&file, at, block, sizeof block)); at += (int64_t)got)
         XXH3_64bits_update(hash, block, got);
-    bool same = XXH3_64bits_digest(hash) == XXH3_64bits_digest(stream->watch.hash);
+    bool same = XXH3_64bits_digest(hash) == XXH3_64bits_digest(stream->original.hash);
     XXH3_freeState(hash);
     return same;
 }
 
-/* After each read of a file. One that only grows, or is only touched, is as good as it was. */
+/* Called after each read of a file. A file that was only appended to, or only touched, does not
+ * count as rewritten. */
 static bool was_rewritten(fp_stream *stream, fp_text read) {
     struct stat status;
     if (fstat(stream->descriptor, &status))
         return false;
-    if (status.st_size < stream->watch.size)
+    if (status.st_size < stream->original.size)
         return true;
-    stream->watch.size = status.st_size;
-    XXH3_64bits_update(stream->watch.hash, read.data, read.size);
-    bool was_touched = status.st_mtim.tv_sec != stream->watch.modified.tv_sec ||
-                       status.st_mtim.tv_nsec != stream->watch.modified.tv_nsec;
+    stream->original.size = status.st_size;
+    XXH3_64bits_update(stream->original.hash, read.data, read.size);
+    bool was_touched = status.st_mtim.tv_sec != stream->original.modified.tv_sec ||
+                       status.st_mtim.tv_nsec != stream->original.modified.tv_nsec;
     return !read.size && was_touched && !still_holds_what_was_read(stream);
 }
 
@@ -101,7 +102,7 @@ static bool read_into(fp_stream *stream, fp_buffer *into) {
     return false;
 }
 
-/* What cannot be converted becomes a byte that is not UTF-8, so that its row is refused. */
+/* Text that cannot be converted becomes a byte that is not UTF-8, so that its row is rejected. */
 static void convert(fp_stream *stream) {
     char *from = stream->raw.data;
     size_t left = stream->raw.size;
@@ -134,6 +135,12 @@ bool fp_stream_more(fp_stream *stream) {
     return stream->bytes.size > before;
 }
 
+/* Whether the bytes so far could be the start of a byte order mark that is not complete yet. */
+static bool needs_more_for_bom(const fp_stream *stream) {
+    const fp_buffer *bytes = &stream->bytes;
+    return !bytes->size || ((uint8_t)bytes->data[0] >= 0xef && bytes->size < LONGEST_BOM);
+}
+
 static void read_bom(fp_stream *stream) {
     static const struct {
         fp_text bom;
@@ -142,9 +149,7 @@ static void read_bom(fp_stream *stream) {
                  {FP_LITERAL("\xff\xfe\0\0"), "UTF-32LE"},
                  {FP_LITERAL("\xff\xfe"), "UTF-16LE"},
                  {FP_LITERAL("\xfe\xff"), "UTF-16BE"}};
-    while ((!stream->bytes.size ||
-            ((uint8_t)stream->bytes.data[0] >= 0xef && stream->bytes.size < LONGEST_BOM)) &&
-           fp_stream_more(stream))
+    while (needs_more_for_bom(stream) && fp_stream_more(stream))
         continue;
     for (size_t i = 0; i < FP_COUNT(marks); i++) {
         fp_text start = {stream->bytes.data, FP_MIN(stream->bytes.size, marks[i].bom.size)};
@@ -173,7 +178,7 @@ static fp_text wait_for_head(fp_stream *stream, size_t size) {
     return (fp_text){unread.data, FP_MIN(unread.size, size)};
 }
 
-/* The byte at a place in the text, or -1 past its end. */
+/* The byte at an offset in the unread text, or -1 past its end. */
 static int wait_for_byte(fp_stream *stream, size_t at) {
     fp_text head = wait_for_head(stream, at + 1);
     return at < head.size ? (uint8_t)head.data[at] : -1;
@@ -203,7 +208,7 @@ void fp_stream_choose_newline(fp_stream *stream) {
         stream->newline = '\r';
 }
 
-bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter) {
+bool fp_stream_open(fp_stream *stream, const char *path, fp_wait_hook waiter) {
     *stream = (fp_stream){.offset = -1, .waiter = waiter, .line = 1, .newline = '\n'};
     do
         stream->descriptor =
@@ -216,16 +221,17 @@ bool fp_stream_open(fp_stream *stream, const char *path, fp_waiter waiter) {
         return false;
     }
     if (S_ISREG(status.st_mode)) {
-        stream->watch.start = stream->offset = lseek(stream->descriptor, 0, SEEK_CUR);
-        stream->watch.size = status.st_size;
-        stream->watch.modified = status.st_mtim;
-        stream->watch.hash = fp_hash_start();
+        stream->original.start = stream->offset = lseek(stream->descriptor, 0, SEEK_CUR);
+        stream->original.size = status.st_size;
+        stream->original.modified = status.st_mtim;
+        stream->original.hash = fp_hash_start();
     }
     read_bom(stream);
     return !stream->failure;
 }
 
-bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url, fp_waiter waiter) {
+bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url,
+                        fp_wait_hook waiter) {
     *stream = (fp_stream){.descriptor = -1, .waiter = waiter, .line = 1, .newline = '\n'};
     fp_error fault;
     if (fp_open_path((fp_access){.remote = remote}, url, &stream->object, &fault))
@@ -266,9 +272,9 @@ fp_line_status fp_stream_peek_line(fp_stream *stream, size_t from, fp_text *line
         bool too_long = searched > FP_MAX_ROW_BYTES;
         if (found || too_long || !fp_stream_more(stream)) {
             *line = (fp_text){fp_stream_unread(stream).data + from, searched - from};
-            return too_long                         ? FP_LINE_TOO_LONG
-                   : line->size && !stream->failure ? FP_LINE_WHOLE
-                                                    : FP_LINE_NONE;
+            if (too_long)
+                return FP_LINE_TOO_LONG;
+            return line->size && !stream->failure ? FP_LINE_WHOLE : FP_LINE_NONE;
         }
     }
 }
@@ -279,18 +285,20 @@ void fp_stream_skip_line(fp_stream *stream, fp_text line) {
     stream->line += !stream->in_long_line;
 }
 
-bool fp_look_ahead(fp_stream *stream, size_t *from, fp_text *line) {
-    for (fp_line_status status;
-         *from <= FP_MAX_ROW_BYTES &&
-         (status = fp_stream_peek_line(stream, *from, line)) != FP_LINE_NONE;) {
+bool fp_stream_peek_nonblank(fp_stream *stream, size_t *from, fp_text *line) {
+    while (*from <= FP_MAX_ROW_BYTES) {
+        fp_line_status status = fp_stream_peek_line(stream, *from, line);
+        if (status == FP_LINE_NONE)
+            return false;
         *from += line->size;
-        if ((*line = fp_text_trim(*line)).size || status == FP_LINE_TOO_LONG)
+        *line = fp_text_trim(*line);
+        if (line->size || status == FP_LINE_TOO_LONG)
             return true;
     }
     return false;
 }
 
-void fp_first_marks(fp_stream *stream, char marks[2]) {
+void fp_stream_peek_start(fp_stream *stream, char marks[2]) {
     marks[0] = marks[1] = '\0';
     for (size_t at = 0, found = 0; found < 2 && at < FP_MAX_ROW_BYTES; at++) {
         if (at == fp_stream_unread(stream).size && !fp_stream_more(stream))
@@ -308,7 +316,7 @@ void fp_stream_close(fp_stream *stream) {
         iconv_close(stream->converter);
     fp_source_close(&stream->object);
     free(stream->object_fault);
-    XXH3_freeState(stream->watch.hash);
+    XXH3_freeState(stream->original.hash);
     fp_buffer_free(&stream->bytes);
     fp_buffer_free(&stream->raw);
 }

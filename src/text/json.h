@@ -1,26 +1,27 @@
-/* JSON into growing buffers. */
+/* Writing JSON to a buffer, and decoding its strings. The reader is lib/util/json_scan.h. */
 #ifndef FP_TEXT_JSON_H
 #define FP_TEXT_JSON_H
 
 #include "lib/util/json_scan.h"
 #include "text/buffer.h"
 
-/* Appends the bytes of a checked string, as fp_json_unescape gives them. */
+/* Appends the decoded contents of a JSON string, which the reader must have validated. */
 static inline void fp_json_decode(fp_buffer *out, fp_text string) {
     char *start = fp_buffer_room(out, fp_json_inside(string).size);
     out->size += (size_t)(fp_json_unescape(start, string) - start);
 }
 
-/* The contents of a valid JSON string. Only one with escapes is copied, to the end of `memory`. */
+/* Returns the decoded contents of a validated JSON string. Only a string with escapes is copied, to
+ * the end of `memory`. */
 fp_text fp_json_string_text(fp_text string, fp_buffer *memory);
 
-/* Appends a string in quotes. Bytes that are not UTF-8 become \udcXX, as os.fsdecode has it. */
+/* Appends text as a JSON string. Bytes that are not UTF-8 become \udcXX, as with os.fsdecode. */
 void fp_put_json_string(fp_buffer *out, fp_text text);
 
-/* Appends a checked value without white space, and with null for NaN and Infinity. */
+/* Appends a validated JSON value without white space. NaN and Infinity become null. */
 void fp_put_json_compact(fp_buffer *out, fp_text value);
 
-/* The same for a text that is not checked yet. It fails unless that is one JSON value. */
+/* Like fp_put_json_compact, but validates the text first. Fails unless it is one JSON value. */
 bool fp_put_json_text(fp_buffer *out, fp_text text, fp_error *error);
 
 /* Writes `"name":`, for a name that needs no escapes, and returns the end. */
@@ -40,7 +41,7 @@ static inline void fp_put_json_key(fp_buffer *out, const char *name) {
     out->size = (size_t)(end - out->data);
 }
 
-/* Each appends a member in the same way. */
+/* Each appends a key, as fp_put_json_key does, and its value. */
 void fp_put_int_field(fp_buffer *out, const char *name, int64_t value);
 void fp_put_list_field(fp_buffer *out, const char *name, const int64_t *values, size_t count);
 

@@ -62,7 +62,7 @@ void fp_put_seconds(fp_buffer *out, double seconds) {
     }
     double scaled = fabs(seconds) * 1e6, rounded = rint(scaled);
     if (fabs(scaled - rounded) == 0.5) {
-        /* The product's own rounding can make a tie out of a value that is none. */
+        /* Rounding the product can turn a value near a tie into an exact tie. */
         double excess = fma(fabs(seconds), 1e6, -scaled);
         rounded = excess > 0 ? ceil(scaled) : excess < 0 ? floor(scaled) : rounded;
     }
@@ -80,25 +80,25 @@ void fp_put_seconds(fp_buffer *out, double seconds) {
     out->size = (size_t)(at - out->data);
 }
 
-/* A dataset has few distinct rates, and the C library takes longer over one than the rest of a
- * catalog row takes, so both directions remember their latest answers. */
+/* The C library takes longer to parse or print a rate than the rest of a catalog row takes. A
+ * dataset has few distinct rates, so both directions cache their results. */
 typedef struct {
     double value;
     uint8_t size;
     char text[31];
-} spelling;
+} cached_real;
 
-enum { REMEMBERED_BITS = 6 };
+enum { CACHE_BITS = 6 };
 
-static spelling *slot_for(spelling *slots, uint64_t key) {
-    return &slots[key * 0x9e3779b97f4a7c15 >> (64 - REMEMBERED_BITS)];
+static cached_real *slot_for(cached_real *slots, uint64_t key) {
+    return &slots[key * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
 }
 
 void fp_put_real(fp_buffer *out, double value) {
-    static _Thread_local spelling remembered[1 << REMEMBERED_BITS];
+    static _Thread_local cached_real cache[1 << CACHE_BITS];
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    spelling *slot = slot_for(remembered, bits);
+    cached_real *slot = slot_for(cache, bits);
     if (!slot->size || slot->value != value) {
         int size = 0;
         for (int digits = 15; digits <= 17; digits++) {
@@ -118,12 +118,12 @@ void fp_put_real(fp_buffer *out, double value) {
 
 bool fp_parse_repeated_real(fp_text text, double *value) {
     enum { SHORTEST_SLOW = 16 };
-    static _Thread_local spelling remembered[1 << REMEMBERED_BITS];
-    if (text.size < SHORTEST_SLOW || text.size > sizeof remembered->text)
+    static _Thread_local cached_real cache[1 << CACHE_BITS];
+    if (text.size < SHORTEST_SLOW || text.size > sizeof cache->text)
         return fp_parse_real(text, value);
     uint64_t key;
     memcpy(&key, text.data, sizeof key);
-    spelling *slot = slot_for(remembered, key);
+    cached_real *slot = slot_for(cache, key);
     if (!fp_text_equal(text, (fp_text){slot->text, slot->size})) {
         if (!fp_parse_real(text, value))
             return false;
@@ -161,7 +161,7 @@ fp_decimal fp_decimal_of(fp_text text) {
                         .exponent = power + (point - first) + (point < first)};
 }
 
-/* 0 once there are none left. */
+/* Removes and returns the first digit. Returns 0 once no digit is left. */
 static int take_digit(fp_text *digits) {
     if (fp_text_starts(*digits, "."))
         *digits = fp_text_after(*digits, 1);
@@ -185,20 +185,20 @@ int fp_compare_decimals(fp_decimal a, fp_decimal b) {
 
 enum { NTSC_DENOMINATOR = 1001 };
 
-/* Up to this one, fewer than one double in a hundred equals a ratio by chance. */
-enum { TELLING_DENOMINATOR = 1 << 21 };
+/* Up to this denominator, fewer than one double in a hundred equals a ratio by chance. */
+enum { LARGEST_DENOMINATOR = 1 << 21 };
 
-static bool has_spreadsheets_digits(double value) {
+static bool has_at_most_15_digits(double value) {
     char text[32];
     snprintf(text, sizeof text, "%.*g", DBL_DIG, value);
     return strtod(text, NULL) == value;
 }
 
-/* Tries the convergents of its continued fraction, which are the simplest ratios near it. */
+/* Tries the convergents of the rate's continued fraction, which are the simplest ratios near it. */
 bool fp_rate_looks_rounded(double rate) {
     const double near = 2e-9 * rate; /* as 29.97003 is to 30000/1001 */
     double denominator = 1, earlier = 0;
-    for (double rest = rate; denominator <= TELLING_DENOMINATOR;) {
+    for (double rest = rate; denominator <= LARGEST_DENOMINATOR;) {
         double distance = fabs(rint(rate * denominator) / denominator - rate);
         if (distance == 0)
             return false;
@@ -211,5 +211,5 @@ bool fp_rate_looks_rounded(double rate) {
         earlier = denominator;
         denominator = next;
     }
-    return has_spreadsheets_digits(rate);
+    return has_at_most_15_digits(rate);
 }

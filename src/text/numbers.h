@@ -1,4 +1,4 @@
-/* Numbers and users' text, appended to a buffer. */
+/* Numbers to and from text, fast enough for catalogs of many millions of rows. */
 #ifndef FP_TEXT_NUMBERS_H
 #define FP_TEXT_NUMBERS_H
 
@@ -7,31 +7,29 @@
 
 void fp_put_int(fp_buffer *out, int64_t value);
 
-/* The values with commas between them. */
+/* Appends the values with commas between them. */
 void fp_put_ints(fp_buffer *out, const int64_t *values, size_t count);
 
-/* Rounded to six decimals, without trailing zeros but the first: 4.0, 1.001. */
+/* Appends a number rounded to six decimals, with at least one decimal: 4.0, 1.001. */
 void fp_put_seconds(fp_buffer *out, double seconds);
 
-/* Numbers with a fraction, to and from text, at the pace of a catalog's rows. */
-
-/* The fewest digits that read back as `value`, always as a float: 25.0, 29.97002997002997. */
+/* Appends the fewest digits that read back as `value`, always as a float: 25.0,
+ * 29.97002997002997. */
 void fp_put_real(fp_buffer *out, double value);
 
-/* fp_parse_real, for a column that holds the same long values again and again. */
+/* Like fp_parse_real, with a cache for long values that recur, such as frame rates. */
 bool fp_parse_repeated_real(fp_text text, double *value);
-
-/* Decimal numbers by their digits, for those that a double would round. */
 
 /* A double has no more than this many significant digits. */
 enum { FP_DOUBLE_DIGITS = 17 };
 
-/* Its size is 0.DIGITS times ten to the `exponent`. */
+/* A decimal number as its digits, to compare numbers that a double would round, such as long ids.
+ * Its magnitude is 0.DIGITS times ten to the power of `exponent`. */
 typedef struct {
     int sign;       /* 0 for zero */
-    fp_text digits; /* from the first to the last that is not 0; the point may stand among them */
+    fp_text digits; /* from the first nonzero one to the last; may include the point */
     size_t digit_count;
-    size_t written_digits; /* with the zeros at its end */
+    size_t written_digits; /* including trailing zeros */
     int64_t exponent;
 } fp_decimal;
 
@@ -40,16 +38,14 @@ static inline bool fp_is_written_as_real(fp_text text) {
     return fp_text_count(text, '.') || fp_text_count(text, 'e') || fp_text_count(text, 'E');
 }
 
-/* For a text that fp_parse_real takes. The digits lie in it. */
+/* The text must be one that fp_parse_real accepts. The result points into it. */
 fp_decimal fp_decimal_of(fp_text text);
 
-/* Negative where `a` is less, 0 where they are equal. */
+/* Negative if `a` is less than `b`, 0 if they are equal, and positive if it is greater. */
 int fp_compare_decimals(fp_decimal a, fp_decimal b);
 
-/* What a spreadsheet or pandas does to a number's last digits. */
-
-/* For a positive rate that was a ratio of whole numbers when it was written. It errs towards yes.
- */
+/* Whether a positive frame rate, once a ratio of whole numbers, seems to have lost digits in a
+ * spreadsheet or in pandas, as 29.97003 has. In doubt, the answer is true. */
 bool fp_rate_looks_rounded(double rate);
 
 #endif

@@ -5,7 +5,7 @@
 #include "lib/util/hash.h"
 #include "text/buffer.h"
 
-/* A hash of nothing yet, for XXH3_freeState. */
+/* Returns a new hash state. Free it with XXH3_freeState. */
 static inline XXH3_state_t *fp_hash_start(void) {
     XXH3_state_t *state = XXH3_createState();
     if (!state)

@@ -1,3 +1,4 @@
+/* The formats csv, tsv, plain-tsv and quoted-tsv. */
 #include "table/formats/csv.h"
 
 #include <stdlib.h>
@@ -29,7 +30,7 @@ bool fp_csv_start(fp_list *list, fp_tsv style, bool *is_delimited, fp_error *err
         list->state = csv;
         list->columns = fp_buffer_text(&csv->header.text);
         list->column_count = csv->header.count;
-        list->note = &csv->doubt;
+        list->note = &csv->style_warning;
         return true;
     }
     if (is_delimited)
@@ -74,7 +75,7 @@ static bool split_item(fp_parser *parser, const fp_item *item, fp_error *error) 
     return !extra.size || fp_split_object(parser, extra, error);
 }
 
-/* Semicolons and tabs too: a spreadsheet may split a CSV on them, and expose a formula. */
+/* Semicolons and tabs are quoted too: a spreadsheet may split on them, and expose a formula. */
 static bool needs_quotes(fp_text text, char delimiter) {
     static const bool is_special[256] = {
         ['"'] = true, [';'] = true, ['\t'] = true, ['\n'] = true, ['\r'] = true};
@@ -133,12 +134,12 @@ static void put_record(fp_writer *writer, char delimiter, const fp_record *recor
         put_cell(writer, delimiter, fp_buffer_text(&writer->scratch), false, out);
     }
     if (out->size == start)
-        fp_put_string(out, "\"\""); /* readers skip an empty line */
+        fp_put_string(out, "\"\""); /* readers would skip an empty line */
     fp_put_char(out, '\n');
 }
 
-/* CSV. It is read with any usual delimiter, so also as TSV of either style, and written with
- * commas. */
+/* csv is written with commas. It is read with any usual delimiter, so it also reads both styles of
+ * TSV. */
 
 static bool start_csv(fp_list *list, fp_error *error) {
     return fp_csv_start(list, (fp_tsv){0}, NULL, error);
@@ -164,7 +165,7 @@ const fp_format fp_csv_format = {
     .put_record = put_csv_record,
 };
 
-/* TSV as it is written: quoted like CSV. */
+/* tsv is only for writing. Its cells are quoted as in CSV. */
 
 static void put_tsv_header(fp_writer *writer, fp_buffer *out) {
     put_header(writer, '\t', out);
@@ -181,7 +182,7 @@ const fp_format fp_tsv_format = {
     .put_record = put_tsv_record,
 };
 
-/* TSV in which, as the user says, a quote is text like any other. */
+/* plain-tsv is only for reading: the user says that a quote is ordinary text. */
 
 static bool start_plain_tsv(fp_list *list, fp_error *error) {
     return fp_csv_start(list, (fp_tsv){.style = FP_TSV_PLAIN, .is_certain = true}, NULL, error);
@@ -196,7 +197,7 @@ const fp_format fp_plain_tsv_format = {
     .has_columns = true,
 };
 
-/* TSV in which, as the user says, cells are quoted as in CSV. */
+/* quoted-tsv is only for reading: the user says that cells are quoted as in CSV. */
 
 static bool start_quoted_tsv(fp_list *list, fp_error *error) {
     return fp_csv_start(list, (fp_tsv){.style = FP_TSV_QUOTED, .is_certain = true}, NULL, error);

@@ -1,3 +1,5 @@
+/* Three layers: splitting a line into cells, telling plain TSV from quoted TSV, and reading
+ * rows. */
 #include "table/formats/csv.h"
 
 #include <inttypes.h>
@@ -23,7 +25,7 @@ static const char *skip_blank(const fp_csv_splitter *splitter, const char *at, c
     return at;
 }
 
-/* Each appends a cell's text, and returns where the cell ends. */
+/* The three read_* functions append a cell's text, and return where the cell ends. */
 
 static const char *read_plain(const fp_csv_splitter *splitter, const char *at, const char *end,
                               fp_buffer *out) {
@@ -37,7 +39,7 @@ static const char *read_plain(const fp_csv_splitter *splitter, const char *at, c
     return at;
 }
 
-/* From inside the quotes. It clears `in_quotes` where they close. */
+/* Starts inside the quotes, and clears `in_quotes` if they close. */
 static const char *read_quoted(fp_csv_splitter *splitter, const char *at, const char *end,
                                fp_buffer *out) {
     for (const char *quote; (quote = memchr(at, '"', (size_t)(end - at)));) {
@@ -102,8 +104,8 @@ fp_split_status fp_csv_split(fp_csv_splitter *splitter, fp_text line, fp_csv_row
 }
 
 typedef struct {
-    fp_text text;   /* its first line, or all that it has where it is sound as a quoted row */
-    bool is_quoted; /* it is sound as one */
+    fp_text text;   /* all its lines if `is_quoted`, else its first line */
+    bool is_quoted; /* it is valid as a quoted row */
     size_t columns;
     char newline;
 } tsv_row;
@@ -111,11 +113,11 @@ typedef struct {
 typedef enum {
     READ_PLAIN,
     READ_QUOTED,
-    READ_QUOTED_IN_DOUBT, /* the other reading would keep a cell's quotes */
-    READ_NEITHER,         /* the other reading would give other rows */
+    READ_QUOTED_IN_DOUBT, /* but plain TSV would keep a cell's quotes */
+    READ_NEITHER,         /* the two styles would give different rows */
 } tsv_reading;
 
-/* Empty cells at the end do not count against it. */
+/* Whether the line has one cell for each column as plain TSV. Extra empty cells are allowed. */
 static bool is_plain_row(fp_text line, size_t columns) {
     size_t cells = 0;
     for (fp_text cell; fp_text_split(&line, '\t', &cell); cells++)
@@ -138,17 +140,18 @@ static bool has_opening_quote(fp_text line) {
     return fp_text_starts(line, "\"") || memmem(line.data, line.size, "\t\"", 2);
 }
 
-/* Also true of an empty cell in quotes, which only a writer that quotes would leave. */
+/* Also true for "" as an empty cell, which only a writer of quoted TSV would produce. */
 static bool has_doubled_quote(fp_text text) {
     return memmem(text.data, text.size, "\"\"", 2);
 }
 
-static tsv_reading settle(fp_tsv *tsv, fp_tsv_style style) {
+static tsv_reading adopt_style(fp_tsv *tsv, fp_tsv_style style) {
     tsv->style = style;
     return style == FP_TSV_PLAIN ? READ_PLAIN : READ_QUOTED;
 }
 
-/* A quoted cell starts in `first` and ends in `rest`, unless their lines are rows by themselves. */
+/* For a quote that opens in the line `first` and closes in the lines `rest`. That is one cell of
+ * several lines, unless each line is a plain row by itself. */
 static tsv_reading choose_for_lines(fp_tsv *tsv, const tsv_row *row, fp_text first, fp_text rest) {
     bool starts_as_row = is_plain_row(first, row->columns);
     size_t lines = 0, rows = 0, videos = 0, video_rows = 0;
@@ -162,30 +165,33 @@ static tsv_reading choose_for_lines(fp_tsv *tsv, const tsv_row *row, fp_text fir
     /* Each row names one video, unless the table has only ids. */
     bool may_be_rows = line_names_a_video(first) ? video_rows : starts_as_row && rows && !videos;
     if (!may_be_rows || has_doubled_quote(row->text))
-        return settle(tsv, FP_TSV_QUOTED);
+        return adopt_style(tsv, FP_TSV_QUOTED);
     bool is_clear = tsv->style ? tsv->style == FP_TSV_PLAIN : video_rows == lines;
-    return starts_as_row && is_clear ? settle(tsv, FP_TSV_PLAIN) : READ_NEITHER;
+    return starts_as_row && is_clear ? adopt_style(tsv, FP_TSV_PLAIN) : READ_NEITHER;
 }
 
-/* For a row whose first line holds a quote. */
+/* Decides how to read a row whose first line has a quote, and updates what is known of the
+ * style. */
 static tsv_reading choose_tsv_reading(fp_tsv *tsv, const tsv_row *row) {
     if (tsv->is_certain)
-        return settle(tsv, tsv->style);
+        return adopt_style(tsv, tsv->style);
     fp_text rest = row->text, first = rest;
     fp_text_split(&rest, row->newline, &first);
     if (rest.size)
         return choose_for_lines(tsv, row, first, rest);
     if (!is_plain_row(first, row->columns))
-        return row->is_quoted ? settle(tsv, FP_TSV_QUOTED) : READ_QUOTED;
-    if (!row->is_quoted) /* among quoted rows, it is a broken one */
-        return settle(tsv, tsv->style == FP_TSV_QUOTED ? FP_TSV_QUOTED : FP_TSV_PLAIN);
-    if (!has_opening_quote(first)) { /* both readings are the same, but it would have been quoted */
+        return row->is_quoted ? adopt_style(tsv, FP_TSV_QUOTED) : READ_QUOTED;
+    if (!row->is_quoted) /* in a quoted table, this row is broken */
+        return adopt_style(tsv, tsv->style == FP_TSV_QUOTED ? FP_TSV_QUOTED : FP_TSV_PLAIN);
+    if (!has_opening_quote(first)) {
+        /* Both styles read this row alike, but a writer of quoted TSV would have quoted the cell.
+         */
         tsv->style = tsv->style ? tsv->style : FP_TSV_PLAIN;
         return READ_QUOTED;
     }
     if (has_doubled_quote(first))
-        return settle(tsv, FP_TSV_QUOTED);
-    return tsv->style ? settle(tsv, tsv->style) : READ_QUOTED_IN_DOUBT;
+        return adopt_style(tsv, FP_TSV_QUOTED);
+    return tsv->style ? adopt_style(tsv, tsv->style) : READ_QUOTED_IN_DOUBT;
 }
 
 enum { MOST_TITLE_LINES = 30 };
@@ -195,8 +201,8 @@ static void start_row(fp_csv *csv) {
     csv->splitter.in_quotes = false;
 }
 
-/* Splits the lines of the row that starts `from` bytes into the unread text, and sets *size to
- * theirs. Returns what is wrong with them, or NULL. */
+/* Splits the row that starts `from` bytes into the unread text, and sets *size to its length.
+ * Returns a message if the row is invalid, else NULL. */
 static const char *read_row(fp_csv *csv, fp_stream *stream, size_t from, size_t most_cells,
                             size_t *size) {
     static const char unclosed[] = "a quote is not closed, or text follows a closing quote";
@@ -212,8 +218,9 @@ static const char *read_row(fp_csv *csv, fp_stream *stream, size_t from, size_t 
         if (memchr(line.data, '\0', line.size))
             return "the row holds a NUL byte";
         fp_split_status split = fp_csv_split(&csv->splitter, line, &csv->row);
-        bool runs_away = split == FP_SPLIT_NEEDS_MORE && *size && csv->row.count > most_cells;
-        if (split == FP_SPLIT_BAD_QUOTE || runs_away)
+        bool has_too_many_cells =
+            split == FP_SPLIT_NEEDS_MORE && *size && csv->row.count > most_cells;
+        if (split == FP_SPLIT_BAD_QUOTE || has_too_many_cells)
             return unclosed;
         *size += line.size;
         if (split == FP_SPLIT_STRAY_RETURN)
@@ -253,11 +260,12 @@ typedef struct {
     size_t end, names;
     char delimiter;
     bool passes, padded, quoted;
-} candidate;
+} header_candidate;
 
-/* Tries the line at `from` with each delimiter. Returns whether it is a row of data. */
+/* Tries the line at `from` as a header with each delimiter, and updates *best. Returns true if the
+ * line names a video, and so is already data. */
 static bool try_line(fp_csv *csv, fp_stream *stream, size_t from, fp_header_test *test,
-                     const void *context, candidate *best) {
+                     const void *context, header_candidate *best) {
     fp_csv_row names = {0};
     bool data = false;
     for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
@@ -268,12 +276,12 @@ static bool try_line(fp_csv *csv, fp_stream *stream, size_t from, fp_header_test
         copy_trimmed(&names, &csv->row);
         bool padded =
             memmem(fp_stream_unread(stream).data + from, size, (char[]){*delimiter, ' '}, 2);
-        candidate found = {.end = from + size,
-                           .names = count_filled(&names),
-                           .delimiter = *delimiter,
-                           .passes = test(context, &names),
-                           .padded = padded,
-                           .quoted = fp_stream_unread(stream).data[from] == '"'};
+        header_candidate found = {.end = from + size,
+                                  .names = count_filled(&names),
+                                  .delimiter = *delimiter,
+                                  .passes = test(context, &names),
+                                  .padded = padded,
+                                  .quoted = fp_stream_unread(stream).data[from] == '"'};
         data |= names_a_video(&names);
         if (found.passes > best->passes ||
             (found.passes == best->passes && found.names > best->names)) {
@@ -290,10 +298,10 @@ static bool has_column(const fp_csv *csv, const char *name) {
 }
 
 bool fp_csv_find_header(fp_csv *csv, fp_stream *stream, fp_header_test *test, const void *context) {
-    candidate best = {0};
+    header_candidate best = {0};
     size_t from = 0;
     fp_text line;
-    /* A header of one name may itself be a title, so the search goes on below it. */
+    /* A line with one name may be a title, so the search continues below it. */
     for (int tried = 0; tried < MOST_TITLE_LINES && !(best.passes && best.names > 1) &&
                         fp_stream_peek_line(stream, from, &line) == FP_LINE_WHOLE;
          from += line.size) {
@@ -304,7 +312,7 @@ bool fp_csv_find_header(fp_csv *csv, fp_stream *stream, fp_header_test *test, co
             break;
     }
     if (best.passes) {
-        /* Spaces around a cell are the user's, unless the header shows them to be padding. */
+        /* Spaces around a cell are kept, unless the header has a space after a delimiter. */
         csv->splitter = (fp_csv_splitter){.delimiter = best.delimiter, .is_padded = best.padded};
         fp_stream_skip(stream, best.end);
         bool has_our_fields = has_column(csv, "counted_by") || has_column(csv, "sampler");
@@ -322,8 +330,8 @@ static void trim_row(fp_csv_row *row, size_t columns) {
     }
 }
 
-/* Rows of nothing but delimiters, and the header again where files were joined. */
-static bool says_nothing(const fp_csv *csv) {
+/* True for a row of only delimiters, and for a repeat of the header where files were joined. */
+static bool can_be_skipped(const fp_csv *csv) {
     fp_text text = fp_buffer_text(&csv->row.text);
     if (text.size && !fp_is_space(text.data[0]) && text.data[0])
         return fp_text_equal(fp_text_after(text, fp_text_starts(text, "\xef\xbb\xbf") ? 3 : 0),
@@ -350,7 +358,7 @@ static size_t count_needed_cells(const fp_csv *csv) {
 
 #define TSV_REMEDY "give --from-format plain-tsv or quoted-tsv"
 
-/* read_row, for a row of TSV that has a quote in its first line, of `first_size` bytes. */
+/* Like read_row, for a row of TSV with a quote in its first line, which has `first_size` bytes. */
 static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_size, size_t *size) {
     tsv_row row = {.columns = count_needed_cells(csv), .newline = stream->newline};
     const char *fault = NULL;
@@ -365,8 +373,8 @@ static const char *read_tsv_row(fp_csv *csv, fp_stream *stream, size_t first_siz
     tsv_reading reading = choose_tsv_reading(&csv->tsv, &row);
     if (reading == READ_NEITHER)
         return "a quote may be text, or may open a cell that takes in the next rows: " TSV_REMEDY;
-    if (reading == READ_QUOTED_IN_DOUBT && !csv->doubt.message[0])
-        fp_error_set(&csv->doubt, FP_BAD_ROW,
+    if (reading == READ_QUOTED_IN_DOUBT && !csv->style_warning.message[0])
+        fp_error_set(&csv->style_warning, FP_BAD_ROW,
                      "line %" PRId64 ": the quotes around a cell were dropped, though in plain TSV "
                      "they would be text: " TSV_REMEDY,
                      stream->line);
@@ -404,7 +412,7 @@ fp_csv_status fp_csv_next(fp_csv *csv, fp_stream *stream, int64_t *line, fp_erro
         const char *fault = read_next_row(csv, stream, first, &size);
         if (stream->failure)
             break;
-        if (!fault && says_nothing(csv)) {
+        if (!fault && can_be_skipped(csv)) {
             fp_stream_skip(stream, size);
             continue;
         }

@@ -1,4 +1,5 @@
-/* JSON. */
+/* The formats json and jsonl. They differ in how rows are separated, and share the splitting of a
+ * row. A row is an object, a path in quotes, or a line of a rejects file. */
 #include <stdlib.h>
 
 #include "lib/util/limits.h"
@@ -8,16 +9,25 @@
 #include "table/parser.h"
 #include "text/json.h"
 
-/* Whether the text starts with an object. *line is then its first line, which ends at *from. */
+/* Whether the text starts with an object. If so, *line is its first line, and *from the offset
+ * after that line. */
 static bool starts_with_object(fp_stream *stream, size_t *from, fp_text *line) {
-    char marks[2];
-    fp_first_marks(stream, marks);
-    if (marks[0] != '{' || (marks[1] != '"' && marks[1] != '}'))
+    char first[2];
+    fp_stream_peek_start(stream, first);
+    if (first[0] != '{' || (first[1] != '"' && first[1] != '}'))
         return false;
     *from = 0;
-    return fp_look_ahead(stream, from, line) && !memchr(line->data, '\0', line->size);
+    return fp_stream_peek_nonblank(stream, from, line) && !memchr(line->data, '\0', line->size);
 }
 
+static bool is_cause(fp_text name) {
+    for (int cause = FP_FIRST_REJECT; cause < FP_CAUSE_COUNT; cause++)
+        if (fp_text_is(name, fp_cause_name((fp_cause)cause)))
+            return true;
+    return false;
+}
+
+/* Whether the cells are those of a line of a rejects file. */
 static bool is_reject(const fp_cells *cells) {
     if (cells->count < 3 || cells->count > 5)
         return false;
@@ -25,15 +35,13 @@ static bool is_reject(const fp_cells *cells) {
         if (fp_text_find_word("cause|message|path|line|row", '|', cells->at[i].name) < 0)
             return false;
     const fp_cell *cause = fp_columns_find(cells, fp_text_of("cause"));
-    bool known = false;
-    for (int i = FP_FIRST_REJECT; cause && fp_json_is_string(cause->value) && i < FP_CAUSE_COUNT;
-         i++)
-        known |= fp_text_is(fp_json_inside(cause->value), fp_cause_name((fp_cause)i));
-    return known && fp_columns_find(cells, fp_text_of("message")) &&
+    if (!cause || !fp_json_is_string(cause->value) || !is_cause(fp_json_inside(cause->value)))
+        return false;
+    return fp_columns_find(cells, fp_text_of("message")) &&
            fp_columns_find(cells, fp_text_of("path"));
 }
 
-/* A line of a rejects file stands for the row that it holds, or else for its path. */
+/* Replaces a reject's cells with those of the original row that it holds, or else with its path. */
 static bool unwrap_reject(fp_parser *parser, fp_error *error) {
     fp_row *row = &parser->row;
     const fp_cell *inner = fp_columns_find(&row->cells, fp_text_of("row"));
@@ -48,7 +56,6 @@ static bool unwrap_reject(fp_parser *parser, fp_error *error) {
                    "this row could not be read the first time: mend it in its own file");
 }
 
-/* A format's `split`, for an object, a path in quotes, or a line of a rejects file. */
 static bool split_json(fp_parser *parser, const fp_item *item, fp_error *error) {
     fp_text text = item->text, value;
     fp_json json = fp_json_of(text);
@@ -63,15 +70,16 @@ static bool split_json(fp_parser *parser, const fp_item *item, fp_error *error) 
     return !is_reject(&parser->row.cells) || unwrap_reject(parser, error);
 }
 
-/* One big JSON array, or objects written one after another over several lines. */
+/* json: one array of rows, or a series of objects that each take several lines. */
 
-/* A word or a character that is cut off fails a few bytes before the end of the text. */
-enum { NEAR_THE_END = 16, LONGEST_LEAD = 256 };
+/* JSON that is cut off inside a word or a character fails up to NEAR_THE_END bytes before the
+ * end. */
+enum { NEAR_THE_END = 16, LONGEST_KEY = 256 };
 
 typedef struct {
-    bool inside;    /* the array's bracket is open */
-    bool lost;      /* a broken row's end is still to be found */
-    fp_buffer lead; /* how the latest row starts: its first key */
+    bool inside;           /* the array's bracket is open */
+    bool is_in_broken_row; /* the end of a broken row has not been found yet */
+    fp_buffer first_key;   /* of the last valid row, to recognise the start of the next */
 } json_array;
 
 /* Reads on until the unread text is twice as long, so that rescanning a row stays linear. */
@@ -82,9 +90,9 @@ static void read_as_much_again(fp_stream *stream) {
         continue;
 }
 
-/* The first key of the object that starts the text, with its quotes; empty where there is none. */
-static fp_text lead_of(fp_text text) {
-    const char *end = text.data + FP_MIN(text.size, LONGEST_LEAD),
+/* The first key, with its quotes, of the object that starts the text. Empty if there is none. */
+static fp_text first_key_of(fp_text text) {
+    const char *end = text.data + FP_MIN(text.size, LONGEST_KEY),
                *key = fp_skip_space(text.data + 1, end);
     const char *close = text.data[0] == '{' && key < end && *key == '"'
                             ? memchr(key + 1, '"', (size_t)(end - key - 1))
@@ -92,22 +100,23 @@ static fp_text lead_of(fp_text text) {
     return close ? fp_text_between(key, close + 1) : (fp_text){"", 0};
 }
 
-/* Skips a broken row. Its brackets and quotes may not balance, so it also ends where an object
- * starts after a comma, with the key that rows start with. */
+/* Skips a broken row. Its brackets and quotes may not balance, so the row also ends at a comma that
+ * is followed by an object with the usual first key. */
 static void skip_broken_row(const json_array *array, fp_stream *stream) {
     int64_t depth = 0;
     bool in_string = false, escaped = false;
     for (char previous = 0;;) {
-        while (fp_stream_unread(stream).size < LONGEST_LEAD && fp_stream_more(stream))
+        while (fp_stream_unread(stream).size < LONGEST_KEY && fp_stream_more(stream))
             continue;
         fp_text rest = fp_stream_unread(stream);
         if (!rest.size)
             return;
         char c = rest.data[0];
-        bool next_row = c == '{' && previous == ',' && array->lead.size &&
-                        fp_text_equal(lead_of(rest), fp_buffer_text(&array->lead));
-        if (next_row || (previous && !in_string && depth <= 0 &&
-                         (array->inside ? c == ',' || c == ']' || c == '{' : c == '[' || c == '{')))
+        bool next_row = c == '{' && previous == ',' && array->first_key.size &&
+                        fp_text_equal(first_key_of(rest), fp_buffer_text(&array->first_key));
+        bool is_boundary = array->inside ? c == ',' || c == ']' || c == '{' : c == '[' || c == '{';
+        bool is_balanced = previous && !in_string && depth <= 0;
+        if (next_row || (is_balanced && is_boundary))
             return;
         if (in_string)
             in_string = c != stream->newline && (escaped || c != '"');
@@ -122,7 +131,7 @@ static void skip_broken_row(const json_array *array, fp_stream *stream) {
     }
 }
 
-/* Skips what stands between rows. False at the end of the text. */
+/* Skips the brackets, commas and white space between rows. Returns false at the end of the text. */
 static bool find_row(json_array *array, fp_stream *stream) {
     while (fp_stream_unread(stream).size || fp_stream_more(stream)) {
         char c = fp_stream_unread(stream).data[0];
@@ -156,14 +165,14 @@ static bool next_array_row(fp_list *list, fp_item *item) {
     json_array *array = list->state;
     fp_stream *stream = &list->stream;
     fp_error problem;
-    bool was_lost = array->lost;
-    if (was_lost)
+    bool was_in_broken_row = array->is_in_broken_row;
+    if (was_in_broken_row)
         skip_broken_row(array, stream);
-    array->lost = false;
+    array->is_in_broken_row = false;
     bool found = find_row(array, stream);
     *item = (fp_item){.text = fp_stream_unread(stream), .line = stream->line, .kind = FP_ITEM_JSON};
     if (!found) {
-        bool cut = array->inside && !was_lost && !stream->failure;
+        bool cut = array->inside && !was_in_broken_row && !stream->failure;
         array->inside = false;
         fp_error_set(&problem, FP_BAD_ROW,
                      "the array has no closing bracket: the file is cut short");
@@ -172,9 +181,9 @@ static bool next_array_row(fp_list *list, fp_item *item) {
 
     fp_json json;
     bool whole = read_value(stream, &json, &item->text);
-    fp_text lead = lead_of(fp_stream_unread(stream));
-    if (lead.size && (whole || !array->lead.size))
-        fp_buffer_set(&array->lead, lead);
+    fp_text first_key = first_key_of(fp_stream_unread(stream));
+    if (first_key.size && (whole || !array->first_key.size))
+        fp_buffer_set(&array->first_key, first_key);
     if (whole && item->text.size <= FP_MAX_ROW_BYTES) {
         fp_stream_skip(stream, item->text.size);
         return true;
@@ -184,25 +193,26 @@ static bool next_array_row(fp_list *list, fp_item *item) {
     else
         fp_json_finish(&json, &problem);
     item->text = fp_text_between(json.start, json.at);
-    array->lost = true;
+    array->is_in_broken_row = true;
     return !stream->failure && give_problem(list, &problem, item);
 }
 
-static bool has_spread_objects(fp_stream *stream) {
+static bool has_multiline_objects(fp_stream *stream) {
     size_t from;
     fp_text first, value, second;
     if (!starts_with_object(stream, &from, &first))
         return false;
     fp_json json = fp_json_of(first);
     bool goes_on = !fp_json_value(&json, &value) && json.at == json.end;
-    return goes_on && fp_look_ahead(stream, &from, &second) && second.size && second.data[0] != '{';
+    return goes_on && fp_stream_peek_nonblank(stream, &from, &second) && second.size &&
+           second.data[0] != '{';
 }
 
 static bool detect_array(fp_list *list) {
-    char marks[2];
-    fp_first_marks(&list->stream, marks);
-    bool is_array = marks[0] == '[' && marks[1] && strchr("{\"]", marks[1]);
-    return is_array || has_spread_objects(&list->stream);
+    char first[2];
+    fp_stream_peek_start(&list->stream, first);
+    bool is_array = first[0] == '[' && first[1] && strchr("{\"]", first[1]);
+    return is_array || has_multiline_objects(&list->stream);
 }
 
 static bool detect_array_line(const fp_list *list, fp_text line) {
@@ -216,7 +226,7 @@ static bool start_array(fp_list *list, fp_error *error) {
 
 static void close_array(void *state) {
     json_array *array = state;
-    fp_buffer_free(&array->lead);
+    fp_buffer_free(&array->first_key);
     free(array);
 }
 
@@ -232,7 +242,7 @@ const fp_format fp_json_format = {
     .rows_vary = true,
 };
 
-/* JSON Lines: an object on each line. */
+/* jsonl: JSON Lines, with one row on each line. */
 
 static bool detect_jsonl(fp_list *list) {
     size_t from;

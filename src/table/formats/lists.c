@@ -1,4 +1,4 @@
-/* A path on each line, or with -0 before each NUL. */
+/* The formats without a header. `list` has a path on each line, or with -0 before each NUL. */
 #include <stdlib.h>
 
 #include "lib/io/paths.h"
@@ -30,11 +30,11 @@ const fp_format fp_plain_list_format = {
     .split = split_path,
 };
 
-/* A path and its integer labels on each line, as mmaction2 has them. */
+/* `labels` has a path and its integer labels on each line, as the lists of mmaction2 do. */
 
 enum { LINES_FOR_LABELS = 1000 };
 
-/* Takes the integers off the end of a line, and returns them. */
+/* Removes the integers from the end of a line, and returns them. */
 static fp_text split_labels(fp_text *line) {
     *line = fp_text_trim(*line);
     const char *start = line->data, *end = start + line->size;
@@ -63,7 +63,7 @@ static bool detect_labels_line(const fp_list *list, fp_text line) {
 static bool has_label_lists(fp_stream *stream) {
     size_t from = 0;
     fp_text line;
-    for (int i = 0; i < LINES_FOR_LABELS && fp_look_ahead(stream, &from, &line); i++) {
+    for (int i = 0; i < LINES_FOR_LABELS && fp_stream_peek_nonblank(stream, &from, &line); i++) {
         fp_text labels = split_labels(&line);
         if (fp_text_count(labels, ' ') + fp_text_count(labels, '\t'))
             return true;

@@ -1,4 +1,7 @@
-/* A Parquet table as one series of rows, whether it is one file or a folder of parts. */
+/* The format parquet. A table is one file or a folder of parts (parquet/parts.h). This file joins
+ * the rows of all parts into one series; parquet/feed.h reads each part.
+ *
+ * Output is written as JSON Lines first, and converted at the end (parquet/write.h). */
 #include <stdlib.h>
 
 #include "lib/io/file_type.h"
@@ -12,29 +15,30 @@
 #include "table/parser.h"
 #include "text/json.h"
 
-/* Start with the first group set and the rest zeroed. It must not move. */
+/* A table that is being read. It must not move in memory. */
 typedef struct {
-    const fp_inputs *inputs; /* whose `list` is the table */
-    fp_parquet_helper helper;
-    fp_waiter waiter;
-    fp_parts parts; /* none for one file; the table frees them */
+    const fp_inputs *inputs; /* its `list` is the path of the table */
+    fp_parquet_worker helper;
+    fp_wait_hook waiter;
+    fp_parts parts; /* empty if the table is one file */
 
     fp_parquet_answer description; /* of the first part that has rows */
-    fp_buffer columns;             /* each ended by a NUL: that part's, and then the folders' */
+    fp_buffer columns; /* that part's names, then the KEY=VALUE folders' keys; each ends in a NUL */
     size_t column_count;
     fp_error fault; /* FP_OK, or why the rows ended early */
 
     fp_parquet_feed feed; /* of the current part */
     size_t part, described_part;
-    size_t own_columns_size; /* the size of those in `columns` that the files hold */
+    size_t own_columns_size; /* how many bytes of `columns` come from the files */
     int64_t rows_before;     /* in the earlier parts */
-    fp_buffer shown_path;    /* what the paths of its cells start with */
-    fp_ints order; /* where the part has each column; empty if it has them in the same order */
+    fp_buffer shown_path;    /* the start of the paths of videos inside the table */
+    fp_ints order; /* each column's index in the current part; empty if the order is the same */
     fp_ints cell_starts;
     fp_buffer path, partition_values, row, ordered_row;
 } parquet_table;
 
-/* A cell's path is opened under --root, and the table's is not. */
+/* Finds the table's path as it appears in the paths of its videos. Those are opened under --root,
+ * but the table is not, so the path may have to be made absolute. */
 static void find_shown_path(const fp_inputs *inputs, fp_buffer *out) {
     fp_text name = fp_text_of(inputs->list);
     if (fp_inputs_take_as_url(inputs, inputs->list)) {
@@ -55,7 +59,7 @@ static bool is_folder(const parquet_table *table) {
     return table->parts.names.count;
 }
 
-/* Where it fails, the feed has the fault. */
+/* On failure, the error is in table->feed.fault. */
 static bool open_part(parquet_table *table, size_t part) {
     fp_parquet_feed *feed = &table->feed;
     fp_parquet_feed_close(feed);
@@ -74,8 +78,8 @@ static bool open_part(parquet_table *table, size_t part) {
     return fp_parquet_feed_open(feed, fp_buffer_string(&table->path), fp_buffer_text(&table->row));
 }
 
-/* Whether it is the fault of that part alone, rather than of the storage or the run. */
-static bool costs_one_part(const parquet_table *table) {
+/* Whether the error concerns only the current part, and not the storage or the whole run. */
+static bool concerns_one_part(const parquet_table *table) {
     fp_cause cause = table->feed.fault.cause;
     bool ends_run = cause == FP_FATAL || cause == FP_CANCELLED || fp_cause_may_be_storage(cause);
     return is_folder(table) && !ends_run;
@@ -87,8 +91,8 @@ static void take_fault(parquet_table *table) {
         fp_error_prefix(&table->fault, "%s", table->parts.names.at[table->part]);
 }
 
-/* In texts that are each ended by a NUL; -1 where it is not among them. */
-static int64_t find_place(fp_text names, const char *name) {
+/* The index of `name` among names that are each ended by a NUL, or -1. */
+static int64_t find_name(fp_text names, const char *name) {
     int64_t place = 0;
     for (size_t at = 0; at < names.size; at += strlen(names.data + at) + 1, place++)
         if (!strcmp(names.data + at, name))
@@ -96,9 +100,9 @@ static int64_t find_place(fp_text names, const char *name) {
     return -1;
 }
 
-/* Some writers keep a partition's column in the files too. A NUL ends the name. */
+/* Some writers store a partition's key in the files too. `name` must be followed by a NUL. */
 static bool files_have_column(const parquet_table *table, fp_text name) {
-    return find_place((fp_text){table->columns.data, table->own_columns_size}, name.data) >= 0;
+    return find_name((fp_text){table->columns.data, table->own_columns_size}, name.data) >= 0;
 }
 
 static void take_description(parquet_table *table) {
@@ -117,8 +121,7 @@ static void take_description(parquet_table *table) {
     }
 }
 
-/* Gives the table its description and columns, or its fault. Needs free_table either
- * way. */
+/* Sets the description and the columns, or on failure the fault. */
 static bool open_table(parquet_table *table) {
     find_shown_path(table->inputs, &table->shown_path);
     bool is_described = false;
@@ -130,7 +133,7 @@ static bool open_table(parquet_table *table) {
             continue;
         }
         take_fault(table);
-        if (!costs_one_part(table))
+        if (!concerns_one_part(table))
             return false;
     }
     if (!is_described)
@@ -141,7 +144,8 @@ static bool open_table(parquet_table *table) {
     return true;
 }
 
-/* Sets `order`, or else the feed's fault. */
+/* Sets `order` for the current part. If its columns differ from the table's, sets the feed's
+ * fault. */
 static void match_columns(parquet_table *table) {
     fp_parquet_feed *feed = &table->feed;
     fp_text expected = {table->columns.data, table->own_columns_size};
@@ -151,7 +155,7 @@ static void match_columns(parquet_table *table) {
     if (!feed->description.rows || feed->fault.cause != FP_OK || fp_text_equal(found, expected))
         return;
     for (size_t at = 0; agrees && at < expected.size; at += strlen(expected.data + at) + 1) {
-        int64_t place = find_place(found, expected.data + at);
+        int64_t place = find_name(found, expected.data + at);
         fp_ints_add(&table->order, place);
         agrees = place >= 0;
     }
@@ -178,7 +182,8 @@ static void put_cells_in_order(parquet_table *table, fp_item *item) {
     item->float32_columns = float32_columns;
 }
 
-/* A row is either its cells, or an object that its video's path follows. */
+/* Adds the values of the KEY=VALUE folders to a row. The row is either cells, or a JSON object
+ * followed by its video's path. */
 static void add_partition_values(parquet_table *table, fp_item *item) {
     fp_buffer *row = &table->row;
     bool is_object = item->kind == FP_ITEM_ROW_AND_PATH;
@@ -216,8 +221,8 @@ static bool next_of_part(parquet_table *table, fp_item *item) {
     return true;
 }
 
-/* The problem that stands for the rest of the current part. */
-static fp_item give_up_part(parquet_table *table) {
+/* Skips the rest of the current part, and returns one reject for it. */
+static fp_item skip_rest_of_part(parquet_table *table) {
     fp_parquet_feed *feed = &table->feed;
     fp_error why = feed->fault;
     int64_t line = table->rows_before + feed->next_row + 1;
@@ -227,13 +232,12 @@ static fp_item give_up_part(parquet_table *table) {
     return fp_problem_item(&table->row, (fp_text){0}, line, &why, (fp_text){0});
 }
 
-/* The item is valid until the next call. A part that is damaged, or has other columns, comes as one
- * problem. False at the end. */
+/* A part that is damaged, or has other columns, gives one FP_ITEM_PROBLEM. */
 static bool next_row(parquet_table *table, fp_item *item) {
     while (!next_of_part(table, item)) {
         bool has_failed = table->feed.fault.cause != FP_OK;
-        if (has_failed && costs_one_part(table)) {
-            *item = give_up_part(table);
+        if (has_failed && concerns_one_part(table)) {
+            *item = skip_rest_of_part(table);
             return true;
         }
         if (has_failed)
@@ -262,13 +266,11 @@ static void close_table(void *state) {
     free(table);
 }
 
-/* Parquet. A helper reads its rows, and it is written from JSON Lines once they are all there. */
-
 static bool has_parquet_name(const fp_list *list) {
     return fp_archive_format_of(fp_text_of(list->inputs->list)) == &fp_parquet_archive;
 }
 
-/* By its name too, so that the message is about Parquet where the file is damaged or not there. */
+/* The name counts too, so that a damaged file or a Git LFS pointer gets a message about Parquet. */
 static bool detect(fp_list *list) {
     fp_text head = fp_stream_unread(&list->stream);
     if (has_parquet_name(list) && (fp_is_binary(head) || fp_is_lfs_pointer(head)))
@@ -307,7 +309,8 @@ static bool next(fp_list *list, fp_item *item) {
     return next_row(table, item);
 }
 
-/* Each row has each column, so a null in one of framepick's own is a field that it lacked. */
+/* In Parquet every row has every column. So in a table that framepick wrote, a null in one of its
+ * own columns stands for a field that the record did not have. */
 static bool split(fp_parser *parser, const fp_item *item, fp_error *error) {
     const fp_layout *layout = parser->layout;
     fp_cells *cells = &parser->row.cells;

@@ -1,9 +1,9 @@
-/* Values with tabs between them, for people and for cut. */
+/* The format text: values separated by tabs, for people and for cut(1). */
 #include "table/format.h"
 #include "text/json.h"
 #include "text/numbers.h"
 
-/* One line for each record, whatever its text holds. */
+/* Escapes the text, so that a record stays on one line whatever it holds. */
 static void put_text_cell(fp_text text, fp_buffer *out) {
     for (fp_text piece; fp_text_split(&text, '\\', &piece);) {
         fp_put_printable(out, piece);

@@ -55,7 +55,7 @@ void fp_end_struct(const fp_struct_out *to) {
 
 enum { LENGTH_SIZE = 4, GROUP = 8, MOST_DISTINCT = 1 << 16, SLOTS = 2 * MOST_DISTINCT };
 
-/* Numbers of one or of two bytes each. */
+/* An array of numbers that are each `width` bytes: 1 or 2. */
 typedef struct {
     const void *at;
     size_t count, width;
@@ -65,7 +65,7 @@ static uint32_t number_at(numbers all, size_t place) {
     return all.width == 1 ? ((const uint8_t *)all.at)[place] : ((const uint16_t *)all.at)[place];
 }
 
-/* In whole groups, the last filled with zeros. */
+/* Bit-packs the numbers in groups of eight. The last group is padded with zeros. */
 static void put_packed(fp_buffer *out, numbers all, int width) {
     uint32_t bits = 0;
     int filled = 0;
@@ -76,7 +76,7 @@ static void put_packed(fp_buffer *out, numbers all, int width) {
     }
 }
 
-/* One run: of the same number, or else packed. */
+/* Appends all numbers as one run: run-length encoded if they are equal, else bit-packed. */
 static void put_run(fp_buffer *out, numbers all, int width) {
     bool is_constant =
         !memcmp(all.at, (const char *)all.at + all.width, (all.count - 1) * all.width);
@@ -100,13 +100,13 @@ static void put_levels(fp_buffer *out, const fp_buffer *levels, int highest) {
 }
 
 typedef struct {
-    fp_buffer values; /* each once, in the plain encoding */
+    fp_buffer values; /* the distinct values, in the plain encoding */
     size_t count;
-    uint16_t *places; /* of the chunk's values in it */
+    uint16_t *places; /* the dictionary index of each of the chunk's values */
 } dictionary;
 
 typedef struct {
-    uint32_t start, size; /* among the chunk's values; a size of 0 where it is free */
+    uint32_t start, size; /* in the chunk's values; a size of 0 marks a free slot */
     uint16_t place;
 } slot;
 
@@ -117,7 +117,7 @@ static fp_text value_at(const fp_chunk_out *chunk, size_t offset) {
     return (fp_text){at, sizeof(int64_t)};
 }
 
-/* False where there are too many distinct values. */
+/* Returns false if there are too many distinct values. */
 static bool fill_dictionary(const fp_chunk_out *chunk, dictionary *found, slot *slots,
                             size_t slot_count) {
     for (size_t i = 0, offset = 0; i < chunk->value_count; i++) {
@@ -144,7 +144,7 @@ static int width_of_places(const dictionary *found) {
     return FP_MAX(fp_bit_width(found->count - 1), 1);
 }
 
-/* Returns whether it saves anything. */
+/* Returns whether the dictionary makes the chunk smaller. */
 static bool make_dictionary(const fp_chunk_out *chunk, dictionary *found) {
     if (chunk->type == FP_PHYSICAL_BOOLEAN || !chunk->value_count)
         return false;

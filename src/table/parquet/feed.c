@@ -9,15 +9,15 @@
 #include "table/columns.h"
 #include "text/numbers.h"
 
-/* The path to open follows, then a NUL, and the path that its cells go by. */
+/* The start of a request. The path to open follows, then a NUL, and then the shown path. */
 typedef struct {
-    bool is_list;   /* it was given as a table, and not as a PATH */
-    bool describes; /* the answer is to have the columns, and no rows */
+    bool is_list;   /* the file was given as a table, and not as a PATH */
+    bool describes; /* asks for the description and the columns, not for rows */
     int64_t first_row;
-    uint64_t version; /* that the description gave */
+    uint64_t version; /* the file's version in the description, to notice a change */
 } request_head;
 
-/* The item's text follows. */
+/* The start of an item in an answer. The item's text follows. */
 typedef struct {
     int64_t line;
     uint32_t size;
@@ -25,7 +25,7 @@ typedef struct {
     bool is_cell; /* its video lies in this file */
 } item_head;
 
-/* An item that stands for rows that cannot be read. */
+/* Makes one reject for a range of rows that cannot be read. */
 static fp_item lost_rows_item(fp_buffer *memory, fp_text path, bool is_list, fp_range rows,
                               fp_error why) {
     if (rows.end - rows.start > 1)
@@ -39,7 +39,8 @@ static fp_item lost_rows_item(fp_buffer *memory, fp_text path, bool is_list, fp_
 
 enum { ANSWER_BYTES = 256 << 10 };
 
-/* A struct of bytes that is called video would pass for a second path column. */
+/* Leaves out the video column, and any other column of files with a name such as `video`, which
+ * would be mistaken for a second path column. */
 static bool is_skipped(const fp_node *column, const void *context) {
     const fp_video_column *videos = context;
     return column == videos->node ||
@@ -71,7 +72,7 @@ static bool open_file(fp_parquet_server *server, const fp_inputs *inputs, fp_hea
 
 static bool check_version(const fp_parquet_server *server, const char *path, uint64_t version,
                           fp_error *error) {
-    /* Each read of an object checks for itself. */
+    /* A remote object needs no check here: each read of it checks the version. */
     fp_path_status status = {.version = server->source.version};
     int failure =
         fp_source_is_remote(&server->source) ? 0 : fp_look_up((fp_access){0}, path, &status);
@@ -123,7 +124,7 @@ static void describe(const fp_parquet_server *server, fp_parquet_answer *answer,
     answer->columns_size = out->size - sizeof *answer;
 }
 
-/* These give *lost_until after a failure. */
+/* After a failure, the next two functions set *lost_until to the first row that may be readable. */
 
 static bool put_video_row(fp_parquet_server *server, fp_text shown_path, int64_t row,
                           fp_buffer *out, bool *is_cell, int64_t *lost_until, fp_error *error) {
@@ -170,14 +171,15 @@ static bool put_row(fp_parquet_server *server, fp_text shown_path, int64_t row, 
     return ok;
 }
 
-/* The latest rows that were lost, and where their item is. */
+/* The last range of unreadable rows, and the offset of its item in the answer. */
 typedef struct {
     fp_range rows;
     size_t item_start;
     fp_error why;
 } loss;
 
-/* Neighbouring pages or row groups with one fault, such as their codec, share an item. */
+/* Adds an item for unreadable rows. Neighbouring pages or row groups with the same error, such as
+ * an unknown codec, share one item. */
 static void put_loss(fp_parquet_server *server, fp_text shown_path, loss *latest, fp_range rows,
                      const fp_error *why, fp_buffer *out) {
     bool goes_on = why->cause != FP_BAD_ROW && latest->rows.end == rows.start &&
@@ -229,7 +231,8 @@ void fp_parquet_serve(fp_parquet_server *server, const fp_inputs *inputs, fp_hea
     server->is_list = request.is_list;
     fp_error error;
     bool ok = is_open || open_file(server, inputs, heartbeat, path, &error);
-    ok = ok && (request.describes || check_version(server, path, request.version, &error));
+    if (ok && !request.describes)
+        ok = check_version(server, path, request.version, &error);
     if (!ok)
         answer.fault = error;
     else if (request.describes)
@@ -238,7 +241,7 @@ void fp_parquet_serve(fp_parquet_server *server, const fp_inputs *inputs, fp_hea
         put_rows(server, shown_path, &answer, out);
     if (ok && answer.next_row < server->file.rows)
         answer.group_end = fp_parquet_group_of(&server->file, answer.next_row)->end_row;
-    /* Rows that seemed lost may only have been out of reach. */
+    /* If the server is down, rows that seemed damaged may only have been unreachable: drop them. */
     if (fp_remote_is_down(inputs->remote, &answer.fault))
         out->size = sizeof answer + answer.columns_size;
     memcpy(out->data, &answer, sizeof answer);
@@ -265,7 +268,7 @@ static bool fetch_answer(fp_parquet_feed *feed, fp_error *error) {
     return true;
 }
 
-static bool ask(fp_parquet_feed *feed, bool describes, fp_parquet_answer *answer) {
+static bool send_request(fp_parquet_feed *feed, bool describes, fp_parquet_answer *answer) {
     request_head request = {.is_list = feed->is_list,
                             .describes = describes,
                             .first_row = feed->next_row,
@@ -286,15 +289,15 @@ bool fp_parquet_feed_open(fp_parquet_feed *feed, const char *path, fp_text shown
     fp_put(&feed->request, &(request_head){0}, sizeof(request_head));
     fp_put(&feed->request, path, strlen(path) + 1);
     fp_put_text(&feed->request, shown_path);
-    if (!ask(feed, true, &feed->description))
+    if (!send_request(feed, true, &feed->description))
         return false;
     fp_put(&feed->columns, feed->answer.data + sizeof feed->description,
            feed->description.columns_size);
     return feed->fault.cause == FP_OK;
 }
 
-/* A row group that kills its reader costs only its own rows, though the next one's end is then not
- * known: a second crash in a row costs the rest of the file. */
+/* If a row group crashes the worker, only its own rows are rejected. The end of the next group is
+ * then unknown, so a second crash straight after it loses the rest of the file. */
 static bool skip_group(fp_parquet_feed *feed, fp_item *item) {
     if (feed->fault.cause != FP_CRASHED || feed->group_end <= feed->next_row)
         return false;
@@ -312,7 +315,7 @@ bool fp_parquet_feed_next(fp_parquet_feed *feed, fp_item *item) {
         fp_parquet_answer answer;
         if (feed->fault.cause != FP_OK || feed->next_row == feed->description.rows)
             return false;
-        if (!ask(feed, false, &answer))
+        if (!send_request(feed, false, &answer))
             return skip_group(feed, item);
     }
     item_head head;

@@ -1,4 +1,8 @@
-/* How a Parquet file's rows are asked for, so that one process can read them for another. */
+/* Reads one Parquet file's rows as a series of items.
+ *
+ * A damaged file may crash or hang its reader, so the work has two sides. The feed runs in the
+ * thread that lists the inputs, and sends requests. The server runs in a worker, and answers each
+ * request with the file's description or with a batch of rows. */
 #ifndef FP_TABLE_PARQUET_FEED_H
 #define FP_TABLE_PARQUET_FEED_H
 
@@ -8,24 +12,22 @@
 #include "table/row.h"
 #include "table/stream.h"
 
-/* The columns' names follow, each ended by a NUL, and then the items. */
+/* The start of an answer. The column names follow, each ended by a NUL, and then the items. */
 typedef struct {
-    fp_error fault; /* FP_OK unless nothing can be read behind these items */
+    fp_error fault; /* FP_OK, or why no rows can be read after these items */
     int64_t next_row;
-    int64_t group_end; /* of that row */
+    int64_t group_end; /* the end of the row group that holds `next_row` */
 
-    /* The rest is for a description. */
+    /* The rest is set only in the answer that describes the file. */
     uint64_t version, label_hash;
-    uint64_t float32_columns; /* as an item has them */
+    uint64_t float32_columns; /* as in fp_item */
     int64_t rows;
-    bool stands_for_videos; /* and so it has no columns here: each item has its own */
+    bool stands_for_videos; /* the rows hold videos, so each item names its own columns */
     size_t column_count, columns_size;
-    fp_error left_out; /* its message names the binary columns that are, if any */
+    fp_error left_out; /* a message that names the binary columns that are left out, if any */
 } fp_parquet_answer;
 
-/* Answers requests for a Parquet file's rows. It reads what users give, so it runs in a worker. */
-
-/* Start with a zeroed one, which must not move. It keeps its file open for the next request. */
+/* Zero it before use, and do not move it. It keeps its file open for the next request. */
 typedef struct {
     fp_buffer path;
     bool is_list;
@@ -36,20 +38,18 @@ typedef struct {
     fp_buffer problem;
 } fp_parquet_server;
 
-/* Replaces the contents of `out`. */
+/* Answers a request. The answer replaces the contents of `out`. */
 void fp_parquet_serve(fp_parquet_server *server, const fp_inputs *inputs, fp_heartbeat heartbeat,
                       fp_text request, fp_buffer *out);
 
 void fp_parquet_server_free(fp_parquet_server *server);
 
-/* A Parquet file's rows as a series of items, which a helper reads a batch at a time. */
-
-/* Start with the first group set and the rest zeroed. It must not move. */
+/* Set the first four members, and zero the rest. It must not move in memory. */
 typedef struct {
     const fp_inputs *inputs;
     bool is_list;
-    fp_parquet_helper helper; /* without a `call`, the file is read in the calling thread */
-    fp_waiter waiter;
+    fp_parquet_worker helper; /* if it has no `call`, the file is read in the calling thread */
+    fp_wait_hook waiter;
 
     fp_parquet_answer description;
     fp_buffer columns;
@@ -61,11 +61,12 @@ typedef struct {
     fp_parquet_server own_server;
 } fp_parquet_feed;
 
-/* Gives the feed its description and columns, or its fault. `shown_path` starts its cells' paths.
- * Needs fp_parquet_feed_close either way. */
+/* Sets `description` and `columns`, or on failure `fault`. The paths of videos inside the file will
+ * start with `shown_path`. Call fp_parquet_feed_close in either case. */
 bool fp_parquet_feed_open(fp_parquet_feed *feed, const char *path, fp_text shown_path);
 
-/* The item is valid until the next call. False at the end. */
+/* Gives the next item, which is valid until the next call. Returns false at the end or on
+ * failure. */
 bool fp_parquet_feed_next(fp_parquet_feed *feed, fp_item *item);
 
 void fp_parquet_feed_close(fp_parquet_feed *feed);

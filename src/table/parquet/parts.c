@@ -16,7 +16,7 @@ typedef struct {
     bool has_videos, has_delta_log;
 } search;
 
-/* Spark keeps its own files, such as _SUCCESS and _temporary/, under such names. */
+/* Spark gives such names to its own files, for example _SUCCESS and _temporary/. */
 static bool is_hidden(fp_text name) {
     for (fp_text piece; fp_text_split(&name, '/', &piece);)
         if (fp_text_starts(piece, ".") ||
@@ -50,7 +50,7 @@ static bool is_folder(const char *path) {
     return !fp_look_up((fp_access){0}, path, &status) && status.is_folder;
 }
 
-/* The names of the parts start at `top_size` in `path`. */
+/* `path` is the folder to search. Its first `top_size` bytes are the table's folder. */
 static bool search_folder(search *s, fp_buffer *path, size_t top_size, int depth, fp_error *error) {
     fp_buffer entries = {0};
     const char *folder = fp_buffer_string(path);
@@ -77,9 +77,10 @@ static bool search_folder(search *s, fp_buffer *path, size_t top_size, int depth
     return ok;
 }
 
-/* A name with another format's extension is no prefix. Keys that may read an object need not have
- * the right to list, so without a slash at the end, a failure only means that it is none. */
-static bool search_bucket(search *s, const fp_inputs *inputs, const char *url, fp_waiter waiter,
+/* A name with another format's extension is not a prefix. Credentials that can read an object may
+ * lack the right to list, so unless the URL ends with a slash, a failure to list only means that it
+ * is not a prefix. */
+static bool search_bucket(search *s, const fp_inputs *inputs, const char *url, fp_wait_hook waiter,
                           fp_error *error) {
     fp_access access = {.remote = inputs->remote, .heartbeat = {waiter.call, waiter.context}};
     bool ends_with_slash = url[strlen(url) - 1] == '/', is_prefix = false;
@@ -110,7 +111,7 @@ static bool is_missing(fp_text value) {
     return fp_text_is(value, "__HIVE_DEFAULT_PARTITION__");
 }
 
-/* Only one that would be written in the same way again, so that 007 stays text. */
+/* True only for a number that would be written back the same way, so that 007 stays text. */
 static bool is_whole_number(fp_text value) {
     enum { MOST_DIGITS = 18 };
     fp_text digits = fp_text_after(value, fp_text_starts(value, "-"));
@@ -147,8 +148,8 @@ static bool find_keys(fp_parts *parts, fp_error *error) {
     return ok;
 }
 
-bool fp_find_parts(fp_parts *parts, const fp_inputs *inputs, const char *folder, fp_waiter waiter,
-                   fp_error *error) {
+bool fp_find_parts(fp_parts *parts, const fp_inputs *inputs, const char *folder,
+                   fp_wait_hook waiter, fp_error *error) {
     search s = {.parts = parts};
     bool ok = true;
     if (fp_inputs_take_as_url(inputs, folder)) {

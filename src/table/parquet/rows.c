@@ -1,4 +1,4 @@
-/* Parquet's dates and times as JSON strings in ISO 8601, spelled as Python's isoformat does. */
+/* Three layers: dates and times, then single values of any type, then rows. */
 #include "table/parquet/rows.h"
 
 #include <inttypes.h>
@@ -19,7 +19,8 @@ typedef struct {
     int64_t nanoseconds;
 } moment;
 
-/* Counted from 1970. Even the largest number of milliseconds has a year that fits. */
+/* Converts `seconds` plus `units` since 1970. Even the largest number of milliseconds gives a year
+ * that fits an int. */
 static moment moment_of(int64_t seconds, int64_t units, int64_t units_per_second) {
     int64_t fraction = units % units_per_second;
     time_t whole = seconds + units / units_per_second - (fraction < 0);
@@ -50,7 +51,7 @@ static void put_timestamp(fp_buffer *out, moment when, bool is_utc) {
     fp_put_string(out, is_utc ? "+00:00" : "");
 }
 
-/* For a leaf that holds dates, times of day or timestamps. */
+/* Appends a date, time of day or timestamp as a JSON string, spelled as by Python's isoformat. */
 static void put_iso_time(fp_buffer *out, const fp_node *leaf, int64_t value) {
     fp_put_char(out, '"');
     if (leaf->meaning == FP_AS_DATE)
@@ -62,15 +63,13 @@ static void put_iso_time(fp_buffer *out, const fp_node *leaf, int64_t value) {
     fp_put_char(out, '"');
 }
 
-/* Impala's and Spark's: nanoseconds of the day, and a Julian day. */
+/* The timestamp of Impala and Spark: nanoseconds of the day, then a Julian day. */
 static void put_int96_timestamp(fp_buffer *out, const uint8_t bytes[12]) {
     int64_t days = (int64_t)fp_le32(bytes + 8) - JULIAN_DAY_OF_1970;
     fp_put_char(out, '"');
     put_timestamp(out, moment_of(days * DAY_SECONDS, (int64_t)fp_le64(bytes), NANO), false);
     fp_put_char(out, '"');
 }
-
-/* A Parquet leaf's values as JSON. */
 
 enum { WIDEST_DECIMAL = 32, MOST_DIGITS = 96 };
 
@@ -101,7 +100,7 @@ static double real_of(fp_bytes bytes) {
     return real;
 }
 
-/* Six decimals are many times as quick, and where they give the number back they are its digits. */
+/* Writing six decimals is many times faster, and gives the same digits whenever it is exact. */
 static void put_real(fp_buffer *out, double real) {
     bool is_short = fabs(real) >= 1e-4 && fabs(real) < 1e9 && rint(real * 1e6) / 1e6 == real;
     if (is_short)
@@ -112,7 +111,7 @@ static void put_real(fp_buffer *out, double real) {
         fp_put_string(out, "null");
 }
 
-/* Takes the last decimal digit off a number whose bytes come highest first. */
+/* Divides a big-endian number by ten, and returns the remainder as a digit. */
 static char take_digit(uint8_t number[WIDEST_DECIMAL]) {
     unsigned rest = 0;
     for (size_t i = 0; i < WIDEST_DECIMAL; i++) {
@@ -156,7 +155,7 @@ static bool put_decimal(fp_buffer *out, const fp_node *leaf, fp_bytes bytes, fp_
     return true;
 }
 
-/* Text that needs no escapes is looked at once. */
+/* Plain ASCII, which is the usual case, is scanned only once. */
 static bool put_text(fp_buffer *out, fp_text text, fp_error *error) {
     const char *end = text.data + text.size;
     if (fp_json_skip_plain(text.data, end) == end) {
@@ -187,7 +186,7 @@ static void put_as_stored(fp_buffer *out, const fp_node *leaf, fp_bytes bytes) {
         put_real(out, real_of(bytes));
 }
 
-/* For a leaf that is not binary. A value that has no JSON is FP_BAD_ROW. */
+/* Appends a value of a leaf that is not binary. A value that JSON cannot hold is FP_BAD_ROW. */
 static bool put_scalar(fp_buffer *out, const fp_node *leaf, fp_bytes bytes, fp_error *error) {
     switch (leaf->meaning) {
     case FP_AS_TEXT:
@@ -217,10 +216,10 @@ static bool put_scalar(fp_buffer *out, const fp_node *leaf, fp_bytes bytes, fp_e
 
 enum { SHORT_TEXT = 32 };
 
-/* A dictionary's values as JSON, each made when it is first needed. */
+/* A dictionary page's values as JSON. Each is converted when it is first needed. */
 typedef struct {
-    int64_t page_start; /* which dictionary it is */
-    fp_buffer text;     /* with room for SHORT_TEXT more */
+    int64_t page_start; /* identifies the dictionary page */
+    fp_buffer text;     /* followed by SHORT_TEXT spare bytes */
     struct {
         struct {
             size_t start, size;
@@ -232,8 +231,8 @@ typedef struct {
 struct fp_row_field {
     const fp_node *node;
     fp_text name;
-    fp_row_field *lead; /* the first leaf below it that is read; NULL where it is left out */
-    bool is_wrapper;    /* its value is that of its only child */
+    fp_row_field *first_leaf; /* of those below it that are read; NULL if it is left out */
+    bool is_wrapper;          /* its value is that of its only child */
     fp_leaf_reader reader;
     dictionary_texts texts;
 };
@@ -241,7 +240,7 @@ struct fp_row_field {
 #define EACH_READ_CHILD(child, parent)                                                     \
     for (fp_row_field * (child) = (parent) + 1; (child) < (parent) + (parent)->node->span; \
          (child) += (child)->node->span)                                                   \
-        if ((child)->lead)
+        if ((child)->first_leaf)
 
 /* Old writers made the repeated group itself the element: see LogicalTypes.md, under Lists. */
 static bool wraps_element(const fp_node *list, const fp_node *repeated) {
@@ -268,17 +267,17 @@ static void find_wrappers(fp_row_field *field) {
     }
 }
 
-static void plan(fp_parquet_rows *rows, fp_row_field *field) {
+static void prepare_field(fp_parquet_rows *rows, fp_row_field *field) {
     const fp_node *node = field->node;
     if (node->is_leaf && !fp_node_is_binary(node)) {
-        field->lead = field;
+        field->first_leaf = field;
         field->reader = (fp_leaf_reader){.file = rows->file, .leaf = node};
         if (node->repetition)
             fp_ints_add(&rows->nested_leaves, field - rows->fields);
     }
     for (fp_row_field *child = field + 1; child < field + node->span; child += child->node->span) {
-        plan(rows, child);
-        field->lead = field->lead ? field->lead : child->lead;
+        prepare_field(rows, child);
+        field->first_leaf = field->first_leaf ? field->first_leaf : child->first_leaf;
     }
     find_wrappers(field);
 }
@@ -297,8 +296,8 @@ void fp_parquet_rows_open(fp_parquet_rows *rows, const fp_parquet *file,
     FP_EACH_CHILD (column, schema->at) {
         fp_row_field *field = &rows->fields[column - schema->at];
         if (!is_skipped || !is_skipped(column, context))
-            plan(rows, field);
-        if (field->lead)
+            prepare_field(rows, field);
+        if (field->first_leaf)
             fp_ints_add(&rows->columns, field - rows->fields);
     }
 }
@@ -311,8 +310,10 @@ const fp_node *fp_parquet_rows_column(const fp_parquet_rows *rows, size_t place)
     return column_at(rows, place)->node;
 }
 
-/* Notes which rows a leaf's fault costs, and names its column. Always false. */
-static bool blame(fp_parquet_rows *rows, fp_row_field *leaf, bool in_dictionary, fp_error *error) {
+/* Records which rows are lost by an error in a leaf, and adds the column's name to the message.
+ * Returns false. */
+static bool fail_in_leaf(fp_parquet_rows *rows, fp_row_field *leaf, bool in_dictionary,
+                         fp_error *error) {
     if (error->cause != FP_BAD_ROW)
         rows->lost_until = fp_leaf_give_up(&leaf->reader, rows->row, in_dictionary);
     size_t column = rows->columns.count - 1;
@@ -321,7 +322,7 @@ static bool blame(fp_parquet_rows *rows, fp_row_field *leaf, bool in_dictionary,
     return fp_fail_in(error, "column '%.*s'", FP_SHOW(column_at(rows, column)->name));
 }
 
-/* framepick keeps values of mixed types as JSON text, and reads them back as they were. */
+/* framepick stores values of mixed types as JSON text, and reads them back as JSON. */
 static bool put_bytes(const fp_parquet *file, const fp_node *leaf, fp_bytes bytes, fp_buffer *out,
                       fp_error *error) {
     if (leaf->meaning != FP_AS_JSON_TEXT || !file->is_ours)
@@ -357,7 +358,7 @@ static bool add_dictionary_text(fp_row_field *leaf, size_t place, fp_error *erro
     return true;
 }
 
-/* Most texts are short, and a copy of a fixed size needs no call. */
+/* Most texts are short, and a copy of a fixed size is inlined. */
 static inline bool put_from_dictionary(fp_parquet_rows *rows, fp_row_field *leaf, size_t place,
                                        fp_buffer *out, fp_error *error) {
     const dictionary_texts *texts = &leaf->texts;
@@ -365,7 +366,7 @@ static inline bool put_from_dictionary(fp_parquet_rows *rows, fp_row_field *leaf
     bool is_known = texts->page_start == dictionary->header.start && place < texts->places.count &&
                     texts->places.at[place].size;
     if (!is_known && !add_dictionary_text(leaf, place, error))
-        return blame(rows, leaf, !dictionary->is_loaded, error);
+        return fail_in_leaf(rows, leaf, !dictionary->is_loaded, error);
     const char *text = texts->text.data + texts->places.at[place].start;
     size_t size = texts->places.at[place].size;
     if (size <= SHORT_TEXT)
@@ -376,24 +377,24 @@ static inline bool put_from_dictionary(fp_parquet_rows *rows, fp_row_field *leaf
     return true;
 }
 
-/* For a leaf whose next entry has a value. */
+/* Appends the leaf's next value, which must not be null. */
 static bool put_leaf(fp_parquet_rows *rows, fp_row_field *leaf, fp_buffer *out, fp_error *error) {
     fp_stored_value value = {0};
     if (!fp_leaf_take(&leaf->reader, &value, error))
-        return blame(rows, leaf, false, error);
+        return fail_in_leaf(rows, leaf, false, error);
     if (value.page == &leaf->reader.dictionary)
         return put_from_dictionary(rows, leaf, (size_t)value.number, out, error);
-    return put_value(leaf, &value, out, error) || blame(rows, leaf, false, error);
+    return put_value(leaf, &value, out, error) || fail_in_leaf(rows, leaf, false, error);
 }
 
-/* A field that is absent has one entry in each of its leaves. */
+/* Skips a null or empty field, which has one entry in each of its leaves. */
 static bool skip_entries(fp_parquet_rows *rows, fp_row_field *field, fp_error *error) {
     for (fp_row_field *leaf = field; leaf < field + field->node->span; leaf++) {
         fp_stored_value ignored;
-        if (leaf->lead != leaf)
+        if (leaf->first_leaf != leaf)
             continue;
         if (!fp_leaf_peek(&leaf->reader, error) || !fp_leaf_take(&leaf->reader, &ignored, error))
-            return blame(rows, leaf, false, error);
+            return fail_in_leaf(rows, leaf, false, error);
     }
     return true;
 }
@@ -409,10 +410,10 @@ static bool put_member(fp_parquet_rows *rows, fp_row_field *field, fp_buffer *ou
     return put_field(rows, field, out, error);
 }
 
-/* One occurrence of a field that is present. */
+/* Appends one value of a field that is not null. */
 static inline bool put_content(fp_parquet_rows *rows, fp_row_field *field, fp_buffer *out,
                                fp_error *error) {
-    if (field->lead == field)
+    if (field->first_leaf == field)
         return put_leaf(rows, field, out, error);
     if (field->is_wrapper)
         return put_field(rows, field + 1, out, error);
@@ -431,30 +432,30 @@ static bool check_size(const fp_parquet_rows *rows, const fp_buffer *out, fp_err
 }
 
 static bool put_list(fp_parquet_rows *rows, fp_row_field *field, fp_buffer *out, fp_error *error) {
-    fp_leaf_reader *lead = &field->lead->reader;
+    fp_leaf_reader *first_leaf = &field->first_leaf->reader;
     for (char mark = '[';; mark = ',') {
         fp_put_char(out, mark);
         if (!put_content(rows, field, out, error) || !check_size(rows, out, error))
             return false;
-        if (!fp_leaf_has_more(lead))
+        if (!fp_leaf_has_more(first_leaf))
             break;
-        if (!fp_leaf_peek(lead, error))
-            return blame(rows, field->lead, false, error);
-        if (lead->repetition != (uint32_t)field->node->repetition)
+        if (!fp_leaf_peek(first_leaf, error))
+            return fail_in_leaf(rows, field->first_leaf, false, error);
+        if (first_leaf->repetition != (uint32_t)field->node->repetition)
             break;
-        if (lead->definition < (uint32_t)field->node->definition)
-            return fp_fail_on_page(error) || blame(rows, field->lead, false, error);
+        if (first_leaf->definition < (uint32_t)field->node->definition)
+            return fp_fail_on_page(error) || fail_in_leaf(rows, field->first_leaf, false, error);
     }
     fp_put_char(out, ']');
     return true;
 }
 
 static bool put_field(fp_parquet_rows *rows, fp_row_field *field, fp_buffer *out, fp_error *error) {
-    fp_leaf_reader *lead = &field->lead->reader;
+    fp_leaf_reader *first_leaf = &field->first_leaf->reader;
     bool is_list = field->node->occurrence == FP_REPEATED;
-    if (!fp_leaf_peek(lead, error))
-        return blame(rows, field->lead, false, error);
-    if (lead->definition < (uint32_t)field->node->definition) {
+    if (!fp_leaf_peek(first_leaf, error))
+        return fail_in_leaf(rows, field->first_leaf, false, error);
+    if (first_leaf->definition < (uint32_t)field->node->definition) {
         fp_put_string(out, is_list ? "[]" : "null");
         return skip_entries(rows, field, error);
     }
@@ -464,8 +465,8 @@ static bool put_field(fp_parquet_rows *rows, fp_row_field *field, fp_buffer *out
 static bool seek(fp_parquet_rows *rows, fp_error *error) {
     rows->group_end = fp_parquet_group_of(rows->file, rows->row)->end_row;
     for (fp_row_field *leaf = rows->fields; leaf < rows->fields + rows->file->schema.count; leaf++)
-        if (leaf->lead == leaf && !fp_leaf_seek(&leaf->reader, rows->row, error))
-            return blame(rows, leaf, false, error);
+        if (leaf->first_leaf == leaf && !fp_leaf_seek(&leaf->reader, rows->row, error))
+            return fail_in_leaf(rows, leaf, false, error);
     return true;
 }
 
@@ -478,16 +479,16 @@ static bool start_row(fp_parquet_rows *rows, int64_t row, const fp_buffer *out, 
     return reads_on || seek(rows, error);
 }
 
-/* Leaves whose levels disagree would give one row's values to another. */
+/* Checks that all leaves end the row together. Otherwise one row's values would go to another. */
 static bool end_row(fp_parquet_rows *rows, const fp_buffer *out, fp_error *error) {
     for (size_t i = 0; i < rows->nested_leaves.count; i++) {
         fp_row_field *leaf = &rows->fields[rows->nested_leaves.at[i]];
         fp_leaf_reader *reader = &leaf->reader;
         bool has_more = fp_leaf_has_more(reader);
         if (has_more && !fp_leaf_peek(reader, error))
-            return blame(rows, leaf, false, error);
+            return fail_in_leaf(rows, leaf, false, error);
         if (reader->row != rows->row + 1 || (has_more && reader->repetition))
-            return fp_fail_on_page(error) || blame(rows, leaf, false, error);
+            return fp_fail_on_page(error) || fail_in_leaf(rows, leaf, false, error);
     }
     rows->next_row = rows->row + 1;
     return check_size(rows, out, error);
@@ -499,7 +500,7 @@ bool fp_put_row_values(fp_parquet_rows *rows, int64_t row, fp_buffer *out, fp_er
     for (size_t i = 0; i < rows->columns.count; i++) {
         fp_row_field *column = column_at(rows, i);
         uint32_t place;
-        bool is_flat = column->lead == column && !column->node->repetition;
+        bool is_flat = column->first_leaf == column && !column->node->repetition;
         bool ok = is_flat && fp_leaf_take_usual(&column->reader, &place)
                       ? put_from_dictionary(rows, column, place, out, error)
                       : put_field(rows, column, out, error);

@@ -5,7 +5,7 @@
 #include "lib/video/video.h"
 #include "table/columns.h"
 
-/* Where several columns could hold the videos, so many of their first rows and files tell. */
+/* If several columns could hold the videos, this many rows and files of each are examined. */
 enum { ROWS_TO_SEARCH = 1000, FILES_TO_TRY = 4 };
 
 static bool is_text(const fp_node *node) {
@@ -19,7 +19,8 @@ static void take_column(fp_video_column *column, const fp_parquet *file, const f
                                 .path = {.file = file, .leaf = is_text(path) ? path : NULL}};
 }
 
-static bool blame(fp_video_column *column, fp_leaf_reader *reader, int64_t row, fp_error *error) {
+static bool fail_in_column(fp_video_column *column, fp_leaf_reader *reader, int64_t row,
+                           fp_error *error) {
     column->lost_until = fp_leaf_give_up(reader, row, false);
     return fp_fail_in(error, "column '%.*s'", FP_SHOW(column->node->name));
 }
@@ -30,12 +31,13 @@ bool fp_find_outside_video(fp_video_column *column, int64_t row, fp_text *path, 
         fp_parquet_chunk(file, fp_parquet_group_of(file, row), column->bytes.leaf);
     *path = fp_text_of("");
     if (!column->path.leaf || chunk->has_no_nulls) {
-        /* The cells are left to the workers, but a codec that is not read costs one line. */
+        /* Workers read the cells. An unknown codec is caught here, so that it gives one reject and
+         * not one for each row. */
         return fp_check_page_codec(chunk->codec, error) ||
-               blame(column, &column->bytes, row, error);
+               fail_in_column(column, &column->bytes, row, error);
     }
     if (!fp_leaf_seek(&column->bytes, row, error))
-        return blame(column, &column->bytes, row, error);
+        return fail_in_column(column, &column->bytes, row, error);
     if (fp_leaf_has_value(&column->bytes))
         return true;
 
@@ -43,9 +45,9 @@ bool fp_find_outside_video(fp_video_column *column, int64_t row, fp_text *path, 
     fp_stored_value value = {0};
     fp_bytes bytes = {(const uint8_t *)"", 0};
     if (!fp_leaf_seek(reader, row, error) || !fp_leaf_take(reader, &value, error))
-        return blame(column, reader, row, error);
+        return fail_in_column(column, reader, row, error);
     if (fp_leaf_has_value(reader) && !fp_stored_value_bytes(&value, reader->leaf, &bytes, error))
-        return blame(column, reader, row, error);
+        return fail_in_column(column, reader, row, error);
     *path = fp_bytes_text(bytes);
     return true;
 }
@@ -163,7 +165,8 @@ static const fp_node *find_only(const fp_parquet *file, fp_error *error) {
     return NULL;
 }
 
-/* A file_name beside the videos' own bytes only says what they were called. */
+/* Whether the rows give paths, instead of holding videos. A file_name column beside a column of
+ * videos only says what they were called. */
 static bool rows_name_videos(const fp_parquet *file, const fp_inputs *inputs) {
     if (inputs->rows != FP_ROWS_NAME_VIDEOS || inputs->path_column || inputs->path_template)
         return true;

@@ -1,4 +1,6 @@
-/* The types that suit all the records of a file, found from their JSON. */
+/* The lines are read twice. The first pass infers a type for each column that holds all its values
+ * without loss. The second pass shreds each record, which means splitting it into entries for the
+ * leaves of those types, and writes a row group whenever enough has gathered. */
 #include "table/parquet/write.h"
 
 #include <endian.h>
@@ -14,40 +16,40 @@
 #include "text/numbers.h"
 
 typedef enum {
-    KIND_NULL, /* it has had no value */
+    KIND_NULL, /* only nulls so far */
     KIND_BOOLEAN,
     KIND_INTEGER,
     KIND_REAL,
     KIND_TEXT,
     KIND_LIST,
     KIND_STRUCT,
-    KIND_JSON, /* values that no one type holds without loss, as their text */
+    KIND_JSON, /* JSON text, for values that no single type holds without loss */
 } value_kind;
 
-/* A column, a struct's member or a list's element. The records' own is a zeroed one at first. */
+/* The type of a column, a struct's member or a list's element. The root starts zeroed. */
 typedef struct column_type {
     fp_buffer name;
     value_kind kind;
     bool has_negative;
-    bool has_large_integer; /* that a double would round */
-    bool has_unsigned;      /* past the signed ones */
+    bool has_large_integer; /* one that a double would round */
+    bool has_unsigned;      /* one above INT64_MAX */
     struct {
-        struct column_type *at; /* a list has one */
+        struct column_type *at; /* a list has one child */
         size_t count, capacity;
     } children;
 
-    fp_text value;      /* in the struct being written */
-    fp_chunk_out chunk; /* of a leaf */
+    fp_text value;      /* its JSON in the object that is being shredded */
+    fp_chunk_out chunk; /* for a leaf */
 } column_type;
 
 static inline bool is_leaf(const column_type *type) {
     return type->kind != KIND_LIST && type->kind != KIND_STRUCT;
 }
 
-/* Objects with more keys than this are maps, and their keys no columns. */
+/* An object with more than MOST_MEMBERS keys is a map, and is stored as JSON text. */
 enum { MOST_MEMBERS = 256, MOST_DEPTH = 32, MOST_COLUMNS = FP_MAX_COLUMNS };
 
-/* A whole number in plain digits, as its sign and its size. */
+/* Parses a whole number in plain digits into its sign and its magnitude. */
 static bool parse_integer(fp_text text, bool *is_negative, uint64_t *size) {
     *is_negative = text.data[0] == '-';
     uint64_t sum = 0;
@@ -64,7 +66,7 @@ static fp_text text_of(fp_text string, fp_buffer *scratch) {
     return fp_json_string_text(string, scratch);
 }
 
-/* A struct's member by its key in JSON, which is added if it is new. `likely` is tried first. */
+/* Finds a struct's member by its JSON key, or adds it. The search starts at `likely`. */
 static column_type *find_or_add_member(column_type *parent, fp_text key, size_t likely,
                                        fp_buffer *scratch) {
     fp_text name = text_of(key, scratch);
@@ -94,7 +96,7 @@ static void free_type(column_type *type) {
     fp_chunk_out_free(&type->chunk);
 }
 
-static void give_up_on(column_type *type) {
+static void fall_back_to_json(column_type *type) {
     type->kind = KIND_JSON;
     drop_children(type);
 }
@@ -103,18 +105,18 @@ static bool is_number(value_kind kind) {
     return kind == KIND_INTEGER || kind == KIND_REAL;
 }
 
-/* Returns whether the type can hold the kind. */
-static bool admit(column_type *type, value_kind kind) {
+/* Widens the type to hold a value of `kind`. Returns false if the type is now JSON text. */
+static bool widen(column_type *type, value_kind kind) {
     if (type->kind == KIND_NULL)
         type->kind = kind;
     else if (type->kind != kind && is_number(type->kind) && is_number(kind))
         type->kind = KIND_REAL;
     else if (type->kind != kind)
-        give_up_on(type);
+        fall_back_to_json(type);
     return type->kind != KIND_JSON;
 }
 
-/* Whether the text is that of a double: its shortest, or the one that printf's %.17g gives. */
+/* Whether the text spells the double exactly: in its shortest form, or as printf's %.17g does. */
 static bool is_spelling_of(double real, fp_text text, fp_buffer *scratch) {
     if (text.size <= DBL_DIG && isnormal(real))
         return true;
@@ -143,24 +145,24 @@ static value_kind kind_of_number(column_type *type, fp_text text, fp_buffer *scr
     return is_spelling_of(real, text, scratch) ? KIND_REAL : KIND_JSON;
 }
 
-/* Only an escape can make checked JSON into anything but UTF-8. */
+/* A validated JSON string can decode to invalid UTF-8 only through an escape. */
 static bool is_utf8_string(fp_text string, fp_buffer *scratch) {
     return !memchr(string.data, '\\', string.size) || fp_is_utf8(text_of(string, scratch));
 }
 
-static void take_value(column_type *type, fp_text value, int depth, fp_buffer *scratch);
+static void infer_from_value(column_type *type, fp_text value, int depth, fp_buffer *scratch);
 
-static void take_elements(column_type *list, fp_text array, int depth, fp_buffer *scratch) {
+static void infer_from_elements(column_type *list, fp_text array, int depth, fp_buffer *scratch) {
     fp_json json = fp_json_of(array);
     if (!list->children.count)
         fp_put_string(&((column_type *)FP_APPEND(&list->children))->name, "element");
     fp_json_enter(&json, '[');
     for (fp_text element; fp_json_element(&json, &element);)
-        take_value(list->children.at, element, depth + 1, scratch);
+        infer_from_value(list->children.at, element, depth + 1, scratch);
 }
 
-/* False where the object has too many keys, or one that is no name. */
-static bool take_members(column_type *parent, fp_json *json, int depth, fp_buffer *scratch) {
+/* Returns false if the object has too many keys, or a key that cannot be a column name. */
+static bool infer_from_members(column_type *parent, fp_json *json, int depth, fp_buffer *scratch) {
     size_t place = 0, most = depth ? MOST_MEMBERS : MOST_COLUMNS;
     fp_json_enter(json, '{');
     for (fp_text key, value; fp_json_member(json, &key, &value);) {
@@ -171,28 +173,29 @@ static bool take_members(column_type *parent, fp_json *json, int depth, fp_buffe
         if (parent->children.count > most)
             return false;
         place = (size_t)(member - parent->children.at) + 1;
-        take_value(member, value, depth + 1, scratch);
+        infer_from_value(member, value, depth + 1, scratch);
     }
     return true;
 }
 
-static void take_value(column_type *type, fp_text value, int depth, fp_buffer *scratch) {
+static void infer_from_value(column_type *type, fp_text value, int depth, fp_buffer *scratch) {
     char first = value.data[0];
     fp_json json = fp_json_of(value);
     if (first == 'n' || type->kind == KIND_JSON)
         return;
     if (first == 't' || first == 'f')
-        admit(type, KIND_BOOLEAN);
+        widen(type, KIND_BOOLEAN);
     else if (first == '"')
-        admit(type, is_utf8_string(value, scratch) ? KIND_TEXT : KIND_JSON);
+        widen(type, is_utf8_string(value, scratch) ? KIND_TEXT : KIND_JSON);
     else if (first != '[' && first != '{')
-        admit(type, kind_of_number(type, value, scratch));
+        widen(type, kind_of_number(type, value, scratch));
     else if (depth >= MOST_DEPTH)
-        admit(type, KIND_JSON);
-    else if (first == '[' && admit(type, KIND_LIST))
-        take_elements(type, value, depth, scratch);
-    else if (first == '{' && admit(type, KIND_STRUCT) && !take_members(type, &json, depth, scratch))
-        give_up_on(type);
+        widen(type, KIND_JSON);
+    else if (first == '[' && widen(type, KIND_LIST))
+        infer_from_elements(type, value, depth, scratch);
+    else if (first == '{' && widen(type, KIND_STRUCT) &&
+             !infer_from_members(type, &json, depth, scratch))
+        fall_back_to_json(type);
 }
 
 static bool fail_on_columns(fp_error *error) {
@@ -202,7 +205,7 @@ static bool fail_on_columns(fp_error *error) {
                     MOST_COLUMNS);
 }
 
-/* Widens the records' type for a line: a record, or a list of columns' names. */
+/* Widens the records' type for one line, which is a record or a list of column names. */
 static bool infer_from_line(column_type *records, fp_text line, fp_buffer *scratch,
                             fp_error *error) {
     fp_json json = fp_json_of(line);
@@ -211,13 +214,14 @@ static bool infer_from_line(column_type *records, fp_text line, fp_buffer *scrat
         fp_json_enter(&json, '[');
         for (fp_text name; fp_json_element(&json, &name);)
             find_or_add_member(records, name, 0, scratch);
-    } else if (!take_members(records, &json, 0, scratch)) {
+    } else if (!infer_from_members(records, &json, 0, scratch)) {
         return fail_on_columns(error);
     }
     return fp_json_finish(&json, error);
 }
 
-/* A value of the type that one of framepick's own fields has; NULL for any other name. */
+/* A sample value for one of framepick's fields, which gives an empty column its type. NULL for any
+ * other name. */
 static const char *example_of_own(fp_text name) {
     static const char *const examples[] = {
         [FP_TYPE_INT] = "0",
@@ -241,19 +245,20 @@ static const char *example_of_own(fp_text name) {
     return NULL;
 }
 
-/* Returns how many nodes of Parquet's schema it takes. */
-static size_t settle(column_type *type) {
+/* Falls back to JSON text for numbers that would lose digits, and for empty structs. Returns how
+ * many nodes the type needs in Parquet's schema. */
+static size_t finish_type(column_type *type) {
     bool loses_digits = type->kind == KIND_REAL ? type->has_large_integer
                                                 : type->has_unsigned && type->has_negative;
     if (loses_digits || (type->kind == KIND_STRUCT && !type->children.count))
-        give_up_on(type);
+        fall_back_to_json(type);
     size_t nodes = type->kind == KIND_LIST ? 2 : 1;
     for (size_t i = 0; i < type->children.count; i++)
-        nodes += settle(&type->children.at[i]);
+        nodes += finish_type(&type->children.at[i]);
     return nodes;
 }
 
-/* After the last line. */
+/* Call this after the first pass. */
 static bool finish_types(column_type *records, fp_error *error) {
     fp_buffer scratch = {0};
     records->kind = KIND_STRUCT;
@@ -263,18 +268,16 @@ static bool finish_types(column_type *records, fp_error *error) {
         column_type *column = &records->children.at[i];
         const char *example = example_of_own(fp_buffer_text(&column->name));
         if (column->kind == KIND_NULL && example)
-            take_value(column, fp_text_of(example), 1, &scratch);
+            infer_from_value(column, fp_text_of(example), 1, &scratch);
     }
     fp_buffer_free(&scratch);
-    return settle(records) <= FP_MAX_PARQUET_NODES || fail_on_columns(error);
+    return finish_type(records) <= FP_MAX_PARQUET_NODES || fail_on_columns(error);
 }
-
-/* Records into the entries of their leaves. */
 
 typedef struct {
     int repetition; /* of the next entry */
     int definition; /* of the field's parent */
-    int lists;      /* above the field */
+    int lists;      /* how many lists enclose the field */
 } levels;
 
 static void start_chunks(column_type *type, levels above, fp_buffer *path, size_t path_length) {
@@ -305,7 +308,7 @@ static void start_chunks(column_type *type, levels above, fp_buffer *path, size_
     path->size = parents_size;
 }
 
-/* For settled types: prepares each leaf's chunk. Every field may be null. */
+/* Prepares the chunk of each leaf, once the types are final. Every field may be null. */
 static void start_all_chunks(column_type *records) {
     fp_buffer path = {0};
     for (size_t i = 0; i < records->children.count; i++)
@@ -348,11 +351,11 @@ static void add_value(column_type *leaf, fp_text value, int repetition) {
         fp_put(values, &(uint64_t){htole64(bits_of_number(leaf->kind, value))}, sizeof(uint64_t));
 }
 
-static void add_absence(column_type *type, levels at) {
+static void add_null(column_type *type, levels at) {
     if (is_leaf(type))
         fp_chunk_add_entry(&type->chunk, at.repetition, at.definition);
     for (size_t i = 0; i < type->children.count; i++)
-        add_absence(&type->children.at[i], at);
+        add_null(&type->children.at[i], at);
 }
 
 static void shred(column_type *type, fp_text value, levels at, fp_buffer *scratch);
@@ -368,10 +371,10 @@ static void shred_elements(column_type *list, fp_text array, levels at, fp_buffe
         inside.repetition = inside.lists;
     }
     if (is_empty)
-        add_absence(list, at);
+        add_null(list, at);
 }
 
-/* Of two members with one key the last counts, as it does for other readers of JSON. */
+/* If a key occurs twice, the last value counts, as in other JSON readers. */
 static void shred_members(column_type *parent, fp_text object, levels at, fp_buffer *scratch) {
     fp_json json = fp_json_of(object);
     size_t place = 0;
@@ -390,7 +393,7 @@ static void shred_members(column_type *parent, fp_text object, levels at, fp_buf
 
 static void shred(column_type *type, fp_text value, levels at, fp_buffer *scratch) {
     if (!value.size || value.data[0] == 'n') {
-        add_absence(type, at);
+        add_null(type, at);
         return;
     }
     at.definition++;
@@ -402,28 +405,28 @@ static void shred(column_type *type, fp_text value, levels at, fp_buffer *scratc
         add_value(type, value, at.repetition);
 }
 
-/* For a record that the types have taken. */
+/* The record must have been seen in the first pass. */
 static void shred_record(column_type *records, fp_text record, fp_buffer *scratch) {
     shred_members(records, record, (levels){0}, scratch);
 }
 
-/* A row group ends with the record that takes its JSON past this size. */
+/* A row group ends with the record that takes its JSON past GROUP_BYTES. */
 enum { GROUP_BYTES = 8 << 20, READ_SIZE = 1 << 20 };
 
 typedef struct {
     const fp_outlet *outlet;
     column_type records;
     fp_buffer scratch, pages;
-    int64_t offset; /* of the next byte */
+    int64_t offset; /* in the file, of the next byte to write */
     int64_t rows, group_rows;
     size_t group_bytes;
-    fp_buffer groups; /* their descriptions */
+    fp_buffer groups; /* the descriptions of the row groups, for the footer */
     size_t group_count;
 } writing;
 
-typedef bool line_taker(writing *w, fp_text line, fp_error *error);
+typedef bool line_handler(writing *w, fp_text line, fp_error *error);
 
-static bool take_whole_lines(writing *w, fp_buffer *text, line_taker *take, fp_error *error) {
+static bool take_whole_lines(writing *w, fp_buffer *text, line_handler *take, fp_error *error) {
     fp_text rest = fp_buffer_text(text), line = rest;
     while (fp_text_split(&rest, '\n', &line) && rest.data)
         if (!take(w, line, error))
@@ -432,8 +435,8 @@ static bool take_whole_lines(writing *w, fp_buffer *text, line_taker *take, fp_e
     return true;
 }
 
-/* A record has no limit as a row of input has. */
-static bool each_line(writing *w, fp_source *lines, line_taker *take, fp_error *error) {
+/* Not through an fp_stream, since records, unlike input rows, have no size limit. */
+static bool each_line(writing *w, fp_source *lines, line_handler *take, fp_error *error) {
     fp_buffer text = {0};
     bool ok = true;
     for (int64_t position = 0; ok && position < lines->size;) {
@@ -441,15 +444,17 @@ static bool each_line(writing *w, fp_source *lines, line_taker *take, fp_error *
         size_t got = fp_source_read(lines, position, fp_buffer_room(&text, wanted), wanted);
         position += (int64_t)got;
         text.size += got;
-        ok = got || fp_fatal(error, "cannot read the records again: %s",
-                             lines->failure ? strerror(lines->failure) : "they are cut short");
-        ok = ok && take_whole_lines(w, &text, take, error);
+        if (got)
+            ok = take_whole_lines(w, &text, take, error);
+        else
+            ok = fp_fatal(error, "cannot read the records again: %s",
+                          lines->failure ? strerror(lines->failure) : "they are cut short");
     }
     fp_buffer_free(&text);
     return ok;
 }
 
-static bool take_types(writing *w, fp_text line, fp_error *error) {
+static bool infer_line(writing *w, fp_text line, fp_error *error) {
     return infer_from_line(&w->records, line, &w->scratch, error);
 }
 
@@ -490,8 +495,9 @@ static bool end_group(writing *w, fp_error *error) {
     return write_pages(w, error);
 }
 
-/* The columns that a record lacks take memory too. */
-static bool take_values(writing *w, fp_text line, fp_error *error) {
+/* A record counts for at least a byte for each column, since its missing columns take memory
+ * too. */
+static bool shred_line(writing *w, fp_text line, fp_error *error) {
     if (fp_text_starts(line, "["))
         return true;
     shred_record(&w->records, line, &w->scratch);
@@ -535,7 +541,7 @@ static void put_group_element(fp_buffer *out, fp_occurrence occurrence, const ch
     fp_end_struct(&element);
 }
 
-/* Returns how many they are. */
+/* Appends the schema elements below `parent`, and returns their number. */
 static size_t put_child_elements(fp_buffer *out, const column_type *parent) {
     size_t count = parent->children.count;
     for (size_t i = 0; i < parent->children.count; i++) {
@@ -558,7 +564,7 @@ static size_t put_child_elements(fp_buffer *out, const column_type *parent) {
     return count;
 }
 
-/* The writer's name comes last, where a check of the file's end finds it. */
+/* The writer's name comes last, so that reading the file's end shows whether framepick wrote it. */
 static bool write_footer(writing *w, fp_error *error) {
     fp_buffer *elements = &w->scratch, *out = &w->pages;
     elements->size = 0;
@@ -580,11 +586,11 @@ static bool write_footer(writing *w, fp_error *error) {
 }
 
 static bool write_file(writing *w, fp_source *lines, fp_error *error) {
-    if (!each_line(w, lines, take_types, error) || !finish_types(&w->records, error))
+    if (!each_line(w, lines, infer_line, error) || !finish_types(&w->records, error))
         return false;
     start_all_chunks(&w->records);
     fp_put_string(&w->pages, FP_PARQUET_MAGIC);
-    if (!write_pages(w, error) || !each_line(w, lines, take_values, error))
+    if (!write_pages(w, error) || !each_line(w, lines, shred_line, error))
         return false;
     return end_group(w, error) && write_footer(w, error);
 }
