@@ -7,8 +7,7 @@
 #include "lib/analysis/score.h"
 #include "table/value.h"
 
-/* In the order in which they are written. The user's own columns come before the optional fields.
- */
+/* In the order in which they are written. The user's columns come before the optional fields. */
 typedef enum {
     FP_PATH,
     FP_FRAMES,
@@ -79,8 +78,7 @@ static inline bool fp_field_is_in(fp_field_set set, fp_field_id field) {
 
 #define FP_CLIP_SCORES fp_field_span(FP_FIRST_SCORE, FP_LAST_SCORE)
 
-/* The fields that --scores adds. Their names are reserved only in a run that analyses its videos.
- */
+/* The fields that --scores adds. Their names are reserved only in a run that analyses videos. */
 #define FP_SCORED_FIELDS (FP_CLIP_SCORES | fp_field_bit(FP_CONTENT_BOX))
 
 typedef struct {

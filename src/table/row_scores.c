@@ -1,9 +1,9 @@
 #include "table/row_scores.h"
 
 #include "lib/util/limits.h"
-#include "table/cell.h"
 #include "table/clips.h"
 #include "table/columns.h"
+#include "table/row.h"
 
 /* The cell that may hold a score, or NULL. A run that analyses its videos has reserved these names,
  * and ignores the row's old scores. */
@@ -28,8 +28,7 @@ static const fp_cell *find_default_clips(const fp_row *row) {
 }
 
 /* True if this run's clips are not those that the row's scores belong to. framepick's own rows
- * score the clips in the default column. A user's table that lacks that column may score any other.
- */
+ * score the clips in the default column. A user's table without it may score any other. */
 static bool samples_other_clips(const fp_inputs *inputs, const fp_row *row) {
     if (inputs->clips.count || inputs->scenes)
         return true;

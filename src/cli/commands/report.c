@@ -9,22 +9,22 @@
 #include "cli/launch.h"
 #include "cli/terminal.h"
 #include "dataset/options.h"
+#include "dataset/prepare.h"
 #include "job/pool/batch.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
 #include "lib/util/limits.h"
 #include "lib/util/text.h"
-#include "table/cell.h"
 #include "table/columns.h"
 #include "table/list.h"
-#include "table/parse.h"
+#include "table/parser.h"
 #include "table/record.h"
 #include "table/reject.h"
 #include "table/row.h"
 #include "text/buffer.h"
 #include "text/files.h"
 #include "text/json.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 /* Counting ------------------------------------------------------------------------------------- */
 
@@ -353,8 +353,7 @@ static void put_bar(fp_buffer *out, const char *label, int64_t count, int64_t lo
     fp_put_char(out, '\n');
 }
 
-/* Prints a bar for each of the MOST_LINES fullest bins, in their order, and one for all the rest.
- */
+/* Prints a bar for each of the MOST_LINES fullest bins, in their order, and one for the rest. */
 static void put_bars(fp_buffer *out, const histogram *h, int64_t total) {
     fp_ints counts = {0}; /* negated, so that the fullest sorts first */
     for (size_t i = 0; i < h->count; i++)

@@ -188,8 +188,7 @@ static bool make_scores(fp_analysis *analysis, const fp_count *count, fp_error *
     return true;
 }
 
-/* Transforms the box as the pictures are transformed: flipped vertically, then rotated clockwise.
- */
+/* Transforms the box like the pictures: flipped vertically, and then rotated clockwise. */
 static fp_rect make_upright(fp_rect box, const fp_count *count) {
     int width = count->width, height = count->height;
     if (count->warnings & FP_MIRRORED)

@@ -248,8 +248,7 @@ static bool add_fade(fp_cuts *cuts, int64_t frame, fp_range transition, float co
                    (fp_cut){.frame = frame, .transition = transition, .strength = fade_strength});
 }
 
-/* True if the same picture is back at once, after white frames or after black ones with no ramps.
- */
+/* True if the same picture is back at once, after white frames or black ones with no ramps. */
 static bool is_blank_flash(const fp_fade_finder *finder, const fp_history *history,
                            int64_t last_blank, int64_t position_after, bool has_ramps) {
     const float alike = 16;
@@ -315,8 +314,7 @@ static float square(float value) {
     return value * value;
 }
 
-/* The share of `b` in the mix of `a` and `b` that is nearest to the picture: 0 for `a`, 1 for `b`.
- */
+/* The share of `b` in the mix of `a` and `b` that is nearest to the picture, from 0 to 1. */
 static float share_of(const fp_thumbnail *picture, const fp_thumbnail *a, const fp_thumbnail *b) {
     int projection = 0, whole = 1;
     for (int i = 0; i < FP_THUMB_SIZE; i++) {
@@ -531,8 +529,7 @@ static int compare_cuts(const void *left, const void *right) {
     return (a->strength < b->strength) - (a->strength > b->strength);
 }
 
-/* One transition may have been found several times. The joined cut has the strongest one's frame.
- */
+/* One transition may be found several times. The joined cut has the strongest one's frame. */
 static void join_overlaps(fp_cuts *cuts) {
     size_t kept = 0;
     for (size_t i = 0; i < cuts->count; i++) {

@@ -1,4 +1,5 @@
-/* Opening a video, and what is known of it without decoding for pictures. */
+/* The public functions that open videos and object stores, and that give a video's facts, times and
+ * keyframes. */
 #include <stdlib.h>
 
 #include "framepick.h"
@@ -6,6 +7,12 @@
 #include "lib/io/source.h"
 #include "lib/remote/remote.h"
 #include "lib/video/video.h"
+
+const char *fp_version(void) {
+    return PACKAGE_VERSION;
+}
+
+/* Videos --------------------------------------------------------------------------------------- */
 
 fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
     if (video)
@@ -15,22 +22,24 @@ fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
     return (fp_handle *)video;
 }
 
-/* Gives *options all the members, of which the caller may know only those before `remote`. */
+/* Copies the caller's options. One that was compiled before the member `remote` existed has a
+ * shorter struct, and the missing members become zero. */
 static bool take_options(const fp_open_options *given, fp_open_options *options, fp_error *error) {
     *options = (fp_open_options){0};
     if (!given)
         return true;
     size_t size;
     memcpy(&size, given, sizeof size);
-    bool is_first = size == offsetof(fp_open_options, remote);
-    if (!is_first && !fp_check_struct_size(size, sizeof *options, "fp_open_options", error))
+    bool is_old_size = size == offsetof(fp_open_options, remote);
+    if (!is_old_size && !fp_check_struct_size(size, sizeof *options, "fp_open_options", error))
         return false;
     memcpy(options, given, size);
-    return (unsigned)options->least_tier <= FP_BY_DECODE ||
-           fp_bad_argument(error, "least_tier is no fp_tier");
+    if ((unsigned)options->least_tier > FP_BY_DECODE)
+        return fp_bad_argument(error, "least_tier is no fp_tier");
+    return true;
 }
 
-/* Where a video's bytes are: one of the three. */
+/* Where a video's bytes come from. Only one member is set. */
 typedef struct {
     const char *path;
     const fp_read_callbacks *callbacks;
@@ -180,7 +189,7 @@ bool fp_video_get_keyframes(fp_video *video, const int64_t **indices, size_t *co
     return fp_end_call(true, error);
 }
 
-/* The places whose URLs an application allows. */
+/* Object stores -------------------------------------------------------------------------------- */
 
 static bool check_remote_options(const fp_remote_options *options, fp_error *error) {
     if (!options)
@@ -190,7 +199,9 @@ static bool check_remote_options(const fp_remote_options *options, fp_error *err
     for (size_t i = 0; i < options->prefix_count; i++)
         if (!options->prefixes || !options->prefixes[i])
             return fp_bad_argument(error, "a prefix is NULL");
-    return options->timeout_seconds >= 0 || fp_bad_argument(error, "timeout_seconds is negative");
+    if (options->timeout_seconds >= 0)
+        return true;
+    return fp_bad_argument(error, "timeout_seconds is negative");
 }
 
 fp_remote *fp_remote_new(const fp_remote_options *options, fp_error *error) {
@@ -207,8 +218,4 @@ fp_remote *fp_remote_new(const fp_remote_options *options, fp_error *error) {
 
 void fp_remote_free(fp_remote *remote) {
     fp_remote_destroy(remote);
-}
-
-const char *fp_version(void) {
-    return PACKAGE_VERSION;
 }

@@ -1,10 +1,12 @@
-/* A plan from an application's settings, which count as the command's flags do. */
+/* The public functions for sampling: making a plan, and drawing a video's records from it. */
 #include <stdlib.h>
 
 #include "lib/api/api.h"
 #include "lib/sampler/choices.h"
 #include "lib/sampler/clips.h"
 #include "lib/sampler/plan.h"
+
+/* Plans. An application's settings act like the command's flags -------------------------------- */
 
 static bool add_choice(fp_choices *choices, fp_choice choice, fp_error *error) {
     if (!FP_TRY_RESERVE(choices, 1))
@@ -22,7 +24,7 @@ static bool check_settings(const fp_setting *settings, size_t count, fp_error *e
     return true;
 }
 
-/* The last one that is named counts. */
+/* If the settings name several from_preset, the last one is used. */
 static bool add_preset(fp_choices *choices, const fp_setting *settings, size_t count,
                        fp_error *error) {
     static const fp_option option = {.type = FP_OPTION_CHOICE, .choice = fp_preset_name};
@@ -30,10 +32,10 @@ static bool add_preset(fp_choices *choices, const fp_setting *settings, size_t c
         count--;
     if (!count)
         return true;
-    int place;
-    if (!fp_parse_choice(&option, fp_text_of(settings[count - 1].value), &place, error))
+    int index;
+    if (!fp_parse_choice(&option, fp_text_of(settings[count - 1].value), &index, error))
         return fp_fail_in(error, "preset");
-    for (const fp_setting *each = fp_preset_settings(place); each->name; each++) {
+    for (const fp_setting *each = fp_preset_settings(index); each->name; each++) {
         fp_choice choice = {
             .name = each->name, .text = each->value, .origin = "preset", .layer = FP_FROM_PRESET};
         if (!add_choice(choices, choice, error))
@@ -58,9 +60,9 @@ static bool fill_plan(fp_plan *plan, fp_choices *choices, const char *name,
                       const fp_setting *settings, size_t count, fp_error *error) {
     if (!check_settings(settings, count, error) || !add_preset(choices, settings, count, error))
         return false;
-    const fp_choice *presets = fp_choices_find(choices, "sampler");
+    const fp_choice *from_preset = fp_choices_find(choices, "sampler");
     if (!name)
-        name = presets ? presets->text : FP_DEFAULT_SAMPLER;
+        name = from_preset ? from_preset->text : FP_DEFAULT_SAMPLER;
     const fp_sampler *sampler = fp_sampler_find(name, error);
     if (!sampler)
         return false;
@@ -93,10 +95,10 @@ void fp_plan_free(fp_plan *plan) {
     free(plan);
 }
 
-/* Drawing for an application, which gets all of a video's records at once. */
+/* Picks: all of a video's records at once ------------------------------------------------------ */
 
 struct fp_picks {
-    fp_pick_info **at; /* each in one block with its fields and numbers */
+    fp_pick_info **at; /* each is one allocation, with its fields, indices and values */
     size_t count, capacity;
     size_t bytes;
     const fp_sampler *sampler;

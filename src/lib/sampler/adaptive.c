@@ -1,4 +1,5 @@
-/* A stride drawn from those that fit, then the longest of the lengths that fits at it. */
+/* Draws one of the strides that fit the clip, and takes the longest length that fits at that
+ * stride. */
 #include "lib/sampler/helpers.h"
 
 typedef struct {

@@ -1,15 +1,15 @@
-/* A stride and then a length, each drawn by weight from those that fit. */
+/* Draws a stride and then a length, each by weight from those that fit the clip. */
 #include "lib/sampler/helpers.h"
 
 typedef struct {
     int64_t stride;
-    fp_int_list lengths;                /* rising */
+    fp_int_list lengths;                /* in increasing order */
     double weights[FP_MAX_LIST_VALUES]; /* of the lengths; they add up to 1 */
 } strategy;
 
 typedef struct {
     size_t count;
-    strategy at[FP_MAX_STRATEGIES]; /* by rising stride */
+    strategy at[FP_MAX_STRATEGIES]; /* sorted by stride */
     double weights[FP_MAX_STRATEGIES];
 } strategy_list;
 
@@ -19,8 +19,9 @@ typedef struct {
 } settings;
 
 static bool parse_weight(fp_text text, double *weight, fp_error *error) {
-    return (fp_parse_real(fp_text_trim(text), weight) && *weight >= 0 && *weight <= 1e100) ||
-           fp_bad_argument(error, "'%.*s' is not a probability of 0 or more", FP_SHOW(text));
+    if (fp_parse_real(fp_text_trim(text), weight) && *weight >= 0 && *weight <= 1e100)
+        return true;
+    return fp_bad_argument(error, "'%.*s' is not a probability of 0 or more", FP_SHOW(text));
 }
 
 static bool normalize(double *weights, size_t count, fp_error *error) {
@@ -39,13 +40,13 @@ static void sort_lengths(strategy *s) {
     for (size_t i = 1; i < s->lengths.count; i++) {
         int64_t length = s->lengths.at[i];
         double weight = s->weights[i];
-        size_t place = i;
-        for (; place && s->lengths.at[place - 1] > length; place--) {
-            s->lengths.at[place] = s->lengths.at[place - 1];
-            s->weights[place] = s->weights[place - 1];
+        size_t index = i;
+        for (; index && s->lengths.at[index - 1] > length; index--) {
+            s->lengths.at[index] = s->lengths.at[index - 1];
+            s->weights[index] = s->weights[index - 1];
         }
-        s->lengths.at[place] = length;
-        s->weights[place] = weight;
+        s->lengths.at[index] = length;
+        s->weights[index] = weight;
     }
 }
 
@@ -79,22 +80,24 @@ static bool add_strategy(void *field, const char *string, fp_error *error) {
     if (!fp_parse_int(stride, &added.stride) || added.stride < 1 || added.stride > FP_MAX_FRAMES)
         return fp_bad_argument(error, "'%.*s' is not a stride from 1 to %d", FP_SHOW(stride),
                                FP_MAX_FRAMES);
-    if (!parse_weight(weight_text, &weight, error) ||
-        !fp_parse_int_list(lengths, 1, FP_MAX_INDICES, &added.lengths, error) ||
-        !parse_length_weights(&added, rest.data ? rest : fp_text_of("uniform"), error))
+    if (!parse_weight(weight_text, &weight, error))
+        return false;
+    if (!fp_parse_int_list(lengths, 1, FP_MAX_INDICES, &added.lengths, error))
+        return false;
+    if (!parse_length_weights(&added, rest.data ? rest : fp_text_of("uniform"), error))
         return false;
     if (list->count == FP_MAX_STRATEGIES)
         return fp_bad_argument(error, "past the limit of %d strategies", FP_MAX_STRATEGIES);
 
-    size_t place = list->count++;
-    for (; place && list->at[place - 1].stride >= added.stride; place--) {
-        if (list->at[place - 1].stride == added.stride)
+    size_t index = list->count++;
+    for (; index && list->at[index - 1].stride >= added.stride; index--) {
+        if (list->at[index - 1].stride == added.stride)
             return fp_bad_argument(error, "two strategies have stride %" PRId64, added.stride);
-        list->at[place] = list->at[place - 1];
-        list->weights[place] = list->weights[place - 1];
+        list->at[index] = list->at[index - 1];
+        list->weights[index] = list->weights[index - 1];
     }
-    list->at[place] = added;
-    list->weights[place] = weight;
+    list->at[index] = added;
+    list->weights[index] = weight;
     return true;
 }
 
@@ -116,23 +119,24 @@ static bool prepare(void *given, fp_error *error) {
     return normalize(list->weights, list->count, error) || fp_fail_in(error, "--strategy");
 }
 
-/* Draws among the choices that need at most `frames`. The last gets the others' weight. */
+/* Draws among the choices that need at most `frames`. The weight of those that need more goes to
+ * the last one that fits. False if none fits. */
 static bool draw_fitting(const int64_t *needs, const double *weights, size_t count, int64_t frames,
                          fp_rng *rng, size_t *drawn) {
-    size_t places[FP_MAX_LIST_VALUES], fitting = 0;
+    size_t indices[FP_MAX_LIST_VALUES], fitting = 0;
     double kept[FP_MAX_LIST_VALUES], spare = 0;
     for (size_t i = 0; i < count; i++) {
         if (needs[i] > frames) {
             spare += weights[i];
         } else {
-            places[fitting] = i;
+            indices[fitting] = i;
             kept[fitting++] = weights[i];
         }
     }
     if (!fitting)
         return false;
     kept[fitting - 1] += spare;
-    *drawn = places[fp_rng_weighted(rng, kept, fitting)];
+    *drawn = indices[fp_rng_weighted(rng, kept, fitting)];
     return true;
 }
 
@@ -141,8 +145,8 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
     const settings *s = given;
     const strategy_list *list = &s->strategies;
     fp_range clip = *subject->clips;
-    int64_t frames = fp_range_length(clip), needs[FP_MAX_STRATEGIES] = {0},
-            least_needed = INT64_MAX;
+    int64_t frames = fp_range_length(clip), least_needed = INT64_MAX;
+    int64_t needs[FP_MAX_STRATEGIES] = {0};
     for (size_t i = 0; i < list->count; i++) {
         needs[i] = list->at[i].stride * list->at[i].lengths.at[0];
         least_needed = FP_MIN(least_needed, needs[i]);

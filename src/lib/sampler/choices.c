@@ -17,7 +17,7 @@ static bool exclude_each_other(const fp_option *one, const fp_option *other) {
     return one->way / FP_WAYS_IN_A_SET == other->way / FP_WAYS_IN_A_SET;
 }
 
-/* The strongest choice that goes another way than `option`, or NULL. */
+/* The choice in the highest layer for any option that excludes `option`, or NULL. */
 static const fp_choice *rival_of(const fp_choices *choices, const fp_option *table,
                                  const fp_option *option) {
     const fp_choice *rival = NULL;
@@ -56,7 +56,9 @@ static bool apply(const fp_choices *choices, const fp_option *table, const fp_op
     }
     if (!chosen && option->required)
         return fp_bad_argument(error, "--%s %s is required", option->name, option->argument);
-    return chosen || !option->fallback || fp_option_set(option, settings, option->fallback, error);
+    if (chosen || !option->fallback)
+        return true;
+    return fp_option_set(option, settings, option->fallback, error);
 }
 
 bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *settings,
@@ -67,9 +69,11 @@ bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *s
     return true;
 }
 
+enum { MOST_PRESET_SETTINGS = 8 };
+
 static const struct {
     const char *name;
-    fp_setting settings[FP_MOST_PRESET_SETTINGS];
+    fp_setting settings[MOST_PRESET_SETTINGS];
 } presets[] = {
     {"llava", {{"sampler", "fixed"}, {"round", "floor"}, {"grid", "numpy"}}},
     {"pytorchvideo", {{"sampler", "fixed"}, {"round", "floor"}, {"grid", "torch"}}},
@@ -85,10 +89,10 @@ static const struct {
     {"tsn", {{"sampler", "segments"}, {"pick", "center"}}},
 };
 
-const char *fp_preset_name(size_t place) {
-    return place < FP_COUNT(presets) ? presets[place].name : NULL;
+const char *fp_preset_name(size_t index) {
+    return index < FP_COUNT(presets) ? presets[index].name : NULL;
 }
 
-const fp_setting *fp_preset_settings(int place) {
-    return presets[place].settings;
+const fp_setting *fp_preset_settings(int index) {
+    return presets[index].settings;
 }

@@ -1,4 +1,5 @@
-/* The parts of a video that are sampled, and what they come to in frames. */
+/* Clips are the parts of a video that are sampled. Users give them in frames or in seconds, and
+ * "resolving" them turns them into checked ranges of frames. */
 #ifndef FP_SAMPLER_CLIPS_H
 #define FP_SAMPLER_CLIPS_H
 
@@ -10,20 +11,22 @@ typedef struct {
     bool is_time;
 } fp_clip_bound;
 
-/* Starts and ends, in turn. */
+/* The first clip's start and end, then the second's, and so on. */
 typedef struct {
     fp_clip_bound *at;
     size_t count, capacity;
 } fp_clip_bounds;
 
+/* True if any bound is a time. */
 bool fp_clips_need_times(const fp_clip_bounds *bounds);
 
-/* Replaces the contents of `clips`. An end past the last frame is cut back. `timeline` is NULL
- * where no video was opened. */
+/* Replaces the contents of `clips`. A clip that ends past the video is shortened. One that is
+ * empty, reversed or starts outside the video fails with FP_BAD_CLIP. `timeline` is NULL if no
+ * video was opened, and then times fail too. */
 bool fp_clips_resolve(const fp_clip_bounds *bounds, int64_t frames, const fp_timeline *timeline,
                       fp_ranges *clips, fp_error *error);
 
-/* The same for an application's ranges, which are all in frames or all in microseconds. */
+/* Like fp_clips_resolve, for the public API's ranges: all in frames, or all in microseconds. */
 bool fp_ranges_resolve(const fp_range *ranges, size_t count, bool are_times, int64_t frames,
                        const fp_timeline *timeline, fp_ranges *clips, fp_error *error);
 

@@ -29,7 +29,7 @@ static const fp_option options[] = {
 static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp_pick *pick,
                    fp_error *error) {
     const settings *s = given;
-    int64_t *indices = fp_quota_claim(&s->quota, subject, pick, error);
+    int64_t *indices = fp_quota_extend(&s->quota, subject, pick, error);
     if (!indices)
         return false;
     fp_range clip = *subject->clips;

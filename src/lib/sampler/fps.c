@@ -1,4 +1,4 @@
-/* The frame on screen at each tick of a steady clock, by the video's real timestamps. */
+/* The frame that is on screen every 1/rate seconds, by the video's real timestamps. */
 #include "lib/sampler/sampler.h"
 
 typedef struct {
@@ -32,7 +32,7 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
     int64_t origin = times[clip.start];
     int64_t end = clip.end < (int64_t)timeline->times.count ? times[clip.end] : timeline->end;
 
-    /* In a unit that makes both a tick and the clock's period whole. */
+    /* Times are compared in a unit in which both a tick and 1/rate are whole numbers. */
     fp_int128 tick = (fp_int128)timeline->tick.num * s->rate.num;
     fp_int128 period = (fp_int128)timeline->tick.den * s->rate.den;
     fp_int128 duration;

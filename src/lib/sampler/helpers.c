@@ -14,8 +14,8 @@ bool fp_quota_prepare(void *settings, fp_error *error) {
     return true;
 }
 
-int64_t *fp_quota_claim(const fp_quota *quota, const fp_subject *subject, fp_pick *pick,
-                        fp_error *error) {
+int64_t *fp_quota_extend(const fp_quota *quota, const fp_subject *subject, fp_pick *pick,
+                         fp_error *error) {
     if (!quota->rate.num)
         return fp_pick_extend(pick, quota->count, error);
     if (subject->fps <= 0) {
@@ -42,7 +42,7 @@ const fp_sampler_field fp_placement_fields[] = {{.name = "stride"},
 bool fp_place_run(const fp_placement *placement, fp_range clip, int64_t origin, int64_t length,
                   int64_t stride, fp_rng *rng, fp_pick *pick, fp_error *error) {
     int64_t earliest = clip.start, latest = clip.end - 1 - stride * (length - 1);
-    /* Drawn even where it is not used: the reference does, and later draws depend on it. */
+    /* Drawn even if it is not used: Lance draws it, and later random numbers depend on that. */
     double shift = fp_rng_normal(rng, placement->jitter);
     int64_t start = placement->where == FP_PLACE_TAIL ? latest : earliest;
     if (placement->where == FP_PLACE_UNIFORM) {

@@ -1,4 +1,4 @@
-/* How many frames to pick: a fixed number, or one that follows the video's duration. */
+/* Options and arithmetic that several samplers share. */
 #ifndef FP_SAMPLER_HELPERS_H
 #define FP_SAMPLER_HELPERS_H
 
@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #include "lib/sampler/sampler.h"
+
+/* How many frames to pick: a fixed number, or one that follows the clip's duration ------------- */
 
 typedef struct {
     int64_t count;
@@ -43,16 +45,18 @@ typedef struct {
         FP_QUOTA_BOUND(type_, multiple_of, "multiple-of",                          \
                        "with --rate: round down to a multiple of N")
 
-/* A sampler's `prepare`, for settings that start with their fp_quota. */
+/* Serves as a sampler's `prepare`, if the first member of its settings is the fp_quota. */
 bool fp_quota_prepare(void *settings, fp_error *error);
 
-/* Adds the quota's number of unset indices to an empty pick. NULL on failure. */
-int64_t *fp_quota_claim(const fp_quota *quota, const fp_subject *subject, fp_pick *pick,
-                        fp_error *error);
+/* Appends as many uninitialised indices to an empty pick as the quota gives for the clip, and
+ * returns the first. NULL on failure. */
+int64_t *fp_quota_extend(const fp_quota *quota, const fp_subject *subject, fp_pick *pick,
+                         fp_error *error);
 
-/* Evenly spaced points from 0 to `last`, with the rounding errors of three implementations. */
+/* Evenly spaced points ------------------------------------------------------------------------- */
 
-/* Each gives point i of `count`. A single point is 0. */
+/* Each gives point i of `count` points from 0 to `last`, with exactly the rounding errors of the
+ * library that it is named for. A single point is 0. */
 
 static inline double fp_grid_lance(int64_t i, int64_t count, int64_t last) {
     return i ? (double)(i * last) / (double)(count - 1) : 0;
@@ -65,7 +69,8 @@ static inline double fp_grid_numpy(int64_t i, int64_t count, int64_t last) {
     return i == count - 1 ? (double)last : (double)i * ((double)last / (double)(count - 1));
 }
 
-/* torch.linspace: single precision, and the second half counted back with a single rounding. */
+/* torch.linspace: single precision, and the second half is counted back from the end with a fused
+ * multiply-add. */
 static inline double fp_grid_torch(int64_t i, int64_t count, int64_t last) {
     if (!i)
         return 0;
@@ -75,7 +80,7 @@ static inline double fp_grid_torch(int64_t i, int64_t count, int64_t last) {
     return fmin(point, (double)last); /* above 2^24, `last` itself may round up */
 }
 
-/* Where in a clip a run of evenly strided frames goes. */
+/* Where in a clip a run of evenly spaced frames starts ----------------------------------------- */
 
 typedef struct {
     int where;
@@ -111,18 +116,19 @@ enum { FP_PLACE_CENTER, FP_PLACE_UNIFORM, FP_PLACE_HEAD, FP_PLACE_TAIL };
 /* stride, start_frame, end_frame and total_frames */
 extern const fp_sampler_field fp_placement_fields[];
 
-/* Picks `length` frames, which must fit the clip, and fills those fields. `origin` is the frame
- * that the reference counts from: halves round to even, so it moves the center. */
+/* Picks `length` frames, which must fit the clip, and fills fp_placement_fields. `origin` is the
+ * frame that Lance's version of the sampler counts from. It matters for the center, since halves
+ * are rounded to even. */
 bool fp_place_run(const fp_placement *placement, fp_range clip, int64_t origin, int64_t length,
                   int64_t stride, fp_rng *rng, fp_pick *pick, fp_error *error);
 
-/* What a video gets that is shorter than a sampler's span. */
+/* --short: what to do if a clip is shorter than the run ---------------------------------------- */
 
 #define FP_SHORTFALLS "skip|repeat-last|loop"
 enum { FP_SHORT_SKIP, FP_SHORT_REPEAT_LAST, FP_SHORT_LOOP };
 
-/* The frame for a step of a run from frame 0 that lands on `wanted`. `held` is the last step that
- * fits, which repeat-last holds: it need not be the last frame. */
+/* The frame to use where a run wants frame `wanted` of a clip of `frames`. `held` is the run's last
+ * frame that is inside the clip, which repeat-last repeats. It need not be the clip's last. */
 static inline int64_t fp_shortfall_index(int rule, int64_t wanted, int64_t held, int64_t frames) {
     if (wanted < frames)
         return wanted;

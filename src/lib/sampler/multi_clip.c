@@ -1,5 +1,5 @@
 /* One sample at a target rate over all of a row's clips, shared out by their lengths.
- * The order of the floating-point operations is the reference's, and the results depend on it. */
+ * The floating-point operations are in Lance's order, and the results depend on that. */
 #include "lib/sampler/helpers.h"
 #include "lib/sampler/sampler.h"
 
@@ -62,16 +62,20 @@ static const fp_option options[] = {
 };
 
 static const fp_sampler_field fields[] = {
-    {"clip_n_frames", true}, {"clip_n_latent_frames", true}, {0}};
+    {.name = "clip_n_frames", .per_clip = true},
+    {.name = "clip_n_latent_frames", .per_clip = true},
+    {0},
+};
 
-/* The clips laid end to end, of which only the frames in `kept` count. */
+/* The clips joined end to end. Only the frames in `kept`, counted along the reel, are used. */
 typedef struct {
     const fp_range *clips;
     size_t count;
     fp_range kept;
 } reel;
 
-/* What is kept of the clip that starts at *position on the reel; moves *position past it. */
+/* The kept frames of clip i, which starts at *position on the reel. Moves *position to the next
+ * clip. */
 static fp_range kept_part(const reel *r, size_t i, int64_t *position) {
     fp_range clip = r->clips[i];
     int64_t length = fp_range_length(clip);
@@ -89,7 +93,8 @@ static double seconds_of(const reel *r, double fps) {
     return seconds;
 }
 
-/* Takes the excess off the longer end clip. Where that would empty it, the cut goes on into its
+/* Shortens the reel to whole seconds and to `max_seconds`. The excess comes off the first or the
+ * last clip, whichever is longer. If that clip is too short for it, the rest comes off its
  * neighbours. */
 static void truncate_reel(reel *r, double fps, double max_seconds) {
     double seconds = seconds_of(r, fps), allowed = fmin(floor(seconds), max_seconds);
@@ -106,7 +111,8 @@ static void truncate_reel(reel *r, double fps, double max_seconds) {
     r->kept = cut_tail ? (fp_range){0, keep} : (fp_range){total - keep, total};
 }
 
-/* May be -1: Python's floor division of the reference's negative frame count. */
+/* The number of latent frames. It is -1 where Lance's frame count is negative, because Python's
+ * division rounds down. */
 static int64_t latent_total(const settings *s, double seconds) {
     if (s->whole_seconds)
         seconds = nearbyint(seconds);
@@ -148,7 +154,8 @@ static bool spread(const reel *r, const int64_t *counts, fp_pick *pick, fp_error
         int64_t *indices = fp_pick_extend(pick, counts[i], error);
         if (!indices)
             return false;
-        /* The points are floored on the joined clips, where the offset can round one up. */
+        /* Lance adds the clip's offset on the reel before it rounds down. That sum can round a
+         * point up to the next frame, so the offset is added here too. */
         for (int64_t k = 0; k < counts[i]; k++)
             indices[k] =
                 clip.start - offset +
@@ -182,8 +189,9 @@ static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp
         if (!spread(&r, counts, pick, error))
             return false;
     }
-    return pick->indices.count ||
-           fp_fail(error, FP_TOO_SHORT, "%" PRId64 " frames at %g a second leave none to pick",
+    if (pick->indices.count)
+        return true;
+    return fp_fail(error, FP_TOO_SHORT, "%" PRId64 " frames at %g a second leave none to pick",
                    frames, fps);
 }
 

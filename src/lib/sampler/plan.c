@@ -22,13 +22,15 @@ void fp_plan_clear(fp_plan *plan) {
     *plan = (fp_plan){0};
 }
 
-/* One run through a video's records, which are numbered from 0 as if none were too short. */
+/* Drawing -------------------------------------------------------------------------------------- */
+
+/* The state of one call. Records are numbered from 0, and those that are too short count too. */
 typedef struct {
     fp_drawer *drawer;
     const fp_draw_request *request;
     int64_t first, end; /* the records that are wanted */
     int64_t next;
-    int64_t missed, last_missed_clip; /* among the wanted ones, those that were too short */
+    int64_t missed, last_missed_clip; /* of the wanted records that were too short */
 } drawing;
 
 static bool draws_each_clip(const fp_draw_request *request) {
@@ -46,10 +48,10 @@ static fp_drawn describe_stream(const fp_draw_request *request, size_t stream) {
         return (fp_drawn){.clips = clips->count ? clips->at : NULL,
                           .clip_count = FP_MAX(clips->count, 1),
                           .clip_number = -1};
-    int64_t place = request->clip_places ? request->clip_places[stream] : (int64_t)stream;
+    int64_t index = request->clip_places ? request->clip_places[stream] : (int64_t)stream;
     return (fp_drawn){.clips = &clips->at[stream],
                       .clip_count = 1,
-                      .clip_number = request->first_clip_number + place};
+                      .clip_number = request->first_clip_number + index};
 }
 
 /* `whole` is the range of all frames, and must last as long as the subject. */
@@ -65,8 +67,7 @@ static int64_t count_parts(const fp_plan *plan, const fp_subject *subject) {
     return plan->sampler->count_parts ? plan->sampler->count_parts(plan->settings, subject) : 1;
 }
 
-/* A stream for each video and clip, so that a record depends on nothing but its own row. Its key is
- * the path, and #START:END for each clip. */
+/* A stream's key is the path, followed by #START:END for each of its clips: "a.mp4#0:120". */
 static bool seed_stream(fp_drawer *drawer, const fp_draw_request *request, const fp_drawn *drawn,
                         fp_rng *rng, fp_error *error) {
     enum { LONGEST_CLIP = 2 * (1 + FP_LONGEST_INT) };
@@ -88,8 +89,8 @@ static bool seed_stream(fp_drawer *drawer, const fp_draw_request *request, const
     return true;
 }
 
-/* Draws the next record, even if it is not wanted: later ones depend on the random numbers that it
- * takes. One that is too short is counted, and leaves its message in the error. */
+/* Draws the next record, even if it is not wanted, because later ones depend on the random numbers
+ * that it uses. A record that is too short is counted, and leaves its message in `error`. */
 static bool draw_record(drawing *d, const fp_drawn *drawn, const fp_subject *subject, fp_rng *rng,
                         fp_error *error) {
     const fp_plan *plan = d->request->plan;

@@ -4,7 +4,7 @@
 
 enum { POOL_WORDS = 4 };
 
-/* SeedSequence's hash, whose constant moves on with every use. */
+/* The hash of NumPy's SeedSequence. Every use also advances *constant. */
 static inline uint32_t scramble(uint32_t value, uint32_t *constant, uint32_t multiplier) {
     value ^= *constant;
     *constant *= multiplier;

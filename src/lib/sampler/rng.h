@@ -1,4 +1,5 @@
-/* NumPy's legacy RandomState on PCG64, draw for draw. */
+/* A random generator that gives exactly the numbers of NumPy's legacy RandomState on PCG64. Each
+ * function's comment is the NumPy call that it equals. */
 #ifndef FP_SAMPLER_RNG_H
 #define FP_SAMPLER_RNG_H
 
@@ -6,12 +7,14 @@
 
 typedef struct {
     fp_uint128 state, increment;
+    /* A 64-bit step gives two 32-bit numbers, and the polar method gives two normal deviates. The
+     * second of each pair is kept for the next call. */
     uint32_t spare_half;
     bool has_spare_half, has_spare_normal;
-    double spare_x, spare_radius; /* the point behind the next normal */
+    double spare_x, spare_radius;
 } fp_rng;
 
-/* PCG64([seed, epoch, int.from_bytes(key, "little")]); the key holds no NUL. */
+/* PCG64([seed, epoch, int.from_bytes(key, "little")]); the key must hold no NUL. */
 void fp_rng_seed(fp_rng *rng, uint32_t seed, uint32_t epoch, fp_text key);
 
 /* randint(count), for a count from 1 to 2^32. */

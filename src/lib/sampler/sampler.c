@@ -49,7 +49,7 @@ bool fp_lacks_fps(fp_error *error) {
     return fp_fail(error, FP_BAD_ROW, "the row has no fps, which this sampler needs");
 }
 
-/* The samplers of registry.mk. */
+/* The samplers of registry.mk ------------------------------------------------------------------ */
 
 #define DECLARE(name) extern const fp_sampler fp_##name##_sampler;
 #define LIST(name) &fp_##name##_sampler,

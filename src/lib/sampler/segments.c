@@ -26,7 +26,8 @@ static const fp_option options[] = {
     {0},
 };
 
-/* center and middle work in doubles, as their peers do: integers differ by a frame now and then. */
+/* center and middle compute in doubles, as the tools that they copy do. Integer arithmetic would
+ * sometimes differ by a frame. */
 static int64_t pick_in_segment(int rule, int64_t i, int64_t count, int64_t frames, fp_rng *rng) {
     double width = (double)frames / (double)count;
     if (rule == CENTER || rule == KEYFRAME)
@@ -40,15 +41,16 @@ static int64_t pick_in_segment(int rule, int64_t i, int64_t count, int64_t frame
     return rule == FIRST || end == start ? start : start + fp_rng_below(rng, end - start);
 }
 
-/* The earlier of two that are equally near; the centre itself where the segment has none. */
+/* The segment's keyframe that is nearest to `centre`, and the earlier one in a tie. If the segment
+ * has no keyframe, `centre` itself. */
 static int64_t nearest_keyframe(const fp_ints *keyframes, fp_range segment, int64_t centre) {
-    size_t place = fp_ints_rank(keyframes, FP_MIN(centre + 1, segment.end));
-    bool has_earlier = place && keyframes->at[place - 1] >= segment.start;
-    bool has_later = place < keyframes->count && keyframes->at[place] < segment.end;
+    size_t index = fp_ints_rank(keyframes, FP_MIN(centre + 1, segment.end));
+    bool has_earlier = index && keyframes->at[index - 1] >= segment.start;
+    bool has_later = index < keyframes->count && keyframes->at[index] < segment.end;
     if (has_later &&
-        (!has_earlier || keyframes->at[place] - centre < centre - keyframes->at[place - 1]))
-        return keyframes->at[place];
-    return has_earlier ? keyframes->at[place - 1] : centre;
+        (!has_earlier || keyframes->at[index] - centre < centre - keyframes->at[index - 1]))
+        return keyframes->at[index];
+    return has_earlier ? keyframes->at[index - 1] : centre;
 }
 
 static void move_to_keyframes(const fp_ints *keyframes, fp_range clip, fp_ints *indices) {
@@ -68,7 +70,7 @@ static fp_needs needs_with(const void *given) {
 static bool sample(const void *given, const fp_subject *subject, fp_rng *rng, fp_pick *pick,
                    fp_error *error) {
     const settings *s = given;
-    int64_t *indices = fp_quota_claim(&s->quota, subject, pick, error);
+    int64_t *indices = fp_quota_extend(&s->quota, subject, pick, error);
     if (!indices)
         return false;
     fp_range clip = *subject->clips;

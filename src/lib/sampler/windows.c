@@ -1,5 +1,5 @@
-/* Runs of a fixed length, spread over the video, sliding along it or at random: a record for each.
- */
+/* Windows of a fixed number of frames, each with a record of its own. They are spread evenly over
+ * the clip, slide along it, or start at random. */
 #include <math.h>
 
 #include "lib/sampler/choices.h"
@@ -14,7 +14,7 @@ typedef struct {
 /* The sets of options that exclude each other. */
 enum { STARTS, STEPS };
 
-/* In frames. An fps such as 30000/1001 is rounded, and must not make a step land a frame early. */
+/* In frames. An fps such as 30000/1001 is inexact, and must not make a step a frame short. */
 static const double tolerance = 1e-6;
 
 static const fp_option options[] = {
@@ -44,7 +44,8 @@ static const fp_option options[] = {
      .way = FP_WAY(STARTS, 1),
      .fallback = "1",
      .help = "windows to spread over the video"},
-    /* No fallback: it would enter the settings of a job's state, which stored states lack. */
+    /* It has no fallback, because that would be added to the settings in a job's state file. Jobs
+     * that an earlier release started lack it, and could then not be resumed. */
     {.name = "clip",
      .argument = FP_PLACES_INSIDE,
      .type = FP_OPTION_CHOICE,
@@ -72,7 +73,7 @@ static const fp_sampler_field fields[] = {{.name = "window"},       {.name = "st
                                           {.name = "start_frame"},  {.name = "end_frame"},
                                           {.name = "total_frames"}, {0}};
 
-/* In frames. */
+/* The distance between a window's frames. With --rate it may be fractional. */
 static double step_of(const settings *s, double fps) {
     return s->rate.num ? fps / fp_ratio_value(s->rate) : (double)s->stride;
 }
@@ -86,18 +87,19 @@ static bool check_step(double step, fp_error *error) {
     return true;
 }
 
-/* From a window's start to the frame that is on screen after so many steps. */
+/* The frame that is on screen after `steps` steps, counted from the window's start. */
 static int64_t offset_after(const settings *s, double step, int64_t steps) {
     if (!s->rate.num)
         return steps * s->stride;
     return (int64_t)((double)steps * step + tolerance);
 }
 
+/* The number of frames from a window's first to its last, inclusive. */
 static int64_t span_of(const settings *s, double step) {
     return offset_after(s, step, s->length - 1) + 1;
 }
 
-/* From a window's start to the end of its last step, in whole frames. */
+/* The number of frames from a window's start to the end of its last step. */
 static int64_t duration_of(const settings *s, double step) {
     if (!s->rate.num)
         return s->length * s->stride;
