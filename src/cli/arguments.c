@@ -1,4 +1,5 @@
-/* The list of commands, and the options that several of them share. */
+/* The command line: the list of commands, the options that several of them share, and the parser.
+ */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ const fp_command *const fp_commands[] = {
     &fp_verify_command, &fp_extract_command, &fp_report_command, NULL,
 };
 
-/* Which file holds the list does not matter to a resumed job: its contents are compared. */
+/* These are neutral, since a resumed job compares the list's contents and not its name. */
 const fp_option fp_list_options[] = {
     {.name = "from",
      .argument = "FILE",
@@ -124,10 +125,11 @@ const fp_option fp_help_options[] = {
     {0},
 };
 
-/* The command line, through getopt_long. */
-
+/* getopt_long returns OPERAND for an argument that is no option, and from FIRST_LONG up for a long
+ * option. */
 enum { OPERAND = 1, FIRST_LONG = 256, MOST_SPELLINGS = 256 };
 
+/* A command's options as getopt_long takes them. --x and --no-x are two spellings of one option. */
 typedef struct {
     struct option longs[MOST_SPELLINGS + 1];
     struct {
@@ -139,17 +141,25 @@ typedef struct {
     char letters[2 * MOST_SPELLINGS];
 } grammar;
 
+static void add_spelling(grammar *g, const fp_option *option, bool negated) {
+    if (g->count == MOST_SPELLINGS)
+        return;
+    char *name = g->spellings[g->count].name;
+    snprintf(name, sizeof g->spellings->name, "%s%s", negated ? "no-" : "", option->name);
+    g->spellings[g->count].option = option;
+    g->spellings[g->count].negated = negated;
+    g->longs[g->count] =
+        (struct option){.name = name,
+                        .has_arg = option->argument ? required_argument : no_argument,
+                        .val = FIRST_LONG + g->count};
+    g->count++;
+}
+
 static void add_option(void *context, const fp_option *option) {
     grammar *g = context;
-    for (int negated = 0; negated <= option->negatable && g->count < MOST_SPELLINGS;
-         negated++, g->count++) {
-        char *name = g->spellings[g->count].name;
-        snprintf(name, sizeof g->spellings->name, "%s%s", negated ? "no-" : "", option->name);
-        g->spellings[g->count].option = option;
-        g->spellings[g->count].negated = negated;
-        g->longs[g->count] = (struct option){
-            name, option->argument ? required_argument : no_argument, NULL, FIRST_LONG + g->count};
-    }
+    add_spelling(g, option, false);
+    if (option->negatable)
+        add_spelling(g, option, true);
     size_t size = strlen(g->letters);
     if (option->letter)
         snprintf(g->letters + size, sizeof g->letters - size, "%c%s", option->letter,
@@ -166,7 +176,8 @@ static void fail_on_name(const grammar *g, fp_text name, const fp_command *comma
     fp_error_append(error, "; see 'framepick %s --help'", command->name);
 }
 
-/* An abbreviation is refused: a later option would break it. */
+/* Returns the place of the spelling that `word` or `letter` names, or -1. getopt_long accepts an
+ * abbreviation, but this does not: a new option could make it ambiguous, and break a script. */
 static int find_spelling(const grammar *g, const char *word, int letter, const fp_command *command,
                          fp_error *error) {
     bool is_long = word[1] == '-';
@@ -194,6 +205,7 @@ static int find_spelling(const grammar *g, const char *word, int letter, const f
 
 static bool take_option(fp_arguments *arguments, const grammar *g, const char *word, int code,
                         fp_error *error) {
+    /* `code` is '?' for an unknown option or a value too many, and ':' for a missing value. */
     bool faulty = code == '?' || code == ':';
     int found = find_spelling(g, word, faulty ? optopt : code, arguments->command, error);
     if (found < 0)
@@ -209,12 +221,13 @@ static bool take_option(fp_arguments *arguments, const grammar *g, const char *w
         return fp_fatal(error, "%s needs a value: %s", origin, fp_option_argument(option, words));
     if (faulty)
         return fp_fatal(error, "%s takes no value", origin);
-    const char *text = option->argument ? optarg : g->spellings[found].negated ? "false" : "true";
     const fp_choice *earlier = fp_choices_find(&arguments->dataset.choices, option->name);
     bool adds_inputs = !strcmp(option->name, "from") || !strcmp(option->name, "catalog") ||
                        !strcmp(option->name, "clips");
     if (earlier && adds_inputs)
         return fp_fatal(error, "%s is given twice, and only one can be used", origin);
+    const char *flag_value = g->spellings[found].negated ? "false" : "true";
+    const char *text = option->argument ? optarg : flag_value;
     fp_choices_add(&arguments->dataset.choices, option->name, fp_text_of(text), origin,
                    FP_FROM_FLAG);
     return true;
@@ -224,11 +237,14 @@ static bool read_words(fp_arguments *arguments, const grammar *g, int argc, char
                        fp_error *error) {
     optind = 1;
     opterr = 0;
-    for (int word = optind, code;
-         (code = getopt_long(argc, argv, g->letters, g->longs, NULL)) != -1; word = optind) {
+    for (;;) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, g->letters, g->longs, NULL);
+        if (code == -1)
+            break;
         if (code == OPERAND)
             *(char **)FP_APPEND(&arguments->operands) = optarg;
-        else if (!take_option(arguments, g, argv[word], code, error))
+        else if (!take_option(arguments, g, word, code, error))
             return false;
     }
     while (optind < argc)
@@ -239,7 +255,7 @@ static bool read_words(fp_arguments *arguments, const grammar *g, int argc, char
     return true;
 }
 
-/* It would otherwise become a local folder called s3: */
+/* A URL would otherwise be taken for a path in a local folder called "s3:". */
 static bool check_local_output(const char *option, const char *path, fp_error *error) {
     if (!path || !fp_path_is_url(fp_text_of(path)))
         return true;

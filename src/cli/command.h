@@ -1,4 +1,10 @@
-/* The commands, and what the command line gives them. */
+/* cli/ is the command line, and the only code that prints.
+ *
+ * Each command is one file in commands/, which ends in an fp_command: its name, its help, its
+ * option tables and its function. main.c finds the command, arguments.c parses the rest of the line
+ * by those tables, and help.c and completion.c are made from the same tables. A command that works
+ * through many inputs defines what to do with one of them, an fp_task, and launch.h runs that as a
+ * job in worker processes. */
 #ifndef FP_CLI_COMMAND_H
 #define FP_CLI_COMMAND_H
 
@@ -13,9 +19,9 @@ enum { FP_PROGRESS_AUTO, FP_PROGRESS_ALWAYS, FP_PROGRESS_NEVER };
 
 typedef struct fp_command fp_command;
 
-/* Every option but the samplers' own. Strings are NULL where the option was not given. */
+/* The parsed command line. Strings are NULL where the option was not given. */
 typedef struct {
-    fp_dataset_options dataset; /* first, so that its tables' offsets hold here too */
+    fp_dataset_options dataset; /* first, so that the offsets in dataset/'s tables hold here too */
     const fp_command *command;
     struct {
         char **at;
@@ -25,7 +31,7 @@ typedef struct {
     const char *from, *catalog;
     const char *output, *rejects, *folder;
     int format, picture_kind, progress;
-    const fp_format *output_format; /* where the command chooses one */
+    const fp_format *output_format; /* set by `sample` and `probe`; otherwise NULL */
     fp_shape shape;
     int64_t jobs;
     double timeout_seconds;
@@ -35,13 +41,14 @@ typedef struct {
 struct fp_command {
     const char *name, *operands, *summary;
     const char *examples;
-    const fp_option_group *groups; /* ends with one that has no options */
+    const fp_option_group *groups; /* ends with a zeroed one */
     bool takes_sampler;
-    /* Returns the exit status. With FP_EXIT_TROUBLE, a message in *error is still to be shown. */
+    /* Returns the exit status. With FP_EXIT_TROUBLE, the caller prints *error unless it is empty.
+     */
     int (*run)(fp_arguments *arguments, fp_error *error);
 };
 
-/* Every command, then NULL. */
+/* Every command, in the order of the help, then NULL. */
 extern const fp_command *const fp_commands[];
 extern const fp_command fp_sample_command, fp_probe_command, fp_status_command, fp_merge_command,
     fp_verify_command, fp_extract_command, fp_report_command;
@@ -61,10 +68,11 @@ extern const fp_option fp_list_options[], fp_format_options[], fp_output_options
     {NULL, fp_quiet_options}, {NULL, fp_help_options}
 /* clang-format on */
 
+/* For an option's entry in a table: the member of fp_arguments that gets its value. */
 #define FP_AT(member) .offset = offsetof(fp_arguments, member)
 
-/* Fills zeroed arguments from the words after the command's name. It sets each option but the
- * samplers', which wait in `choices`. */
+/* Fills zeroed arguments. argv[0] is the command's name. The samplers' own options stay as text in
+ * `dataset.choices`, for fp_choose_sampler. If help is asked for, no value is checked. */
 bool fp_parse_arguments(fp_arguments *arguments, const fp_command *command, int argc, char **argv,
                         fp_error *error);
 

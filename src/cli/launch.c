@@ -29,7 +29,8 @@ bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
     return true;
 }
 
-/* *name is for free(), and stays NULL without a pattern. */
+/* Puts the shard's number in the place of {shard}. *name is for free(), and stays NULL if `pattern`
+ * is. */
 static bool name_output(const char *pattern, fp_shard shard, char **name, fp_error *error) {
     if (!pattern)
         return true;
@@ -43,6 +44,7 @@ static bool name_output(const char *pattern, fp_shard shard, char **name, fp_err
     return true;
 }
 
+/* The JSON object of all that a resumed job must have in common with its earlier run. */
 static void put_settings(fp_buffer *out, const fp_arguments *arguments, fp_text more) {
     fp_put_format(out, "{\"command\":\"%s\",\"FFmpeg\":\"", arguments->command->name);
     fp_put_ffmpeg_version(out);
@@ -126,44 +128,56 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     return FP_EXIT_TROUBLE;
 }
 
-/* For the commands that write JSON Lines, which can be made into Parquet as they are. */
+/* `verify` and `extract` write JSON Lines, which are converted at the end if -o names a Parquet
+ * file. Returns NULL for any other name. */
 static const fp_format *converted_format(const char *output) {
     const fp_format *format = output ? fp_format_of_output(output) : NULL;
     return format && format->convert ? format : NULL;
 }
 
+/* `output` and `rejects` are the names with {shard} filled in. */
+static fp_destination destination_of(const fp_arguments *arguments, const fp_task *task,
+                                     const char *output, const char *rejects) {
+    return (fp_destination){
+        .output = output,
+        .rejects = rejects,
+        .format = arguments->output_format ? arguments->output_format : converted_format(output),
+        .rejects_name_shard = rejects && strcmp(rejects, arguments->rejects) != 0,
+        .resume = arguments->resume,
+        .refreshes = arguments->dataset.sampling.reuse.count,
+        .lists_failures = task->rejects_are_records,
+        .shard = arguments->dataset.shard,
+    };
+}
+
 int fp_launch(const fp_arguments *arguments, const fp_task *task, fp_text settings,
               fp_error *error) {
+    const fp_dataset_options *dataset = &arguments->dataset;
     fp_layout layout = {0};
     char *output = NULL, *rejects = NULL;
-    int status = FP_EXIT_TROUBLE;
-    if (fp_prepare_layout(&arguments->dataset, &layout, error) &&
-        name_output(arguments->output, arguments->dataset.shard, &output, error) &&
-        name_output(arguments->rejects, arguments->dataset.shard, &rejects, error)) {
-        fp_job job = {
-            .layout = &layout,
-            .task = task,
-            .destination = {.output = output,
-                            .rejects = rejects,
-                            .format = arguments->output_format ? arguments->output_format
-                                                               : converted_format(output),
-                            .rejects_name_shard =
-                                rejects && strcmp(rejects, arguments->rejects) != 0,
-                            .resume = arguments->resume,
-                            .refreshes = arguments->dataset.sampling.reuse.count,
-                            .lists_failures = task->rejects_are_records,
-                            .shard = arguments->dataset.shard},
-            .shard_rule = (fp_shard_rule)arguments->dataset.shard_rule,
-            .config = arguments->dataset.config,
-            .reused = &arguments->dataset.sampling.reuse,
-            .jobs = (size_t)arguments->jobs,
-            .in_process = arguments->in_process,
-            .timeout_seconds = arguments->timeout_seconds,
-        };
-        put_settings(&job.destination.settings, arguments, settings);
-        status = run_job(arguments, &job, error);
-        fp_buffer_free(&job.destination.settings);
+    if (!fp_prepare_layout(dataset, &layout, error))
+        return FP_EXIT_TROUBLE;
+    if (!name_output(arguments->output, dataset->shard, &output, error))
+        return FP_EXIT_TROUBLE;
+    if (!name_output(arguments->rejects, dataset->shard, &rejects, error)) {
+        free(output);
+        return FP_EXIT_TROUBLE;
     }
+
+    fp_job job = {
+        .layout = &layout,
+        .task = task,
+        .destination = destination_of(arguments, task, output, rejects),
+        .shard_rule = (fp_shard_rule)dataset->shard_rule,
+        .config = dataset->config,
+        .reused = &dataset->sampling.reuse,
+        .jobs = (size_t)arguments->jobs,
+        .in_process = arguments->in_process,
+        .timeout_seconds = arguments->timeout_seconds,
+    };
+    put_settings(&job.destination.settings, arguments, settings);
+    int status = run_job(arguments, &job, error);
+    fp_buffer_free(&job.destination.settings);
     free(output);
     free(rejects);
     return status;

@@ -1,3 +1,4 @@
+/* Finds the command and runs it, or prints the help or the version. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -9,7 +10,8 @@
 #include "lib/util/nearest.h"
 #include "text/files.h"
 
-/* Otherwise the first file opened would take a closed one's number, and get our messages. */
+/* If standard error, say, is closed, the first file that is opened would get its descriptor, and
+ * with that our messages. */
 static void reserve_standard_descriptors(void) {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 && errno == EBADF && open("/dev/null", O_RDONLY) < 0)

@@ -8,7 +8,7 @@
 #include "lib/util/clock.h"
 #include "text/files.h"
 
-enum { WIDEST_BAR = 30, NARROWEST_BAR = 5 };
+enum { WIDEST_BAR = 30, NARROWEST_BAR = 5, USUAL_COLUMNS = 80 };
 static const double line_seconds = 10;
 #define CLEAR_LINE "\r\033[K"
 
@@ -48,11 +48,16 @@ static void put_figures(fp_buffer *out, const fp_job_progress *progress, const c
     }
 }
 
-/* It must not wrap, or a return would no longer reach its start. */
-static void draw_bar(fp_meter *meter, const fp_job_progress *progress, fp_text figures) {
+static int terminal_width(void) {
     struct winsize window;
-    int columns =
-        (!ioctl(STDERR_FILENO, TIOCGWINSZ, &window) && window.ws_col ? window.ws_col : 80) - 1;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) || !window.ws_col)
+        return USUAL_COLUMNS;
+    return window.ws_col;
+}
+
+/* The line must not wrap, or a carriage return would no longer reach its start. */
+static void draw_bar(fp_meter *meter, const fp_job_progress *progress, fp_text figures) {
+    int columns = terminal_width() - 1;
     int width = FP_MIN(columns - (int)figures.size - 3, WIDEST_BAR),
         filled = (int)(fraction_of(progress) * width);
     fp_buffer line = {0};
@@ -87,7 +92,10 @@ static void show_progress(void *context, const fp_job_progress *progress, bool r
 }
 
 fp_observer fp_meter_observer(fp_meter *meter) {
-    return (fp_observer){meter, meter->style != FP_METER_OFF, show_notes, show_progress};
+    return (fp_observer){.context = meter,
+                         .wants_total = meter->style != FP_METER_OFF,
+                         .show_notes = show_notes,
+                         .show_progress = show_progress};
 }
 
 void fp_meter_close(fp_meter *meter) {

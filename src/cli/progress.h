@@ -4,17 +4,18 @@
 
 #include "job/job.h"
 
-/* Start with the first group set and the rest zeroed. */
+/* Set `style`, `colour` and `unit`, and zero the rest. */
 typedef struct {
     enum { FP_METER_OFF, FP_METER_LINES, FP_METER_BAR } style;
     bool colour;
     const char *unit; /* "files" or "rows" */
 
     bool bar_is_shown;
-    double next_line;
+    double next_line; /* when the next plain line is due, by fp_now() */
     fp_buffer text;
 } fp_meter;
 
+/* The callbacks through which a job reports to the meter. */
 fp_observer fp_meter_observer(fp_meter *meter);
 
 /* Takes the bar off the screen. */

@@ -22,8 +22,9 @@ void fp_say(const char *format, ...) {
 }
 
 bool fp_print(const fp_buffer *text, fp_error *error) {
-    return fp_write_all(STDOUT_FILENO, text->data, text->size) || errno == EPIPE ||
-           fp_fatal(error, "cannot write standard output: %s", strerror(errno));
+    if (!fp_write_all(STDOUT_FILENO, text->data, text->size) && errno != EPIPE)
+        return fp_fatal(error, "cannot write standard output: %s", strerror(errno));
+    return true;
 }
 
 void fp_put_count(fp_buffer *out, int64_t count, const char *noun) {
@@ -47,8 +48,8 @@ void fp_put_scaled(fp_buffer *out, double value, const char *before_prefix) {
     size_t prefix = 0;
     for (; value >= 999.5 && prefix + 1 < FP_COUNT(prefixes); prefix++)
         value /= 1000;
-    fp_put_format(out, "%.*f%s%s", value < 9.995 ? 2 : value < 99.95, value, before_prefix,
-                  prefixes[prefix]);
+    int decimals = (value < 9.995) + (value < 99.95);
+    fp_put_format(out, "%.*f%s%s", decimals, value, before_prefix, prefixes[prefix]);
 }
 
 void fp_put_causes(fp_buffer *out, const fp_tally *tally) {

@@ -1,4 +1,4 @@
-/* Text for people. */
+/* Printing, and numbers as people like to read them. */
 #ifndef FP_CLI_TERMINAL_H
 #define FP_CLI_TERMINAL_H
 
@@ -6,10 +6,11 @@
 #include "lib/util/text.h"
 #include "text/buffer.h"
 
-/* One line on standard error, with control characters escaped. */
+/* Prints "framepick: " and one line on standard error. It escapes control characters, and leaves
+ * out the secrets of URLs. */
 void fp_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* To standard output, checked. */
+/* Writes to standard output. A reader that has closed its pipe is no failure. */
 bool fp_print(const fp_buffer *text, fp_error *error);
 
 /* "1 record", "2 records" */
@@ -18,7 +19,7 @@ void fp_put_count(fp_buffer *out, int64_t count, const char *noun);
 /* "1m 5s", "2h 10m" */
 void fp_put_duration(fp_buffer *out, double seconds);
 
-/* Three digits and a decimal prefix: "12.3k" */
+/* Three digits and an SI prefix: "12.3k", or "12.3 k" where `before_prefix` is a space. */
 void fp_put_scaled(fp_buffer *out, double value, const char *before_prefix);
 
 /* "not_found 2, corrupt 1" */

@@ -20,9 +20,9 @@ struct fp_cursor {
     const fp_dataset *dataset;
     fp_item item;
     fp_row_reader reader;
-    fp_sample_settings settings; /* the dataset's, at the latest call's epoch */
+    fp_sample_settings settings; /* a copy of the dataset's, with the latest call's epoch */
     fp_sampling sampling;
-    fp_buffer json; /* the latest records */
+    fp_buffer json; /* the latest call's records */
     int64_t record_count;
 
     fp_handle handle; /* the latest video that was opened for its pictures */
@@ -39,7 +39,7 @@ typedef struct {
     fp_cursor *cursor;
     fp_range rows;
     uint32_t epoch;
-    int64_t number, count;
+    int64_t number, count; /* for one record of a row; a count of 0 asks for all */
     int64_t *counts;
     bool *failures;
     fp_video *video;
@@ -47,7 +47,8 @@ typedef struct {
 
 typedef bool step(const arguments *call, fp_error *error);
 
-/* Where this thread's call goes on if memory runs out. */
+/* The buffers of text/ return no errors, and call a handler when memory runs out. Ours jumps back
+ * to the start of this thread's current call, which then fails. */
 static _Thread_local jmp_buf *memory_escape;
 
 static void escape(void) {
@@ -92,8 +93,8 @@ static void free_cursor_parts(fp_cursor *cursor) {
     fp_row_reader_free(&cursor->reader);
 }
 
-/* The jump may leave the cursor's row half made, so the cursor starts anew. That also gives its
- * memory back. What only the abandoned functions held is lost. */
+/* The jump may leave the cursor's row half made, so the cursor is reset, which also frees its
+ * memory. Memory that only the abandoned functions' variables pointed to is leaked. */
 static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
     jmp_buf here;
     memory_escape = &here;
@@ -106,8 +107,9 @@ static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
     return fp_out_of_memory(error);
 }
 
-/* Every call into dataset/ goes through here. The application's locale may write numbers with a
- * comma, and what would end a command's run is, to an application, the fault of its call. */
+/* Every call into dataset/ that can allocate goes through here. It runs in the C locale, since the
+ * application's may write numbers with a comma. FP_FATAL, which would end a command's run, becomes
+ * FP_BAD_ARGUMENT. */
 static bool run_step(step *run, const arguments *call, fp_error *error) {
     jmp_buf *outer = memory_escape; /* a file object's read() may call the package again */
     locale_t locale = fp_enter_c_locale();
@@ -169,7 +171,7 @@ fp_cursor *fp_cursor_new(const fp_table *table, fp_error *error) {
     return cursor;
 }
 
-/* Makes the message the command's line for the reject. Always false. */
+/* Puts the row's line and path into the message, as the command prints a reject. Returns false. */
 static bool name_row(fp_cursor *cursor, fp_error *error) {
     if (error->cause == FP_FATAL)
         return false;
@@ -219,7 +221,7 @@ static bool run_item(const arguments *call, fp_error *error) {
         cursor->json.size = 0;
         cursor->record_count = 0;
     }
-    fp_buffer_string(&cursor->json);
+    fp_buffer_string(&cursor->json); /* adds the NUL here, where running out of memory is caught */
     if (ok)
         return true;
     fp_excuse_unwanted_row(&cursor->reader, error);
@@ -279,8 +281,9 @@ static bool open_video(const arguments *call, fp_error *error) {
 }
 
 fp_video *fp_cursor_open(fp_cursor *cursor, fp_error *error) {
-    return run_step(open_video, &(arguments){.cursor = cursor}, error) ? &cursor->handle.video
-                                                                       : NULL;
+    if (!run_step(open_video, &(arguments){.cursor = cursor}, error))
+        return NULL;
+    return &cursor->handle.video;
 }
 
 void fp_cursor_free(fp_cursor *cursor) {

@@ -1,7 +1,8 @@
 /* What the Python package needs beside framepick.h: a dataset's rows and records, in the caller's
- * process. Only python/framepick/_library.py calls this, so it may change.
+ * process. Only python/framepick/ calls these functions, so they may change.
  *
- * Records cross as JSON, since that is how the command writes them and the two must be equal.
+ * A table holds the options and the rows, and never changes. A cursor holds the memory for working
+ * on one row at a time. Records are returned as JSON, so that they equal the command's exactly.
  * Running out of memory is an error like any other, after which the handles can still be used. */
 #ifndef FP_PYTHON_BINDING_H
 #define FP_PYTHON_BINDING_H
@@ -20,7 +21,7 @@ FP_API fp_table *fp_table_new(const char *source, bool samples, const fp_setting
 
 FP_API size_t fp_table_row_count(const fp_table *table);
 
-/* Of all rows, to tell whether another process has read the same ones. */
+/* A hash of all rows, to tell whether another process has read the same ones. */
 FP_API uint64_t fp_table_hash(const fp_table *table);
 
 FP_API void fp_table_free(fp_table *table);
@@ -31,23 +32,25 @@ typedef struct fp_cursor fp_cursor;
 
 FP_API fp_cursor *fp_cursor_new(const fp_table *table, fp_error *error);
 
-/* Sets each row's number of records in `counts`, and in `failures` whether it was rejected. */
+/* For each row in the range, sets `counts[row]` to its number of records at this epoch, and
+ * `failures[row]` to whether it was rejected. A row that --where drops is no failure. */
 FP_API bool fp_cursor_count(fp_cursor *cursor, const fp_range *rows, uint32_t epoch,
                             int64_t *counts, bool *failures, fp_error *error);
 
-/* False where the row is rejected, and the error then says why. */
+/* Returns false if the row is rejected at this epoch. The error then says why. */
 FP_API bool fp_cursor_check(fp_cursor *cursor, size_t row, uint32_t epoch, fp_error *error);
 
-/* Moves to a row that has `count` records, and returns the one with that number, or NULL. */
+/* Returns record `number`, from 0, of a row for which fp_cursor_count gave `count`, or NULL. */
 FP_API const char *fp_cursor_record(fp_cursor *cursor, size_t row, uint32_t epoch, int64_t number,
                                     int64_t count, fp_error *error);
 
-/* Opens that record's video, and checks it against the row. The video is the cursor's, and serves
- * for pictures until the cursor's next call. */
+/* After fp_cursor_record: opens the row's video, and checks that it still fits the row. The cursor
+ * owns the video, whose pictures can be read until the cursor's next call. */
 FP_API fp_video *fp_cursor_open(fp_cursor *cursor, fp_error *error);
 
-/* The records of an open video whose path is `key`, as JSON Lines. A reject sets the error. One
- * that is FP_TOO_SHORT may have records too. */
+/* Returns the records of an open video as JSON Lines, with `key` as their path. If the video is
+ * rejected, it sets the error and returns "". With FP_TOO_SHORT, it returns the records of any
+ * clips that are long enough. */
 FP_API const char *fp_cursor_sample(fp_cursor *cursor, fp_video *video, const char *key,
                                     uint32_t epoch, fp_error *error);
 

@@ -1,5 +1,9 @@
-/* Later records of a video that need the same GOPs as the current one get their files from its
- * decode. When their turn comes, they find them there. */
+/* The `extract` command: writes each record's frames as files, and the record again with their
+ * names.
+ *
+ * Files that an earlier run has written are kept, so only the missing ones are decoded. That also
+ * lets records share a decode. If the next records of the same video need the same GOPs as the
+ * current one, their files are written now, and are found there when those records come up. */
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -18,47 +22,32 @@
 #include "table/record.h"
 #include "table/retype.h"
 
-/* Each may hold two descriptors. */
-enum { FP_MOST_SHARING_RECORDS = 128 };
+enum {
+    MOST_SHARING_RECORDS = 128, /* each may hold two descriptors */
+    /* Past this many frames in one decode, another worker does more good than a shared GOP saves.
+     */
+    ENOUGH_FRAMES = 512,
+};
 
-/* Start with a zeroed one. */
-typedef struct {
-    fp_picture_files records[FP_MOST_SHARING_RECORDS]; /* the current one, then later ones */
-    fp_ints indices[FP_MOST_SHARING_RECORDS];
-    fp_picture_pass pass;
-    fp_parser parser;
-    uint64_t unshared_version; /* of a video whose records must go alone */
-} fp_extract_ahead;
-
-/* Writes what the first of `records` misses, which `match` has just checked. */
-bool fp_extract_with_followers(fp_extract_ahead *ahead, fp_match *match, const fp_work *work,
-                               fp_error *error);
-
-void fp_extract_ahead_free(fp_extract_ahead *ahead);
-
-/* The task of `extract`: a record's frames as files, and the record again with their names. */
-
-/* Start with the first group set, as far as `match` asks, and the rest zeroed. */
+/* The state of the task. */
 typedef struct {
     const char *folder;
-    fp_picture_kind kind;
-    fp_shape shape;
+    int root; /* the open folder, or -1 */
+    fp_video video;
     fp_match match;
 
-    fp_video video;
-    fp_extract_ahead ahead;
-    int root;
-    bool has_root;
+    /* The current record, then the later ones that share its decode. */
+    fp_picture_files records[MOST_SHARING_RECORDS];
+    fp_ints indices[MOST_SHARING_RECORDS];
+    fp_picture_pass pass;
+    fp_parser later_parser;    /* for the later records' rows */
+    uint64_t unshared_version; /* the version of a video for which sharing did not work */
+
     fp_record record;
     fp_buffer paths;
-} fp_extraction;
+} extraction;
 
-fp_task fp_extraction_task(fp_extraction *extraction);
-void fp_extraction_free(fp_extraction *extraction);
-
-/* Past this many frames, another worker can do more good than a shared GOP saves. */
-enum { ENOUGH_FRAMES = 512 };
-
+/* Takes the next of the pass's records into it, with the frames that it misses. */
 static void add_record(fp_picture_pass *pass) {
     const fp_ints *added = &pass->records[pass->record_count++].missing.frames;
     fp_ints *frames = &pass->frames;
@@ -72,6 +61,7 @@ static void add_record(fp_picture_pass *pass) {
     frames->count = kept;
 }
 
+/* Leaves only the current record in the pass. */
 static void start_pass(fp_picture_pass *pass) {
     pass->record_count = pass->frames.count = 0;
     add_record(pass);
@@ -88,6 +78,7 @@ static bool shares_gop(const fp_picture_pass *pass, const fp_ints *indices) {
     return false;
 }
 
+/* A pass that has enough frames still takes a record if half of its frames are in the pass. */
 static bool has_room_for(const fp_picture_pass *pass, const fp_ints *indices) {
     const fp_ints *frames = &pass->frames;
     size_t new_frames = 0, on_sheets = indices->count;
@@ -98,10 +89,11 @@ static bool has_room_for(const fp_picture_pass *pass, const fp_ints *indices) {
     for (size_t i = 0; i < pass->record_count; i++)
         on_sheets += pass->records[i].names.indices->count;
     if (pass->records->names.kind == FP_AS_SHEET && on_sheets > FP_MAX_SHEET_FRAMES)
-        return false; /* they are all in memory at once */
+        return false; /* all sheets of a pass are in memory at once */
     return frames->count < ENOUGH_FRAMES || new_frames * 2 <= indices->count;
 }
 
+/* Whether a record of the pass has the same file names. */
 static bool repeats_record(const fp_picture_pass *pass, const fp_picture_files *files) {
     fp_text stem = fp_buffer_text(&files->names.stem);
     for (size_t i = 0; i < pass->record_count; i++)
@@ -110,17 +102,18 @@ static bool repeats_record(const fp_picture_pass *pass, const fp_picture_files *
     return false;
 }
 
-/* Fills the place behind the pass's records. A row with a fault meets it again at its turn. */
-static bool can_join(fp_extract_ahead *ahead, fp_match *match, const fp_item *item) {
-    const fp_picture_pass *pass = &ahead->pass;
-    const fp_row *row = &ahead->parser.row;
-    const fp_picture_files *first = ahead->records;
-    fp_picture_files *files = &ahead->records[pass->record_count];
-    fp_ints *indices = &ahead->indices[pass->record_count];
+/* Prepares a later item as the pass's next record, and returns whether it should join. Errors are
+ * ignored here: the item meets them again when it is the current one. */
+static bool can_join(extraction *e, const fp_item *item) {
+    const fp_picture_pass *pass = &e->pass;
+    const fp_row *row = &e->later_parser.row;
+    const fp_picture_files *first = e->records;
+    fp_picture_files *files = &e->records[pass->record_count];
+    fp_ints *indices = &e->indices[pass->record_count];
     fp_error ignored;
-    if (!fp_parse_item(&ahead->parser, item, &ignored))
+    if (!fp_parse_item(&e->later_parser, item, &ignored))
         return false;
-    if (!fp_match_read_indices(match, row, indices, &ignored))
+    if (!fp_match_read_indices(&e->match, row, indices, &ignored))
         return false;
     if (!shares_gop(pass, indices) || !has_room_for(pass, indices))
         return false;
@@ -134,63 +127,81 @@ static bool can_join(fp_extract_ahead *ahead, fp_match *match, const fp_item *it
         return false;
     if (!fp_find_missing_pictures(files, &ignored) || !files->missing.places.count)
         return false;
-    return fp_match_video(match, row, indices, pass->video->source, &ignored) &&
-           match->count == pass->count;
+    if (!fp_match_video(&e->match, row, indices, pass->video->source, &ignored))
+        return false;
+    return e->match.count == pass->count;
 }
 
-static void add_followers(fp_extract_ahead *ahead, fp_match *match, const fp_work *work) {
-    fp_picture_pass *pass = &ahead->pass;
+static void add_later_records(extraction *e, const fp_work *work) {
     fp_followers followers = work->followers;
     fp_item item;
-    ahead->parser.layout = work->reader->parser.layout;
-    while (pass->record_count < FP_MOST_SHARING_RECORDS && fp_followers_next(&followers, &item))
-        if (can_join(ahead, match, &item))
-            add_record(pass);
+    e->later_parser.layout = work->reader->parser.layout;
+    while (e->pass.record_count < MOST_SHARING_RECORDS && fp_followers_next(&followers, &item))
+        if (can_join(e, &item))
+            add_record(&e->pass);
 }
 
-/* Where a file system keeps no stamp, the later records would not know their files. */
-static bool are_files_found(fp_picture_files *files) {
+static bool has_all_files(fp_picture_files *files) {
     fp_error ignored;
     return fp_find_missing_pictures(files, &ignored) && !files->missing.places.count;
 }
 
-static bool write_shared(fp_extract_ahead *ahead, fp_error *error) {
-    fp_picture_pass *pass = &ahead->pass;
+/* Gives up sharing for this video if the pass fails. It also does where the file system keeps no
+ * stamps, since the later records would not recognise their files. */
+static bool write_shared(extraction *e, fp_error *error) {
+    fp_picture_pass *pass = &e->pass;
     bool ok = fp_write_missing_pictures(pass, error);
-    if (!ok || !are_files_found(&pass->records[1]))
-        ahead->unshared_version = pass->video->version;
+    if (!ok || !has_all_files(&pass->records[1]))
+        e->unshared_version = pass->video->version;
     for (size_t i = 1; i < pass->record_count; i++)
         fp_buffer_free(&pass->records[i].sheet.memory);
     return ok;
 }
 
-bool fp_extract_with_followers(fp_extract_ahead *ahead, fp_match *match, const fp_work *work,
-                               fp_error *error) {
-    fp_picture_pass *pass = &ahead->pass;
-    pass->records = ahead->records;
-    pass->video = match->video;
-    pass->count = match->count;
+/* If a shared decode fails, the fault may be a later record's, so the current one is tried alone.
+ */
+static bool decode_and_write(extraction *e, const fp_work *work, fp_error *error) {
+    fp_picture_pass *pass = &e->pass;
+    pass->count = e->match.count;
     start_pass(pass);
-    if (pass->video->version && pass->video->version != ahead->unshared_version)
-        add_followers(ahead, match, work);
-    if (pass->record_count > 1 && write_shared(ahead, error))
+    if (e->video.version && e->video.version != e->unshared_version)
+        add_later_records(e, work);
+    if (pass->record_count > 1 && write_shared(e, error))
         return true;
     start_pass(pass);
     return fp_write_missing_pictures(pass, error);
 }
 
-void fp_extract_ahead_free(fp_extract_ahead *ahead) {
-    for (size_t i = 0; i < FP_MOST_SHARING_RECORDS; i++) {
-        fp_picture_files_free(&ahead->records[i]);
-        fp_ints_free(&ahead->indices[i]);
-    }
-    fp_ints_free(&ahead->pass.frames);
-    fp_buffer_free(&ahead->pass.encoded);
-    fp_parser_free(&ahead->parser);
+static bool count_video(extraction *e, fp_work *work, fp_source *source, fp_error *error) {
+    double start = fp_now();
+    if (!fp_match_video(&e->match, &work->reader->parser.row, e->indices, source, error))
+        return false;
+    /* A scan would download all of a remote video, so its index is trusted until a packet that is
+     * decoded contradicts it. */
+    bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
+    e->pass.scan = scans ? fp_video_scan(&e->video, error) : e->match.count;
+    if (!e->pass.scan)
+        return false;
+    work->count_seconds = fp_now() - start;
+    return true;
 }
 
-static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
-    fp_picture_names *names = &e->ahead.records->names;
+static bool write_missing(extraction *e, fp_work *work, fp_source *source, fp_error *error) {
+    fp_picture_files *files = e->records;
+    files->root = e->root;
+    files->stamp = source->version;
+    fp_picture_names_start(&files->names, &work->reader->parser.row, e->indices);
+    if (!fp_find_missing_pictures(files, error))
+        return false;
+    if (!files->missing.places.count)
+        return true;
+    if (!count_video(e, work, source, error))
+        return false;
+    return decode_and_write(e, work, error);
+}
+
+static void put_record(extraction *e, const fp_row *row, fp_buffer *out) {
+    fp_picture_names *names = &e->records->names;
     size_t count = fp_has_file_per_frame(names) ? names->indices->count : 1;
     const char *slash = e->folder[strlen(e->folder) - 1] == '/' ? "" : "/";
     e->paths.size = 0;
@@ -206,45 +217,15 @@ static void put_record(fp_extraction *e, const fp_row *row, fp_buffer *out) {
     fp_put_char(out, '\n');
 }
 
-static bool open_root(fp_extraction *e, fp_error *error) {
-    e->root = open(e->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    e->has_root = e->root >= 0;
-    return e->has_root || fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
-}
-
-static bool match_and_fetch(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
-    double start = fp_now();
-    if (!fp_match_video(&e->match, &work->reader->parser.row, e->ahead.indices, source, error))
-        return false;
-    /* A scan would download all of an object, so its index is trusted until a packet belies it. */
-    bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
-    e->ahead.pass.scan = scans ? fp_video_scan(&e->video, error) : e->match.count;
-    if (!e->ahead.pass.scan)
-        return false;
-    work->count_seconds = fp_now() - start;
-    return fp_extract_with_followers(&e->ahead, &e->match, work, error);
-}
-
-static bool write_missing(fp_extraction *e, fp_work *work, fp_source *source, fp_error *error) {
-    const fp_row *row = &work->reader->parser.row;
-    const fp_ints *indices = e->ahead.indices;
-    fp_picture_files *files = e->ahead.records;
-    files->root = e->root;
-    files->stamp = source->version;
-    fp_picture_names_start(&files->names, row, indices);
-    if (!fp_find_missing_pictures(files, error))
-        return false;
-    if (!files->missing.places.count)
-        return true;
-    return match_and_fetch(e, work, source, error);
-}
-
 static bool extract_row(void *state, fp_work *work, fp_error *error) {
-    fp_extraction *e = state;
+    extraction *e = state;
     const fp_row *row = &work->reader->parser.row;
-    if (!e->has_root && !open_root(e, error))
-        return false;
-    if (!fp_match_read_indices(&e->match, row, e->ahead.indices, error))
+    /* Each worker opens the folder itself, since it keeps none of the supervisor's descriptors. */
+    if (e->root < 0)
+        e->root = open(e->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (e->root < 0)
+        return fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
+    if (!fp_match_read_indices(&e->match, row, e->indices, error))
         return false;
     fp_source *source = fp_open_row_video(work->reader, error);
     if (!source || !write_missing(e, work, source, error))
@@ -254,8 +235,9 @@ static bool extract_row(void *state, fp_work *work, fp_error *error) {
     return true;
 }
 
+/* Makes the folder and its parents, as mkdir -p does. */
 static bool make_folder(void *state, fp_preview *preview, fp_buffer *header, fp_error *error) {
-    fp_extraction *e = state;
+    extraction *e = state;
     for (size_t size = 1, length = strlen(e->folder); size <= length; size++) {
         if (size < length && e->folder[size] != '/')
             continue;
@@ -266,36 +248,57 @@ static bool make_folder(void *state, fp_preview *preview, fp_buffer *header, fp_
     return true;
 }
 
-fp_task fp_extraction_task(fp_extraction *extraction) {
-#ifdef M_MMAP_THRESHOLD
-    /* Lets each video's decoder reuse the last one's frames, instead of faulting in fresh pages. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
-    extraction->match.for_pictures = true;
-    extraction->match.takes_any_format = true;
-    extraction->match.video = &extraction->video;
-    extraction->ahead.records->names =
-        (fp_picture_names){.kind = extraction->kind, .shape = extraction->shape};
-    return (fp_task){.state = extraction,
-                     .opens_videos = true,
-                     .decodes = true,
-                     .looks_ahead = true,
-                     .begin = make_folder,
-                     .run = extract_row};
-}
-
-void fp_extraction_free(fp_extraction *e) {
-    if (e->has_root)
+static void free_extraction(extraction *e) {
+    if (e->root >= 0)
         close(e->root);
-    fp_extract_ahead_free(&e->ahead);
+    for (size_t i = 0; i < MOST_SHARING_RECORDS; i++) {
+        fp_picture_files_free(&e->records[i]);
+        fp_ints_free(&e->indices[i]);
+    }
+    fp_ints_free(&e->pass.frames);
+    fp_buffer_free(&e->pass.encoded);
+    fp_parser_free(&e->later_parser);
     fp_match_free(&e->match);
     fp_video_free(&e->video);
     fp_record_free(&e->record);
     fp_buffer_free(&e->paths);
 }
 
-/* The `extract` command. */
+/* Lets each video's decoder reuse the memory of the last one's frames, instead of faulting in fresh
+ * pages. */
+static void keep_freed_memory(void) {
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
+static int run(fp_arguments *arguments, fp_error *error) {
+    if (!fp_check_shape(&arguments->shape, error) || !fp_take_manifest(arguments, error))
+        return FP_EXIT_TROUBLE;
+    keep_freed_memory();
+    extraction e = {
+        .folder = arguments->folder,
+        .root = -1,
+        .match = {.least_tier = arguments->dataset.sampling.least_tier,
+                  .strict = arguments->dataset.sampling.strict,
+                  .for_pictures = true,
+                  .takes_any_format = true,
+                  .video = &e.video},
+        .pass = {.records = e.records, .video = &e.video},
+    };
+    e.records->names.kind = (fp_picture_kind)arguments->picture_kind;
+    e.records->names.shape = arguments->shape;
+    fp_task task = {.state = &e,
+                    .opens_videos = true,
+                    .decodes = true,
+                    .looks_ahead = true,
+                    .begin = make_folder,
+                    .run = extract_row};
+    int status = fp_launch(arguments, &task, (fp_text){0}, error);
+    free_extraction(&e);
+    return status;
+}
 
 static bool parse_side(fp_text text, int *side) {
     int64_t value;
@@ -307,9 +310,12 @@ static bool parse_side(fp_text text, int *side) {
 static bool parse_size(void *field, const char *string, fp_error *error) {
     fp_shape *shape = field;
     const char *times = strpbrk(string, "xX");
-    bool ok = times ? parse_side(fp_text_between(string, times), &shape->width) &&
-                          parse_side(fp_text_of(times + 1), &shape->height)
-                    : parse_side(fp_text_of(string), &shape->short_side);
+    bool ok;
+    if (times)
+        ok = parse_side(fp_text_between(string, times), &shape->width) &&
+             parse_side(fp_text_of(times + 1), &shape->height);
+    else
+        ok = parse_side(fp_text_of(string), &shape->short_side);
     if (!ok)
         return fp_fatal(error, "'%s' is not WxH or N, from 1 to %d", string, FP_MAX_IMAGE_SIDE);
     if (times)
@@ -375,22 +381,6 @@ static const fp_option options[] = {
      .help = "then keep the centre, of this size or N by N"},
     {0},
 };
-
-static int run(fp_arguments *arguments, fp_error *error) {
-    if (!fp_check_shape(&arguments->shape, error) || !fp_take_manifest(arguments, error))
-        return FP_EXIT_TROUBLE;
-    fp_extraction extraction = {
-        .folder = arguments->folder,
-        .kind = (fp_picture_kind)arguments->picture_kind,
-        .shape = arguments->shape,
-        .match = {.least_tier = arguments->dataset.sampling.least_tier,
-                  .strict = arguments->dataset.sampling.strict},
-    };
-    fp_task task = fp_extraction_task(&extraction);
-    int status = fp_launch(arguments, &task, (fp_text){0}, error);
-    fp_extraction_free(&extraction);
-    return status;
-}
 
 const fp_command fp_extract_command = {
     .name = "extract",

@@ -1,4 +1,5 @@
-/* The `status` command. */
+/* The `status` command: reads the state files of a job's shards, and shows each shard and their
+ * sum. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -10,30 +11,34 @@
 #include "text/json.h"
 #include "text/print.h"
 
-/* A shard, or all of them. Only a running shard has a rate. */
+/* The figures of one shard, or of all together. Only a running shard has a rate. */
 typedef struct {
     fp_condition condition;
     fp_job_progress progress;
-    double seconds_left; /* -1 where it cannot be told */
+    double seconds_left; /* -1 if it is not known */
     fp_buffer host;
 } figures;
 
 static figures figures_of(const fp_shard_status *shard) {
     const fp_state *state = &shard->state;
-    bool running = shard->condition == FP_RUNNING;
-    fp_job_progress progress = {state->checkpoint.tally, state->total.own,
-                                running ? state->rate : 0, running ? state->byte_rate : 0, false};
-    double left = running ? fp_seconds_left(progress.tally.inputs, progress.total, progress.rate)
-                  : shard->condition == FP_DONE ? 0
-                                                : -1;
-    return (figures){shard->condition, progress, left, state->host};
+    figures one = {.condition = shard->condition,
+                   .progress = {.tally = state->checkpoint.tally, .total = state->total.own},
+                   .seconds_left = shard->condition == FP_DONE ? 0 : -1,
+                   .host = state->host};
+    if (shard->condition == FP_RUNNING) {
+        one.progress.rate = state->rate;
+        one.progress.byte_rate = state->byte_rate;
+        one.seconds_left =
+            fp_seconds_left(one.progress.tally.inputs, one.progress.total, state->rate);
+    }
+    return one;
 }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* "a", "a, b" or "a +14" */
+/* Appends the hosts that the shards run on: "a", "a, b", or "a +14" for more. */
 static void sum_up_hosts(fp_shards *shards, fp_buffer *out) {
     const char **names = fp_allocate(shards->count, sizeof *names);
     size_t count = 0, distinct = 0;
@@ -52,14 +57,15 @@ static void sum_up_hosts(fp_shards *shards, fp_buffer *out) {
     free(names);
 }
 
+/* The whole job has its worst shard's condition, and its slowest shard's time left. */
 static figures roll_up(fp_shards *shards) {
     figures all = {.condition = shards->missing.count ? FP_RUNNING : FP_DONE, .seconds_left = -1};
     bool total_known = true, eta_known = true;
     for (size_t i = 0; i < shards->count; i++) {
         figures one = figures_of(&shards->at[i]);
-        all.condition =
-            FP_MAX(all.condition,
-                   one.condition == FP_MISSING && shards->reported ? FP_RUNNING : one.condition);
+        /* Where other shards have reported, a missing one may be waiting to start. */
+        bool is_waiting = one.condition == FP_MISSING && shards->reported;
+        all.condition = FP_MAX(all.condition, is_waiting ? FP_RUNNING : one.condition);
         one.progress.tally.bytes = 0;
         fp_tally_add(&all.progress.tally, &one.progress.tally);
         all.progress.total += FP_MAX(one.progress.total, 0);
@@ -70,8 +76,12 @@ static figures roll_up(fp_shards *shards) {
         if (one.condition == FP_RUNNING)
             all.seconds_left = FP_MAX(all.seconds_left, one.seconds_left);
     }
-    all.progress.total = total_known && shards->reported ? all.progress.total : -1;
-    all.seconds_left = all.condition == FP_DONE ? 0 : eta_known ? all.seconds_left : -1;
+    if (!total_known || !shards->reported)
+        all.progress.total = -1;
+    if (all.condition == FP_DONE)
+        all.seconds_left = 0;
+    else if (!eta_known)
+        all.seconds_left = -1;
     sum_up_hosts(shards, &all.host);
     return all;
 }
@@ -140,6 +150,8 @@ static void put_row(fp_buffer *out, fp_text name, const figures *f, fp_text reas
     fp_put_char(out, '\n');
 }
 
+/* Pads a table of tab-separated cells. The first pass measures its columns, and the second writes.
+ */
 static void put_aligned(fp_buffer *out, fp_text table) {
     size_t widths[8] = {0};
     for (int pass = 0; pass < 2; pass++) {
@@ -178,6 +190,12 @@ static void put_text(fp_buffer *out, const fp_shards *shards, const figures *all
     fp_buffer_free(&name);
 }
 
+static int exit_status_of(fp_condition condition) {
+    if (condition == FP_DONE)
+        return FP_EXIT_OK;
+    return condition <= FP_RUNNING ? FP_EXIT_RUNNING : FP_EXIT_STUCK;
+}
+
 static int run(fp_arguments *arguments, fp_error *error) {
     if (!arguments->operands.count) {
         fp_error_set(error, FP_FATAL, "status needs the outputs to look at, as given to -o");
@@ -187,11 +205,11 @@ static int run(fp_arguments *arguments, fp_error *error) {
     fp_buffer out = {0};
     fp_shards_load(&shards, arguments->operands.at, arguments->operands.count, true);
     figures all = roll_up(&shards);
-    (arguments->json ? put_json : put_text)(&out, &shards, &all);
-    int status = all.condition == FP_DONE      ? FP_EXIT_OK
-                 : all.condition <= FP_RUNNING ? FP_EXIT_RUNNING
-                                               : FP_EXIT_STUCK;
-    status = fp_print(&out, error) ? status : FP_EXIT_TROUBLE;
+    if (arguments->json)
+        put_json(&out, &shards, &all);
+    else
+        put_text(&out, &shards, &all);
+    int status = fp_print(&out, error) ? exit_status_of(all.condition) : FP_EXIT_TROUBLE;
     fp_buffer_free(&all.host);
     fp_buffer_free(&out);
     fp_shards_free(&shards);

@@ -1,4 +1,4 @@
-/* The `verify` command. */
+/* The `verify` command. Its output is the list of the records that no longer fit their videos. */
 #include <unistd.h>
 
 #include "cli/launch.h"
@@ -28,7 +28,7 @@ static int run(fp_arguments *arguments, fp_error *error) {
     verification v = {.match = {.least_tier = arguments->dataset.sampling.least_tier,
                                 .strict = arguments->dataset.sampling.strict}};
     v.match.video = &v.video;
-    /* A terminal shows each failure already, through standard error. */
+    /* On a terminal the list would only repeat the messages on standard error. */
     bool lists_rejects = arguments->output || !isatty(STDOUT_FILENO);
     fp_task task = {
         .state = &v, .opens_videos = true, .rejects_are_records = lists_rejects, .run = verify};

@@ -9,7 +9,8 @@
 
 enum { PNG_EFFORT = 3, JPEG_QUANTIZER = 2 };
 
-/* JPEG is full-range BT.601. Without subsampling, odd sizes and sharp colours survive. */
+/* Converts RGB to JPEG's full-range BT.601. The chroma is not subsampled, so that odd sizes and
+ * sharp edges of colour survive. */
 static bool fill_jpeg_frame(const fp_image *image, AVFrame *frame) {
     struct SwsContext *scaler =
         sws_getContext(image->width, image->height, AV_PIX_FMT_RGB24, image->width, image->height,
@@ -44,8 +45,9 @@ static bool encode(const fp_image *image, bool jpeg, AVCodecContext *context, AV
         av_image_copy_plane(frame->data[0], frame->linesize[0], image->pixels, (int)image->stride,
                             image->width * 3, image->height);
     }
-    return avcodec_open2(context, NULL, NULL) >= 0 && avcodec_send_frame(context, frame) >= 0 &&
-           avcodec_receive_packet(context, packet) >= 0;
+    if (avcodec_open2(context, NULL, NULL) < 0 || avcodec_send_frame(context, frame) < 0)
+        return false;
+    return avcodec_receive_packet(context, packet) >= 0;
 }
 
 bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error *error) {
@@ -62,12 +64,15 @@ bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error 
     av_frame_free(&frame);
     avcodec_free_context(&context);
     if (out_of_memory)
-        return fp_fail(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
-    return ok || fp_fail(error, FP_UNSUPPORTED, "this FFmpeg cannot encode a %dx%d %s",
-                         image->width, image->height, jpeg ? "JPEG" : "PNG");
+        return fp_out_of_memory(error);
+    if (!ok)
+        return fp_fail(error, FP_UNSUPPORTED, "this FFmpeg cannot encode a %dx%d %s", image->width,
+                       image->height, jpeg ? "JPEG" : "PNG");
+    return true;
 }
 
 void fp_npy_header(char header[FP_NPY_HEADER_SIZE], size_t count, int height, int width) {
+    /* The magic string, the version, and in two bytes the length of the text that follows. */
     static const uint8_t start[] = {0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0, FP_NPY_HEADER_SIZE - 10,
                                     0};
     memset(header, ' ', FP_NPY_HEADER_SIZE);

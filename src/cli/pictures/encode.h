@@ -1,4 +1,4 @@
-/* Pictures as PNG and JPEG files. */
+/* Pictures in the formats of files: PNG, JPEG and NumPy's .npy. */
 #ifndef FP_CLI_PICTURES_ENCODE_H
 #define FP_CLI_PICTURES_ENCODE_H
 
@@ -6,14 +6,13 @@
 #include "lib/video/image.h"
 #include "text/buffer.h"
 
-/* Replaces the contents of `out`. */
+/* Replaces the contents of `out` with a whole JPEG or PNG file. */
 bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error *error);
-
-/* NumPy's .npy format, version 1.0. */
 
 enum { FP_NPY_HEADER_SIZE = 128 };
 
-/* The header of a uint8 array of shape (count, height, width, 3). */
+/* The header, in version 1.0 of .npy, of a uint8 array of shape (count, height, width, 3). The
+ * pixels follow it as they are. */
 void fp_npy_header(char header[FP_NPY_HEADER_SIZE], size_t count, int height, int width);
 
 #endif

@@ -14,7 +14,10 @@
 #include "table/columns.h"
 #include "text/print.h"
 
-/* A plain size is spelled as it always was, so that the files of earlier runs are still found. */
+enum { THUMBNAIL_SIDE = 144 };
+
+/* The options beyond --size appear only where they are used, so that the files which earlier
+ * releases wrote keep their names. */
 static void put_shape(fp_buffer *out, const fp_shape *shape) {
     fp_put_format(out, "%d %d %d ", shape->width, shape->height, shape->short_side);
     if (fp_shape_is_fitted(shape))
@@ -22,7 +25,7 @@ static void put_shape(fp_buffer *out, const fp_shape *shape) {
                       shape->max_pixels, shape->size_multiple);
 }
 
-/* Only a sheet shows them. Those that make no sense are not shown. */
+/* Only a sheet shows the record's clips. If they are not valid, it shows none. */
 static void take_clips(fp_picture_names *names, const fp_row *row) {
     fp_error ignored;
     if (names->kind != FP_AS_SHEET ||
@@ -30,23 +33,31 @@ static void take_clips(fp_picture_names *names, const fp_row *row) {
         names->clips.count = 0;
 }
 
-/* The hash covers all of the row that the pictures depend on, so that names never collide: not
- * after another seed or another --size. A file's stamp says which video it was made from. */
+/* Hashes all that the pictures depend on but the video's contents, so that another seed or another
+ * --size gives other names. Existing files are found by this hash, so it must never change. It uses
+ * the stem as scratch memory. */
+static uint64_t hash_record(fp_picture_names *names) {
+    fp_buffer *text = &names->stem;
+    text->size = 0;
+    put_shape(text, &names->shape);
+    fp_put_ints(text, names->indices->at, names->indices->count);
+    for (size_t i = 0; i < names->clips.count; i++)
+        fp_put_format(text, "#%" PRId64 ":%" PRId64, names->clips.at[i].start,
+                      names->clips.at[i].end);
+    fp_text path = fp_buffer_text(&names->path);
+    return XXH3_64bits_withSeed(path.data, path.size, XXH3_64bits(text->data, text->size));
+}
+
 void fp_picture_names_start(fp_picture_names *names, const fp_row *row, const fp_ints *indices) {
+    /* A column, and what stands before its number in the name. */
     static const char *const labels[][2] = {
         {"clip_number", "clip"}, {"draw", "draw"}, {"window", "window"}};
     names->indices = indices;
     fp_buffer_set(&names->path, row->path);
-    fp_buffer *stem = &names->stem;
-    stem->size = 0;
-    put_shape(stem, &names->shape);
-    fp_put_ints(stem, names->indices->at, names->indices->count);
     take_clips(names, row);
-    for (size_t i = 0; i < names->clips.count; i++)
-        fp_put_format(stem, "#%" PRId64 ":%" PRId64, names->clips.at[i].start,
-                      names->clips.at[i].end);
-    uint64_t hash =
-        XXH3_64bits_withSeed(row->path.data, row->path.size, XXH3_64bits(stem->data, stem->size));
+    uint64_t hash = hash_record(names);
+
+    fp_buffer *stem = &names->stem;
     stem->size = 0;
     fp_put_mirror_path(stem, row->path);
     for (size_t i = 0; i < FP_COUNT(labels); i++) {
@@ -59,6 +70,8 @@ void fp_picture_names_start(fp_picture_names *names, const fp_row *row, const fp
 }
 
 const char *fp_picture_name(fp_picture_names *names, size_t position) {
+    static const char *const extensions[] = {
+        [FP_AS_PNG] = ".png", [FP_AS_JPG] = ".jpg", [FP_AS_NPY] = ".npy", [FP_AS_SHEET] = ".png"};
     fp_buffer_set(&names->name, fp_buffer_text(&names->stem));
     if (fp_has_file_per_frame(names)) {
         int digits = 1;
@@ -67,20 +80,9 @@ const char *fp_picture_name(fp_picture_names *names, size_t position) {
         fp_put_format(&names->name, "/%0*zu-frame%06" PRId64, digits, position,
                       names->indices->at[position]);
     }
-    fp_put_string(&names->name, names->kind == FP_AS_NPY   ? ".npy"
-                                : names->kind == FP_AS_JPG ? ".jpg"
-                                                           : ".png");
+    fp_put_string(&names->name, extensions[names->kind]);
     return fp_buffer_string(&names->name);
 }
-
-void fp_picture_names_free(fp_picture_names *names) {
-    fp_buffer_free(&names->path);
-    free(names->clips.at);
-    fp_buffer_free(&names->stem);
-    fp_buffer_free(&names->name);
-}
-
-enum { THUMBNAIL_SIDE = 144 };
 
 static bool has_file(fp_picture_files *files, size_t position) {
     return fp_folder_has(files->root, fp_picture_name(&files->names, position), files->stamp);
@@ -98,7 +100,7 @@ bool fp_find_missing_pictures(fp_picture_files *files, fp_error *error) {
     for (size_t position = 0; position < indices->count; position++) {
         if (per_frame && has_file(files, position))
             continue;
-        /* One that is out of range is refused before it is used. */
+        /* An index that is out of range is refused later, before anything is decoded. */
         int64_t index = FP_MIN(FP_MAX(indices->at[position], 0), FP_MAX_FRAMES);
         if (!fp_wanted_add(&files->missing, index, position, error))
             return false;
@@ -170,7 +172,7 @@ static bool give_picture(const fp_picture_pass *pass, fp_picture_files *files, i
     return true;
 }
 
-/* The same picture with nothing between its rows, which may then lie in `memory`. */
+/* Returns the picture without padding between its rows. If it has any, it is copied to `memory`. */
 static fp_image pack_rows(fp_image image, fp_buffer *memory) {
     size_t row = (size_t)image.width * 3;
     if (image.stride == row)
@@ -196,7 +198,7 @@ static bool take_picture(void *context, int64_t frame, const fp_image *decoded, 
     return true;
 }
 
-/* For a record with one file, once it has every picture. */
+/* Finishes an array or a sheet, once it has every picture. */
 static bool publish(fp_picture_pass *pass, fp_picture_files *files, fp_error *error) {
     fp_source_beat(pass->video->source);
     if (files->has_array)
@@ -206,8 +208,9 @@ static bool publish(fp_picture_pass *pass, fp_picture_files *files, fp_error *er
     return write_encoded(files, 0, &pass->encoded, error);
 }
 
-/* Each record is then tried alone, and gets only the files that it would have got that way. */
-static void take_back_images(fp_picture_files *files) {
+/* After a shared pass has failed. Each record is then tried alone, and must end up with only the
+ * files that it would have got that way. */
+static void remove_new_images(fp_picture_files *files) {
     for (int64_t place = 0; place < (int64_t)files->missing.places.count; place++) {
         size_t position = fp_wanted_position(&files->missing, place);
         if (has_file(files, position))
@@ -215,7 +218,8 @@ static void take_back_images(fp_picture_files *files) {
     }
 }
 
-/* Where the packets' times cannot be trusted, a sheet's come from a decode, as --timestamps' do. */
+/* Finds the times for a sheet's captions. If the packets' timestamps are unreliable, they come from
+ * a decode, as for --timestamps. */
 static bool find_times(fp_picture_pass *pass, fp_error *error) {
     const fp_count *count = pass->count;
     if (count->tier != FP_BY_DECODE && count->warnings & FP_UNRELIABLE_TIMESTAMPS)
@@ -247,7 +251,7 @@ bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error) {
         if (!fp_has_file_per_frame(names))
             ok = ok && publish(pass, files, error);
         else if (!ok && is_shared)
-            take_back_images(files);
+            remove_new_images(files);
         if (files->has_array)
             fp_pending_file_close(&files->array);
         files->has_array = false;
@@ -256,7 +260,10 @@ bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error) {
 }
 
 void fp_picture_files_free(fp_picture_files *files) {
-    fp_picture_names_free(&files->names);
+    fp_buffer_free(&files->names.path);
+    free(files->names.clips.at);
+    fp_buffer_free(&files->names.stem);
+    fp_buffer_free(&files->names.name);
     fp_wanted_free(&files->missing);
     fp_buffer_free(&files->sheet.memory);
 }

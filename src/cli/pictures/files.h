@@ -1,4 +1,12 @@
-/* What the files of a record's pictures are called. */
+/* The files that `extract` writes for a record: an image for each frame, one array, or one sheet.
+ *
+ * A file's name mirrors the video's path, and has a hash of all else that its pictures depend on:
+ *
+ *     videos/a.mp4.clip0.3fa2c41b9e07/2-frame000048.png
+ *     videos/a.mp4.clip0.3fa2c41b9e07.npy
+ *
+ * Each file is also stamped with its video's version (folder.h). A file with the right name and
+ * stamp is therefore up to date, and only the missing ones are decoded and written. */
 #ifndef FP_CLI_PICTURES_FILES_H
 #define FP_CLI_PICTURES_FILES_H
 
@@ -12,62 +20,62 @@
 #define FP_PICTURE_KINDS "png|jpg|npy|sheet"
 typedef enum { FP_AS_PNG, FP_AS_JPG, FP_AS_NPY, FP_AS_SHEET } fp_picture_kind;
 
-/* Start with the first two set and the rest zeroed. */
+/* The names of one record's files. Set `kind` and `shape`, and zero the rest. */
 typedef struct {
     fp_picture_kind kind;
     fp_shape shape;
 
-    const fp_ints *indices; /* the record's */
-    fp_buffer path;         /* likewise */
-    fp_ranges clips;        /* likewise, for a sheet; their ends may lie past the video */
+    /* From the record. */
+    const fp_ints *indices;
+    fp_buffer path;
+    fp_ranges clips; /* only for a sheet; their ends may lie past the video */
+
     fp_buffer stem, name;
 } fp_picture_names;
 
-/* Else all of a record's pictures share one. */
+/* False if all of a record's pictures go into one file. */
 static inline bool fp_has_file_per_frame(const fp_picture_names *names) {
     return names->kind == FP_AS_PNG || names->kind == FP_AS_JPG;
 }
 
-/* Turns to a record. */
+/* Makes the names those of a record. `indices` must last as long as they are in use. */
 void fp_picture_names_start(fp_picture_names *names, const fp_row *row, const fp_ints *indices);
 
-/* Of the file with the picture at a position among the indices. Valid until the next call. */
+/* The name, below the output folder, of the file with the picture of `indices[position]`. It is
+ * valid until the next call. */
 const char *fp_picture_name(fp_picture_names *names, size_t position);
 
-void fp_picture_names_free(fp_picture_names *names);
-
-/* A record's pictures into their files: images, an array or a sheet. */
-
-/* One record's. Start with the names' `kind` and `shape` set and the rest zeroed. */
+/* One record's files. Start with a zeroed one. */
 typedef struct {
     fp_picture_names names;
-    int root;       /* the open folder */
-    uint64_t stamp; /* the version of the record's video */
-    fp_wanted missing;
+    int root;          /* the descriptor of the output folder */
+    uint64_t stamp;    /* the version of the record's video */
+    fp_wanted missing; /* the pictures that have no file yet */
 
     fp_pending_file array;
     bool has_array;
     fp_sheet sheet;
 } fp_picture_files;
 
-/* With the first three set for a record: fills `missing` with the pictures that have no file. */
+/* Fills `missing`, once `names`, `root` and `stamp` are set. */
 bool fp_find_missing_pictures(fp_picture_files *files, fp_error *error);
 
-/* Records of one video, with other names each, whose missing pictures come from one decode. */
+void fp_picture_files_free(fp_picture_files *files);
+
+/* One decode of a video, for one or more of its records. No two of them may have the same names. */
 typedef struct {
     fp_picture_files *records;
     size_t record_count;
-    fp_ints frames; /* those that any of them misses: rising, distinct, and in range */
+    fp_ints frames; /* all that the records miss: rising, distinct, and within the video */
     fp_video *video;
-    const fp_count *count;       /* that numbers the frames */
-    const fp_count *scan;        /* that has seen every packet, or else `count` */
-    const fp_timeline *timeline; /* for sheets: set by fp_write_missing_pictures */
+    const fp_count *count;       /* the count that numbers the frames */
+    const fp_count *scan;        /* a count that has seen every packet, or else `count` again */
+    const fp_timeline *timeline; /* for sheets; fp_write_missing_pictures sets it */
     fp_buffer encoded;
 } fp_picture_pass;
 
-/* Several records get the pictures that each would get alone, or it fails and leaves none. */
+/* Decodes the frames and writes the files. Each record gets the pictures that it would get alone.
+ * If a pass of several records fails, the images that it has written are removed. */
 bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error);
-
-void fp_picture_files_free(fp_picture_files *files);
 
 #endif

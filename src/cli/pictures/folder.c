@@ -37,8 +37,9 @@ void fp_put_mirror_path(fp_buffer *out, fp_text path) {
     }
 }
 
-/* A stamp is kept twice: as an extended attribute, which NFS 3 lacks and a copy loses, and as the
- * fraction of the file's time, which some file systems round away. SMB's unit is 100 ns. */
+/* A stamp is kept in two ways, since either can be lost. One is an extended attribute, which NFS 3
+ * lacks and a copy drops. The other is the fraction of a second in the file's modification time,
+ * which some file systems round away. That is a multiple of 100 ns, which is SMB's unit. */
 static const char stamp_attribute[] = "user.framepick.source";
 enum { STAMP_DIGITS = 16 };
 
@@ -50,7 +51,7 @@ static void spell_stamp(uint64_t stamp, char text[STAMP_DIGITS + 1]) {
     snprintf(text, STAMP_DIGITS + 1, "%016" PRIx64, stamp);
 }
 
-/* Where neither can be kept, the file is made again each time. */
+/* Failures are ignored. A file that keeps no stamp is only written again by the next run. */
 static void put_stamp(int descriptor, uint64_t stamp) {
     char text[STAMP_DIGITS + 1];
     spell_stamp(stamp, text);
@@ -81,7 +82,8 @@ bool fp_folder_has(int root, const char *name, uint64_t stamp) {
            has_stamp_attribute(root, name, stamp);
 }
 
-/* A name that cannot be used costs one record. Anything else, such as a full disk, costs all. */
+/* A name that cannot be used rejects one record. Anything else, such as a full disk, ends the run.
+ */
 static bool fail(const fp_pending_file *file, fp_error *error) {
     bool name_at_fault = errno == ENOTDIR || errno == ELOOP || errno == EISDIR ||
                          errno == ENAMETOOLONG || errno == EILSEQ || errno == EINVAL;
@@ -92,6 +94,7 @@ static bool fail(const fp_pending_file *file, fp_error *error) {
                    reason);
 }
 
+/* Makes a subfolder if need be, and moves `file->folder` down into it. */
 static bool enter(fp_pending_file *file, fp_text part) {
     char name[NAME_MAX + 1];
     snprintf(name, sizeof name, "%.*s", (int)part.size, part.data);
@@ -122,14 +125,18 @@ bool fp_pending_file_open(fp_pending_file *file, int root, const char *name, fp_
             openat(file->folder, file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         file->is_named = file->descriptor >= 0;
     }
-    return file->descriptor >= 0 || fail(file, error);
+    if (file->descriptor < 0)
+        return fail(file, error);
+    return true;
 }
 
 bool fp_pending_file_write(fp_pending_file *file, int64_t offset, const void *data, size_t size,
                            fp_error *error) {
-    return (lseek(file->descriptor, offset, SEEK_SET) >= 0 &&
-            fp_write_all(file->descriptor, data, size)) ||
-           fail(file, error);
+    if (lseek(file->descriptor, offset, SEEK_SET) < 0)
+        return fail(file, error);
+    if (!fp_write_all(file->descriptor, data, size))
+        return fail(file, error);
+    return true;
 }
 
 bool fp_pending_file_publish(fp_pending_file *file, uint64_t stamp, fp_error *error) {
@@ -141,12 +148,15 @@ bool fp_pending_file_publish(fp_pending_file *file, uint64_t stamp, fp_error *er
         snprintf(link, sizeof link, "/proc/self/fd/%d", file->descriptor);
         if (!linkat(AT_FDCWD, link, file->folder, file->last_part, AT_SYMLINK_FOLLOW))
             return true;
+        /* A link cannot replace an existing file, and a rename can. */
         if (errno != EEXIST ||
             linkat(AT_FDCWD, link, file->folder, file->temporary, AT_SYMLINK_FOLLOW))
             return fail(file, error);
     }
     file->is_named = renameat(file->folder, file->temporary, file->folder, file->last_part) != 0;
-    return !file->is_named || fail(file, error);
+    if (file->is_named)
+        return fail(file, error);
+    return true;
 }
 
 void fp_pending_file_close(fp_pending_file *file) {

@@ -4,8 +4,12 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Rows from the top. The leftmost dot is a row's highest bit. */
-static const uint8_t glyphs[][FP_GLYPH_HEIGHT] = {
+/* In dots. The last two rows are below the baseline. */
+enum { GLYPH_WIDTH = 5, GLYPH_HEIGHT = 9 };
+
+/* A bitmap font for printable ASCII. A glyph has a number for each row, from the top, whose highest
+ * bit is the leftmost dot. */
+static const uint8_t glyphs[][GLYPH_HEIGHT] = {
     [' '] = {0},
     ['!'] = {4, 4, 4, 4, 4, 0, 4},
     ['"'] = {10, 10, 10},
@@ -103,23 +107,25 @@ static const uint8_t glyphs[][FP_GLYPH_HEIGHT] = {
     ['~'] = {0, 0, 8, 21, 2},
 };
 
-static const uint8_t replacement[FP_GLYPH_HEIGHT] = {21, 10, 21, 10, 21, 10, 21};
+/* A checkered box, for every other character. */
+static const uint8_t replacement[GLYPH_HEIGHT] = {21, 10, 21, 10, 21, 10, 21};
 
-bool fp_glyph_has_dot(char character, int x, int y) {
+/* x and y count from the top left. */
+static bool has_dot(char character, int x, int y) {
     unsigned char code = (unsigned char)character;
     const uint8_t *rows = code >= ' ' && code <= '~' ? glyphs[code] : replacement;
-    return rows[y] >> (FP_GLYPH_WIDTH - 1 - x) & 1;
+    return rows[y] >> (GLYPH_WIDTH - 1 - x) & 1;
 }
 
-/* Lengths are in units of the sheet's scale. */
+/* These lengths are in dots of the font. A dot is `sheet->scale` pixels wide. */
 enum {
     GAP = 4,
-    ADVANCE = FP_GLYPH_WIDTH + 1,
+    ADVANCE = GLYPH_WIDTH + 1,
     ABOVE_TEXT = 2,
-    LABEL_HEIGHT = ABOVE_TEXT + FP_GLYPH_HEIGHT,
+    LABEL_HEIGHT = ABOVE_TEXT + GLYPH_HEIGHT,
     PATH_HEIGHT = LABEL_HEIGHT + GAP,
     MARK_HEIGHT = 10,
-    BAND_HEIGHT = 5, /* of the clips, which take it from the marks */
+    BAND_HEIGHT = 5, /* of the band of clips, where there is one; the marks are then shorter */
     TIMELINE_HEIGHT = MARK_HEIGHT + LABEL_HEIGHT + GAP,
 };
 enum { BACKGROUND = 0x1c1c1e, INK = 0xf2f2f2, FAINT = 0x9a9aa0, TRACK = 0x55555a, MARK = 0xffb020 };
@@ -140,7 +146,7 @@ static void fill(const fp_image *image, int left, int top, int width, int height
             memcpy(image->pixels + (size_t)y * image->stride + (size_t)x * 3, rgb, 3);
 }
 
-/* A byte that is no part of a UTF-8 character counts as one. */
+/* A byte that is not valid UTF-8 counts as one character. */
 static fp_text after_character(fp_text text) {
     size_t size = fp_utf8_length(text.data, text.data + text.size);
     return fp_text_after(text, FP_MAX(size, 1));
@@ -159,9 +165,9 @@ static int width_of_text(size_t characters, int scale) {
 
 static void draw_glyph(const fp_sheet *sheet, char character, int left, int top, uint32_t colour) {
     int scale = sheet->scale;
-    for (int y = 0; y < FP_GLYPH_HEIGHT; y++)
-        for (int x = 0; x < FP_GLYPH_WIDTH; x++)
-            if (fp_glyph_has_dot(character, x, y))
+    for (int y = 0; y < GLYPH_HEIGHT; y++)
+        for (int x = 0; x < GLYPH_WIDTH; x++)
+            if (has_dot(character, x, y))
                 fill(&sheet->image, left + x * scale, top + y * scale, scale, scale, colour);
 }
 
@@ -217,7 +223,7 @@ static void draw_captions(const fp_sheet *sheet, const fp_sheet_labels *labels,
     }
 }
 
-/* One that is too long loses its start, since the end tells videos apart. */
+/* A path that is too long loses its start, since the end tells videos apart. */
 static void draw_path(const fp_sheet *sheet, fp_text path) {
     int scale = sheet->scale, left = GAP * scale;
     int top = sheet->image.height - (PATH_HEIGHT + TIMELINE_HEIGHT) * scale;
@@ -232,7 +238,7 @@ static void draw_path(const fp_sheet *sheet, fp_text path) {
     draw_text(sheet, path, left, top, INK);
 }
 
-/* Each has a pixel at least. One that has room for it starts with a dark line. */
+/* Each clip is at least a pixel wide. A clip that is wide enough starts with a dark line. */
 static void draw_clips(const fp_sheet *sheet, const fp_sheet_labels *labels, int top) {
     int scale = sheet->scale, left = GAP * scale, width = sheet->image.width - 2 * left;
     int height = BAND_HEIGHT * scale;
@@ -277,8 +283,8 @@ static void draw_timeline(const fp_sheet *sheet, const fp_sheet_labels *labels) 
 bool fp_sheet_start(fp_sheet *sheet, const fp_sheet_labels *labels, const fp_image *first,
                     fp_error *error) {
     int count = (int)labels->indices->count;
-    int scale = sheet->scale = FP_MAX(2, FP_MIN(first->width, first->height) / 120),
-        gap = GAP * scale;
+    int scale = FP_MAX(2, FP_MIN(first->width, first->height) / 120), gap = GAP * scale;
+    sheet->scale = scale;
     sheet->cell_width = width_of_cell(labels, first->width, scale);
     sheet->cell_height = first->height + (LABEL_HEIGHT + GAP) * scale;
     /* About twice as wide as it is high, with rows as full as they can be. */
@@ -294,8 +300,8 @@ bool fp_sheet_start(fp_sheet *sheet, const fp_sheet_labels *labels, const fp_ima
         return fp_fail_in(error, "the sheet needs a smaller --size");
 
     size_t stride = (size_t)width * 3;
-    sheet->image = (fp_image){(uint8_t *)fp_buffer_room(&sheet->memory, stride * (size_t)height),
-                              width, height, stride};
+    uint8_t *pixels = (uint8_t *)fp_buffer_room(&sheet->memory, stride * (size_t)height);
+    sheet->image = (fp_image){.pixels = pixels, .width = width, .height = height, .stride = stride};
     fill(&sheet->image, 0, 0, width, height, BACKGROUND);
     draw_captions(sheet, labels, first->height);
     draw_path(sheet, labels->path);

@@ -1,23 +1,12 @@
-/* A font of dots for printable ASCII. */
+/* A contact sheet: a record's frames in a grid, each with its index and time. Below them are the
+ * video's path, and a timeline that shows the frames and the clips. */
 #ifndef FP_CLI_PICTURES_SHEET_H
 #define FP_CLI_PICTURES_SHEET_H
-
-#include <stdbool.h>
-#include <stdint.h>
 
 #include "lib/util/error.h"
 #include "lib/util/timeline.h"
 #include "lib/video/image.h"
 #include "text/buffer.h"
-
-/* In dots. The last two rows are below the baseline. */
-enum { FP_GLYPH_WIDTH = 5, FP_GLYPH_HEIGHT = 9 };
-
-/* Counted from the top left. Every byte that is not printable ASCII has one checkered glyph. */
-bool fp_glyph_has_dot(char character, int x, int y);
-
-/* A contact sheet: the picked frames with their numbers and times, above the video's path and a
- * timeline with its clips. */
 
 /* Start with a zeroed one. */
 typedef struct {
@@ -30,8 +19,8 @@ typedef struct {
 typedef struct {
     fp_text path; /* any bytes */
     const fp_ints *indices;
-    const fp_ranges *clips;      /* none for the whole video */
-    int64_t frames;              /* of the video */
+    const fp_ranges *clips;      /* empty for the whole video */
+    int64_t frames;              /* how many the video has */
     const fp_timeline *timeline; /* a frame past its end is shown without a time */
 } fp_sheet_labels;
 
@@ -39,7 +28,7 @@ typedef struct {
 bool fp_sheet_start(fp_sheet *sheet, const fp_sheet_labels *labels, const fp_image *first,
                     fp_error *error);
 
-/* Draws the picture of the index at `position`. */
+/* Draws the picture of `indices[position]` into its cell. */
 void fp_sheet_place(fp_sheet *sheet, size_t position, const fp_image *picture);
 
 #endif
