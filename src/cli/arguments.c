@@ -22,18 +22,20 @@ const fp_option fp_list_options[] = {
      .type = FP_OPTION_STRING,
      FP_AT(from),
      .neutral = true,
-     .help = "read videos from a list or table; - is standard input"},
+     .common = true,
+     .help = "read a list or table of videos; - is standard input"},
     {.name = "catalog",
      .argument = "FILE",
      .type = FP_OPTION_STRING,
      FP_AT(catalog),
      .neutral = true,
-     .help = "read rows that hold frames already; open no video"},
+     .common = true,
+     .help = "read probe's output instead of opening the videos"},
     {.name = "null",
      .letter = '0',
      FP_AT(dataset.inputs.null_separated),
      .neutral = true,
-     .help = "the list's paths end with NUL"},
+     .help = "read a list whose paths end with NUL, as from find -print0"},
     {0},
 };
 
@@ -44,7 +46,8 @@ const fp_option fp_output_options[] = {
      .type = FP_OPTION_STRING,
      FP_AT(output),
      .neutral = true,
-     .help = "write to FILE, which appears only when whole"},
+     .common = true,
+     .help = "write to FILE, which appears once it is complete"},
     {0},
 };
 
@@ -55,7 +58,7 @@ const fp_option fp_format_options[] = {
      .type = FP_OPTION_CHOICE,
      FP_AT(format),
      .neutral = true,
-     .help = "by default from the extension of -o"},
+     .help = "the output's format; by default the extension of -o decides"},
     {0},
 };
 
@@ -65,7 +68,7 @@ const fp_option fp_reject_options[] = {
      .type = FP_OPTION_STRING,
      FP_AT(rejects),
      .neutral = true,
-     .help = "write the inputs that gave no record, as JSON Lines"},
+     .help = "list the inputs that gave no record, and why, in FILE as JSON Lines"},
     {0},
 };
 
@@ -78,11 +81,12 @@ const fp_option fp_pool_options[] = {
      .max = FP_MAX_JOBS,
      .fallback = "0",
      .neutral = true,
-     .help = "worker processes; 0 goes by the usable CPUs"},
+     .common = true,
+     .help = "worker processes; 0 chooses by the CPUs"},
     {.name = "in-process",
      FP_AT(in_process),
      .neutral = true,
-     .help = "use no workers, for debuggers"},
+     .help = "work without worker processes, for debugging"},
     {.name = "timeout",
      .argument = "SECONDS",
      .type = FP_OPTION_REAL,
@@ -91,14 +95,14 @@ const fp_option fp_pool_options[] = {
      .max = 1e9,
      .fallback = "60",
      .neutral = true,
-     .help = "give up on a file after so long without progress"},
+     .help = "give up on a file that makes no progress for this long"},
     {.name = "progress",
      .argument = FP_PROGRESS_MODES,
      .type = FP_OPTION_CHOICE,
      FP_AT(progress),
      .fallback = "auto",
      .neutral = true,
-     .help = "auto shows it on a terminal"},
+     .help = "when to show progress; auto is only on a terminal"},
     {0},
 };
 
@@ -106,22 +110,31 @@ const fp_option fp_resume_options[] = {
     {.name = "resume",
      FP_AT(resume),
      .neutral = true,
-     .help = "with -o: go on from the last checkpoint"},
+     .common = true,
+     .help = "with -o: continue an interrupted run"},
     {0},
 };
 
 const fp_option fp_quiet_options[] = {
-    {.name = "quiet", .letter = 'q', FP_AT(quiet), .neutral = true, .help = "print no summary"},
+    {.name = "quiet",
+     .letter = 'q',
+     FP_AT(quiet),
+     .neutral = true,
+     .help = "print no summary and no progress bar"},
     {0},
 };
 
 const fp_option fp_json_options[] = {
-    {.name = "json", FP_AT(json), .help = "print one JSON object instead"},
+    {.name = "json", FP_AT(json), .common = true, .help = "print one JSON object instead of text"},
     {0},
 };
 
 const fp_option fp_help_options[] = {
-    {.name = "help", .letter = 'h', FP_AT(help), .neutral = true, .help = "print this help"},
+    {.name = "help",
+     .letter = 'h',
+     FP_AT(help),
+     .neutral = true,
+     .help = "print this help; -h shows only the common options"},
     {0},
 };
 
@@ -226,6 +239,8 @@ static bool take_option(fp_arguments *arguments, const grammar *g, const char *w
                        !strcmp(option->name, "clips");
     if (earlier && adds_inputs)
         return fp_fatal(error, "%s is given twice, and only one can be used", origin);
+    if (option == fp_help_options && word[1] == '-')
+        arguments->is_help_full = true;
     const char *flag_value = g->spellings[found].negated ? "false" : "true";
     const char *text = option->argument ? optarg : flag_value;
     fp_choices_add(&arguments->dataset.choices, option->name, fp_text_of(text), origin,

@@ -35,7 +35,9 @@ typedef struct {
     fp_shape shape;
     int64_t jobs;
     double timeout_seconds;
-    bool raw_cells, json, resume, in_process, quiet, help;
+    bool raw_cells, json, resume, in_process, quiet;
+    bool help;         /* -h or --help */
+    bool is_help_full; /* --help */
 } fp_arguments;
 
 struct fp_command {
@@ -81,7 +83,14 @@ void fp_arguments_free(fp_arguments *arguments);
 /* Appends the versions of the FFmpeg libraries in use. */
 void fp_put_ffmpeg_version(fp_buffer *out);
 
+/* The help of framepick itself, which lists the commands. */
 void fp_put_overview(fp_buffer *out);
-void fp_put_help(fp_buffer *out, const fp_command *command);
+
+/* For -h: the usage, the examples, and the options that are marked `common`. It must fit a screen
+ * of 30 lines. */
+void fp_put_short_help(fp_buffer *out, const fp_command *command);
+
+/* For --help: the same with every option, those of each sampler too. */
+void fp_put_full_help(fp_buffer *out, const fp_command *command);
 
 #endif

@@ -39,29 +39,53 @@ static const fp_command *find_command(const char *name, fp_error *error) {
     return NULL;
 }
 
+static bool is_help(const char *word) {
+    return !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
+}
+
+static int print(const fp_buffer *text, fp_error *error) {
+    return fp_print(text, error) ? FP_EXIT_OK : FP_EXIT_TROUBLE;
+}
+
+static int print_version(fp_buffer *out, fp_error *error) {
+    fp_put_string(out, "framepick " PACKAGE_VERSION "\nFFmpeg: ");
+    fp_put_ffmpeg_version(out);
+    fp_put_char(out, '\n');
+    return print(out, error);
+}
+
+static int print_help(const fp_command *command, bool is_full, fp_buffer *out, fp_error *error) {
+    if (is_full)
+        fp_put_full_help(out, command);
+    else
+        fp_put_short_help(out, command);
+    return print(out, error);
+}
+
 static int run(int argc, char **argv, fp_arguments *arguments, fp_buffer *out, fp_error *error) {
     if (argc < 2) {
         fp_put_overview(out);
         fp_write_all(STDERR_FILENO, out->data, out->size);
         return FP_EXIT_TROUBLE;
     }
-    bool help = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
-    if (!strcmp(argv[1], "--version") || (argc == 3 && !strcmp(argv[2], "--version"))) {
-        fp_put_string(out, "framepick " PACKAGE_VERSION "\nFFmpeg: ");
-        fp_put_ffmpeg_version(out);
-        fp_put_char(out, '\n');
-    } else if (help && argc == 2) {
+    if (!strcmp(argv[1], "--version") || (argc == 3 && !strcmp(argv[2], "--version")))
+        return print_version(out, error);
+    bool starts_with_help = is_help(argv[1]);
+    if (starts_with_help && argc == 2) {
         fp_put_overview(out);
-    } else {
-        const fp_command *command = find_command(argv[1 + help], error);
-        if (!command ||
-            (!help && !fp_parse_arguments(arguments, command, argc - 1, argv + 1, error)))
-            return FP_EXIT_TROUBLE;
-        if (!help && !arguments->help)
-            return command->run(arguments, error);
-        fp_put_help(out, command);
+        return print(out, error);
     }
-    return fp_print(out, error) ? FP_EXIT_OK : FP_EXIT_TROUBLE;
+
+    const fp_command *command = find_command(argv[starts_with_help ? 2 : 1], error);
+    if (!command)
+        return FP_EXIT_TROUBLE;
+    if (starts_with_help)
+        return print_help(command, strcmp(argv[1], "-h") != 0, out, error);
+    if (!fp_parse_arguments(arguments, command, argc - 1, argv + 1, error))
+        return FP_EXIT_TROUBLE;
+    if (arguments->help)
+        return print_help(command, arguments->is_help_full, out, error);
+    return command->run(arguments, error);
 }
 
 int main(int argc, char **argv) {

@@ -47,7 +47,7 @@ static int run(fp_arguments *arguments, fp_error *error) {
 const fp_command fp_merge_command = {
     .name = "merge",
     .operands = "-o FILE OUT...",
-    .summary = "Join finished shards into one manifest",
+    .summary = "Join the outputs of finished shards into one file",
     .examples = "  framepick merge -o catalog.jsonl part-*.jsonl\n",
     .groups = (const fp_option_group[]){{"Options", fp_output_options},
                                         {NULL, fp_format_options},

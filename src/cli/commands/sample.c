@@ -219,14 +219,14 @@ static const fp_option field_options[] = {
      .argument = "LIST",
      .type = FP_OPTION_STRING,
      FP_AT(dataset.sampling.fields),
-     .help = "write only these fields, in this order"},
+     .help = "write only these fields, in this order, such as path,frames"},
     {0},
 };
 
 static const fp_option raw_cell_options[] = {
     {.name = "raw-cells",
      FP_AT(raw_cells),
-     .help = "do not guard cells that a spreadsheet would run"},
+     .help = "do not escape CSV and TSV cells that a spreadsheet would run as formulas"},
     {0},
 };
 
@@ -243,7 +243,7 @@ static const fp_option raw_cell_options[] = {
 const fp_command fp_sample_command = {
     .name = "sample",
     .operands = "[OPTION]... [PATH]...",
-    .summary = "Videos in, frame indices out",
+    .summary = "Pick frames from videos, and write their indices as a manifest",
     .examples = "  framepick sample -n 8 videos/ > manifest.jsonl\n"
                 "  find . -name '*.mp4' -print0 | framepick sample -0 -s adaptive --lengths 17,33\n"
                 "  framepick sample --catalog catalog.jsonl --config lance.yaml --epoch 3\n",
@@ -259,7 +259,7 @@ const fp_command fp_sample_command = {
 const fp_command fp_probe_command = {
     .name = "probe",
     .operands = "[OPTION]... [PATH]...",
-    .summary = "Videos in, a catalog out: exact frame counts, rates and sizes",
+    .summary = "Write a catalog of exact frame counts, rates, sizes and scenes",
     .examples = "  framepick probe videos/ -o catalog.jsonl\n"
                 "  framepick probe --root /data --from train.csv -o catalog.csv\n"
                 "  framepick probe --detect-scenes --scores videos/ -o catalog.jsonl\n"
