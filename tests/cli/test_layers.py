@@ -16,13 +16,15 @@ BELOW = {
     "job/os": ["text", "lib/io"],
     "dataset": ["dataset/input", "lib/api"],
     "dataset/input": ["table"],
-    "table": ["text", "lib/analysis", "lib/sampler"],
+    "table": ["text", "lib/analysis", "lib/sampler", "lib/remote", "lib/parquet"],
     "text": ["lib/io"],
-    "lib/api": ["lib/analysis", "lib/sampler"],
+    "lib/api": ["lib/analysis", "lib/sampler", "lib/remote"],
     "lib/analysis": ["lib/video"],
     "lib/video": ["lib/container"],
     "lib/container": ["lib/codec", "lib/io"],
     "lib/codec": ["lib/util"],
+    "lib/remote": ["lib/io"],
+    "lib/parquet": ["lib/io"],
     "lib/io": ["lib/util"],
     "lib/sampler": ["lib/util"],
     "lib/util": [],
@@ -51,7 +53,6 @@ OWN = includes(r'"(.*/.*)\.h"')
 
 
 def part_of(module):
-    module = re.sub("^lib/(remote|parquet)/", "lib/io/", module)
     return next(str(folder) for folder in pathlib.Path(module).parents if str(folder) in BELOW)
 
 

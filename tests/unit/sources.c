@@ -1,4 +1,5 @@
-/* The bytes seam: every kind of source gives the same bytes, and fails in the same way. */
+/* Every kind of source gives the same bytes and fails in the same way; and the cache of archives'
+ * members. */
 #include <errno.h>
 
 #include "lib/io/opener.h"
@@ -75,34 +76,83 @@ START_TEST(a_path_leads_into_a_tar) {
     char got[32] = "";
     fp_error error;
     fp_opener opener = {.root = SAMPLE("inputs")};
-    fp_source *member =
-        fp_opener_open(&opener, fp_text_of("shard.tar/000000001.txt"), (fp_listed){0}, &error);
+    fp_source *member = fp_opener_open(&opener, fp_text_of("shard.tar/000000001.txt"),
+                                       (fp_listing_hint){0}, &error);
     ck_assert(member && member->version != opener.file.version);
     fp_source_read(member, 0, got, sizeof got);
     ck_assert_str_eq(got, "Counting to 35.\n");
-    ck_assert(!fp_opener_open(&opener, fp_text_of("shard.tar/none.txt"), (fp_listed){0}, &error));
+    ck_assert(
+        !fp_opener_open(&opener, fp_text_of("shard.tar/none.txt"), (fp_listing_hint){0}, &error));
     ck_assert_int_eq(error.cause, FP_NOT_FOUND);
     fp_opener_free(&opener);
 }
 END_TEST
 
-START_TEST(a_directory_finds_the_last_member_of_a_name) {
-    fp_directory *directory = fp_directory_map();
-    fp_members members = {0};
-    for (int64_t i = 0; i < 30; i++)
-        fp_members_add(&members, (fp_text){alphabet + i % 26, 1}, (fp_member){.offset = i});
-    ck_assert(fp_directory_add(directory, 7, &members));
-    ck_assert(fp_directory_add(directory, 7 + (UINT64_C(1) << 32), &(fp_members){0}));
-    for (int64_t i = 4; i < 30; i++) {
-        fp_member member = {.hash = members.at[i].hash};
-        ck_assert_int_eq(fp_directory_find(directory, 7, &member), FP_MEMBER_FOUND);
-        ck_assert_int_eq(member.offset, i);
-    }
-    ck_assert_int_eq(fp_directory_find(directory, 7, &(fp_member){0}), FP_MEMBER_ABSENT);
-    ck_assert_int_eq(fp_directory_find(directory, 8, members.at), FP_ARCHIVE_UNKNOWN);
-    ck_assert(!fp_directory_add(directory, 8, &(fp_members){.count = 11 << 20}));
-    fp_members_free(&members);
-    fp_directory_unmap(directory);
+static int listings;
+static fp_cause listing_fault;
+
+/* Lists 30 members, of which the last four repeat the first four's names. An empty archive has
+ * none. */
+static bool list_letters(fp_source *archive, fp_members *members, fp_error *error) {
+    listings++;
+    for (int64_t i = 0; archive->size && i < 30; i++)
+        fp_members_add(members, (fp_text){alphabet + i % 26, 1}, (fp_member){.offset = i});
+    error->cause = listing_fault;
+    return listing_fault == FP_OK;
+}
+
+/* Returns the member's offset, or the negated cause. */
+static int64_t find_letter(fp_shared_members *shared, fp_member_cache **cache, fp_source source,
+                           const char *letter) {
+    static const fp_archive_format format = {.extension = "abc", .read_members = list_letters};
+    fp_archive archive = {.format = &format, .path = "letters.abc", .source = &source};
+    fp_member member = {.hash = fp_member_hash((fp_text){letter, 1})};
+    fp_error error;
+    return fp_find_member(shared, cache, archive, &member, &error) ? member.offset
+                                                                   : -(int64_t)error.cause;
+}
+
+START_TEST(either_cache_finds_the_last_member_of_a_name_from_one_listing) {
+    fp_shared_members *shared = _i ? fp_shared_members_map() : NULL;
+    fp_member_cache *cache = NULL;
+    fp_source source = {.size = 1, .version = 7};
+    for (int64_t i = 4; i < 30; i++)
+        ck_assert_int_eq(find_letter(shared, &cache, source, alphabet + i % 26), i);
+    ck_assert_int_eq(find_letter(shared, &cache, source, "?"), -FP_NOT_FOUND);
+    ck_assert_int_eq(listings, 1);
+    ck_assert(!shared == (cache != NULL));
+    source.version++;
+    ck_assert_int_eq(find_letter(shared, &cache, source, alphabet), 26);
+    ck_assert_int_eq(listings, 2);
+    fp_member_cache_free(cache);
+    fp_shared_members_unmap(shared);
+}
+END_TEST
+
+START_TEST(the_private_cache_takes_over_when_the_shared_one_is_full) {
+    fp_shared_members *shared = fp_shared_members_map();
+    fp_member_cache *cache = NULL;
+    for (uint64_t version = 1; !cache; version++)
+        find_letter(shared, &cache, (fp_source){.version = version}, alphabet);
+    listings = 0;
+    for (int i = 0; i < 2; i++)
+        ck_assert_int_eq(find_letter(shared, &cache, (fp_source){.size = 1}, alphabet), 26);
+    ck_assert_int_eq(listings, 1);
+    fp_member_cache_free(cache);
+    fp_shared_members_unmap(shared);
+}
+END_TEST
+
+START_TEST(damage_is_remembered_but_a_failed_or_cancelled_listing_is_not) {
+    const fp_cause faults[] = {FP_CORRUPT, FP_UNREADABLE, FP_CANCELLED};
+    fp_member_cache *cache = NULL;
+    fp_source source = {.size = 1};
+    listing_fault = faults[_i];
+    ck_assert_int_eq(find_letter(NULL, &cache, source, "?"), -(int64_t)faults[_i]);
+    listing_fault = FP_OK;
+    ck_assert_int_eq(find_letter(NULL, &cache, source, alphabet), 26);
+    ck_assert_int_eq(listings, faults[_i] == FP_CORRUPT ? 1 : 2);
+    fp_member_cache_free(cache);
 }
 END_TEST
 
@@ -113,6 +163,8 @@ TCase *fp_source_tests(void) {
                         FP_COUNT(answers));
     tcase_add_test(tests, a_reader_gives_the_sources_bytes_whatever_it_holds);
     tcase_add_test(tests, a_path_leads_into_a_tar);
-    tcase_add_test(tests, a_directory_finds_the_last_member_of_a_name);
+    tcase_add_loop_test(tests, either_cache_finds_the_last_member_of_a_name_from_one_listing, 0, 2);
+    tcase_add_test(tests, the_private_cache_takes_over_when_the_shared_one_is_full);
+    tcase_add_loop_test(tests, damage_is_remembered_but_a_failed_or_cancelled_listing_is_not, 0, 3);
     return tests;
 }

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "lib/util/error.h"
 #include "lib/util/hash.h"
 
 fp_text fp_member_name(fp_text name) {
@@ -26,8 +27,8 @@ static uint32_t *slot_of(const fp_members *members, uint64_t hash) {
 }
 
 const fp_member *fp_members_find(const fp_members *members, uint64_t hash) {
-    uint32_t place = members->count ? *slot_of(members, hash) : 0;
-    return place ? &members->at[place - 1] : NULL;
+    uint32_t index = members->count ? *slot_of(members, hash) : 0;
+    return index ? &members->at[index - 1] : NULL;
 }
 
 /* Keeps the table at most half full. */
@@ -73,43 +74,47 @@ void fp_members_free(fp_members *members) {
     *members = (fp_members){0};
 }
 
-enum { BUCKETS = 1 << 16, MOST_ARCHIVES = 1 << 19, MOST_PLACES = 10 << 20 };
+/* The first level of the cache. */
+
+enum { BUCKETS = 1 << 16, MOST_SHARED_ARCHIVES = 1 << 19, MOST_SHARED_MEMBERS = 10 << 20 };
 
 typedef struct {
     uint64_t hash;
     int64_t offset, size;
-} place;
+} shared_member;
 
 typedef struct {
     uint64_t key;
-    uint32_t first_place, place_count; /* in the order of their hashes */
-    unsigned next;                     /* in its bucket */
-} archive;
+    uint32_t first_member, member_count; /* its members are sorted by hash */
+    unsigned next;                       /* the next archive in its bucket, or 0 */
+} shared_archive;
 
-/* Archives are numbered from 1, so that zeroed memory is an empty directory. */
-struct fp_directory {
-    atomic_uint archive_count, place_count;
+/* Archives are numbered from 1, so that zeroed memory is an empty cache. */
+struct fp_shared_members {
+    atomic_uint archive_count, member_count;
     atomic_uint buckets[BUCKETS];
-    archive archives[1 + MOST_ARCHIVES];
-    place places[MOST_PLACES];
+    shared_archive archives[1 + MOST_SHARED_ARCHIVES];
+    shared_member members[MOST_SHARED_MEMBERS];
 };
 
-/* Under a limit on addresses, the decoders have more need of them. */
-fp_directory *fp_directory_map(void) {
+/* Under a limit on address space (ulimit -v), the decoders need that space more than this cache
+ * does. */
+fp_shared_members *fp_shared_members_map(void) {
     struct rlimit addresses;
     if (getrlimit(RLIMIT_AS, &addresses) || addresses.rlim_cur != RLIM_INFINITY)
         return NULL;
-    void *memory = mmap(NULL, sizeof(fp_directory), PROT_READ | PROT_WRITE,
+    void *memory = mmap(NULL, sizeof(fp_shared_members), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-void fp_directory_unmap(fp_directory *directory) {
-    if (directory)
-        munmap(directory, sizeof *directory);
+void fp_shared_members_unmap(fp_shared_members *shared) {
+    if (shared)
+        munmap(shared, sizeof *shared);
 }
 
-/* Takes `count` of what `used` counts, and returns the first; -1 where too few are left. */
+/* Reserves `count` elements of an array that has room for `most`. Returns the index of the first,
+ * or -1 if too few are left. */
 static int64_t claim(atomic_uint *used, size_t count, unsigned most) {
     unsigned first = *used;
     while (count <= most - first)
@@ -118,49 +123,169 @@ static int64_t claim(atomic_uint *used, size_t count, unsigned most) {
     return -1;
 }
 
-static int compare_places(const void *left, const void *right) {
-    const place *a = left, *b = right;
+static int compare_hashes(const void *left, const void *right) {
+    const shared_member *a = left, *b = right;
     return (a->hash > b->hash) - (a->hash < b->hash);
 }
 
-bool fp_directory_add(fp_directory *directory, uint64_t key, const fp_members *members) {
-    int64_t first = claim(&directory->place_count, members->count, MOST_PLACES);
-    int64_t earlier = first < 0 ? -1 : claim(&directory->archive_count, 1, MOST_ARCHIVES);
+/* `key` stands for the archive and its version. Returns false if there is no room. */
+static bool share(fp_shared_members *shared, uint64_t key, const fp_members *members) {
+    int64_t first = claim(&shared->member_count, members->count, MOST_SHARED_MEMBERS);
+    if (first < 0)
+        return false;
+    int64_t earlier = claim(&shared->archive_count, 1, MOST_SHARED_ARCHIVES);
     if (earlier < 0)
         return false;
-    place *places = directory->places + first;
+    shared_member *sorted = shared->members + first;
     uint32_t count = 0;
     for (size_t i = 0; i < members->count; i++) {
         const fp_member *member = &members->at[i];
-        if (fp_members_find(members, member->hash) == member)
-            places[count++] =
-                (place){.hash = member->hash, .offset = member->offset, .size = member->size};
+        bool is_last_of_its_name = fp_members_find(members, member->hash) == member;
+        if (is_last_of_its_name)
+            sorted[count++] = (shared_member){
+                .hash = member->hash, .offset = member->offset, .size = member->size};
     }
-    qsort(places, count, sizeof *places, compare_places);
+    qsort(sorted, count, sizeof *sorted, compare_hashes);
 
     unsigned number = (unsigned)earlier + 1;
-    atomic_uint *bucket = &directory->buckets[key % BUCKETS];
-    archive *added = &directory->archives[number];
-    *added = (archive){.key = key, .first_place = (uint32_t)first, .place_count = count};
+    atomic_uint *bucket = &shared->buckets[key % BUCKETS];
+    shared_archive *added = &shared->archives[number];
+    *added = (shared_archive){.key = key, .first_member = (uint32_t)first, .member_count = count};
     do
         added->next = *bucket;
     while (!atomic_compare_exchange_weak(bucket, &added->next, number));
     return true;
 }
 
-fp_lookup fp_directory_find(const fp_directory *directory, uint64_t key, fp_member *member) {
-    unsigned number = directory->buckets[key % BUCKETS];
-    while (number && directory->archives[number].key != key)
-        number = directory->archives[number].next;
-    if (!number)
-        return FP_ARCHIVE_UNKNOWN;
-    const archive *known = &directory->archives[number];
-    const place *found =
-        bsearch(&(place){.hash = member->hash}, directory->places + known->first_place,
-                known->place_count, sizeof *found, compare_places);
+static const shared_archive *find_shared_archive(const fp_shared_members *shared, uint64_t key) {
+    unsigned number = shared->buckets[key % BUCKETS];
+    while (number && shared->archives[number].key != key)
+        number = shared->archives[number].next;
+    return number ? &shared->archives[number] : NULL;
+}
+
+static bool find_shared_member(const fp_shared_members *shared, const shared_archive *archive,
+                               fp_member *member) {
+    const shared_member *found =
+        bsearch(&(shared_member){.hash = member->hash}, shared->members + archive->first_member,
+                archive->member_count, sizeof *found, compare_hashes);
     if (!found)
-        return FP_MEMBER_ABSENT;
+        return false;
     member->offset = found->offset;
     member->size = found->size;
-    return FP_MEMBER_FOUND;
+    return true;
+}
+
+/* The second level of the cache: a list of archives, the most recently used first. */
+
+/* About 25 MiB. Each archive counts as some more members, for its own overhead. */
+enum { MOST_CACHED_MEMBERS = 500000, MEMBERS_FOR_OVERHEAD = 64 };
+
+struct fp_member_cache {
+    fp_member_cache *next;
+    uint64_t key;
+    fp_members members;
+    bool is_complete; /* all of the archive's headers were read */
+    fp_error fault;   /* otherwise, why not */
+};
+
+void fp_member_cache_free(fp_member_cache *cache) {
+    while (cache) {
+        fp_member_cache *next = cache->next;
+        fp_members_free(&cache->members);
+        free(cache);
+        cache = next;
+    }
+}
+
+/* Drops the least recently used archives that exceed the limit, but never the first. */
+static void trim_cache(fp_member_cache *first) {
+    fp_member_cache *last = first;
+    for (size_t members = 0; last->next; last = last->next) {
+        members += last->members.count + MEMBERS_FOR_OVERHEAD;
+        if (members >= MOST_CACHED_MEMBERS)
+            break;
+    }
+    fp_member_cache_free(last->next);
+    last->next = NULL;
+}
+
+static void drop_first(fp_member_cache **cache) {
+    fp_member_cache *first = *cache;
+    *cache = first->next;
+    first->next = NULL;
+    fp_member_cache_free(first);
+}
+
+/* Returns false if the cache has no such archive. */
+static bool move_to_front(fp_member_cache **cache, uint64_t key) {
+    fp_member_cache **link = cache;
+    while (*link && (*link)->key != key)
+        link = &(*link)->next;
+    fp_member_cache *entry = *link;
+    if (!entry)
+        return false;
+    *link = entry->next;
+    entry->next = *cache;
+    *cache = entry;
+    return true;
+}
+
+/* Damage is remembered, but a read that failed or was cancelled may succeed the next time. */
+static bool is_worth_reading_again(const fp_member_cache *entry) {
+    fp_cause cause = entry->fault.cause;
+    return !entry->is_complete && (cause == FP_UNREADABLE || cause == FP_CANCELLED);
+}
+
+/* Makes the archive's table the first in the cache. Returns false if memory has run out. */
+static bool load_members(fp_member_cache **cache, uint64_t key, fp_archive archive) {
+    if (move_to_front(cache, key)) {
+        if (!is_worth_reading_again(*cache))
+            return true;
+        drop_first(cache);
+    }
+    fp_member_cache *entry = calloc(1, sizeof *entry);
+    if (!entry)
+        return false;
+    entry->key = key;
+    entry->next = *cache;
+    *cache = entry;
+    archive.source->failure = 0;
+    entry->is_complete =
+        archive.format->read_members(archive.source, &entry->members, &entry->fault);
+    trim_cache(entry);
+    return true;
+}
+
+static bool fail_as_absent(const fp_archive_format *format, fp_error *error) {
+    return fp_fail(error, FP_NOT_FOUND, "the %s has no such member", format->extension);
+}
+
+static bool find_cached_member(const fp_member_cache *entry, const fp_archive_format *format,
+                               fp_member *member, fp_error *error) {
+    const fp_member *found = fp_members_find(&entry->members, member->hash);
+    if (found && entry->fault.cause != FP_CANCELLED) {
+        *member = *found;
+        return true;
+    }
+    if (entry->is_complete)
+        return fail_as_absent(format, error);
+    *error = entry->fault;
+    return false;
+}
+
+bool fp_find_member(fp_shared_members *shared, fp_member_cache **cache, fp_archive archive,
+                    fp_member *member, fp_error *error) {
+    uint64_t key =
+        XXH3_64bits_withSeed(archive.path, strlen(archive.path), archive.source->version);
+    const shared_archive *known = shared ? find_shared_archive(shared, key) : NULL;
+    if (known)
+        return find_shared_member(shared, known, member) || fail_as_absent(archive.format, error);
+
+    if (!load_members(cache, key, archive))
+        return fp_out_of_memory(error);
+    bool ok = find_cached_member(*cache, archive.format, member, error);
+    if (shared && (*cache)->is_complete && share(shared, key, &(*cache)->members))
+        drop_first(cache);
+    return ok;
 }

@@ -1,4 +1,9 @@
-/* Files that hold other files, which a path names as if they were folders: shard.tar/clip.mp4. */
+/* Archives are files that hold other files, their members. A path names a member as if the archive
+ * were a folder: shard.tar/clip.mp4.
+ *
+ * An fp_archive_format reads an archive's headers into an fp_members table. Reading them is slow,
+ * and a shuffled list comes back to each archive many times, so fp_find_member caches the
+ * tables. */
 #ifndef FP_IO_ARCHIVE_H
 #define FP_IO_ARCHIVE_H
 
@@ -6,72 +11,87 @@
 #include "lib/util/text.h"
 
 typedef struct {
-    uint64_t hash;        /* of its name */
-    int64_t offset, size; /* a size of -1: its bytes are not stored in one piece */
-    uint64_t target;      /* of a symbolic link that is not followed yet: the hash of that name */
-    bool is_alias;        /* another name of a member, which opens it and is not listed */
+    uint64_t hash;        /* fp_member_hash of its name */
+    int64_t offset, size; /* the size is -1 if its bytes are not stored in one piece */
+    uint64_t target;      /* for a symbolic link not yet followed: the hash of its target's name */
+    bool is_alias;        /* a second name for a member, which can be opened but is not listed */
 } fp_member;
 
-/* Start with a zeroed one, and `keeps_names` set if they are wanted. */
+/* Start with a zeroed table, and set `keeps_names` to get the names as well as their hashes. */
 typedef struct {
     fp_member *at;
     size_t count, capacity;
-    uint32_t *slots; /* a hash table of places in `at`, plus 1 */
+    uint32_t *slots; /* a hash table: each slot is an index into `at` plus 1, or 0 if it is free */
     size_t slot_count;
     bool keeps_names;
-    fp_byte_array names; /* each with a NUL, in the order of `at` */
+    fp_byte_array names; /* each ending in a NUL, in the order of `at` */
 } fp_members;
+
+/* The name without any leading / and ./ */
+fp_text fp_member_name(fp_text name);
+
+uint64_t fp_member_hash(fp_text name);
+
+/* Adds the member with the hash of `name`. Returns false if memory has run out. */
+bool fp_members_add(fp_members *members, fp_text name, fp_member member);
+
+/* Returns the last member of that name, which is the one that unpacking would leave; or NULL. */
+const fp_member *fp_members_find(const fp_members *members, uint64_t hash);
+
+void fp_members_free(fp_members *members);
 
 /* NAME.c defines `const fp_archive_format fp_NAME_archive`, and has a line in registry.mk. */
 typedef struct {
     const char *extension;
     const char *example; /* of a member's path, for messages */
-    bool is_usual;       /* a walk takes it from a folder without --ext */
+    bool is_usual;       /* a folder walk takes such archives even without --ext */
 
-    /* Adds every member. After a failure, those before it are there all the same. NULL where the
-     * names alone say where the members are. */
+    /* Adds every member to the table. After a failure, the members before the damage stay in it.
+     * NULL for a format in which a member's name says where it is, such as Parquet. */
     bool (*read_members)(fp_source *archive, fp_members *members, fp_error *error);
 
-    /* Optional, where a member is more than a run of the archive's bytes. `state` is `state_size`
-     * bytes that start zeroed and last while the archive is open; `free_state` frees what they
-     * point to. *opened needs no closing, and is valid until the next call. */
+    /* Needed only if a member is not simply a slice of the archive. `state` is `state_size` bytes
+     * that start zeroed and last while the archive is open; `free_state` frees what they point to.
+     * *opened needs no closing, and is valid until the next call. */
     bool (*open_member)(void *state, fp_source *archive, fp_text name, fp_member member,
                         fp_source *opened, fp_error *error);
     size_t state_size;
     void (*free_state)(void *state);
 } fp_archive_format;
 
-/* Without any leading / and ./ */
-fp_text fp_member_name(fp_text name);
+/* The first level of the cache: the tables of undamaged archives, in memory that forked processes
+ * share. With it, each archive's headers are read about once, however many workers there are.
+ * Tables are only ever added, and without a lock, so a process may be killed at any point. */
+typedef struct fp_shared_members fp_shared_members;
 
-uint64_t fp_member_hash(fp_text name);
+/* Call this before forking. It takes memory as it fills, up to 256 MiB for ten million members.
+ * Returns NULL if it cannot be mapped; everything works without it. */
+fp_shared_members *fp_shared_members_map(void);
 
-/* Sets the member's hash. False where memory has run out. */
-bool fp_members_add(fp_members *members, fp_text name, fp_member member);
+/* Accepts NULL. */
+void fp_shared_members_unmap(fp_shared_members *shared);
+#define fp_directory fp_shared_members             /* RENAMED */
+#define fp_directory_map fp_shared_members_map     /* RENAMED */
+#define fp_directory_unmap fp_shared_members_unmap /* RENAMED */
 
-/* The last member of that name, which is the one that unpacking would leave; or NULL. */
-const fp_member *fp_members_find(const fp_members *members, uint64_t hash);
+/* The second level, private to one opener: the most recently used of the tables that are not
+ * shared, because the archive is damaged or the first level is full or absent. NULL is an empty
+ * cache. */
+typedef struct fp_member_cache fp_member_cache;
 
-void fp_members_free(fp_members *members);
+void fp_member_cache_free(fp_member_cache *cache);
 
-/* Where the members of many archives lie, in memory that forked processes share. So a shuffled list
- * has each archive's headers read about once, however many workers there are. Entries are only
- * added, and without a lock: a process may be killed at any point. */
+/* An open archive of a format that has `read_members`. */
+typedef struct {
+    const fp_archive_format *format;
+    const char *path;
+    fp_source *source;
+} fp_archive;
 
-typedef struct fp_directory fp_directory;
-
-/* Takes memory as it fills, up to 256 MiB for ten million members. NULL where there is none. */
-fp_directory *fp_directory_map(void);
-
-/* Also takes NULL. */
-void fp_directory_unmap(fp_directory *directory);
-
-/* `key` stands for the archive and its version. False where the directory is full. */
-bool fp_directory_add(fp_directory *directory, uint64_t key, const fp_members *members);
-
-typedef enum { FP_ARCHIVE_UNKNOWN, FP_MEMBER_ABSENT, FP_MEMBER_FOUND } fp_lookup;
-
-/* Gives the member with `member->hash` its offset and size. */
-fp_lookup fp_directory_find(const fp_directory *directory, uint64_t key, fp_member *member);
+/* Sets the offset and size of the member with `member->hash`, and reads the archive's headers if
+ * neither level has them. `shared` may be NULL. A member that is not listed fails with
+ * FP_NOT_FOUND, or in a damaged archive with the error of the damage. */
+bool fp_find_member(fp_shared_members *shared, fp_member_cache **cache, fp_archive archive,
+                    fp_member *member, fp_error *error);
 
 #endif

@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/util/array.h"
 #include "lib/util/error.h"
-#include "lib/util/memory.h"
 #include "lib/util/text.h"
 
 static int64_t read_at(const fp_source *source, int64_t position, void *data, size_t size) {
@@ -24,8 +24,8 @@ static void close_file(fp_source *source) {
     close(source->descriptor);
 }
 
-/* Without the device's number, which differs between the machines that mount it. The time of the
- * last change of status shows a file that was overwritten with its old size and time. */
+/* The device number is left out, because it differs between the machines that mount a file system.
+ * The ctime is included to reveal a file that was overwritten and given its old size and mtime. */
 static uint64_t version_of(const struct stat *status) {
     const int64_t numbers[] = {(int64_t)status->st_ino, status->st_size,
                                status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
@@ -44,7 +44,7 @@ static bool fail_with_errno(fp_source *source, fp_error *error) {
     return fp_fail(error, fp_cause_of_errno(source->failure), "%s", strerror(source->failure));
 }
 
-static bool describe(fp_source *source, fp_error *error) {
+static bool read_status(fp_source *source, fp_error *error) {
     struct stat status;
     if (fstat(source->descriptor, &status))
         return fail_with_errno(source, error);
@@ -63,7 +63,7 @@ bool fp_file_open(fp_source *source, const char *path, fp_error *error) {
     if (descriptor < 0)
         return fail_with_errno(source, error);
     *source = fp_source_of_descriptor(descriptor, 0);
-    if (describe(source, error))
+    if (read_status(source, error))
         return true;
     fp_source_close(source);
     return false;
@@ -143,9 +143,10 @@ int fp_open_temporary_file(void) {
 
 fp_identity fp_identity_of(const char *path, int descriptor) {
     struct stat status;
-    if ((path ? stat(path, &status) : fstat(descriptor, &status)) || !S_ISREG(status.st_mode))
+    int failed = path ? stat(path, &status) : fstat(descriptor, &status);
+    if (failed || !S_ISREG(status.st_mode))
         return (fp_identity){0};
-    return (fp_identity){status.st_dev, status.st_ino};
+    return (fp_identity){.device = status.st_dev, .inode = status.st_ino};
 }
 
 bool fp_write_all(int descriptor, const void *data, size_t size) {
@@ -180,7 +181,9 @@ bool fp_sync_folder_of(const char *path) {
     int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0)
         return errno == EACCES; /* a folder may be writable but not readable */
-    int failure = fsync(descriptor) && errno != EINVAL && errno != ENOTSUP ? errno : 0;
+    int failure = fsync(descriptor) ? errno : 0;
+    if (failure == EINVAL || failure == ENOTSUP)
+        failure = 0; /* some file systems cannot sync a folder */
     close(descriptor);
     errno = failure;
     return !failure;

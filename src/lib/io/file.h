@@ -1,30 +1,33 @@
-/* Local and mounted files. */
+/* Local and mounted files: as sources, as temporary files, and through plain descriptors. */
 #ifndef FP_IO_FILE_H
 #define FP_IO_FILE_H
 
 #include "framepick.h"
 #include "lib/io/source.h"
 
-/* Opens a regular file, and never waits on a FIFO or a device. */
+/* Opens a regular file. It fails for a FIFO or a device, and never blocks on one. */
 bool fp_file_open(fp_source *source, const char *path, fp_error *error);
 
 /* The first `size` bytes of an open file. Closing the source closes the descriptor. */
 fp_source fp_source_of_descriptor(int descriptor, int64_t size);
 
-/* TMPDIR, or the usual one. */
+/* TMPDIR, or /tmp if it is not set. */
 const char *fp_temporary_folder(void);
 
-/* A new file in that folder that has no name. Returns its descriptor, or -1 with errno set. */
+/* Creates a file in fp_temporary_folder(), and unlinks it at once. Returns its descriptor, or -1
+ * with errno set. */
 int fp_open_temporary_file(void);
 
-/* Of the regular file at `path`, or with a NULL path at `descriptor`. */
+/* The identity of the file at `path`, or at `descriptor` if `path` is NULL. It is zero unless that
+ * is a regular file. */
 fp_identity fp_identity_of(const char *path, int descriptor);
 
-/* Each returns false with errno set. */
+/* These two go on after interruptions and short transfers. They return false with errno set, which
+ * is EIO if the file ends early. */
 bool fp_write_all(int descriptor, const void *data, size_t size);
 bool fp_read_all(int descriptor, void *data, size_t size);
 
-/* Makes a rename or removal of `path` survive a power cut. */
+/* Makes a rename or removal of `path` survive a power cut. Returns false with errno set. */
 bool fp_sync_folder_of(const char *path);
 
 #endif

@@ -1,15 +1,13 @@
 #include "lib/io/file_type.h"
 
-#include "lib/parquet/spec.h"
-
 #define COMPRESSED(kind)                                                                         \
     "a compressed (" kind ") file is not read: decompress it first, or pipe a list through its " \
     "decompressor; a plain .tar is read in place"
 
-enum { TELLING_BYTES = 512 };
+enum { CHECKED_BYTES = 512 };
 
 static bool has_control_characters(fp_text head) {
-    for (size_t i = 0; i < FP_MIN(head.size, TELLING_BYTES); i++)
+    for (size_t i = 0; i < FP_MIN(head.size, CHECKED_BYTES); i++)
         if ((uint8_t)head.data[i] < ' ' && !fp_is_space(head.data[i]))
             return true;
     return false;
@@ -65,7 +63,8 @@ const char *fp_advice_for_file_type(fp_text head) {
         {"\xfd\x37zXZ", COMPRESSED("xz")},
         {"\x28\xb5\x2f\xfd", COMPRESSED("zstd")},
     };
-    /* A list's first name may start like one of these, but no control character follows. */
+    /* The first path of a text list may start with one of these magics, but a text has no control
+     * characters. */
     bool binary = has_control_characters(head);
     for (size_t i = 0; binary && i < FP_COUNT(kinds); i++)
         if (fp_text_starts(head, kinds[i].magic))

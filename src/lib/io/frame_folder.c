@@ -9,7 +9,7 @@
 #include "lib/io/paths.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 
 bool fp_is_frame_name(fp_text name) {
     return !fp_text_starts(name, ".") &&
@@ -36,14 +36,14 @@ static void keep_name(void *context, const char *name, fp_entry_type type) {
     names->count += size;
 }
 
-/* Takes the digits off the front of a name, and gives them without leading zeros. */
+/* Moves *name past its leading digits, and returns them without leading zeros. */
 static fp_text take_number(const char **name) {
     const char *start = *name + strspn(*name, "0");
     *name = start + strspn(start, "0123456789");
     return fp_text_between(start, *name);
 }
 
-/* Runs of digits go by their value. */
+/* Like strcmp, but compares runs of digits as numbers. */
 static int compare_naturally(const char *a, const char *b) {
     while (*a && *b) {
         if (fp_is_digit(*a) && fp_is_digit(*b)) {
@@ -94,11 +94,12 @@ static bool list_frames(fp_frame_folder *folder, const char *path, fp_error *err
     return true;
 }
 
-/* An image that is empty or gone would give no frame, and shift the numbers of all after it. */
+/* Adds an image's size and version to the source's. An empty or missing image is an error, because
+ * skipping it would shift the numbers of all later frames. */
 static bool add_frame(fp_source *source, fp_frame_folder *folder, int64_t frame, fp_error *error) {
     const char *path = path_of_frame(folder, frame), *name = fp_frame_name(folder, frame);
     fp_path_status status;
-    int failure = fp_look_up((fp_access){0}, path, &status);
+    int failure = fp_stat_path((fp_access){0}, path, &status);
     if (failure)
         return fp_fail(error, fp_cause_of_errno(failure), "%s: %s", name, strerror(failure));
     if (status.is_folder || !status.size)
@@ -152,7 +153,7 @@ bool fp_frame_folder_open(fp_source *source, const char *path, fp_ratio rate, fp
     return ok;
 }
 
-/* Of a source whose listing the cache owns. */
+/* For a source whose listing the cache owns, so closing it frees nothing. */
 static const fp_storage cached_storage = {.read_at = read_nothing, .label = label_folder};
 
 enum { CACHE_SLOTS = 1 << 14, MOST_CACHED_BYTES = 32 << 20 };

@@ -1,4 +1,6 @@
-/* A path into bytes to read: a file, a member of an archive, or a folder of frames. */
+/* Turns a row's path into a source: a file, a remote object, a member of an archive, or a folder of
+ * frames. An opener has one source open at a time. It keeps the archive open and caches listings,
+ * because the next row often names the same archive or folder. */
 #ifndef FP_IO_OPENER_H
 #define FP_IO_OPENER_H
 
@@ -9,46 +11,50 @@
 #include "lib/io/source.h"
 #include "lib/util/number.h"
 
-typedef struct fp_cached_archive fp_cached_archive;
-
-/* Start with the first group set and the rest zeroed. It must not move while a source is open. */
+/* Set the first group of members and zero the rest. It must not move while a source is open. */
 typedef struct {
-    const char *root;  /* what relative paths start from, or NULL */
+    const char *root;  /* the folder or URL that relative paths start from, or NULL */
     fp_remote *remote; /* or NULL */
     fp_heartbeat heartbeat;
-    fp_directory *directory; /* or NULL */
-    fp_ratio frame_rate;     /* of a folder of images; zero where a folder is no video */
+    fp_shared_members *directory; /* or NULL */
+    fp_ratio frame_rate; /* for folders of images; zero if a folder is not to be read as a video */
 
     char path[4 * PATH_MAX]; /* of `file` */
     fp_source file;          /* the video, or its archive, which stays open for the next member */
+    const fp_archive_format *format; /* by the extension of `path`, or NULL */
     fp_source member;
-    bool is_outdated; /* its user has found that `file` is an old version */
-    bool is_unlisted; /* the latest member, which a cut or damaged archive may once have had */
-    void *state;      /* of that archive's format, or NULL */
+    bool is_outdated; /* the caller sets this when it finds that `file` is an old version */
+    /* The latest open failed because the archive is truncated or damaged, and the member is not in
+     * the part that can be read. */
+    bool is_unlisted;
+    void *state; /* for the format's open_member, or NULL */
     void (*free_state)(void *state);
-    fp_cached_archive *cache; /* the members of the last archives that the directory did not take */
-    fp_folder_cache *folders; /* the folders of frames that were opened last */
+    fp_member_cache *members;
+    fp_folder_cache *folders;
 } fp_opener;
 
-/* What a listing has said of a path. A zeroed one says nothing. */
+/* What is already known about a path from listing its archive or bucket. It saves reading headers
+ * and making requests. A zeroed hint says nothing. */
 typedef struct {
     int64_t offset; /* of a member in its archive */
     int64_t size;
-    uint64_t label_hash; /* of the object's or archive's version */
-    uint64_t version;    /* of the archive's source */
-} fp_listed;
+    uint64_t label_hash; /* fp_label_hash of the object or archive when it was listed */
+    uint64_t version;    /* the archive's fp_source.version when it was listed */
+} fp_listing_hint;
+#define fp_listed fp_listing_hint /* RENAMED */
 
-/* The source stays open until the next call. */
-fp_source *fp_opener_open(fp_opener *opener, fp_text path, fp_listed listed, fp_error *error);
+/* Returns NULL on failure. The opener owns the source, which stays open until the next call. */
+fp_source *fp_opener_open(fp_opener *opener, fp_text path, fp_listing_hint hint, fp_error *error);
 
-/* Whether a read has found that its object was replaced. The next call opens the new one. */
-bool fp_opener_met_change(const fp_opener *opener);
+/* Whether the open file is known to have been replaced. The next call then opens the new one. */
+bool fp_opener_is_stale(const fp_opener *opener);
+#define fp_opener_met_change fp_opener_is_stale /* RENAMED */
 
-/* Of the source that was opened last. A member has its archive's. */
+/* Gets the version label of the source that was opened last. A member has its archive's label. */
 void fp_opener_label(const fp_opener *opener, fp_version_label *label);
 
-/* The same for a path, at the least cost: no byte of a video is read. It may close the source that
- * was open. */
+/* Gets the version label of a path as cheaply as possible, without reading the video. It may close
+ * the source that was open. */
 bool fp_opener_find_label(fp_opener *opener, fp_text path, fp_version_label *label,
                           fp_error *error);
 

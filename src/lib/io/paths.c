@@ -1,7 +1,6 @@
 #include "lib/io/paths.h"
 
-#include "lib/remote/url.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 #include "registered.h"
 
 #define DECLARE_STORAGE(name) extern const fp_storage fp_##name##_storage;
@@ -11,23 +10,57 @@ static const fp_storage *const storages[] = {FP_EACH_STORAGE(LIST_STORAGE)};
 
 #define DECLARE_ARCHIVE(name) extern const fp_archive_format fp_##name##_archive;
 #define LIST_ARCHIVE(name) &fp_##name##_archive,
-FP_EACH_ARCHIVE(
-    DECLARE_ARCHIVE) /* NOLINT(readability-redundant-declaration): one is in the header */
+/* NOLINTNEXTLINE(readability-redundant-declaration): the header declares Parquet's too */
+FP_EACH_ARCHIVE(DECLARE_ARCHIVE)
 const fp_archive_format *const fp_archive_formats[] = {FP_EACH_ARCHIVE(LIST_ARCHIVE) NULL};
 
 const fp_storage *fp_storage_of(fp_access access, const char *path) {
-    size_t place = 0;
-    while (place + 1 < FP_COUNT(storages) && !storages[place]->claims(access, path))
-        place++;
-    return storages[place];
+    size_t i = 0;
+    while (i + 1 < FP_COUNT(storages) && !storages[i]->claims(access, path))
+        i++;
+    return storages[i];
 }
 
+/* This runs for every input, so the first letter rules a format out before the full comparison. */
 const fp_archive_format *fp_archive_format_of(fp_text path) {
     fp_text extension = fp_path_extension(fp_without_download_query(path));
-    const fp_archive_format *const *format = fp_archive_formats;
-    while (*format && !fp_text_alike(extension, fp_text_of((*format)->extension)))
-        format++;
-    return *format;
+    if (!extension.size)
+        return NULL;
+    char initial = fp_lower_case(extension.data[0]);
+    for (const fp_archive_format *const *format = fp_archive_formats; *format; format++) {
+        const char *known = (*format)->extension;
+        if (known[0] == initial && fp_text_alike(extension, fp_text_of(known)))
+            return *format;
+    }
+    return NULL;
+}
+
+fp_scheme fp_scheme_of(fp_text text) {
+    static const fp_text prefixes[] = {[FP_S3] = FP_LITERAL("s3://"),
+                                       [FP_HTTP] = FP_LITERAL("http://"),
+                                       [FP_HTTPS] = FP_LITERAL("https://")};
+    for (fp_scheme scheme = FP_S3; scheme < FP_OTHER_SCHEME; scheme++) {
+        fp_text start = {text.data, FP_MIN(text.size, prefixes[scheme].size)};
+        if (fp_text_alike(start, prefixes[scheme]))
+            return scheme;
+    }
+    return FP_OTHER_SCHEME;
+}
+
+char *fp_url_encode(char *out, fp_text text, const char *kept) {
+    static const char digits[] = "0123456789ABCDEF";
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        bool is_kept_mark = c && (strchr("-._~", c) || strchr(kept, c));
+        if (fp_is_letter(c) || fp_is_digit(c) || is_kept_mark) {
+            *out++ = c;
+            continue;
+        }
+        *out++ = '%';
+        *out++ = digits[(uint8_t)c >> 4];
+        *out++ = digits[c & 15];
+    }
+    return out;
 }
 
 size_t fp_resolved_size(const char *root, fp_text path) {
@@ -37,6 +70,8 @@ size_t fp_resolved_size(const char *root, fp_text path) {
     return start.size + (fp_path_is_url(start) ? 3 : 1) * path.size + 2;
 }
 
+/* The length of the path up to the end of its last segment that is named like an archive; 0 if
+ * there is none, or nothing follows it. */
 static size_t end_of_archive(fp_text path) {
     size_t found = 0;
     fp_text rest = path;
@@ -47,16 +82,21 @@ static size_t end_of_archive(fp_text path) {
 }
 
 size_t fp_archive_in_url(fp_text url) {
-    const char *host = memmem(url.data, url.size, "://", 3);
-    const char *path =
-        host ? memchr(host + 3, '/', (size_t)(url.data + url.size - host - 3)) : NULL;
-    size_t found = path ? end_of_archive(fp_text_between(path, url.data + url.size)) : 0;
-    size_t end = found ? (size_t)(path - url.data) + found : 0;
+    const char *url_end = url.data + url.size;
+    const char *separator = memmem(url.data, url.size, "://", 3);
+    if (!separator)
+        return 0;
+    const char *host = separator + 3;
+    const char *path = memchr(host, '/', (size_t)(url_end - host));
+    size_t found = path ? end_of_archive(fp_text_between(path, url_end)) : 0;
+    if (!found)
+        return 0;
+    size_t end = (size_t)(path - url.data) + found;
     bool is_in_query = fp_scheme_of(url) != FP_S3 && memchr(url.data, '?', end);
     return is_in_query ? 0 : end;
 }
 
-/* A member's name is never sent. */
+/* A member's name is never sent to the server, so it is not encoded. */
 static char *put_under_url(char *out, fp_text root, fp_text path) {
     out = mempcpy(out, root.data, root.size);
     if (out[-1] != '/')

@@ -5,16 +5,20 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "lib/util/array.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
-#include "lib/util/memory.h"
 
-/* Both keep errno as it was, since that is how a failed allocation in libav shows. */
-
-void fp_source_beat(fp_source *source) {
-    int before = errno;
+static void beat(fp_source *source) {
     if (!source->failure && !fp_beat(source->heartbeat))
         source->failure = ECANCELED;
+}
+
+/* This and the next two functions leave errno as it was, because libav reports a failed allocation
+ * only through errno. */
+void fp_source_beat(fp_source *source) {
+    int before = errno;
+    beat(source);
     errno = before;
 }
 
@@ -34,27 +38,30 @@ size_t fp_source_read(fp_source *source, int64_t position, void *data, size_t si
         else if (got != -EINTR)
             source->failure = (int)-got;
     }
+    beat(source);
     errno = before;
-    fp_source_beat(source);
     return done;
 }
 
-void fp_source_expect_video(fp_source *source) {
+void fp_source_prefetch_ends(fp_source *source) {
+    if (!source->storage->prefetch_ends || source->failure)
+        return;
     int before = errno;
-    if (source->storage->expect_video && !source->failure)
-        source->failure = source->storage->expect_video(source, 0, source->size);
+    source->failure = source->storage->prefetch_ends(source, 0, source->size);
     errno = before;
 }
 
 bool fp_source_matches_crc(fp_source *source) {
+    if (!source->has_crc)
+        return true;
     uint8_t bytes[64 << 10];
     uLong crc = 0;
     size_t got = 1;
-    for (int64_t position = 0; source->has_crc && got; position += (int64_t)got) {
+    for (int64_t position = 0; got; position += (int64_t)got) {
         got = fp_source_read(source, position, bytes, sizeof bytes);
         crc = crc32_z(crc, bytes, got);
     }
-    return !source->has_crc || source->failure || crc == source->crc;
+    return source->failure || crc == source->crc;
 }
 
 bool fp_fail_to_read(const fp_source *source, fp_error *error) {
@@ -92,8 +99,8 @@ fp_source fp_source_of_memory(const void *data, size_t size) {
     return (fp_source){.storage = &memory_storage, .handle = (void *)data, .size = (int64_t)size};
 }
 
-/* A count that cannot be right, or an early end, is a failed read: the bytes before it would pass
- * for a truncated video. */
+/* An impossible count or an early end is a failed read. Otherwise the bytes read so far would be
+ * taken for a truncated video. */
 static int64_t read_by_callback(const fp_source *source, int64_t position, void *data,
                                 size_t size) {
     const fp_read_callbacks *callbacks = source->handle;
@@ -107,7 +114,8 @@ fp_source fp_source_of_callbacks(fp_read_callbacks *callbacks) {
     return (fp_source){.storage = &callback_storage, .handle = callbacks, .size = callbacks->size};
 }
 
-/* Past the whole's own `failure`, so that a failed read costs this slice alone. */
+/* Calls the storage directly, so that a failed read sets the slice's `failure` and leaves the whole
+ * source usable. */
 static int64_t read_slice(const fp_source *slice, int64_t position, void *data, size_t size) {
     const fp_source *whole = slice->handle;
     position += slice->offset;
@@ -117,15 +125,15 @@ static int64_t read_slice(const fp_source *slice, int64_t position, void *data, 
                                    FP_MIN(size, (size_t)(whole->size - position)));
 }
 
-static int expect_video_in_slice(const fp_source *slice, int64_t start, int64_t size) {
+static int prefetch_slice_ends(const fp_source *slice, int64_t start, int64_t size) {
     const fp_source *whole = slice->handle;
-    if (!whole->storage->expect_video)
+    if (!whole->storage->prefetch_ends)
         return 0;
-    return whole->storage->expect_video(whole, slice->offset + start, size);
+    return whole->storage->prefetch_ends(whole, slice->offset + start, size);
 }
 
 static const fp_storage slice_storage = {.read_at = read_slice,
-                                         .expect_video = expect_video_in_slice};
+                                         .prefetch_ends = prefetch_slice_ends};
 
 fp_source fp_source_slice(fp_source *whole, int64_t offset, int64_t size) {
     const int64_t numbers[] = {(int64_t)whole->version, offset};

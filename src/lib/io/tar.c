@@ -1,4 +1,4 @@
-/* Where the members of a plain tar lie, from its headers. */
+/* The tar format: finds where the members of an uncompressed tar lie, from its headers. */
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
@@ -8,13 +8,14 @@
 
 #include "lib/io/archive.h"
 #include "lib/io/file_type.h"
-#include "lib/util/c_locale.h"
 #include "lib/util/error.h"
-#include "lib/util/path.h"
+#include "lib/util/number.h"
+#include "lib/util/text.h"
 
-enum { BLOCK = 512, MOST_HOPS = 40 };
+enum { BLOCK = 512, MOST_LINK_HOPS = 40 };
 
-/* One read usually holds a sample's small members and the header of the next video. */
+/* Feeds libarchive. In a WebDataset shard, one read usually covers a sample's small members and the
+ * header of the next video. */
 typedef struct {
     fp_source *file;
     int64_t position;
@@ -42,7 +43,8 @@ typedef struct {
     size_t size;
 } link_path;
 
-/* Appends a path's parts, following . and .. by their text. False where that leaves the tar. */
+/* Appends a path's segments, and resolves . and .. by their text alone. Returns false if the path
+ * leads out of the tar. */
 static bool follow_parts(link_path *path, fp_text parts) {
     for (fp_text part; fp_text_split(&parts, '/', &part);) {
         if (fp_text_is(part, "..")) {
@@ -52,7 +54,7 @@ static bool follow_parts(link_path *path, fp_text parts) {
             path->size -= FP_MIN(name_size + 1, path->size);
         } else if (part.size && !fp_text_is(part, ".")) {
             if (part.size >= sizeof path->data - path->size)
-                return false; /* no path could name it */
+                return false; /* too long for any path to name */
             if (path->size)
                 path->data[path->size++] = '/';
             memcpy(path->data + path->size, part.data, part.size);
@@ -62,7 +64,7 @@ static bool follow_parts(link_path *path, fp_text parts) {
     return true;
 }
 
-/* The hash of the name that a symbolic link leads to; 0 where that is outside the tar. */
+/* The hash of the name that a symbolic link leads to; 0 if it leads out of the tar. */
 static uint64_t hash_of_target(fp_text name, fp_text target) {
     link_path path = {0};
     fp_text folder = {name.data, name.size - fp_path_name(name).size};
@@ -71,9 +73,10 @@ static uint64_t hash_of_target(fp_text name, fp_text target) {
     return fp_member_hash((fp_text){path.data, path.size});
 }
 
-/* A hard link names an earlier member. A symbolic one may name a later one, and so waits. */
-static void note_link(const fp_members *tar, struct archive_entry *entry, fp_text name,
-                      fp_member *link) {
+/* A hard link names an earlier member, so it is resolved at once. A symbolic link may name a later
+ * one, so it is left for follow_links. */
+static void describe_link(const fp_members *tar, struct archive_entry *entry, fp_text name,
+                          fp_member *link) {
     link->size = -1;
     if (!archive_entry_hardlink(entry)) {
         link->target = hash_of_target(name, fp_text_of(archive_entry_symlink(entry)));
@@ -88,7 +91,7 @@ static void note_link(const fp_members *tar, struct archive_entry *entry, fp_tex
 static void follow_links(fp_members *tar) {
     for (size_t i = 0; i < tar->count; i++) {
         const fp_member *member = &tar->at[i];
-        for (int hops = 0; member && member->target && hops < MOST_HOPS; hops++)
+        for (int hops = 0; member && member->target && hops < MOST_LINK_HOPS; hops++)
             member = fp_members_find(tar, member->target);
         if (member && !member->target)
             tar->at[i] = (fp_member){
@@ -101,7 +104,8 @@ static bool read_headers(fp_members *tar, struct archive *archive, fp_source *fi
     struct archive_entry *entry;
     int64_t end = 0;
     int status;
-    /* A name that the C locale cannot spell is only a warning, and arrives as it is stored. */
+    /* A name that is not valid in the C locale only causes a warning, and arrives as it is
+     * stored. */
     while ((status = archive_read_next_header(archive, &entry)) == ARCHIVE_OK ||
            status == ARCHIVE_WARN) {
         const char *stored_name = archive_entry_pathname(entry);
@@ -110,7 +114,7 @@ static bool read_headers(fp_members *tar, struct archive *archive, fp_source *fi
                             .size = archive_entry_size(entry)};
         end = member.offset;
         if (archive_entry_hardlink(entry) || archive_entry_symlink(entry)) {
-            note_link(tar, entry, name, &member);
+            describe_link(tar, entry, name, &member);
         } else if (archive_entry_filetype(entry) != AE_IFREG) {
             continue;
         } else if (archive_entry_sparse_count(entry)) {

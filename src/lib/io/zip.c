@@ -1,4 +1,6 @@
-/* Where a ZIP's members lie: by its central directory, or in a cut file by their own headers. */
+/* The ZIP format, as PKWARE's APPNOTE.TXT describes it. Members are listed from the central
+ * directory, or in a truncated file from their local headers. A stored member is read in place, and
+ * a deflated one is inflated into memory. */
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
@@ -15,7 +17,7 @@
 
 #define LOCAL_MAGIC "PK\3\4"
 
-/* The header before each member, which its name and its extra fields follow. */
+/* Offsets in the local header that precedes each member. The name and extra fields follow it. */
 enum {
     LOCAL_FLAGS = 6,
     LOCAL_METHOD = 8,
@@ -29,6 +31,7 @@ enum {
 
 enum { IS_ENCRYPTED = 1 << 0, SIZES_FOLLOW = 1 << 3, NAME_IS_UTF8 = 1 << 11 };
 
+/* Offsets and sizes in the end record, the ZIP64 locator and end record, and a directory entry. */
 enum { END_DISK = 4, END_DIRECTORY_SIZE = 12, END_DIRECTORY_OFFSET = 16, END_COMMENT_SIZE = 20 };
 enum { END_SIZE = 22, LONGEST_COMMENT = 0xffff };
 enum { LOCATOR_END_OFFSET = 8, LOCATOR_DISKS = 16, LOCATOR_SIZE = 20 };
@@ -37,7 +40,7 @@ enum { ENTRY_STORED_SIZE = 20, ENTRY_PLAIN_SIZE = 24, ENTRY_NAME_SIZE = 28, ENTR
 enum { ENTRY_FLAGS = 8, ENTRY_COMMENT_SIZE = 32, ENTRY_OFFSET = 42, ENTRY_SIZE = 46 };
 enum { READ_AHEAD = 256 << 10 };
 
-/* In the order in which the ZIP64 field has those that do not fit 32 bits. */
+/* Numbers that do not fit 32 bits are in the ZIP64 extra field, in this order. */
 enum { PLAIN_SIZE, STORED_SIZE, OFFSET, NUMBERS };
 
 typedef struct {
@@ -49,17 +52,18 @@ typedef struct {
 
 typedef struct {
     int64_t start, end;
-    int64_t shift; /* of every offset, where something stands before the archive */
+    int64_t shift; /* to add to every offset, if other data precedes the archive */
 } directory;
 
-/* Exactly `size` bytes that start with the magic, or NULL. */
-static const uint8_t *get(fp_reader *reader, int64_t position, const char *magic, size_t size,
-                          size_t ahead) {
+/* Returns the `size` bytes at `position` if they are all there and start with the magic; else
+ * NULL. */
+static const uint8_t *get_record(fp_reader *reader, int64_t position, const char *magic,
+                                 size_t size, size_t ahead) {
     fp_bytes bytes = fp_reader_get(reader, position, size, ahead);
     return bytes.size >= size && fp_be32(bytes.data) == fp_tag(magic) ? bytes.data : NULL;
 }
 
-/* The data of an entry's extra field; empty where it has none of that id. */
+/* The data of the extra field with this id; empty if there is none. */
 static fp_bytes find_field(fp_bytes extra, uint32_t id) {
     enum { FIELD_HEADER_SIZE = 4 };
     while (extra.size >= FIELD_HEADER_SIZE) {
@@ -72,7 +76,7 @@ static fp_bytes find_field(fp_bytes extra, uint32_t id) {
     return (fp_bytes){0};
 }
 
-static void widen_numbers(entry *found) {
+static void apply_zip64_field(entry *found) {
     enum { ZIP64_FIELD = 1 };
     fp_bytes extra = find_field(found->extra, ZIP64_FIELD);
     for (size_t i = 0; i < NUMBERS && extra.size >= sizeof(uint64_t); i++) {
@@ -83,8 +87,9 @@ static void widen_numbers(entry *found) {
     }
 }
 
-/* The name in Info-ZIP's Unicode Path field (APPNOTE 4.6.9), or an empty one. The field has the CRC
- * of the name that it was made for, and does not count after a tool has changed that. */
+/* The name in Info-ZIP's Unicode Path field (APPNOTE 4.6.9), or an empty name. The field holds the
+ * CRC of the plain name that it was made for, and is ignored if a tool has since changed that
+ * name. */
 static fp_text find_unicode_path(const entry *found) {
     enum { UNICODE_PATH_FIELD = 0x7075, FIELD_VERSION = 1, CRC_AT = 1, NAME_AT = 5 };
     fp_bytes field = find_field(found->extra, UNICODE_PATH_FIELD);
@@ -95,7 +100,7 @@ static fp_text find_unicode_path(const entry *found) {
     return crc == fp_le32(field.data + CRC_AT) && fp_is_utf8(name) ? name : (fp_text){0};
 }
 
-/* The result lies in `memory`. Where it cannot be converted, it is the name as it was. */
+/* Returns the name as UTF-8, in `memory`; or the name itself if it cannot be converted. */
 static fp_text from_code_page_437(fp_text name, fp_byte_array *memory) {
     iconv_t converter = iconv_open("UTF-8", "CP437");
     if ((intptr_t)converter == -1)
@@ -110,8 +115,9 @@ static fp_text from_code_page_437(fp_text name, fp_byte_array *memory) {
     return name;
 }
 
-/* Without the flag, a name should be in code page 437 (APPNOTE, appendix D). But the tools of Linux
- * and macOS write UTF-8 there too, which such a name hardly ever is by chance. */
+/* Without the UTF-8 flag, a name should be in code page 437 (APPNOTE, appendix D). But tools on
+ * Linux and macOS write UTF-8 without the flag, and a name in code page 437 is hardly ever valid
+ * UTF-8 by chance. */
 static fp_text decode_name(const entry *found, fp_byte_array *memory) {
     if (found->flags & NAME_IS_UTF8)
         return found->name;
@@ -121,36 +127,38 @@ static fp_text decode_name(const entry *found, fp_byte_array *memory) {
     return fp_is_utf8(found->name) ? found->name : from_code_page_437(found->name, memory);
 }
 
-/* Folders have entries too, and no path can name a member with a NUL. */
-static bool add_named(fp_members *members, fp_text name, fp_member member) {
+/* Skips the entries of folders, and names with a NUL, which no path can spell. */
+static bool add_if_nameable(fp_members *members, fp_text name, fp_member member) {
     if (!name.size || name.data[name.size - 1] == '/' || memchr(name.data, '\0', name.size))
         return true;
     return fp_members_add(members, name, member);
 }
 
-/* A manifest of release 1.1 names a member by the bytes of its name, so those open it too. */
+/* A member's offset is the end of its local header's fixed part, and its size is the inflated one.
+ * Manifests from release 1.1 name a member by its undecoded bytes, so that name is added as an
+ * alias. */
 static bool add_member(fp_members *members, fp_source *file, const entry *found, int64_t header) {
     fp_member member = {.offset = header + LOCAL_SIZE,
                         .size = (int64_t)FP_MIN(found->numbers[PLAIN_SIZE], INT64_MAX)};
     fp_byte_array memory = {0};
-    bool ok = add_named(members, decode_name(found, &memory), member);
+    bool ok = add_if_nameable(members, decode_name(found, &memory), member);
     free(memory.at);
     member.is_alias = true;
     if (ok && !fp_members_find(members, fp_member_hash(found->name)))
-        ok = add_named(members, found->name, member);
+        ok = add_if_nameable(members, found->name, member);
     if (!ok)
         file->failure = ENOMEM;
     return ok;
 }
 
-/* Returns the entry's size, or 0 where it is damaged. */
+/* Reads an entry of the central directory. Returns its size, or 0 if it is damaged. */
 static size_t read_entry(fp_reader *reader, int64_t position, entry *found) {
-    const uint8_t *at = get(reader, position, "PK\1\2", ENTRY_SIZE, READ_AHEAD);
+    const uint8_t *at = get_record(reader, position, "PK\1\2", ENTRY_SIZE, READ_AHEAD);
     if (!at)
         return 0;
     size_t name_size = fp_le16(at + ENTRY_NAME_SIZE), extra_size = fp_le16(at + ENTRY_EXTRA_SIZE);
     size_t size = ENTRY_SIZE + name_size + extra_size + fp_le16(at + ENTRY_COMMENT_SIZE);
-    at = get(reader, position, "PK\1\2", size, READ_AHEAD);
+    at = get_record(reader, position, "PK\1\2", size, READ_AHEAD);
     if (!at)
         return 0;
     *found = (entry){.name = {(const char *)at + ENTRY_SIZE, name_size},
@@ -159,7 +167,7 @@ static size_t read_entry(fp_reader *reader, int64_t position, entry *found) {
                      .numbers = {[PLAIN_SIZE] = fp_le32(at + ENTRY_PLAIN_SIZE),
                                  [STORED_SIZE] = fp_le32(at + ENTRY_STORED_SIZE),
                                  [OFFSET] = fp_le32(at + ENTRY_OFFSET)}};
-    widen_numbers(found);
+    apply_zip64_field(found);
     return size;
 }
 
@@ -180,9 +188,9 @@ static bool read_directory(fp_reader *reader, directory place, fp_members *membe
     return true;
 }
 
-/* The last end record that starts before `before`, or -1. *ends_file says whether only its comment
- * follows it, and perhaps the zeros that pad a tape. */
-static int64_t find_end(fp_reader *reader, int64_t before, bool *ends_file) {
+/* Returns the position of the last end record that starts before `before`, or -1. *ends_file is set
+ * if nothing follows the record but its comment, and perhaps zeros as padding. */
+static int64_t find_end_record(fp_reader *reader, int64_t before, bool *ends_file) {
     int64_t file_size = reader->source->size;
     int64_t start = FP_MAX(file_size - END_SIZE - LONGEST_COMMENT, 0);
     fp_bytes tail = fp_reader_get(reader, start, (size_t)(file_size - start), 0);
@@ -200,18 +208,19 @@ static int64_t find_end(fp_reader *reader, int64_t before, bool *ends_file) {
     return -1;
 }
 
-/* The directory ends where the records about it start. */
+/* Locates the central directory from the end record at `end`. It lies just before the end
+ * records. */
 static bool find_directory(fp_reader *reader, int64_t end, directory *place, fp_error *error) {
-    const uint8_t *at = get(reader, end, "PK\5\6", END_SIZE, 0);
+    const uint8_t *at = get_record(reader, end, "PK\5\6", END_SIZE, 0);
     if (!at)
         return fp_fail(error, FP_CORRUPT, "the ZIP's directory is damaged");
     bool is_split = fp_le16(at + END_DISK);
     uint64_t size = fp_le32(at + END_DIRECTORY_SIZE), offset = fp_le32(at + END_DIRECTORY_OFFSET);
-    at = get(reader, end - LOCATOR_SIZE, "PK\6\7", LOCATOR_SIZE, 0);
+    at = get_record(reader, end - LOCATOR_SIZE, "PK\6\7", LOCATOR_SIZE, 0);
     if (at) {
         is_split = fp_le32(at + LOCATOR_DISKS) > 1;
         end -= LOCATOR_SIZE + END64_SIZE;
-        at = get(reader, end, "PK\6\6", END64_SIZE, 0);
+        at = get_record(reader, end, "PK\6\6", END64_SIZE, 0);
         size = at ? fp_le64(at + END64_DIRECTORY_SIZE) : UINT64_MAX;
         offset = at ? fp_le64(at + END64_DIRECTORY_OFFSET) : 0;
     }
@@ -227,16 +236,16 @@ static bool find_directory(fp_reader *reader, int64_t end, directory *place, fp_
     return true;
 }
 
-/* Returns the size of the header and its member, or 0 where they are not whole or it is not said.
- */
+/* Returns the size of a local header plus its member; 0 if they are cut short, or the header does
+ * not give the size. */
 static int64_t read_local_entry(fp_reader *reader, int64_t position, entry *found) {
-    const uint8_t *at = get(reader, position, LOCAL_MAGIC, LOCAL_SIZE, PATH_MAX);
+    const uint8_t *at = get_record(reader, position, LOCAL_MAGIC, LOCAL_SIZE, PATH_MAX);
     if (!at || fp_le16(at + LOCAL_FLAGS) & SIZES_FOLLOW)
         return 0;
     size_t name_size = fp_le16(at + LOCAL_NAME_SIZE);
     size_t extra_size = fp_le16(at + LOCAL_EXTRA_SIZE);
     size_t size = LOCAL_SIZE + name_size + extra_size;
-    at = get(reader, position, LOCAL_MAGIC, size, 0);
+    at = get_record(reader, position, LOCAL_MAGIC, size, 0);
     if (!at)
         return 0;
     *found = (entry){.name = {(const char *)at + LOCAL_SIZE, name_size},
@@ -244,13 +253,13 @@ static int64_t read_local_entry(fp_reader *reader, int64_t position, entry *foun
                      .flags = fp_le16(at + LOCAL_FLAGS),
                      .numbers = {[PLAIN_SIZE] = fp_le32(at + LOCAL_PLAIN_SIZE),
                                  [STORED_SIZE] = fp_le32(at + LOCAL_STORED_SIZE)}};
-    widen_numbers(found);
+    apply_zip64_field(found);
     uint64_t left = (uint64_t)(reader->source->size - position) - size;
     return found->numbers[STORED_SIZE] <= left ? (int64_t)(size + found->numbers[STORED_SIZE]) : 0;
 }
 
-static bool read_cut_file(fp_reader *reader, fp_members *members, fp_error *error) {
-    if (!get(reader, 0, LOCAL_MAGIC, strlen(LOCAL_MAGIC), 0))
+static bool read_truncated_file(fp_reader *reader, fp_members *members, fp_error *error) {
+    if (!get_record(reader, 0, LOCAL_MAGIC, strlen(LOCAL_MAGIC), 0))
         return fp_fail(error, FP_NOT_VIDEO,
                        reader->source->size ? "not a ZIP" : "the file is empty");
     entry found;
@@ -264,47 +273,48 @@ static bool read_cut_file(fp_reader *reader, fp_members *members, fp_error *erro
                    members->count, position);
 }
 
-/* For an end record with other bytes behind it. The last member of a cut file may be an archive
- * too, but that one's offsets do not count from the start of the file. */
+/* Checks an end record that other bytes follow. It may belong to a ZIP that is itself the last
+ * member of a truncated file, but the offsets of such an inner ZIP do not count from the start of
+ * the file. */
 static bool is_own_directory(fp_reader *reader, directory place) {
-    if (!get(reader, place.start, "PK\1\2", ENTRY_SIZE, 0))
+    if (!get_record(reader, place.start, "PK\1\2", ENTRY_SIZE, 0))
         return false;
-    return !place.shift || !get(reader, 0, LOCAL_MAGIC, LOCAL_SIZE, 0);
+    return !place.shift || !get_record(reader, 0, LOCAL_MAGIC, LOCAL_SIZE, 0);
 }
 
-static bool read_all(fp_reader *reader, fp_members *members, fp_error *error) {
+static bool find_members(fp_reader *reader, fp_members *members, fp_error *error) {
     enum { MOST_FALSE_ENDS = 64 };
     int64_t end = reader->source->size;
     for (int tries = 0; tries < MOST_FALSE_ENDS; tries++) {
         bool ends_file = false;
         directory place;
-        end = find_end(reader, end, &ends_file);
+        end = find_end_record(reader, end, &ends_file);
         if (end < 0)
             break;
         bool is_found = find_directory(reader, end, &place, error);
         if (ends_file || (is_found && is_own_directory(reader, place)))
             return is_found && read_directory(reader, place, members, error);
     }
-    return read_cut_file(reader, members, error);
+    return read_truncated_file(reader, members, error);
 }
 
 static bool read_members(fp_source *file, fp_members *members, fp_error *error) {
     fp_reader reader = {0};
     fp_reader_start(&reader, file);
-    bool ok = read_all(&reader, members, error);
+    bool ok = find_members(&reader, members, error);
     fp_reader_free(&reader);
     return file->failure ? fp_fail_to_read(file, error) : ok;
 }
 
-/* A ZIP's member as bytes to read: in place where it is stored, and else inflated into memory. */
+/* Opening a member. */
 
 enum { STORED = 0, DEFLATED = 8 };
 enum { READ_SIZE = 256 << 10 };
 
-/* The latest member that was inflated, which the next row may name again. */
+/* The member that was inflated last, which the next row may name again. */
 typedef struct {
     fp_byte_array bytes, input;
-    int64_t start; /* of its deflated bytes; 0 for none */
+    int64_t start; /* the position of its deflated bytes; 0 if there is no such member */
 } inflated;
 
 static bool fail_as_damaged(fp_error *error) {
@@ -347,7 +357,8 @@ static bool run_inflate(inflated *out, fp_source *file, int64_t start, z_stream 
     return stream->total_out == out->bytes.count || fail_as_damaged(error);
 }
 
-/* A writer that cannot seek puts it behind the bytes, with or without a magic. */
+/* A writer that cannot seek puts the CRC after the member's bytes, with or without a magic before
+ * it. */
 static uint32_t stated_crc(fp_source *file, const uint8_t *header, int64_t end) {
     if (!(fp_le16(header + LOCAL_FLAGS) & SIZES_FOLLOW))
         return fp_le32(header + LOCAL_CRC);

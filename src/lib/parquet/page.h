@@ -3,9 +3,9 @@
 #define FP_PARQUET_PAGE_H
 
 #include "lib/io/source.h"
+#include "lib/util/array.h"
 #include "lib/util/bytes.h"
 #include "lib/util/error.h"
-#include "lib/util/ints.h"
 
 typedef struct {
     int type;

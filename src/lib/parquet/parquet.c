@@ -5,7 +5,7 @@
 #include "lib/io/paths.h"
 #include "lib/parquet/leaf.h"
 #include "lib/util/number.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 
 typedef struct {
     fp_parquet file; /* zeroed until its footer has been read */

@@ -2,11 +2,8 @@
 #ifndef FP_PARQUET_SPEC_H
 #define FP_PARQUET_SPEC_H
 
+#include "lib/io/file_type.h"
 #include "lib/util/bytes.h"
-
-#define FP_PARQUET_MAGIC "PAR1"
-#define FP_ENCRYPTED_PARQUET_MAGIC "PARE"
-enum { FP_PARQUET_MAGIC_SIZE = 4 };
 
 /* What framepick's own files say of their writer. It has no version, so that their bytes do not
  * depend on the release. */

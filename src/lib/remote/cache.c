@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "lib/io/file.h"
+#include "lib/util/array.h"
 #include "lib/util/hash.h"
 #include "lib/util/limits.h"
-#include "lib/util/memory.h"
 
 enum { BLOCK_SIZE = 4096, NOTE_SLOTS = 1 << 14, MOST_SLOTS = FP_MAX_CACHE_BYTES / BLOCK_SIZE };
 

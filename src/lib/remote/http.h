@@ -8,10 +8,9 @@
 
 #include "framepick.h"
 #include "lib/io/source.h"
+#include "lib/util/array.h"
 #include "lib/util/error.h"
-#include "lib/util/heartbeat.h"
 #include "lib/util/limits.h"
-#include "lib/util/memory.h"
 #include "lib/util/text.h"
 
 enum { FP_MOST_EXCHANGES = 2 };

@@ -1,5 +1,4 @@
-#include "lib/remote/object.h"
-
+/* An object in S3 or behind HTTP */
 #include <errno.h>
 #include <stdlib.h>
 #include <time.h>
@@ -10,7 +9,7 @@
 #include "lib/remote/remote.h"
 #include "lib/remote/request.h"
 #include "lib/util/hash.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 
 /* So much of each end holds the index, and the packets that are checked, of most short MP4s. */
 enum { HEAD_SIZE = 20 << 10, TAIL_SIZE = 32 << 10, BOTH_ENDS = HEAD_SIZE + TAIL_SIZE };
@@ -235,7 +234,7 @@ static int fetch_shared_ends(object *o, fp_heartbeat heartbeat, fp_byte_range he
     return failure;
 }
 
-static int expect_video(const fp_source *source, int64_t start, int64_t size) {
+static int prefetch_ends(const fp_source *source, int64_t start, int64_t size) {
     object *o = source->handle;
     size = FP_MIN(size, source->size - start);
     fp_byte_range head = {.start = start, .size = size <= BOTH_ENDS ? size : HEAD_SIZE};
@@ -371,13 +370,14 @@ static bool claims(fp_access access, const char *path) {
     return access.remote && fp_path_is_url(fp_text_of(path));
 }
 
-bool fp_object_has_changed(const fp_source *source) {
-    return source->storage == &fp_object_storage && ((const object *)source->handle)->has_changed;
+static bool was_replaced(const fp_source *source) {
+    return ((const object *)source->handle)->has_changed;
 }
 
 const fp_storage fp_object_storage = {
     .read_at = read_at,
-    .expect_video = expect_video,
+    .prefetch_ends = prefetch_ends,
+    .was_replaced = was_replaced,
     .close = close_object,
     .label = label_object,
     .claims = claims,

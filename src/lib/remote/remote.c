@@ -9,7 +9,7 @@
 #include "lib/remote/aws/profile.h"
 #include "lib/remote/client.h"
 #include "lib/util/limits.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 
 enum { LONGEST_TOKEN = 8192 };
 

@@ -4,7 +4,7 @@
 #define FP_REMOTE_REMOTE_H
 
 #include "lib/remote/url.h"
-#include "lib/util/heartbeat.h"
+#include "lib/util/error.h"
 
 enum { FP_USUAL_PATIENCE_SECONDS = 60 };
 

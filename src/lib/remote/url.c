@@ -9,18 +9,6 @@
 enum { LAST_PORT = 65535 };
 
 static const int usual_ports[] = {[FP_S3] = 0, [FP_HTTP] = 80, [FP_HTTPS] = 443};
-static const fp_text schemes[] = {[FP_S3] = FP_LITERAL("s3://"),
-                                  [FP_HTTP] = FP_LITERAL("http://"),
-                                  [FP_HTTPS] = FP_LITERAL("https://")};
-
-fp_scheme fp_scheme_of(fp_text text) {
-    fp_scheme scheme = FP_S3;
-    for (; scheme < FP_OTHER_SCHEME; scheme++)
-        if (fp_text_alike((fp_text){text.data, FP_MIN(text.size, schemes[scheme].size)},
-                          schemes[scheme]))
-            break;
-    return scheme;
-}
 
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
@@ -38,21 +26,6 @@ static fp_text take_until(fp_text *rest, const char *ends) {
     fp_text taken = {rest->data, size};
     *rest = fp_text_after(*rest, size);
     return taken;
-}
-
-char *fp_url_encode(char *out, fp_text text, const char *kept) {
-    static const char digits[] = "0123456789ABCDEF";
-    for (size_t i = 0; i < text.size; i++) {
-        char c = text.data[i];
-        if (is_plain(c, "-._~") || is_one_of(c, kept)) {
-            *out++ = c;
-            continue;
-        }
-        *out++ = '%';
-        *out++ = digits[(uint8_t)c >> 4];
-        *out++ = digits[c & 15];
-    }
-    return out;
 }
 
 static bool starts_with_escape(fp_text text) {
@@ -149,7 +122,8 @@ static bool put_authority(fp_url *url, fp_text authority) {
 
 /* Takes the scheme and the authority off *rest, and returns the latter. */
 static fp_text take_authority(fp_url *url, fp_text *rest) {
-    *rest = fp_text_after(*rest, schemes[url->scheme].size);
+    take_until(rest, ":");
+    *rest = fp_text_after(*rest, strlen("://"));
     return take_until(rest, url->scheme == FP_S3 ? "/" : "/?#");
 }
 

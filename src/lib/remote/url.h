@@ -5,13 +5,9 @@
 #include <limits.h>
 #include <stddef.h>
 
+#include "lib/io/paths.h"
 #include "lib/util/error.h"
 #include "lib/util/text.h"
-
-typedef enum { FP_S3, FP_HTTP, FP_HTTPS, FP_OTHER_SCHEME } fp_scheme;
-
-/* In any letter case. A path that is no URL has FP_OTHER_SCHEME too. */
-fp_scheme fp_scheme_of(fp_text text);
 
 enum { FP_LONGEST_URL_PART = 4 * PATH_MAX, FP_LONGEST_AUTHORITY = 512 };
 
@@ -40,10 +36,6 @@ uint64_t fp_url_hash(const fp_url *url);
 
 /* By origin and whole segments. A URL lies under itself. */
 bool fp_url_is_under(const fp_url *url, const fp_url *prefix);
-
-/* Writes at most three bytes for each of the text's, and returns their end. Only letters, digits,
- * -._~ and those in `kept` stay as they are. */
-char *fp_url_encode(char *out, fp_text text, const char *kept);
 
 /* Takes one byte, or the escape that stands for it, off a text that is not empty. */
 char fp_url_take_decoded(fp_text *text);

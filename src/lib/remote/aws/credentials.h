@@ -3,9 +3,8 @@
 #define FP_REMOTE_AWS_CREDENTIALS_H
 
 #include "lib/remote/aws/profile.h"
+#include "lib/util/array.h"
 #include "lib/util/error.h"
-#include "lib/util/heartbeat.h"
-#include "lib/util/memory.h"
 #include "lib/util/text.h"
 
 /* Such as 2030-01-31T12:00:00.5+01:00, into whole seconds since 1970. No zone means UTC. */

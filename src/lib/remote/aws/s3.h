@@ -3,9 +3,9 @@
 #define FP_REMOTE_AWS_S3_H
 
 #include "lib/remote/aws/credentials.h"
+#include "lib/util/array.h"
 #include "lib/util/bytes.h"
 #include "lib/util/error.h"
-#include "lib/util/memory.h"
 #include "lib/util/text.h"
 
 /* Each text is exactly as it is sent. */
