@@ -51,7 +51,7 @@ static void read_as_replies(fp_bytes xml) {
                     !strpbrk(fp_s3_page_text(&page, page.at[i].etag), "\r\n"));
     }
     fp_s3_page_free(&page);
-    fp_s3_fault fault = fp_s3_read_fault(xml);
+    fp_s3_error fault = fp_s3_read_error(xml);
     require(!strpbrk(fault.code, " \r\n") && !strpbrk(fault.region, "/@:"));
 }
 

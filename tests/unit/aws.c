@@ -380,13 +380,13 @@ START_TEST(only_a_whole_listing_is_a_page) {
 END_TEST
 
 START_TEST(a_fault_keeps_only_plain_words) {
-    fp_s3_fault fault =
-        fp_s3_read_fault(bytes_of("<Error><Code>Moved</Code><Region>eu-west-1</Region><Mess"));
+    fp_s3_error fault =
+        fp_s3_read_error(bytes_of("<Error><Code>Moved</Code><Region>eu-west-1</Region><Mess"));
     ck_assert_str_eq(fault.code, "Moved");
     ck_assert_str_eq(fault.region, "eu-west-1");
-    fault = fp_s3_read_fault(bytes_of("<Error><Region>a/b</Region><Code>NoSu"));
+    fault = fp_s3_read_error(bytes_of("<Error><Region>a/b</Region><Code>NoSu"));
     ck_assert(!*fault.code && !*fault.region);
-    ck_assert(!*fp_s3_read_fault((fp_bytes){0}).code);
+    ck_assert(!*fp_s3_read_error((fp_bytes){0}).code);
 }
 END_TEST
 

@@ -6,8 +6,6 @@
 #include "lib/parquet/page.h"
 #include "lib/util/limits.h"
 
-enum { LENGTH_SIZE = 4 };
-
 static const fp_chunk *chunk_of(const fp_leaf_reader *reader) {
     return fp_parquet_chunk(reader->file, reader->group, reader->leaf);
 }
@@ -20,7 +18,8 @@ static bool take_dictionary(fp_leaf_reader *reader, const fp_page_header *header
     return true;
 }
 
-/* Moves past the next data page that has entries. */
+/* Reads the header of the next data page that has entries, and notes any dictionary page before
+ * it. */
 static bool find_page(fp_leaf_reader *reader, fp_page_header *header, fp_error *error) {
     reader->page_end_row = 0;
     if (!reader->left_in_chunk)
@@ -41,7 +40,7 @@ static bool find_page(fp_leaf_reader *reader, fp_page_header *header, fp_error *
     return true;
 }
 
-/* Adds `size` unset bytes to the levels. */
+/* Makes `levels` longer by `size` bytes, for the caller to fill. */
 static bool extend_levels(fp_leaf_reader *reader, size_t size, fp_error *error) {
     if (size > FP_MAX_PAGE_BYTES || (int64_t)size > reader->page.header.size)
         return fp_fail_on_page(error);
@@ -51,19 +50,20 @@ static bool extend_levels(fp_leaf_reader *reader, size_t size, fp_error *error) 
     return true;
 }
 
-/* Appends those at the page's `first_value`, and moves that past them. */
+/* Appends the levels that lie at the page's `first_value`, and moves `first_value` past them. */
 static bool read_v1_levels(fp_leaf_reader *reader, int encoding, fp_error *error) {
     fp_page *page = &reader->page;
-    uint8_t length[LENGTH_SIZE];
+    uint8_t length[FP_PARQUET_LENGTH_SIZE];
     if (encoding != FP_ENCODING_RLE)
         return fp_fail_on_encoding(encoding, error);
     if (!fp_page_read(page, page->first_value, length, sizeof length, error))
         return false;
     size_t size = fp_le32(length), start = reader->levels.count;
-    int64_t position = page->first_value + LENGTH_SIZE;
+    int64_t position = page->first_value + FP_PARQUET_LENGTH_SIZE;
     page->first_value = position + (int64_t)size;
-    return extend_levels(reader, size, error) &&
-           fp_page_read(page, position, reader->levels.at + start, size, error);
+    if (!extend_levels(reader, size, error))
+        return false;
+    return fp_page_read(page, position, reader->levels.at + start, size, error);
 }
 
 static bool read_v2_levels(fp_leaf_reader *reader, fp_error *error) {
@@ -77,7 +77,7 @@ static bool read_v2_levels(fp_leaf_reader *reader, fp_error *error) {
     return file->failure ? fp_fail_to_read(file, error) : fp_fail_on_page(error);
 }
 
-/* Fills `levels`, whose first *repetition_bytes are those of repetition. */
+/* Fills `levels` with *repetition_bytes of repetition levels, followed by the definition levels. */
 static bool read_levels(fp_leaf_reader *reader, size_t *repetition_bytes, fp_error *error) {
     const fp_page_header *header = &reader->page.header;
     reader->levels.count = 0;
@@ -103,10 +103,10 @@ static bool open_page(fp_leaf_reader *reader, const fp_page_header *header, fp_e
         return false;
 
     fp_bytes levels = {reader->levels.at, reader->levels.count};
-    reader->repetitions = (fp_runs){.rest = {levels.data, repetition_bytes},
-                                    .width = fp_bit_width((uint64_t)leaf->repetition)};
-    reader->definitions = (fp_runs){.rest = fp_bytes_after(levels, repetition_bytes),
-                                    .width = fp_bit_width((uint64_t)leaf->definition)};
+    reader->repetitions = (fp_rle){.rest = {levels.data, repetition_bytes},
+                                   .width = fp_bit_width((uint64_t)leaf->repetition)};
+    reader->definitions = (fp_rle){.rest = fp_bytes_after(levels, repetition_bytes),
+                                   .width = fp_bit_width((uint64_t)leaf->definition)};
     reader->left_in_page = header->entries;
     fp_page *dictionary = reader->has_dictionary ? &reader->dictionary : NULL;
     return fp_values_start(&reader->values, leaf, page, dictionary, error);
@@ -137,7 +137,8 @@ static void leave_page(fp_leaf_reader *reader) {
     reader->has_entry = false;
 }
 
-/* For a leaf outside any list, whose pages say how many rows they hold. */
+/* Moves to the page that holds `row`. Only for a leaf outside any list, where each entry is a
+ * row. */
 static bool skip_pages(fp_leaf_reader *reader, int64_t row, fp_error *error) {
     if (reader->page_end_row > row)
         return true;
@@ -152,7 +153,7 @@ static bool skip_pages(fp_leaf_reader *reader, int64_t row, fp_error *error) {
 }
 
 bool fp_leaf_seek(fp_leaf_reader *reader, int64_t row, fp_error *error) {
-    enum { ENTRIES_A_BEAT = 1 << 16 };
+    enum { ENTRIES_PER_HEARTBEAT = 1 << 16 };
     const fp_row_group *group = fp_parquet_group_of(reader->file, row);
     if ((group != reader->group || row < reader->row) && !start_chunk(reader, group, error))
         return false;
@@ -166,12 +167,13 @@ bool fp_leaf_seek(fp_leaf_reader *reader, int64_t row, fp_error *error) {
             return true;
         if (!fp_leaf_take(reader, &ignored, error))
             return false;
-        if (skipped % ENTRIES_A_BEAT == 0)
+        if (skipped % ENTRIES_PER_HEARTBEAT == 0)
             fp_source_beat(reader->file->source);
     }
 }
 
-/* A page of a list does not say how many rows it holds, so those of the later pages are counted. */
+/* Skips the rest of a damaged page of a list. Such a page does not say how many rows it holds, so
+ * the rows of the later pages are counted instead. */
 static bool leave_list_page(fp_leaf_reader *reader) {
     int64_t next_header = reader->next_header, left_in_chunk = reader->left_in_chunk;
     int64_t later_rows = 0;
@@ -188,7 +190,7 @@ static bool leave_list_page(fp_leaf_reader *reader) {
     return true;
 }
 
-int64_t fp_leaf_give_up(fp_leaf_reader *reader, int64_t row, bool in_dictionary) {
+int64_t fp_leaf_skip_damage(fp_leaf_reader *reader, int64_t row, bool in_dictionary) {
     const fp_row_group *group = fp_parquet_group_of(reader->file, row);
     bool costs_one_page = reader->group == group && !in_dictionary;
     if (costs_one_page && reader->page_end_row > row) {
@@ -208,36 +210,40 @@ void fp_leaf_free(fp_leaf_reader *reader) {
     free(reader->values.built.at);
 }
 
+/* Cells as sources. */
+
 static bool find_bytes(fp_cell_reader *cells, const fp_stored_value *value, fp_error *error) {
     if (!value->page) {
         cells->decoded = fp_source_of_memory(value->bytes.data, value->bytes.size);
         cells->cell = fp_source_slice(&cells->decoded, 0, cells->decoded.size);
         return true;
     }
-    fp_range place;
-    if (!fp_stored_value_place(value, cells->reader.leaf, &place, error))
+    fp_range range;
+    if (!fp_stored_value_range(value, cells->reader.leaf, &range, error))
         return false;
-    cells->cell = fp_source_slice(&value->page->plain, place.start, place.end - place.start);
+    cells->cell = fp_source_slice(&value->page->plain, range.start, range.end - range.start);
     return true;
 }
 
-/* Leaves `cell` closed for a null. */
-static bool read_row(fp_cell_reader *cells, int64_t row, fp_error *error) {
+/* Leaves `cell` closed if the row is null. */
+static bool read_cell(fp_cell_reader *cells, int64_t row, fp_error *error) {
     fp_leaf_reader *reader = &cells->reader;
     fp_stored_value value = {0};
     fp_source_close(&cells->cell);
     cells->row = row;
-    bool ok = fp_leaf_seek(reader, row, error) && fp_leaf_take(reader, &value, error);
-    if (ok && (!fp_leaf_has_value(reader) || find_bytes(cells, &value, error)))
+    if (!fp_leaf_seek(reader, row, error) || !fp_leaf_take(reader, &value, error))
+        return false;
+    if (!fp_leaf_has_value(reader))
         return true;
-    fp_leaf_give_up(reader, row, false);
-    return fp_fail_in(error, "column '%.*s'", FP_SHOW(reader->leaf->name));
+    return find_bytes(cells, &value, error);
 }
 
 bool fp_cell_open(fp_cell_reader *cells, int64_t row, fp_source *cell, fp_error *error) {
     bool is_open = cells->cell.storage && cells->row == row;
-    if (!is_open && !read_row(cells, row, error))
-        return false;
+    if (!is_open && !read_cell(cells, row, error)) {
+        fp_leaf_skip_damage(&cells->reader, row, false);
+        return fp_fail_in(error, "column '%.*s'", FP_SHOW(cells->reader.leaf->name));
+    }
     if (!cells->cell.storage)
         return fp_fail(error, FP_NOT_VIDEO, "the cell is null");
 

@@ -3,7 +3,14 @@
 #include <stdlib.h>
 
 #include "lib/io/file_type.h"
+#include "lib/parquet/thrift.h"
 #include "lib/util/limits.h"
+
+static bool fail_as_damaged(fp_error *error) {
+    return fp_fail(error, FP_CORRUPT, "the Parquet footer is damaged");
+}
+
+/* The schema. */
 
 enum { MILLI = 1000, MICRO = 1000000, NANO = 1000000000 };
 
@@ -43,7 +50,7 @@ static void read_time_type(fp_node *node, fp_thrift *thrift, int type) {
     fp_thrift_enter_struct(thrift, type);
     for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
         if (field.id != UNIT) {
-            fp_thrift_keep(thrift, field, &numbers);
+            fp_thrift_keep_number(thrift, field, &numbers);
             continue;
         }
         fp_thrift_enter_struct(thrift, field.type);
@@ -80,7 +87,7 @@ static void read_logical_type(fp_node *node, fp_thrift *thrift, int type) {
     }
 }
 
-static bool suits_type(const fp_node *leaf) {
+static bool meaning_fits_type(const fp_node *leaf) {
     enum { UUID_SIZE = 16, FLOAT16_SIZE = 2, LARGEST_SCALE = 80 };
     bool is_integer = leaf->type == FP_PHYSICAL_INT32 || leaf->type == FP_PHYSICAL_INT64;
     bool is_bytes = leaf->type >= FP_PHYSICAL_BYTES;
@@ -120,10 +127,11 @@ static bool make_leaf(fp_node *node, int64_t type, int64_t fixed_width) {
     node->is_leaf = true;
     node->type = (fp_physical_type)type;
     node->width = is_fixed ? (size_t)fixed_width : widths[type];
-    return suits_type(node);
+    return meaning_fits_type(node);
 }
 
-/* A logical type comes after the converted one, and overrules it. */
+/* An element may have both a converted and a logical type. The logical one comes later, and
+ * wins. */
 static bool read_element(fp_node *node, fp_thrift *thrift) {
     fp_thrift_numbers numbers = {0};
     *node = (fp_node){.name = {"", 0}};
@@ -133,7 +141,7 @@ static bool read_element(fp_node *node, fp_thrift *thrift) {
         else if (field.id == FP_ELEMENT_LOGICAL)
             read_logical_type(node, thrift, field.type);
         else
-            fp_thrift_keep(thrift, field, &numbers);
+            fp_thrift_keep_number(thrift, field, &numbers);
         if (field.id == FP_ELEMENT_CONVERTED)
             take_converted_type(node, numbers.of[field.id]);
         if (field.id == FP_ELEMENT_SCALE)
@@ -152,8 +160,8 @@ static bool read_element(fp_node *node, fp_thrift *thrift) {
     return make_leaf(node, numbers.of[FP_ELEMENT_TYPE], numbers.of[FP_ELEMENT_WIDTH]);
 }
 
-/* Gives the nodes below a node their levels, and it its span. */
-static bool place_children(fp_schema *schema, fp_node *parent, int depth, fp_error *error) {
+/* Works out the levels of the nodes below `parent`, the leaves' indices, and every span. */
+static bool link_children(fp_schema *schema, fp_node *parent, int depth, fp_error *error) {
     if (depth > FP_MAX_PARQUET_NESTING)
         return fp_fail(error, FP_UNSUPPORTED, "its columns are nested past the limit of %d levels",
                        FP_MAX_PARQUET_NESTING);
@@ -163,32 +171,33 @@ static bool place_children(fp_schema *schema, fp_node *parent, int depth, fp_err
     for (size_t i = 0; i < parent->child_count; i++) {
         fp_node *child = parent + parent->span;
         if (child == schema->at + schema->count)
-            return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+            return fail_as_damaged(error);
         child->definition = parent->definition + (child->occurrence != FP_REQUIRED);
         child->repetition = parent->repetition + (child->occurrence == FP_REPEATED);
-        if (!place_children(schema, child, depth + 1, error))
+        if (!link_children(schema, child, depth + 1, error))
             return false;
         parent->span += child->span;
     }
     return true;
 }
 
-static bool fp_schema_read(fp_schema *schema, fp_thrift *thrift, int type, fp_error *error) {
+/* Fills an empty schema from the footer's list of elements. */
+static bool read_schema(fp_schema *schema, fp_thrift *thrift, int type, fp_error *error) {
     size_t count = fp_thrift_enter_structs(thrift, type);
     if (count > FP_MAX_PARQUET_NODES)
         return fp_fail(error, FP_UNSUPPORTED, "its schema is past the limit of %d fields",
                        FP_MAX_PARQUET_NODES);
     if (!count || schema->count)
-        return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+        return fail_as_damaged(error);
     if (!FP_TRY_RESERVE(schema, count))
         return fp_out_of_memory(error);
     while (schema->count < count)
         if (!read_element(&schema->at[schema->count++], thrift))
-            return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
-    if (!place_children(schema, schema->at, 0, error))
+            return fail_as_damaged(error);
+    if (!link_children(schema, schema->at, 0, error))
         return false;
     if (schema->at->is_leaf || schema->at->span != count)
-        return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
+        return fail_as_damaged(error);
     return true;
 }
 
@@ -209,13 +218,11 @@ const fp_node *fp_node_file_bytes(const fp_node *column) {
     return holds_files && !leaf->repetition ? leaf : NULL;
 }
 
+/* The footer and its row groups. */
+
 /* The file ends with the footer's size and the magic. */
 enum { TAIL_SIZE = 4 + FP_PARQUET_MAGIC_SIZE };
 static const int64_t most_rows = INT64_C(1) << 48;
-
-static bool fail_as_damaged(fp_error *error) {
-    return fp_fail(error, FP_CORRUPT, FP_DAMAGED_FOOTER);
-}
 
 static bool fail_as_encrypted(fp_error *error) {
     return fp_fail(error, FP_UNSUPPORTED, "the Parquet file is encrypted");
@@ -228,9 +235,9 @@ static void read_chunk(fp_thrift *thrift, int type, fp_chunk *chunk) {
         if (field.id == FP_CHUNK_STATISTICS)
             statistics = fp_thrift_read_numbers(thrift, field.type);
         else
-            fp_thrift_keep(thrift, field, &numbers);
+            fp_thrift_keep_number(thrift, field, &numbers);
     }
-    /* Some writers give 0 for a dictionary that there is not. */
+    /* Some writers give an offset of 0 when there is no dictionary. */
     int64_t data = numbers.of[FP_CHUNK_DATA_OFFSET];
     int64_t dictionary = numbers.of[FP_CHUNK_DICTIONARY_OFFSET];
     *chunk = (fp_chunk){
@@ -260,7 +267,7 @@ static bool read_column(fp_parquet *file, fp_thrift *thrift, fp_error *error) {
     return true;
 }
 
-/* A leaf outside any list has an entry for each row, and no leaf has fewer. */
+/* A leaf outside any list has exactly one entry for each row, and a leaf in a list at least one. */
 static bool has_entries_for_rows(const fp_parquet *file, const fp_row_group *group) {
     const fp_schema *schema = &file->schema;
     int64_t rows = group->end_row - group->first_row;
@@ -279,7 +286,7 @@ static bool read_group(fp_parquet *file, fp_thrift *thrift, fp_error *error) {
     fp_thrift_numbers numbers = {0};
     for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
         if (field.id != FP_GROUP_COLUMNS) {
-            fp_thrift_keep(thrift, field, &numbers);
+            fp_thrift_keep_number(thrift, field, &numbers);
             continue;
         }
         for (size_t left = fp_thrift_enter_structs(thrift, field.type); left; left--)
@@ -291,7 +298,8 @@ static bool read_group(fp_parquet *file, fp_thrift *thrift, fp_error *error) {
         return fail_as_damaged(error);
     if (!rows)
         return true;
-    group.end_row = file->rows += rows;
+    file->rows += rows;
+    group.end_row = file->rows;
     if (!has_entries_for_rows(file, &group))
         return fail_as_damaged(error);
     if (!FP_TRY_RESERVE(&file->groups, 1))
@@ -304,7 +312,7 @@ static bool read_field(fp_parquet *file, fp_thrift *thrift, fp_thrift_field fiel
                        fp_thrift_numbers *numbers, fp_error *error) {
     switch (field.id) {
     case FP_FILE_SCHEMA:
-        return fp_schema_read(&file->schema, thrift, field.type, error);
+        return read_schema(&file->schema, thrift, field.type, error);
     case FP_FILE_GROUPS:
         for (size_t left = fp_thrift_enter_structs(thrift, field.type); left; left--)
             if (!read_group(file, thrift, error))
@@ -316,7 +324,7 @@ static bool read_field(fp_parquet *file, fp_thrift *thrift, fp_thrift_field fiel
     case FP_FILE_ENCRYPTION:
         return fail_as_encrypted(error);
     default:
-        fp_thrift_keep(thrift, field, numbers);
+        fp_thrift_keep_number(thrift, field, numbers);
         return true;
     }
 }

@@ -1,10 +1,19 @@
-/* The tree of a Parquet file's columns. Its leaves hold the values. */
+/* Reading Parquet starts here, with the footer. A file's schema is a tree of nodes. The root's
+ * children are the table's columns, and the leaves hold the values. The rows are divided into row
+ * groups. Within a row group, each leaf has one chunk, which is a series of pages.
+ *
+ * A page holds entries. Each entry has a repetition level, which is 0 where a row starts, and a
+ * definition level, which counts how many of the leaf's optional or repeated ancestors are present,
+ * itself included. Only an entry with the leaf's full definition level has a value; the others are
+ * nulls or empty lists.
+ *
+ * page.h gets a page's bytes, values.h decodes them, and leaf.h goes through a leaf's entries.
+ * parquet.c presents binary cells as the members of an archive. */
 #ifndef FP_PARQUET_METADATA_H
 #define FP_PARQUET_METADATA_H
 
 #include "lib/io/source.h"
 #include "lib/parquet/spec.h"
-#include "lib/parquet/thrift.h"
 #include "lib/util/error.h"
 
 /* What a node's values stand for, beyond their physical type. */
@@ -23,27 +32,27 @@ typedef enum {
     FP_AS_MAP,
 } fp_meaning;
 
-/* Nodes lie in one array, each before its children. */
+/* The nodes lie in one array, each before its children. */
 typedef struct {
-    fp_text name; /* in the footer's bytes */
+    fp_text name; /* points into the footer */
     fp_occurrence occurrence;
     fp_meaning meaning;
     size_t child_count;
-    size_t span; /* itself and the nodes below it */
-    /* The levels of an entry in which it is present, and of one that repeats it. */
-    int definition, repetition;
+    size_t span;    /* the number of nodes in its subtree, itself included */
+    int definition; /* the definition level at which it is present */
+    int repetition; /* the number of repeated nodes from the root down to it */
 
-    bool is_leaf; /* the rest is for one */
-    size_t leaf;  /* its place among the leaves */
+    bool is_leaf; /* the remaining members are only for a leaf */
+    size_t leaf;  /* its index among the leaves */
     fp_physical_type type;
-    size_t width;             /* of a value, in bytes; 0 where each has its own */
+    size_t width;             /* of a value, in bytes; 0 if each value has its own length */
     int64_t scale;            /* a decimal's digits after the point */
-    int64_t units_per_second; /* of a time */
+    int64_t units_per_second; /* of a time or timestamp */
     bool is_utc;
 } fp_node;
 
 typedef struct {
-    fp_node *at; /* the first is the root, whose children are the table's columns */
+    fp_node *at; /* the first is the root */
     size_t count, capacity;
     size_t leaf_count;
 } fp_schema;
@@ -52,39 +61,36 @@ typedef struct {
     for (const fp_node *(child) = (parent) + 1; (child) < (parent) + (parent)->span; \
          (child) += (child)->span)
 
-#define FP_DAMAGED_FOOTER "the Parquet footer is damaged"
-
-/* By its name as written; NULL where there is none. */
+/* The child with exactly this name, or NULL. */
 const fp_node *fp_node_child(const fp_node *parent, fp_text name);
 
-/* Whether it is a leaf whose bytes are neither text nor a number. */
+/* Whether the node is a leaf of raw bytes, which stand for neither text nor a number. */
 bool fp_node_is_binary(const fp_node *node);
 
-/* Of a column that can hold files, being binary or a struct with binary `bytes`: the leaf with
- * their bytes. Else NULL. */
+/* A column can hold files if it is binary, or a struct with a binary field called `bytes`. Returns
+ * the leaf with the files' bytes, or NULL for any other column. */
 const fp_node *fp_node_file_bytes(const fp_node *column);
-
-/* An open Parquet file: its schema, and where each column of each row group lies. */
 
 /* One leaf's pages in one row group. */
 typedef struct {
-    int64_t start;   /* of the first page's header */
+    int64_t start;   /* the position of the first page's header */
     int64_t entries; /* values and nulls */
     int codec;
-    bool has_no_nulls; /* by its statistics */
+    bool has_no_nulls; /* according to its statistics */
 } fp_chunk;
 
 typedef struct {
     int64_t first_row, end_row;
-    size_t first_chunk; /* the others follow, in the order of the leaves */
+    size_t first_chunk; /* an index into `chunks`; the others follow, in the order of the leaves */
 } fp_row_group;
 
+/* An open Parquet file. */
 typedef struct {
     fp_source *source;
     fp_byte_array footer;
     fp_schema schema;
     struct {
-        fp_row_group *at; /* none is empty */
+        fp_row_group *at; /* empty row groups are left out */
         size_t count, capacity;
     } groups;
     struct {
@@ -95,10 +101,11 @@ typedef struct {
     bool is_ours; /* framepick wrote it */
 } fp_parquet;
 
-/* The source must stay open, and in its place. Needs fp_parquet_close even after a failure. */
+/* Reads the footer. The source must stay open and must not move. Call fp_parquet_close even after a
+ * failure. */
 bool fp_parquet_open(fp_parquet *file, fp_source *source, fp_error *error);
 
-/* For a row that the file has. */
+/* The row must exist. */
 const fp_row_group *fp_parquet_group_of(const fp_parquet *file, int64_t row);
 
 static inline const fp_chunk *fp_parquet_chunk(const fp_parquet *file, const fp_row_group *group,
@@ -106,7 +113,7 @@ static inline const fp_chunk *fp_parquet_chunk(const fp_parquet *file, const fp_
     return &file->chunks.at[group->first_chunk + leaf->leaf];
 }
 
-/* Also takes a zeroed one, and leaves that. The source stays open. */
+/* Leaves the file zeroed, and accepts a zeroed one. It does not close the source. */
 void fp_parquet_close(fp_parquet *file);
 
 #endif

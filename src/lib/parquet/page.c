@@ -13,10 +13,13 @@
 #include "lib/parquet/thrift.h"
 #include "lib/util/limits.h"
 
-/* A header has no stated size, and its statistics may hold whole values. */
+/* Page headers. */
+
+/* A header's size is not stated, and its statistics may hold whole values. So it is read again,
+ * with more bytes each time, until it parses. */
 enum { FIRST_HEADER_READ = 512, GROWTH = 8 };
 
-static void take_details(fp_page_header *header, const fp_thrift_numbers *details) {
+static void take_data_header(fp_page_header *header, const fp_thrift_numbers *details) {
     if (header->type != FP_DATA_PAGE_V2) {
         header->entries = details->of[FP_V1_ENTRIES];
         header->encoding = (int)details->of[FP_V1_ENCODING];
@@ -36,15 +39,15 @@ static bool is_size(int64_t number) {
     return number >= 0 && number <= INT32_MAX;
 }
 
-/* `end` is where the bytes of `thrift` end in the file. */
-static bool parse(fp_thrift *thrift, int64_t end, fp_page_header *header) {
+/* `end` is the position in the file at which the bytes of `thrift` end. */
+static bool parse_header(fp_thrift *thrift, int64_t end, fp_page_header *header) {
     fp_thrift_numbers numbers = {0}, details = {0};
     for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);) {
         if (field.id == FP_PAGE_DATA || field.id == FP_PAGE_DICTIONARY ||
             field.id == FP_PAGE_DATA_V2)
             details = fp_thrift_read_numbers(thrift, field.type);
         else
-            fp_thrift_keep(thrift, field, &numbers);
+            fp_thrift_keep_number(thrift, field, &numbers);
     }
     int64_t stored_size = numbers.of[FP_PAGE_STORED_SIZE];
     if (thrift->has_failed || !numbers.has[FP_PAGE_STORED_SIZE] || !is_size(stored_size))
@@ -57,7 +60,7 @@ static bool parse(fp_thrift *thrift, int64_t end, fp_page_header *header) {
                                .has_crc = numbers.has[FP_PAGE_CRC],
                                .is_compressed = true,
                                .crc = (uint32_t)numbers.of[FP_PAGE_CRC]};
-    take_details(header, &details);
+    take_data_header(header, &details);
     if (!is_size(header->size) || !is_size(header->entries))
         return false;
     if (!is_size(header->definition_bytes) || !is_size(header->repetition_bytes))
@@ -65,8 +68,8 @@ static bool parse(fp_thrift *thrift, int64_t end, fp_page_header *header) {
     return header->definition_bytes + header->repetition_bytes <= FP_MIN(header->size, stored_size);
 }
 
-static bool read_into(fp_byte_array *memory, fp_source *file, int64_t position,
-                      fp_page_header *header, fp_error *error) {
+static bool read_header(fp_byte_array *memory, fp_source *file, int64_t position,
+                        fp_page_header *header, fp_error *error) {
     for (size_t size = FIRST_HEADER_READ; size <= FP_MAX_PAGE_HEADER_BYTES; size *= GROWTH) {
         if (!FP_TRY_RESERVE(memory, size))
             return fp_out_of_memory(error);
@@ -74,7 +77,7 @@ static bool read_into(fp_byte_array *memory, fp_source *file, int64_t position,
         if (file->failure)
             return fp_fail_to_read(file, error);
         fp_thrift thrift = {.rest = {memory->at, got}};
-        if (parse(&thrift, position + (int64_t)got, header) && header->end <= file->size)
+        if (parse_header(&thrift, position + (int64_t)got, header) && header->end <= file->size)
             return true;
         if (!thrift.ran_out || got < size)
             break;
@@ -86,10 +89,12 @@ bool fp_page_header_read(fp_source *file, int64_t position, fp_page_header *head
                          fp_error *error) {
     fp_byte_array memory = {0};
     file->failure = 0;
-    bool ok = read_into(&memory, file, position, header, error);
+    bool ok = read_header(&memory, file, position, header, error);
     free(memory.at);
     return ok;
 }
+
+/* Decompressing. Each function returns whether the bytes come to exactly `size`. */
 
 static bool from_snappy(fp_bytes packed, uint8_t *out, size_t size) {
     size_t got = size;
@@ -98,7 +103,7 @@ static bool from_snappy(fp_bytes packed, uint8_t *out, size_t size) {
     return status == SNAPPY_OK && got == size;
 }
 
-/* A page may be several gzip members. */
+/* A page may consist of several gzip members. */
 static bool from_gzip(fp_bytes packed, uint8_t *out, size_t size) {
     enum { WITH_ANY_HEADER = 32 };
     z_stream stream = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.size};
@@ -128,7 +133,7 @@ static bool from_lz4(fp_bytes packed, uint8_t *out, size_t size) {
                                (int)size) == (int)size;
 }
 
-/* Hadoop puts two sizes before each block. */
+/* Hadoop puts the decompressed and the compressed size before each block. */
 static bool from_lz4_frames(fp_bytes packed, uint8_t *out, size_t size) {
     enum { HEADER_SIZE = 8 };
     while (packed.size >= HEADER_SIZE) {
@@ -145,14 +150,16 @@ static bool from_lz4_frames(fp_bytes packed, uint8_t *out, size_t size) {
     return !size;
 }
 
-/* Writers disagreed on this codec's framing, which is why the format gave it up. */
-static bool from_old_lz4(fp_bytes packed, uint8_t *out, size_t size) {
+/* Writers disagreed on this codec's framing, which is why the format deprecated it. Both are
+ * tried. */
+static bool from_deprecated_lz4(fp_bytes packed, uint8_t *out, size_t size) {
     return from_lz4_frames(packed, out, size) || from_lz4(packed, out, size);
 }
 
 static bool (*const decompressors[])(fp_bytes packed, uint8_t *out, size_t size) = {
-    [FP_SNAPPY] = from_snappy,      [FP_GZIP] = from_gzip, [FP_BROTLI] = from_brotli,
-    [FP_LZ4_HADOOP] = from_old_lz4, [FP_ZSTD] = from_zstd, [FP_LZ4_RAW] = from_lz4,
+    [FP_SNAPPY] = from_snappy, [FP_GZIP] = from_gzip,
+    [FP_BROTLI] = from_brotli, [FP_LZ4_HADOOP] = from_deprecated_lz4,
+    [FP_ZSTD] = from_zstd,     [FP_LZ4_RAW] = from_lz4,
 };
 
 bool fp_check_page_codec(int codec, fp_error *error) {
@@ -164,11 +171,14 @@ bool fp_check_page_codec(int codec, fp_error *error) {
     return true;
 }
 
-static bool fp_decompress(int codec, fp_bytes packed, uint8_t *out, size_t size) {
+static bool decompress(int codec, fp_bytes packed, uint8_t *out, size_t size) {
     return !size || decompressors[codec](packed, out, size);
 }
 
-/* The tags are those of format_description.txt, in google/snappy. */
+/* Reading any part of a Snappy stream without decompressing the rest. Snappy's writers compress
+ * each block of 64 KiB on its own. The format does not promise that, so a pass over the tags checks
+ * it, as far into the stream as is needed. The tags are described in format_description.txt, in
+ * google/snappy. */
 
 enum { BLOCK_SIZE = 64 << 10, LONGEST_TAG = 5 };
 
@@ -178,9 +188,9 @@ enum { FIRST_READ = 256, LONGEST_READ = 16 << 10 };
 enum { LITERAL, SHORT_COPY, COPY, LONG_COPY };
 
 typedef struct {
-    int64_t stored;   /* its bytes in the stream */
-    int64_t length;   /* of what it gives */
-    int64_t distance; /* back to what it copies */
+    int64_t stored;   /* its size in the stream */
+    int64_t length;   /* its size once decompressed */
+    int64_t distance; /* how far back the bytes that it copies are */
     bool is_copy;
 } element;
 
@@ -219,13 +229,14 @@ static bool add_start(fp_snappy_blocks *blocks, int64_t start) {
     return false;
 }
 
+/* Finds the end of the next block, and checks that no copy in it refers to an earlier block. */
 static bool check_next_block(fp_snappy_blocks *blocks) {
     uint8_t window[LONGEST_READ];
     int64_t position = blocks->starts.at[blocks->starts.count - 1];
     int64_t size = size_of_block(blocks, blocks->starts.count - 1);
-    int64_t given = 0;
-    size_t at = 0, held = 0; /* in the window */
-    for (size_t wanted = FIRST_READ; given < size;) {
+    int64_t produced = 0;
+    size_t at = 0, held = 0; /* offsets into `window` */
+    for (size_t wanted = FIRST_READ; produced < size;) {
         if (at + LONGEST_TAG > held) {
             at = 0;
             held = fp_source_read(blocks->packed, position, window, wanted - LONGEST_TAG);
@@ -235,13 +246,13 @@ static bool check_next_block(fp_snappy_blocks *blocks) {
             wanted = FP_MIN(4 * wanted, LONGEST_READ);
         }
         element next = read_tag(window + at);
-        if (next.is_copy && (!next.distance || next.distance > given))
+        if (next.is_copy && (!next.distance || next.distance > produced))
             return false;
         at += (size_t)next.stored;
         position += next.stored;
-        given += next.length;
+        produced += next.length;
     }
-    return given == size && position <= blocks->packed->size && add_start(blocks, position);
+    return produced == size && position <= blocks->packed->size && add_start(blocks, position);
 }
 
 static bool check_preamble(fp_snappy_blocks *blocks) {
@@ -254,7 +265,7 @@ static bool check_preamble(fp_snappy_blocks *blocks) {
     return add_start(blocks, (int64_t)(got - rest.size));
 }
 
-static void fp_snappy_start(fp_snappy_blocks *blocks, fp_source *packed, int64_t size) {
+static void start_snappy(fp_snappy_blocks *blocks, fp_source *packed, int64_t size) {
     blocks->packed = packed;
     blocks->size = size;
     blocks->starts.count = 0;
@@ -262,7 +273,9 @@ static void fp_snappy_start(fp_snappy_blocks *blocks, fp_source *packed, int64_t
         blocks->kept[i].bytes.count = 0;
 }
 
-static bool fp_snappy_reach(fp_snappy_blocks *blocks, int64_t end) {
+/* Whether the first `end` bytes lie in independent blocks. If they do not, or they are damaged, the
+ * whole stream must be decompressed. */
+static bool check_snappy_blocks(fp_snappy_blocks *blocks, int64_t end) {
     if (!blocks->starts.count && !check_preamble(blocks))
         return false;
     while ((int64_t)(blocks->starts.count - 1) * BLOCK_SIZE < end)
@@ -271,7 +284,7 @@ static bool fp_snappy_reach(fp_snappy_blocks *blocks, int64_t end) {
     return true;
 }
 
-/* With a preamble of its own, a block is a stream. Returns an errno, or 0. */
+/* A block becomes a complete stream once its size is put before it. Returns an errno, or 0. */
 static int decompress_block(fp_snappy_blocks *blocks, size_t number, fp_byte_array *out) {
     int64_t start = blocks->starts.at[number];
     size_t stored = (size_t)(blocks->starts.at[number + 1] - start);
@@ -285,14 +298,14 @@ static int decompress_block(fp_snappy_blocks *blocks, size_t number, fp_byte_arr
     filled += fp_source_read(blocks->packed, start, input + filled, stored);
     if (blocks->packed->failure)
         return blocks->packed->failure;
-    if (!fp_decompress(FP_SNAPPY, (fp_bytes){input, filled}, out->at, size))
-        return EIO; /* it has changed since it was checked */
+    if (!decompress(FP_SNAPPY, (fp_bytes){input, filled}, out->at, size))
+        return EIO; /* the file has changed since the block was checked */
     out->count = size;
     return 0;
 }
 
-static int64_t fp_snappy_read_at(fp_snappy_blocks *blocks, int64_t position, void *data,
-                                 size_t size) {
+/* Like an fp_storage's read_at, within the blocks that have been checked. */
+static int64_t read_snappy_at(fp_snappy_blocks *blocks, int64_t position, void *data, size_t size) {
     size_t number = (size_t)(position / BLOCK_SIZE), offset = (size_t)(position % BLOCK_SIZE);
     size_t slot = 0;
     while (slot < FP_SNAPPY_KEPT_BLOCKS &&
@@ -311,14 +324,14 @@ static int64_t fp_snappy_read_at(fp_snappy_blocks *blocks, int64_t position, voi
     return (int64_t)size;
 }
 
-static void fp_snappy_free(fp_snappy_blocks *blocks) {
+static void free_snappy(fp_snappy_blocks *blocks) {
     fp_ints_free(&blocks->starts);
     free(blocks->input.at);
     for (size_t i = 0; i < FP_SNAPPY_KEPT_BLOCKS; i++)
         free(blocks->kept[i].bytes.at);
 }
 
-enum { LENGTH_SIZE = 4 };
+/* Reading a page, loaded or in range. */
 
 static int64_t read_at(const fp_source *plain, int64_t position, void *data, size_t size) {
     fp_page *page = plain->handle;
@@ -327,7 +340,7 @@ static int64_t read_at(const fp_source *plain, int64_t position, void *data, siz
         return (int64_t)size;
     }
     if (page->codec == FP_SNAPPY)
-        return fp_snappy_read_at(&page->blocks, position, data, size);
+        return read_snappy_at(&page->blocks, position, data, size);
     return page->stored.storage->read_at(&page->stored, position, data, size);
 }
 
@@ -342,18 +355,16 @@ void fp_page_start(fp_page *page, fp_source *file, const fp_page_header *header,
     page->codec = header->is_compressed ? codec : FP_UNCOMPRESSED;
     page->stored =
         fp_source_slice(file, header->start + levels, header->end - header->start - levels);
-    page->plain = (fp_source){.storage = &storage,
-                              .size = page->codec == FP_UNCOMPRESSED ? page->stored.size
-                                                                     : header->size - levels,
-                              .remote_fault = file->remote_fault,
-                              .handle = page};
+    int64_t size = page->codec == FP_UNCOMPRESSED ? page->stored.size : header->size - levels;
+    page->plain = (fp_source){
+        .storage = &storage, .size = size, .remote_fault = file->remote_fault, .handle = page};
     page->is_loaded = page->is_damaged = false;
     page->first_value = 0;
     page->value_starts.count = 0;
-    fp_snappy_start(&page->blocks, &page->stored, page->plain.size);
+    start_snappy(&page->blocks, &page->stored, page->plain.size);
 }
 
-/* All that follows the header, in steps that each count as progress. */
+/* Reads the page's body. It takes several reads, so that the heartbeat shows progress. */
 static bool read_stored(fp_page *page, fp_byte_array *bytes, fp_error *error) {
     enum { STEP = 16 << 20 };
     const fp_page_header *header = &page->header;
@@ -374,7 +385,7 @@ static bool read_stored(fp_page *page, fp_byte_array *bytes, fp_error *error) {
     return true;
 }
 
-static bool load_through(fp_page *page, fp_byte_array *input, fp_error *error) {
+static bool load_with_buffer(fp_page *page, fp_byte_array *input, fp_error *error) {
     size_t size = (size_t)page->plain.size, stored_size = (size_t)page->stored.size;
     if (!read_stored(page, input, error))
         return false;
@@ -385,7 +396,7 @@ static bool load_through(fp_page *page, fp_byte_array *input, fp_error *error) {
     } else {
         if (!FP_TRY_RESERVE(&page->memory, size))
             return fp_out_of_memory(error);
-        if (!fp_decompress(page->codec, stored, page->memory.at, size))
+        if (!decompress(page->codec, stored, page->memory.at, size))
             return fp_fail_on_page(error);
     }
     page->memory.count = size;
@@ -403,19 +414,19 @@ bool fp_page_load(fp_page *page, fp_error *error) {
                        FP_MAX_PAGE_BYTES >> 20);
     fp_byte_array packed = {0};
     fp_byte_array *input = page->codec == FP_UNCOMPRESSED ? &page->memory : &packed;
-    page->is_loaded = load_through(page, input, error);
+    page->is_loaded = load_with_buffer(page, input, error);
     page->is_damaged = !page->is_loaded && error->cause == FP_CORRUPT;
     free(packed.at);
     return page->is_loaded;
 }
 
-bool fp_page_reach(fp_page *page, int64_t end, fp_error *error) {
+bool fp_page_make_readable(fp_page *page, int64_t end, fp_error *error) {
     if (end > page->plain.size)
         return fp_fail_on_page(error);
     if (page->is_loaded || page->codec == FP_UNCOMPRESSED)
         return true;
     page->stored.failure = 0;
-    if (page->codec == FP_SNAPPY && fp_snappy_reach(&page->blocks, end))
+    if (page->codec == FP_SNAPPY && check_snappy_blocks(&page->blocks, end))
         return true;
     if (page->stored.failure)
         return fp_fail_to_read(&page->stored, error);
@@ -423,7 +434,7 @@ bool fp_page_reach(fp_page *page, int64_t end, fp_error *error) {
 }
 
 bool fp_page_read(fp_page *page, int64_t position, void *data, size_t size, fp_error *error) {
-    if (!fp_page_reach(page, position + (int64_t)size, error))
+    if (!fp_page_make_readable(page, position + (int64_t)size, error))
         return false;
     page->plain.failure = 0;
     page->plain.heartbeat = page->file->heartbeat;
@@ -432,44 +443,44 @@ bool fp_page_read(fp_page *page, int64_t position, void *data, size_t size, fp_e
     return page->plain.failure ? fp_fail_to_read(&page->plain, error) : fp_fail_on_page(error);
 }
 
-/* Adds the start of the next value, which is the end of the one before. */
+/* Finds the start of one more value, which is the end of the value before it. */
 static bool add_value_start(fp_page *page, fp_error *error) {
     fp_ints *starts = &page->value_starts;
     int64_t start = page->first_value;
     if (starts->count) {
-        uint8_t length[LENGTH_SIZE];
+        uint8_t length[FP_PARQUET_LENGTH_SIZE];
         start = starts->at[starts->count - 1];
-        if (page->is_loaded && start + LENGTH_SIZE <= page->plain.size)
+        if (page->is_loaded && start + FP_PARQUET_LENGTH_SIZE <= page->plain.size)
             memcpy(length, page->memory.at + start, sizeof length);
         else if (!fp_page_read(page, start, length, sizeof length, error))
             return false;
-        start += LENGTH_SIZE + (int64_t)fp_le32(length);
+        start += FP_PARQUET_LENGTH_SIZE + (int64_t)fp_le32(length);
     }
     if (start > page->plain.size)
         return fp_fail_on_page(error);
     return fp_ints_try_add(starts, start) || fp_out_of_memory(error);
 }
 
-bool fp_page_find_value(fp_page *page, size_t width, int64_t number, fp_range *place,
+bool fp_page_find_value(fp_page *page, size_t width, int64_t number, fp_range *range,
                         fp_error *error) {
     const fp_ints *starts = &page->value_starts;
     if (number >= page->header.entries)
         return fp_fail_on_page(error);
     if (width) {
         int64_t start = page->first_value + number * (int64_t)width;
-        *place = (fp_range){.start = start, .end = start + (int64_t)width};
+        *range = (fp_range){.start = start, .end = start + (int64_t)width};
     } else {
         while ((int64_t)starts->count < number + 2)
             if (!add_value_start(page, error))
                 return false;
-        *place =
-            (fp_range){.start = starts->at[number] + LENGTH_SIZE, .end = starts->at[number + 1]};
+        *range = (fp_range){.start = starts->at[number] + FP_PARQUET_LENGTH_SIZE,
+                            .end = starts->at[number + 1]};
     }
-    return fp_page_reach(page, place->end, error);
+    return fp_page_make_readable(page, range->end, error);
 }
 
 void fp_page_free(fp_page *page) {
     free(page->memory.at);
-    fp_snappy_free(&page->blocks);
+    free_snappy(&page->blocks);
     fp_ints_free(&page->value_starts);
 }

@@ -1,4 +1,5 @@
-/* A Parquet file as an archive, whose members are the cells of its binary columns: COLUMN/ROW. */
+/* A Parquet file as an archive. Its members are the cells of its binary columns, named
+ * COLUMN/ROW. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,11 +1,12 @@
-/* The numbers of parquet.thrift, in apache/parquet-format, for the reader and the writer. */
+/* The constants and number encodings of the Parquet format, which the reader and the writer share.
+ * They are those of parquet.thrift in apache/parquet-format. */
 #ifndef FP_PARQUET_SPEC_H
 #define FP_PARQUET_SPEC_H
 
 #include "lib/io/file_type.h"
 #include "lib/util/bytes.h"
 
-/* What framepick's own files say of their writer. It has no version, so that their bytes do not
+/* The `created_by` of framepick's own files. It has no version number, so that their bytes do not
  * depend on the release. */
 #define FP_PARQUET_WRITER "framepick"
 
@@ -22,7 +23,7 @@ typedef enum {
 
 typedef enum { FP_REQUIRED, FP_OPTIONAL, FP_REPEATED } fp_occurrence;
 
-/* A logical type is the field of a union that is set. */
+/* A logical type is a union: these are the ids of its fields, of which one is set. */
 enum {
     FP_LOGICAL_STRING = 1,
     FP_LOGICAL_MAP = 2,
@@ -39,7 +40,7 @@ enum {
     FP_LOGICAL_FLOAT16 = 15,
 };
 
-/* What older writers give in its place. */
+/* Older writers give a converted type instead of a logical one. */
 enum {
     FP_CONVERTED_UTF8,
     FP_CONVERTED_MAP,
@@ -85,7 +86,7 @@ enum {
 
 enum { FP_DATA_PAGE, FP_INDEX_PAGE, FP_DICTIONARY_PAGE, FP_DATA_PAGE_V2 };
 
-/* The fields of each struct. */
+/* The field ids of each Thrift struct. */
 
 enum {
     FP_FILE_VERSION = 1,
@@ -135,7 +136,7 @@ enum {
     FP_PAGE_DATA_V2 = 8,
 };
 
-/* A dictionary page has the first two. */
+/* A dictionary page's header has only the first two. */
 enum { FP_V1_ENTRIES = 1, FP_V1_ENCODING, FP_V1_DEFINITION_ENCODING, FP_V1_REPETITION_ENCODING };
 
 enum {
@@ -146,16 +147,17 @@ enum {
     FP_V2_IS_COMPRESSED = 7,
 };
 
-/* Numbers in groups of seven bits, lowest first, as Thrift, Parquet and Snappy write them. */
+/* Varints are numbers in groups of seven bits, lowest first. Thrift, Parquet and Snappy use
+ * them. */
 
-enum { FP_LONGEST_VARINT = 10, FP_VARINT_GOES_ON = 0x80 };
+enum { FP_LONGEST_VARINT = 10, FP_VARINT_CONTINUES = 0x80 };
 
-/* Takes one off the front. False where the bytes end first, or it is too long. */
+/* Takes a varint off the front of the bytes. Returns false if they end first, or it is too long. */
 static inline bool fp_take_varint(fp_bytes *bytes, uint64_t *value) {
     *value = 0;
     for (size_t i = 0; i < FP_MIN(bytes->size, FP_LONGEST_VARINT); i++) {
-        *value |= (uint64_t)(bytes->data[i] % FP_VARINT_GOES_ON) << 7 * i;
-        if (bytes->data[i] < FP_VARINT_GOES_ON) {
+        *value |= (uint64_t)(bytes->data[i] % FP_VARINT_CONTINUES) << 7 * i;
+        if (bytes->data[i] < FP_VARINT_CONTINUES) {
             *bytes = fp_bytes_after(*bytes, i + 1);
             return true;
         }
@@ -163,16 +165,16 @@ static inline bool fp_take_varint(fp_bytes *bytes, uint64_t *value) {
     return false;
 }
 
-/* Returns its size. */
+/* Returns the number of bytes written. */
 static inline size_t fp_write_varint(uint8_t at[FP_LONGEST_VARINT], uint64_t value) {
     size_t size = 0;
-    for (; value >= FP_VARINT_GOES_ON; value >>= 7)
-        at[size++] = (uint8_t)(value | FP_VARINT_GOES_ON);
+    for (; value >= FP_VARINT_CONTINUES; value >>= 7)
+        at[size++] = (uint8_t)(value | FP_VARINT_CONTINUES);
     at[size++] = (uint8_t)value;
     return size;
 }
 
-/* Signed numbers are stored as 0, -1, 1, -2 and so on. */
+/* Zigzag encoding stores the signed numbers 0, -1, 1, -2, ... as 0, 1, 2, 3, ... */
 static inline int64_t fp_from_zigzag(uint64_t value) {
     return (int64_t)(value >> 1 ^ -(value & 1));
 }
@@ -181,11 +183,12 @@ static inline uint64_t fp_to_zigzag(int64_t value) {
     return (uint64_t)value << 1 ^ -(uint64_t)(value < 0);
 }
 
-/* The bits that numbers up to `most` need. */
+/* The number of bits needed for values up to `most`. */
 static inline int fp_bit_width(uint64_t most) {
     return most ? 64 - __builtin_clzll(most) : 0;
 }
 
+/* The types of Thrift's compact protocol. */
 enum {
     FP_THRIFT_STOP,
     FP_THRIFT_TRUE,
@@ -203,7 +206,8 @@ enum {
     FP_THRIFT_UUID,
 };
 
-/* A list's first byte holds a count below this. */
+/* A Thrift list's first byte holds its count if that is less than this. Otherwise a varint
+ * follows. */
 enum { FP_THRIFT_LONG_LIST = 15 };
 
 #endif

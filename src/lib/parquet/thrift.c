@@ -57,7 +57,7 @@ fp_text fp_thrift_text(fp_thrift *thrift, int type) {
     return fp_bytes_text(take_bytes(thrift, take_varint(thrift)));
 }
 
-/* Every element takes a byte at least. */
+/* Every element takes at least a byte. */
 static size_t check_count(fp_thrift *thrift, uint64_t count) {
     if (count > thrift->rest.size)
         fail(thrift, true);
@@ -84,7 +84,7 @@ bool fp_thrift_enter_struct(fp_thrift *thrift, int type) {
 
 static void skip(fp_thrift *thrift, int type, int depth);
 
-/* A boolean field is all in its head, and a boolean element has a byte. */
+/* A boolean field's value is part of its header, but a boolean in a list or map takes a byte. */
 static void skip_element(fp_thrift *thrift, int type, int depth) {
     bool is_boolean = type == FP_THRIFT_TRUE || type == FP_THRIFT_FALSE;
     skip(thrift, is_boolean ? FP_THRIFT_BYTE : type, depth);
@@ -151,7 +151,7 @@ void fp_thrift_skip(fp_thrift *thrift, int type) {
     skip(thrift, type, 0);
 }
 
-void fp_thrift_keep(fp_thrift *thrift, fp_thrift_field field, fp_thrift_numbers *numbers) {
+void fp_thrift_keep_number(fp_thrift *thrift, fp_thrift_field field, fp_thrift_numbers *numbers) {
     bool is_number = field.type >= FP_THRIFT_TRUE && field.type <= FP_THRIFT_I64;
     if (!is_number || field.id >= FP_THRIFT_IDS) {
         fp_thrift_skip(thrift, field.type);
@@ -170,6 +170,6 @@ fp_thrift_numbers fp_thrift_read_numbers(fp_thrift *thrift, int type) {
     fp_thrift_numbers numbers = {0};
     fp_thrift_enter_struct(thrift, type);
     for (fp_thrift_field field = {0}; fp_thrift_next(thrift, &field);)
-        fp_thrift_keep(thrift, field, &numbers);
+        fp_thrift_keep_number(thrift, field, &numbers);
     return numbers;
 }

@@ -2,10 +2,12 @@
 
 #include "lib/parquet/spec.h"
 
+/* Integers: the RLE/bit-packing hybrid, and deltas. */
+
 enum { GROUP = 8, WIDEST = 64, LARGEST_BLOCK = 1 << 20 };
 
-/* Takes the bytes of `count` numbers off `rest`. A writer may leave out the padding of the last
- * ones, so this returns how many are there. */
+/* Takes the bytes of `count` bit-packed numbers off *rest. A writer may leave out the padding at
+ * the end, so this returns how many numbers are really there. */
 static uint64_t take_packed(fp_bytes *rest, uint64_t count, int width, fp_bytes *packed) {
     uint64_t size = FP_MIN(count * (uint64_t)width / 8, rest->size);
     *packed = *rest;
@@ -13,7 +15,7 @@ static uint64_t take_packed(fp_bytes *rest, uint64_t count, int width, fp_bytes 
     return width ? size * 8 / (uint64_t)width : count;
 }
 
-bool fp_runs_start_next(fp_runs *runs) {
+bool fp_rle_start_run(fp_rle *runs) {
     while (!runs->left) {
         uint64_t head;
         if (!fp_take_varint(&runs->rest, &head) || head > UINT32_MAX)
@@ -34,7 +36,8 @@ bool fp_runs_start_next(fp_runs *runs) {
     return true;
 }
 
-static bool fp_deltas_start(fp_deltas *deltas, fp_bytes bytes) {
+/* The functions for deltas return false if the bytes are damaged, or no number is left. */
+static bool start_deltas(fp_deltas *deltas, fp_bytes bytes) {
     uint64_t block_size, miniblocks, count, first;
     *deltas = (fp_deltas){0};
     if (!bytes.size)
@@ -55,10 +58,10 @@ static bool fp_deltas_start(fp_deltas *deltas, fp_bytes bytes) {
 }
 
 static bool start_block(fp_deltas *deltas) {
-    uint64_t least_step;
-    if (!fp_take_varint(&deltas->rest, &least_step) || deltas->miniblocks > deltas->rest.size)
+    uint64_t min_delta;
+    if (!fp_take_varint(&deltas->rest, &min_delta) || deltas->miniblocks > deltas->rest.size)
         return false;
-    deltas->least_step = (uint64_t)fp_from_zigzag(least_step);
+    deltas->min_delta = (uint64_t)fp_from_zigzag(min_delta);
     deltas->widths = (fp_bytes){deltas->rest.data, deltas->miniblocks};
     deltas->rest = fp_bytes_after(deltas->rest, deltas->miniblocks);
     return true;
@@ -77,23 +80,23 @@ static bool start_miniblock(fp_deltas *deltas) {
     return deltas->left_in_miniblock >= FP_MIN(deltas->miniblock_size, deltas->left);
 }
 
-static uint64_t take_step(fp_deltas *deltas) {
+static uint64_t take_delta(fp_deltas *deltas) {
     int low_width = FP_MIN(deltas->width, 32), high_width = deltas->width - low_width;
-    uint64_t step = fp_bits_at(deltas->packed, deltas->bit, low_width);
+    uint64_t delta = fp_bits_at(deltas->packed, deltas->bit, low_width);
     if (high_width)
-        step |= fp_bits_at(deltas->packed, deltas->bit + 32, high_width) << 32;
+        delta |= fp_bits_at(deltas->packed, deltas->bit + 32, high_width) << 32;
     deltas->bit += (uint64_t)deltas->width;
     deltas->left_in_miniblock--;
-    return deltas->least_step + step;
+    return deltas->min_delta + delta;
 }
 
-static bool fp_deltas_next(fp_deltas *deltas, uint64_t *number) {
+static bool next_delta_value(fp_deltas *deltas, uint64_t *number) {
     if (!deltas->left)
         return false;
     if (deltas->has_begun) {
         if (!deltas->left_in_miniblock && !start_miniblock(deltas))
             return false;
-        deltas->latest += take_step(deltas);
+        deltas->latest += take_delta(deltas);
     }
     deltas->has_begun = true;
     deltas->left--;
@@ -101,8 +104,9 @@ static bool fp_deltas_next(fp_deltas *deltas, uint64_t *number) {
     return true;
 }
 
-static bool fp_deltas_find_end(fp_deltas deltas, fp_bytes *after) {
-    deltas.left -= deltas.left > 0; /* the first is in the header */
+/* For a decoder that has just been started: finds the bytes that follow its numbers. */
+static bool find_end_of_deltas(fp_deltas deltas, fp_bytes *after) {
+    deltas.left -= deltas.left > 0; /* the first number is in the header */
     while (deltas.left) {
         if (!start_miniblock(&deltas))
             return false;
@@ -112,7 +116,9 @@ static bool fp_deltas_find_end(fp_deltas deltas, fp_bytes *after) {
     return true;
 }
 
-enum { LENGTH_SIZE = 4, WIDEST_PLACE = 32 };
+/* A page's values. */
+
+enum { WIDEST_INDEX = 32 };
 
 bool fp_fail_on_encoding(int encoding, fp_error *error) {
     if (encoding == FP_ENCODING_BIT_PACKED || encoding == FP_ENCODING_ALP)
@@ -122,7 +128,7 @@ bool fp_fail_on_encoding(int encoding, fp_error *error) {
                    "it has an encoding that is unknown for its type, number %d", encoding);
 }
 
-static bool suits(int encoding, const fp_node *leaf) {
+static bool encoding_fits_type(int encoding, const fp_node *leaf) {
     bool is_boolean = leaf->type == FP_PHYSICAL_BOOLEAN;
     switch (encoding) {
     case FP_ENCODING_PLAIN_DICTIONARY:
@@ -142,9 +148,9 @@ static bool suits(int encoding, const fp_node *leaf) {
     }
 }
 
-/* Starts the deltas at the front of `rest`, and moves that past them. */
+/* Starts a decoder for the lengths at the front of *rest, and moves *rest past them. */
 static bool take_lengths(fp_deltas *lengths, fp_bytes *rest) {
-    return fp_deltas_start(lengths, *rest) && fp_deltas_find_end(*lengths, rest);
+    return start_deltas(lengths, *rest) && find_end_of_deltas(*lengths, rest);
 }
 
 static bool start_decoding(fp_values *values, fp_page *dictionary) {
@@ -154,15 +160,15 @@ static bool start_decoding(fp_values *values, fp_page *dictionary) {
     case FP_ENCODING_RLE_DICTIONARY:
         values->dictionary = dictionary;
         values->runs =
-            (fp_runs){.rest = fp_bytes_after(rest, 1), .width = rest.size ? rest.data[0] : 0};
-        return values->runs.width <= WIDEST_PLACE;
+            (fp_rle){.rest = fp_bytes_after(rest, 1), .width = rest.size ? rest.data[0] : 0};
+        return values->runs.width <= WIDEST_INDEX;
     case FP_ENCODING_RLE:
-        values->runs = (fp_runs){.rest = fp_bytes_after(rest, LENGTH_SIZE), .width = 1};
+        values->runs = (fp_rle){.rest = fp_bytes_after(rest, FP_PARQUET_LENGTH_SIZE), .width = 1};
         return true;
     case FP_ENCODING_DELTA:
-        return fp_deltas_start(&values->deltas, rest);
+        return start_deltas(&values->deltas, rest);
     case FP_ENCODING_DELTA_BYTES:
-        return take_lengths(&values->shared_lengths, &values->rest) &&
+        return take_lengths(&values->prefix_lengths, &values->rest) &&
                take_lengths(&values->deltas, &values->rest);
     case FP_ENCODING_DELTA_LENGTH:
         return take_lengths(&values->deltas, &values->rest);
@@ -176,13 +182,14 @@ static bool are_found_on_demand(const fp_values *values) {
            values->leaf->type != FP_PHYSICAL_BOOLEAN;
 }
 
-/* No length takes more than ten bytes, but for the padding of the last ones. */
+/* Reads only the lengths at the start of a page, and leaves the values in place. No length takes
+ * more than ten bytes, apart from the padding of the last miniblock. */
 static bool read_lengths_alone(fp_values *values, fp_error *error) {
     enum { MOST_PADDING = 64 << 10, LONGEST_LENGTH = 10 };
     fp_page *page = values->page;
     int64_t left = page->plain.size - page->first_value;
     int64_t size = FP_MIN(left, MOST_PADDING + LONGEST_LENGTH * page->header.entries);
-    if (!fp_page_reach(page, page->first_value + size, error))
+    if (!fp_page_make_readable(page, page->first_value + size, error))
         return false;
     if (!FP_TRY_RESERVE(&values->built, (size_t)size))
         return fp_out_of_memory(error);
@@ -199,7 +206,7 @@ bool fp_values_start(fp_values *values, const fp_node *leaf, fp_page *page, fp_p
                      fp_error *error) {
     *values = (fp_values){.leaf = leaf, .page = page, .built = values->built};
     values->built.count = 0;
-    if (!suits(page->header.encoding, leaf))
+    if (!encoding_fits_type(page->header.encoding, leaf))
         return fp_fail_on_encoding(page->header.encoding, error);
     if (are_found_on_demand(values))
         return true;
@@ -215,59 +222,60 @@ bool fp_values_start(fp_values *values, const fp_node *leaf, fp_page *page, fp_p
     return start_decoding(values, dictionary) || fp_fail_on_page(error);
 }
 
-static bool give_number(fp_values *values, uint64_t number, fp_bytes *bytes) {
+static bool store_number(fp_values *values, uint64_t number, fp_bytes *bytes) {
     number = htole64(number);
     memcpy(values->built.at, &number, sizeof number);
     *bytes = (fp_bytes){values->built.at, values->leaf->width};
     return true;
 }
 
-/* The first bytes of all values come first, then their second ones. */
-static bool join_streams(fp_values *values, uint64_t place, fp_bytes *bytes) {
+/* BYTE_STREAM_SPLIT stores the first bytes of all values, then their second bytes, and so on. */
+static bool join_streams(fp_values *values, uint64_t index, fp_bytes *bytes) {
     size_t width = values->leaf->width, count = values->rest.size / width;
-    if (place >= count)
+    if (index >= count)
         return false;
     for (size_t i = 0; i < width; i++)
-        values->built.at[i] = values->rest.data[i * count + place];
+        values->built.at[i] = values->rest.data[i * count + index];
     *bytes = (fp_bytes){values->built.at, width};
     return true;
 }
 
 static bool take_by_length(fp_values *values, fp_bytes *bytes) {
     uint64_t length;
-    if (!fp_deltas_next(&values->deltas, &length) || (uint32_t)length > values->rest.size)
+    if (!next_delta_value(&values->deltas, &length) || (uint32_t)length > values->rest.size)
         return false;
     *bytes = (fp_bytes){values->rest.data, (uint32_t)length};
     values->rest = fp_bytes_after(values->rest, bytes->size);
     return true;
 }
 
-static bool decode(fp_values *values, uint64_t place, fp_bytes *bytes) {
+static bool decode(fp_values *values, uint64_t index, fp_bytes *bytes) {
     uint32_t bit;
     uint64_t number;
     switch (values->page->header.encoding) {
     case FP_ENCODING_PLAIN:
-        return place / 8 < values->rest.size &&
-               give_number(values, fp_bits_at(values->rest, place, 1), bytes);
+        return index / 8 < values->rest.size &&
+               store_number(values, fp_bits_at(values->rest, index, 1), bytes);
     case FP_ENCODING_RLE:
-        return fp_runs_next(&values->runs, &bit) && give_number(values, bit, bytes);
+        return fp_rle_next(&values->runs, &bit) && store_number(values, bit, bytes);
     case FP_ENCODING_DELTA:
-        return fp_deltas_next(&values->deltas, &number) && give_number(values, number, bytes);
+        return next_delta_value(&values->deltas, &number) && store_number(values, number, bytes);
     case FP_ENCODING_STREAM_SPLIT:
-        return join_streams(values, place, bytes);
+        return join_streams(values, index, bytes);
     case FP_ENCODING_DELTA_LENGTH:
     case FP_ENCODING_DELTA_BYTES:
         return take_by_length(values, bytes);
     default:
-        return false; /* places in a dictionary that is not there */
+        return false; /* indices into a dictionary that the chunk does not have */
     }
 }
 
-/* Puts the start that a value shares with the one before in front of it. */
-static bool add_shared_start(fp_values *values, fp_bytes *bytes, fp_error *error) {
+/* DELTA_BYTE_ARRAY stores only a suffix. This puts the prefix shared with the previous value before
+ * it. */
+static bool add_shared_prefix(fp_values *values, fp_bytes *bytes, fp_error *error) {
     fp_byte_array *built = &values->built;
     uint64_t shared;
-    if (!fp_deltas_next(&values->shared_lengths, &shared) || (uint32_t)shared > built->count)
+    if (!next_delta_value(&values->prefix_lengths, &shared) || (uint32_t)shared > built->count)
         return fp_fail_on_page(error);
     built->count = (uint32_t)shared;
     if (!FP_TRY_RESERVE(built, bytes->size))
@@ -279,51 +287,52 @@ static bool add_shared_start(fp_values *values, fp_bytes *bytes, fp_error *error
     return true;
 }
 
-static bool find_next_place(fp_values *values, fp_stored_value *value, fp_error *error) {
+static bool find_next_range(fp_values *values, fp_stored_value *value, fp_error *error) {
     uint64_t length;
-    if (!fp_deltas_next(&values->deltas, &length))
+    if (!next_delta_value(&values->deltas, &length))
         return fp_fail_on_page(error);
     *value =
-        (fp_stored_value){.page = values->page, .number = -1, .place.start = values->next_start};
-    value->place.end = values->next_start += (uint32_t)length;
-    return value->place.end <= values->page->plain.size || fp_fail_on_page(error);
+        (fp_stored_value){.page = values->page, .number = -1, .range.start = values->next_start};
+    values->next_start += (uint32_t)length;
+    value->range.end = values->next_start;
+    return value->range.end <= values->page->plain.size || fp_fail_on_page(error);
 }
 
 bool fp_values_decode(fp_values *values, fp_stored_value *value, fp_error *error) {
     if (values->next_start)
-        return find_next_place(values, value, error);
+        return find_next_range(values, value, error);
     value->number = values->taken++;
     value->page = are_found_on_demand(values) ? values->page : NULL;
     if (value->page)
         return true;
     if (!decode(values, (uint64_t)value->number, &value->bytes))
         return fp_fail_on_page(error);
-    bool shares_start = values->page->header.encoding == FP_ENCODING_DELTA_BYTES;
-    if (shares_start && !add_shared_start(values, &value->bytes, error))
+    bool has_prefix = values->page->header.encoding == FP_ENCODING_DELTA_BYTES;
+    if (has_prefix && !add_shared_prefix(values, &value->bytes, error))
         return false;
     size_t width = values->leaf->width;
     return !width || value->bytes.size == width || fp_fail_on_page(error);
 }
 
-bool fp_stored_value_place(const fp_stored_value *value, const fp_node *leaf, fp_range *place,
+bool fp_stored_value_range(const fp_stored_value *value, const fp_node *leaf, fp_range *range,
                            fp_error *error) {
     if (value->number >= 0)
-        return fp_page_find_value(value->page, leaf->width, value->number, place, error);
-    *place = value->place;
-    return fp_page_reach(value->page, place->end, error);
+        return fp_page_find_value(value->page, leaf->width, value->number, range, error);
+    *range = value->range;
+    return fp_page_make_readable(value->page, range->end, error);
 }
 
 bool fp_stored_value_bytes(const fp_stored_value *value, const fp_node *leaf, fp_bytes *bytes,
                            fp_error *error) {
-    fp_range place;
+    fp_range range;
     if (!value->page) {
         *bytes = value->bytes;
         return true;
     }
     if (!fp_page_load(value->page, error))
         return false;
-    if (!fp_stored_value_place(value, leaf, &place, error))
+    if (!fp_stored_value_range(value, leaf, &range, error))
         return false;
-    *bytes = (fp_bytes){value->page->memory.at + place.start, (size_t)(place.end - place.start)};
+    *bytes = (fp_bytes){value->page->memory.at + range.start, (size_t)(range.end - range.start)};
     return true;
 }

@@ -8,9 +8,11 @@
 #include "lib/remote/remote.h"
 #include "lib/remote/request.h"
 
-/* A slash goes before every byte but the end. */
+/* The end of a name sorts first, then the slash, then all other bytes. */
 static int rank_in_walk(unsigned char byte) {
-    return byte == '/' ? 1 : byte ? byte + 1 : 0;
+    if (!byte)
+        return 0;
+    return byte == '/' ? 1 : byte + 1;
 }
 
 int fp_compare_in_walk(const char *a, const char *b) {
@@ -39,33 +41,37 @@ typedef struct {
 typedef struct {
     fp_access access;
     fp_url url;
-    char prefix[LONGEST_KEY + 2]; /* empty, or with a slash at its end */
+    char prefix[LONGEST_KEY + 2]; /* empty, or ending in a slash */
     fp_s3_page page;
     fp_error page_fault;
 
     struct {
         fp_listed_object *at;
         size_t count, capacity;
-    } waiting; /* it owns their names */
+    } waiting; /* objects that are listed but not yet visited; it owns their names */
     size_t count_to_sort_at;
-    char latest[LONGEST_KEY + 1];
-    char token[LONGEST_TOKEN + 1];
-    known_folder known[KNOWN_FOLDERS]; /* that were asked for */
-    size_t times_asked;
+    char latest[LONGEST_KEY + 1];      /* the name that was listed last */
+    char token[LONGEST_TOKEN + 1];     /* for the next page; empty after the last */
+    known_folder known[KNOWN_FOLDERS]; /* the latest folders that were checked */
+    size_t folders_checked;
 } listing;
 
-static const char *take_page(void *context, fp_exchange *reply, fp_exchange *none) {
+static const char *take_page(void *context, fp_transfer *reply, fp_transfer *none) {
     listing *l = context;
     fp_bytes xml = {reply->body.at, reply->body.count};
     return fp_s3_read_page(&l->page, xml, &l->page_fault) ? NULL : l->page_fault.message;
 }
 
-/* Of the keys that start with the prefix and then `folder`. Returns an errno, or 0. */
-static int ask_for_page(listing *l, const char *folder, const char *token, int most_keys,
+/* Requests a page of the keys that start with the prefix followed by `folder`. Returns an errno, or
+ * 0. */
+static int request_page(listing *l, const char *folder, const char *token, int most_keys,
                         fp_error *error) {
     char *end = l->url.query, *location = NULL;
-    if (*token)
-        end = stpcpy(fp_url_encode(stpcpy(end, "continuation-token="), fp_text_of(token), ""), "&");
+    if (*token) {
+        end = stpcpy(end, "continuation-token=");
+        end = fp_url_encode(end, fp_text_of(token), "");
+        *end++ = '&';
+    }
     end += sprintf(end, "encoding-type=url&list-type=2&max-keys=%d&prefix=", most_keys);
     end = fp_url_encode(end, fp_text_of(l->prefix), "");
     *fp_url_encode(end, fp_text_of(folder), "") = '\0';
@@ -80,14 +86,14 @@ static int ask_for_page(listing *l, const char *folder, const char *token, int m
     return failure;
 }
 
-/* A page may have no keys and still be followed by one that has. */
-static int ask_for_folder(listing *l, const char *folder, bool *exists, fp_error *error) {
-    int failure = ask_for_page(l, folder, "", 1, error);
+/* An empty page may still be followed by one that has keys. */
+static int request_folder(listing *l, const char *folder, bool *exists, fp_error *error) {
+    int failure = request_page(l, folder, "", 1, error);
     *exists = l->page.count || l->page.is_truncated;
     return failure;
 }
 
-static bool start(listing *l, const char *url, fp_error *error) {
+static bool start_listing(listing *l, const char *url, fp_error *error) {
     if (!fp_remote_allows(l->access.remote, url, &l->url, error))
         return false;
     if (l->url.scheme != FP_S3)
@@ -103,7 +109,7 @@ static bool start(listing *l, const char *url, fp_error *error) {
     return true;
 }
 
-static void finish(listing *l) {
+static void free_listing(listing *l) {
     for (size_t i = 0; i < l->waiting.count; i++)
         free((char *)l->waiting.at[i].name);
     free(l->waiting.at);
@@ -117,7 +123,9 @@ static bool add_entry(listing *l, const fp_s3_entry *entry, fp_error *error) {
         return fp_fail(error, FP_UNREADABLE, "the listing holds a key that it was not asked for");
     fp_version_label label;
     fp_label_of_etag(&label, fp_text_of(fp_s3_page_text(&l->page, entry->etag)));
-    char *name = FP_TRY_RESERVE(&l->waiting, 1) ? strdup(key.data + strlen(l->prefix)) : NULL;
+    if (!FP_TRY_RESERVE(&l->waiting, 1))
+        return fp_out_of_memory(error);
+    char *name = strdup(key.data + strlen(l->prefix));
     if (!name)
         return fp_out_of_memory(error);
     l->waiting.at[l->waiting.count++] = (fp_listed_object){
@@ -126,9 +134,9 @@ static bool add_entry(listing *l, const fp_s3_entry *entry, fp_error *error) {
     return true;
 }
 
-/* Leaves the token of the next page, or none. */
+/* Adds the next page's objects to those that wait, and updates the token. */
 static bool read_page(listing *l, fp_error *error) {
-    if (ask_for_page(l, "", l->token, PAGE_KEYS, error))
+    if (request_page(l, "", l->token, PAGE_KEYS, error))
         return false;
     for (size_t i = 0; i < l->page.count; i++)
         if (!add_entry(l, &l->page.at[i], error))
@@ -147,24 +155,27 @@ static const known_folder *find_known(const listing *l, fp_text name) {
     return NULL;
 }
 
-/* The name of a folder that the key waits for, and that may exist; or an empty one. */
+/* The name of a folder that the key must wait for and that may exist; empty if there is none. */
 static fp_text awaited_folder(const listing *l, const char *key) {
     fp_text name = {key, 0};
-    while (l->token[0] && (name.size = fp_next_awaited_folder(key, l->latest, name.size))) {
-        const known_folder *known = find_known(l, name);
+    if (!l->token[0])
+        return name; /* the listing is complete */
+    for (;;) {
+        name.size = fp_next_awaited_folder(key, l->latest, name.size);
+        const known_folder *known = name.size ? find_known(l, name) : NULL;
         if (!known || known->exists)
-            break;
+            return name;
     }
-    return name;
 }
 
-/* Keys such as clip-0001.mp4 all wait for a folder called clip, which one request rules out. */
-static bool learn_of_folder(listing *l, fp_text name, fp_error *error) {
+/* Asks whether a folder exists. Keys such as clip-0001.mp4 all wait for a folder called clip, and
+ * one request can rule it out. */
+static bool check_folder(listing *l, fp_text name, fp_error *error) {
     char folder[LONGEST_KEY + 2];
-    known_folder *known = &l->known[l->times_asked++ % KNOWN_FOLDERS];
+    known_folder *known = &l->known[l->folders_checked++ % KNOWN_FOLDERS];
     *(char *)mempcpy(known->name, name.data, name.size) = '\0';
     stpcpy(stpcpy(folder, known->name), "/");
-    return !ask_for_folder(l, folder, &known->exists, error);
+    return !request_folder(l, folder, &known->exists, error);
 }
 
 static int compare_objects(const void *a, const void *b) {
@@ -172,38 +183,46 @@ static int compare_objects(const void *a, const void *b) {
                               ((const fp_listed_object *)b)->name);
 }
 
-/* Counts the sorted keys whose turn has come. */
-static bool count_due(listing *l, size_t *due, fp_error *error) {
-    for (*due = 0; *due < l->waiting.count;) {
-        fp_text folder = awaited_folder(l, l->waiting.at[*due].name);
-        bool holds_up_many = l->waiting.count - *due >= PAGE_KEYS;
+/* Counts the leading keys, once sorted, that need not wait any longer. */
+static bool count_ready(listing *l, size_t *ready, fp_error *error) {
+    for (*ready = 0; *ready < l->waiting.count;) {
+        fp_text folder = awaited_folder(l, l->waiting.at[*ready].name);
+        bool holds_up_many = l->waiting.count - *ready >= PAGE_KEYS;
         if (!folder.size)
-            ++*due;
+            ++*ready;
         else if (!holds_up_many || find_known(l, folder))
             break;
-        else if (!learn_of_folder(l, folder, error))
+        else if (!check_folder(l, folder, error))
             return false;
     }
     return true;
 }
 
-static bool visit_due(listing *l, fp_object_visitor *visit, void *context, fp_error *error) {
-    size_t due;
+static bool visit_ready(listing *l, fp_object_visitor *visit, void *context, fp_error *error) {
+    size_t ready;
     if (!l->waiting.count || (l->token[0] && l->waiting.count < l->count_to_sort_at))
         return true;
     qsort(l->waiting.at, l->waiting.count, sizeof *l->waiting.at, compare_objects);
-    if (!count_due(l, &due, error))
+    if (!count_ready(l, &ready, error))
         return false;
     bool goes_on = true;
-    for (size_t i = 0; i < due; i++) {
+    for (size_t i = 0; i < ready; i++) {
         goes_on = goes_on && visit(context, &l->waiting.at[i]);
         free((char *)l->waiting.at[i].name);
     }
-    l->waiting.count -= due;
-    memmove(l->waiting.at, l->waiting.at + due, l->waiting.count * sizeof *l->waiting.at);
-    l->count_to_sort_at =
-        2 * l->waiting.count; /* so that a long wait does not sort them anew for each page */
+    l->waiting.count -= ready;
+    memmove(l->waiting.at, l->waiting.at + ready, l->waiting.count * sizeof *l->waiting.at);
+    /* So that keys which wait for long are not sorted again for each page. */
+    l->count_to_sort_at = 2 * l->waiting.count;
     return goes_on;
+}
+
+static bool visit_pages(listing *l, fp_object_visitor *visit, void *context, fp_error *error) {
+    do {
+        if (!read_page(l, error) || !visit_ready(l, visit, context, error))
+            return false;
+    } while (l->token[0]);
+    return true;
 }
 
 bool fp_walk_bucket(fp_access access, const char *url, fp_object_visitor *visit, void *context,
@@ -212,11 +231,8 @@ bool fp_walk_bucket(fp_access access, const char *url, fp_object_visitor *visit,
     if (!l)
         return fp_out_of_memory(error);
     l->access = access;
-    bool ok = start(l, url, error);
-    do
-        ok = ok && read_page(l, error) && visit_due(l, visit, context, error);
-    while (ok && l->token[0]);
-    finish(l);
+    bool ok = start_listing(l, url, error) && visit_pages(l, visit, context, error);
+    free_listing(l);
     return ok;
 }
 
@@ -227,7 +243,7 @@ int fp_bucket_has_folder(fp_access access, const char *url, bool *found, fp_erro
         return ENOMEM;
     }
     l->access = access;
-    int failure = start(l, url, error) ? ask_for_folder(l, "", found, error) : EPERM;
-    finish(l);
+    int failure = start_listing(l, url, error) ? request_folder(l, "", found, error) : EPERM;
+    free_listing(l);
     return failure;
 }

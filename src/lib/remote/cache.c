@@ -13,22 +13,22 @@
 #include "lib/util/hash.h"
 #include "lib/util/limits.h"
 
-enum { BLOCK_SIZE = 4096, NOTE_SLOTS = 1 << 14, MOST_SLOTS = FP_MAX_CACHE_BYTES / BLOCK_SIZE };
+enum { BLOCK_SIZE = 4096, HEADER_SLOTS = 1 << 14, MOST_SLOTS = FP_MAX_CACHE_BYTES / BLOCK_SIZE };
 
 typedef struct {
-    _Atomic uint64_t name; /* of the block that is in the slot */
+    _Atomic uint64_t tag; /* identifies the block that is in the slot */
     _Atomic uint64_t checksum;
 } slot;
 
-/* All of it is in shared memory. The notes have the first slots, and the first block numbers. */
+/* The whole struct lies in shared memory. Header areas have the first slots and block numbers. */
 struct fp_cache {
     int descriptor;
-    int64_t slot_count; /* beside those of the notes */
+    int64_t slot_count; /* not counting the headers' slots */
     _Atomic int64_t next_block;
-    slot slots[NOTE_SLOTS + MOST_SLOTS];
+    slot slots[HEADER_SLOTS + MOST_SLOTS];
 };
 
-/* It leaves most of the disk to others. */
+/* The cache takes at most a quarter of the disk's free space. */
 static int64_t slots_that_fit(int descriptor) {
     enum { SHARE_OF_FREE_SPACE = 4 };
     struct statvfs disk;
@@ -50,7 +50,7 @@ fp_cache *fp_cache_create(void) {
     }
     cache->descriptor = descriptor;
     cache->slot_count = slots_that_fit(descriptor);
-    cache->next_block = NOTE_SLOTS;
+    cache->next_block = HEADER_SLOTS;
     return cache;
 }
 
@@ -69,25 +69,27 @@ static int64_t blocks_up_to(int64_t position) {
     return position / BLOCK_SIZE + (position % BLOCK_SIZE > 0);
 }
 
-/* An area that is larger than the cache wraps around it anyway. */
+/* An area that is larger than the cache wraps around anyway, so it need not be given more
+ * numbers. */
 fp_cache_area fp_cache_new_area(fp_cache *cache, uint64_t key, int64_t size) {
     int64_t first = atomic_fetch_add(&cache->next_block, FP_MIN(blocks_up_to(size), MOST_SLOTS));
     return (fp_cache_area){.key = key, .first_block = first, .size = size};
 }
 
-fp_cache_area fp_cache_note_area(uint64_t key, int64_t size) {
+fp_cache_area fp_cache_header_area(uint64_t key, int64_t size) {
     return (fp_cache_area){
-        .key = key, .first_block = (int64_t)(key / 2 % NOTE_SLOTS), .size = size};
+        .key = key, .first_block = (int64_t)(key / 2 % HEADER_SLOTS), .size = size};
 }
 
 /* In these functions, `block` counts from the start of the area. */
 
-static int64_t place_of(const fp_cache *cache, fp_cache_area area, int64_t block) {
+static int64_t slot_of(const fp_cache *cache, fp_cache_area area, int64_t block) {
     int64_t number = area.first_block + block;
-    return number < NOTE_SLOTS ? number : NOTE_SLOTS + (number - NOTE_SLOTS) % cache->slot_count;
+    return number < HEADER_SLOTS ? number
+                                 : HEADER_SLOTS + (number - HEADER_SLOTS) % cache->slot_count;
 }
 
-static uint64_t name_of(fp_cache_area area, int64_t block) {
+static uint64_t tag_of(fp_cache_area area, int64_t block) {
     return XXH3_64bits_withSeed(&block, sizeof block, area.key) | 1;
 }
 
@@ -96,7 +98,7 @@ static size_t size_of(fp_cache_area area, int64_t block) {
 }
 
 static bool has_block(const fp_cache *cache, fp_cache_area area, int64_t block) {
-    return cache->slots[place_of(cache, area, block)].name == name_of(area, block);
+    return cache->slots[slot_of(cache, area, block)].tag == tag_of(area, block);
 }
 
 size_t fp_cache_read(const fp_cache *cache, fp_cache_area area, int64_t position, void *data,
@@ -105,11 +107,11 @@ size_t fp_cache_read(const fp_cache *cache, fp_cache_area area, int64_t position
     int64_t block = position / BLOCK_SIZE;
     if (!has_block(cache, area, block))
         return 0;
-    int64_t place = place_of(cache, area, block);
+    int64_t index = slot_of(cache, area, block);
     size_t stored = size_of(area, block), skipped = (size_t)(position % BLOCK_SIZE);
-    if (pread(cache->descriptor, bytes, stored, place * BLOCK_SIZE) != (ssize_t)stored)
+    if (pread(cache->descriptor, bytes, stored, index * BLOCK_SIZE) != (ssize_t)stored)
         return 0;
-    if (XXH3_64bits_withSeed(bytes, stored, name_of(area, block)) != cache->slots[place].checksum)
+    if (XXH3_64bits_withSeed(bytes, stored, tag_of(area, block)) != cache->slots[index].checksum)
         return 0;
     size = FP_MIN(size, stored - skipped);
     memcpy(data, bytes + skipped, size);
@@ -121,21 +123,21 @@ void fp_cache_write(fp_cache *cache, fp_cache_area area, int64_t position, fp_by
     int64_t end_block = end >= area.size ? blocks_up_to(area.size) : end / BLOCK_SIZE;
     for (int64_t block = blocks_up_to(position); block < end_block; block++) {
         const uint8_t *data = bytes.data + (block * BLOCK_SIZE - position);
-        int64_t place = place_of(cache, area, block);
+        int64_t index = slot_of(cache, area, block);
         size_t size = size_of(area, block);
-        if (pwrite(cache->descriptor, data, size, place * BLOCK_SIZE) != (ssize_t)size)
+        if (pwrite(cache->descriptor, data, size, index * BLOCK_SIZE) != (ssize_t)size)
             return;
-        cache->slots[place].checksum = XXH3_64bits_withSeed(data, size, name_of(area, block));
-        cache->slots[place].name = name_of(area, block);
+        cache->slots[index].checksum = XXH3_64bits_withSeed(data, size, tag_of(area, block));
+        cache->slots[index].tag = tag_of(area, block);
     }
 }
 
 void fp_cache_forget(fp_cache *cache, fp_cache_area area) {
-    cache->slots[place_of(cache, area, 0)].name = 0;
+    cache->slots[slot_of(cache, area, 0)].tag = 0;
 }
 
-/* A block has one byte of the locks' space. Where the file system has no locks, every claim holds.
- */
+/* Locks one byte of the file for each block number. On a file system without locks, every claim
+ * succeeds. */
 static bool set_lock(const fp_cache *cache, fp_cache_area area, int64_t block, int64_t count,
                      short type) {
     struct flock lock = {.l_type = type, .l_start = area.first_block + block, .l_len = count};

@@ -6,12 +6,15 @@
 
 #include "lib/remote/aws/s3.h"
 
+/* The pool of clients. */
+
 static void close_client(fp_client *client) {
     fp_connections_close(&client->connections);
     free(client);
 }
 
-/* One from before a fork is left as it is: to close its connections would end the parent's TLS. */
+/* A client inherited through a fork is abandoned, because closing its connections would end the
+ * parent's TLS sessions. */
 static fp_client *take_idle(fp_remote *remote) {
     for (size_t i = 0; i < FP_COUNT(remote->idle); i++) {
         fp_client *client = remote->idle[i] ? atomic_exchange(&remote->idle[i], NULL) : NULL;
@@ -51,12 +54,7 @@ void fp_close_idle_clients(fp_remote *remote) {
         close_client(client);
 }
 
-bool fp_add_header(struct curl_slist **headers, const char *line) {
-    struct curl_slist *longer = curl_slist_append(*headers, line);
-    if (longer)
-        *headers = longer;
-    return longer;
-}
+/* Addresses. */
 
 void fp_address_free(fp_address *address) {
     free(address->text);
@@ -71,7 +69,7 @@ static const char *region_of(const fp_client *client, const fp_remote *remote, c
     return remote->aws.region;
 }
 
-/* It becomes part of a host's name. */
+/* A region becomes part of a host name, so a server must not be able to put just anything there. */
 static bool is_region(const char *text) {
     size_t size = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-_");
     return size && !text[size] && size < sizeof((fp_bucket_region *)0)->region;
@@ -81,12 +79,12 @@ bool fp_learn_region(fp_client *client, const fp_remote *remote, const char *buc
                      const char *region) {
     if (!is_region(region) || !strcmp(region, region_of(client, remote, bucket)))
         return false;
-    size_t place = 0;
-    while (place < FP_COUNT(client->regions) && strcmp(client->regions[place].bucket, bucket) != 0)
-        place++;
-    if (place == FP_COUNT(client->regions))
-        place = client->regions_learnt++ % FP_COUNT(client->regions);
-    fp_bucket_region *known = &client->regions[place];
+    size_t slot = 0;
+    while (slot < FP_COUNT(client->regions) && strcmp(client->regions[slot].bucket, bucket) != 0)
+        slot++;
+    if (slot == FP_COUNT(client->regions))
+        slot = client->regions_learnt++ % FP_COUNT(client->regions);
+    fp_bucket_region *known = &client->regions[slot];
     snprintf(known->bucket, sizeof known->bucket, "%s", bucket);
     snprintf(known->region, sizeof known->region, "%s", region);
     return true;
@@ -114,8 +112,8 @@ static bool add_signature(fp_address *address, const fp_aws_keys *keys,
     return true;
 }
 
-/* Whether the bucket's name goes before the host's, rather than into the path. With a dot in it, it
- * would not match the host's certificate. */
+/* Whether to address the bucket as BUCKET.HOST rather than as HOST/BUCKET. A name with a dot would
+ * not match the host's certificate. */
 static bool is_bucket_in_host(const fp_remote *remote, const char *bucket) {
     if (bucket[strspn(bucket, "abcdefghijklmnopqrstuvwxyz0123456789-")])
         return false;
@@ -170,8 +168,9 @@ bool fp_address_of_url(fp_address *address, const fp_remote *remote, const fp_cl
         return address_in_s3(address, remote, client, url);
     char authority[FP_LONGEST_AUTHORITY];
     fp_url_write_authority(authority, url);
-    return write_text(address, url->scheme, authority, url->path, url->query) &&
-           add_hub_token(address, remote, url);
+    if (!write_text(address, url->scheme, authority, url->path, url->query))
+        return false;
+    return add_hub_token(address, remote, url);
 }
 
 bool fp_address_of_location(fp_address *address, const fp_remote *remote, const char *location) {
@@ -180,28 +179,7 @@ bool fp_address_of_location(fp_address *address, const fp_remote *remote, const 
     address->text = strdup(location);
     if (!address->text)
         return false;
-    return !fp_url_parse_origin(&origin, fp_text_of(location)) ||
-           add_hub_token(address, remote, &origin);
-}
-
-/* Servers send spaces and other letters as they are, and libcurl takes only what is encoded. */
-char *fp_resolve_location(const char *from, const char *location) {
-    char *encoded = malloc(3 * strlen(location) + 1), *resolved = NULL;
-    CURLU *url = curl_url();
-    bool ok = encoded && url && !curl_url_set(url, CURLUPART_URL, from, 0);
-    if (ok) {
-        *fp_url_encode(encoded, fp_text_of(location), "%!$&'()*+,;=:@/?#[]|") = '\0';
-        ok = !curl_url_set(url, CURLUPART_URL, encoded, CURLU_NON_SUPPORT_SCHEME);
-    }
-    ok = ok && !curl_url_get(url, CURLUPART_URL, &resolved, 0);
-    char *copy = ok ? strdup(resolved) : NULL;
-    curl_free(resolved);
-    curl_url_cleanup(url);
-    free(encoded);
-    return copy;
-}
-
-bool fp_may_redirect(const char *from, const char *to) {
-    fp_scheme next = fp_scheme_of(fp_text_of(to));
-    return next == FP_HTTPS || (next == FP_HTTP && fp_scheme_of(fp_text_of(from)) == FP_HTTP);
+    if (!fp_url_parse_origin(&origin, fp_text_of(location)))
+        return true;
+    return add_hub_token(address, remote, &origin);
 }

@@ -13,7 +13,7 @@
 
 enum { LEAST_TRIES = 3, MOST_RENEWALS = 2, MOST_REDIRECTS = 10, LARGEST_LISTING = 32 << 20 };
 static const double first_pause_seconds = 0.05, longest_pause_seconds = 5;
-/* Hugging Face counts requests over five minutes, and says how long to wait, rounded up. */
+/* Hugging Face counts requests over five minutes, and rounds up the wait that it asks for. */
 static const double longest_asked_pause_seconds = 305;
 
 typedef struct {
@@ -22,17 +22,17 @@ typedef struct {
     uint64_t url_hash;
     fp_client *client;
     fp_address address;
-    fp_verdict verdict;
-    fp_stopwatch patience;
-    double silence_seconds;
+    fp_outcome outcome;
+    fp_stopwatch waited;    /* since the first failure */
+    double silence_seconds; /* after which an attempt times out */
     int failures, renewals, redirects;
-    bool has_old_location; /* which an earlier request found, and which may have expired */
-    bool server_is_up;     /* it has answered something else since this began to fail */
+    bool location_may_be_stale; /* an earlier request found the redirect, which may have expired */
+    bool server_is_up;          /* it has answered another request since this one began to fail */
 } request;
 
 static bool may_go_on(void *context) {
     request *r = context;
-    fp_stopwatch_read(&r->patience);
+    fp_stopwatch_read(&r->waited);
     return fp_remote_may_wait(r->remote, r->get->heartbeat);
 }
 
@@ -40,7 +40,7 @@ static fp_heartbeat heartbeat_of(request *r) {
     return (fp_heartbeat){.call = may_go_on, .context = r};
 }
 
-/* The functions that end a request return its errno. Those that may not return GO_ON. */
+/* Each step of a request returns GO_ON, or else the request's result: 0 or an errno. */
 enum { GO_ON = -1 };
 
 static int end_without_memory(fp_error *error) {
@@ -61,16 +61,17 @@ static bool is_on_hub(const request *r) {
     return fp_same_origin(r->get->url, &r->remote->hub.url);
 }
 
-static int end_with_object(const request *r, fp_error *error) {
-    int failure = r->verdict.failure;
-    bool is_unsupported = failure == EFBIG || failure == ENOTSUP;
-    fp_cause cause = is_unsupported         ? FP_UNSUPPORTED
-                     : failure == ETIMEDOUT ? FP_TIMEOUT
-                                            : fp_cause_of_errno(failure);
-    fp_error_set(error, cause, "%s", r->verdict.reason);
+static int end_with_object_error(const request *r, fp_error *error) {
+    int failure = r->outcome.failure;
+    fp_cause cause = fp_cause_of_errno(failure);
+    if (failure == EFBIG || failure == ENOTSUP)
+        cause = FP_UNSUPPORTED;
+    else if (failure == ETIMEDOUT)
+        cause = FP_TIMEOUT;
+    fp_error_set(error, cause, "%s", r->outcome.reason);
     if (failure == EACCES && is_on_hub(r) && !r->remote->hub.header)
         fp_error_append(error, ", and no token was found: run hf auth login, or set HF_TOKEN");
-    else if (r->verdict.kind != FP_DENIED && *r->get->location)
+    else if (r->outcome.kind != FP_DENIED && *r->get->location)
         fp_error_prefix(error, "after a redirect");
     return failure;
 }
@@ -82,7 +83,7 @@ static int end_with_outage(const request *r, const char *trouble, fp_error *erro
     fp_url_write_authority(name, url);
     fp_error_set(error, FP_UNREADABLE, "%s %s %s: %s",
                  url->scheme == FP_S3 ? "the bucket" : "the server", name, trouble,
-                 r->verdict.reason);
+                 r->outcome.reason);
     if (remote->serves_job && !atomic_exchange(&remote->claims_outage, true)) {
         remote->outage = *error;
         remote->has_outage = true;
@@ -90,7 +91,8 @@ static int end_with_outage(const request *r, const char *trouble, fp_error *erro
     return EIO;
 }
 
-/* A credential_process that fails for a moment is no reason to stop while the keys are good. */
+/* If the credential_process fails while the old keys are still valid, the request goes on with
+ * those. */
 static int renew_keys(request *r, bool are_refused, fp_error *error) {
     fp_client *client = r->client;
     fp_aws_settings fresh;
@@ -103,28 +105,29 @@ static int renew_keys(request *r, bool are_refused, fp_error *error) {
         return end_as_stopped(r, error);
     if (!are_refused && client->keys.expires > time(NULL))
         return GO_ON;
-    snprintf(r->verdict.reason, sizeof r->verdict.reason, "%.*s", (int)sizeof r->verdict.reason - 1,
+    snprintf(r->outcome.reason, sizeof r->outcome.reason, "%.*s", (int)sizeof r->outcome.reason - 1,
              error->message);
     return end_with_outage(r, "needs fresh keys", error);
 }
 
-/* Five minutes ahead, or halfway for keys that last less than ten. */
-static bool keys_are_due(const fp_client *client) {
+/* Keys are renewed five minutes before they expire, or halfway if they last less than ten
+ * minutes. */
+static bool keys_need_renewal(const fp_client *client) {
     enum { MARGIN_SECONDS = 300 };
     int64_t expires = client->keys.expires, now = time(NULL);
     int64_t margin = FP_MIN((expires - client->keys_loaded) / 2, MARGIN_SECONDS);
     return expires && now >= expires - margin && now > client->keys_loaded;
 }
 
-static bool prepare(request *r, size_t number) {
+static bool set_headers(request *r, size_t number) {
     const fp_get *get = r->get;
-    fp_exchange *exchange = &r->client->connections.exchanges[number];
+    fp_transfer *transfer = &r->client->connections.transfers[number];
     fp_byte_range range = get->ranges[number];
-    curl_slist_free_all(exchange->headers);
-    exchange->headers = NULL;
-    exchange->is_ranged = get->range_count;
-    exchange->takes_whole = !number;
-    exchange->most_bytes = get->range_count ? (size_t)range.size : LARGEST_LISTING;
+    curl_slist_free_all(transfer->headers);
+    transfer->headers = NULL;
+    transfer->is_ranged = get->range_count;
+    transfer->takes_whole = !number;
+    transfer->most_bytes = get->range_count ? (size_t)range.size : LARGEST_LISTING;
 
     char span[64], condition[sizeof "If-Match: " + FP_MAX_ETAG_BYTES];
     if (range.start < 0)
@@ -136,71 +139,73 @@ static bool prepare(request *r, size_t number) {
     const char *const lines[] = {"Accept-Encoding: identity", get->range_count ? span : NULL,
                                  get->etag ? condition : NULL};
     for (size_t i = 0; i < FP_COUNT(lines); i++)
-        if (lines[i] && !fp_add_header(&exchange->headers, lines[i]))
+        if (lines[i] && !fp_add_header(&transfer->headers, lines[i]))
             return false;
     for (const struct curl_slist *line = r->address.credentials; line; line = line->next)
-        if (!fp_add_header(&exchange->headers, line->data))
+        if (!fp_add_header(&transfer->headers, line->data))
             return false;
     return true;
 }
 
-/* Judges the first of the exchanges. */
-static int exchange_once(request *r, size_t count, fp_error *error) {
+/* Makes one attempt with `count` transfers, and sets the outcome from the first. */
+static int transfer_once(request *r, size_t count, fp_error *error) {
     fp_connections *connections = &r->client->connections;
     for (size_t i = 0; i < count; i++)
-        if (!prepare(r, i))
+        if (!set_headers(r, i))
             return end_without_memory(error);
     bool has_ended = fp_connections_run(connections, count, r->address.text, r->silence_seconds,
                                         heartbeat_of(r));
-    r->remote->traffic->requests += (long long)count;
+    r->remote->shared->requests += (long long)count;
     for (size_t i = 0; i < count; i++)
-        r->remote->traffic->bytes += connections->exchanges[i].size;
+        r->remote->shared->bytes += connections->transfers[i].size;
     bool is_s3 = r->get->url->scheme == FP_S3 && !*r->get->location;
-    r->verdict = fp_judge_reply(connections->exchanges, is_s3, r->address.credentials);
+    r->outcome = fp_classify_reply(connections->transfers, is_s3, r->address.credentials);
     if (r->get->url->scheme != FP_S3 && fp_query_has_secret(fp_text_of(r->get->url->query)))
-        fp_explain_refused_signature(&r->verdict, connections->exchanges);
+        fp_explain_refused_signature(&r->outcome, connections->transfers);
     return has_ended ? GO_ON : end_as_stopped(r, error);
 }
 
-/* A second range would be wasted on a redirect, or on a server that sends the whole. */
+/* A second range would be wasted on a redirect, or on a server that ignores ranges. */
 static size_t count_worth_sending(const request *r) {
     bool expects_redirect = r->client->was_redirected && !*r->get->location;
     return expects_redirect || r->client->got_whole ? 1 : FP_MAX(r->get->range_count, 1);
 }
 
-/* Many rows may name members of one archive, and only the first of them should wait for it. */
+/* Failed URLs are remembered because many rows may name members of one archive, and only the first
+ * of them should wait for the timeout. */
 static _Atomic uint64_t *failed_url_slot(const request *r) {
-    fp_shared_traffic *traffic = r->remote->traffic;
-    return &traffic->failed_urls[r->url_hash / 2 % FP_COUNT(traffic->failed_urls)];
+    fp_shared_state *shared = r->remote->shared;
+    return &shared->failed_urls[r->url_hash / 2 % FP_COUNT(shared->failed_urls)];
 }
 
-static int hand_over(request *r, size_t count) {
-    fp_exchange *first = r->client->connections.exchanges, *second = first + 1;
+static int deliver(request *r, size_t count) {
+    fp_transfer *first = r->client->connections.transfers, *second = first + 1;
     bool has_second = count > 1 && second->status == 206 &&
-                      fp_judge_reply(second, false, false).kind == FP_ANSWERED;
+                      fp_classify_reply(second, false, false).kind == FP_ANSWERED;
     r->client->was_redirected = *r->get->location;
     r->client->got_whole = first->whole;
     const char *fault = r->get->take(r->get->context, first, has_second ? second : NULL);
-    if (!fault && r->get->range_count)
-        r->remote->traffic->has_read_object = true;
-    if (!fault && *failed_url_slot(r) == r->url_hash)
+    if (fault) {
+        r->outcome = (fp_outcome){.kind = FP_FAILED_ONCE, .failure = EIO};
+        snprintf(r->outcome.reason, sizeof r->outcome.reason, "%s", fault);
+        return GO_ON;
+    }
+    if (r->get->range_count)
+        r->remote->shared->has_read_object = true;
+    if (*failed_url_slot(r) == r->url_hash)
         *failed_url_slot(r) = 0;
-    if (!fault)
-        return 0;
-    r->verdict = (fp_verdict){.kind = FP_FAULTY, .failure = EIO};
-    snprintf(r->verdict.reason, sizeof r->verdict.reason, "%s", fault);
-    return GO_ON;
+    return 0;
 }
 
 static void set_location(request *r, char *location) {
     free(*r->get->location);
     *r->get->location = location;
-    r->has_old_location = false;
+    r->location_may_be_stale = false;
 }
 
-/* Where the latest reply points, for free(); NULL where it names no place. */
+/* The target of the latest reply's redirect, which the caller frees; NULL if it has none. */
 static char *find_redirect(const request *r) {
-    const char *header = fp_reply_header(r->client->connections.exchanges, "Location");
+    const char *header = fp_reply_header(r->client->connections.transfers, "Location");
     return *header ? fp_resolve_location(r->address.text, header) : NULL;
 }
 
@@ -224,8 +229,8 @@ static int follow_redirect(request *r, fp_error *error) {
 
 static int pause_for(request *r, double seconds, fp_error *error) {
     const double longest_sleep = 0.05;
-    fp_stopwatch watch = fp_stopwatch_start();
-    for (double left; (left = seconds - fp_stopwatch_read(&watch)) > 0;) {
+    fp_stopwatch paused = fp_stopwatch_start();
+    for (double left; (left = seconds - fp_stopwatch_read(&paused)) > 0;) {
         if (!may_go_on(r))
             return end_as_stopped(r, error);
         nanosleep(&(struct timespec){.tv_nsec = (long)(fmin(left, longest_sleep) * 1e9)}, NULL);
@@ -233,81 +238,84 @@ static int pause_for(request *r, double seconds, fp_error *error) {
     return GO_ON;
 }
 
-/* The clock's last digits keep workers that failed together from coming back together. */
+/* Exponential backoff. The clock's last digits are the jitter, which keeps workers that failed
+ * together from retrying together. */
 static double backoff_seconds(const request *r) {
-    double jitter = 0.5 + fmod(r->patience.last_look * 1e5, 1) / 2;
-    double left = r->remote->patience_seconds - r->patience.seconds;
+    double jitter = 0.5 + fmod(r->waited.last_reading * 1e5, 1) / 2;
+    double left = r->remote->timeout_seconds - r->waited.seconds;
     double seconds =
         fmin(ldexp(first_pause_seconds, FP_MIN(r->failures - 1, 16)), longest_pause_seconds);
     return fmin(seconds * jitter, fmax(left, first_pause_seconds));
 }
 
-/* Sends one request to the address, and one more to wherever that is redirected. */
-static int exchange_with_redirect(request *r, fp_error *error) {
-    int ended = exchange_once(r, 1, error);
-    if (ended != GO_ON || r->verdict.kind != FP_REDIRECTED)
+/* Makes one attempt at the address, and a second if that is redirected. */
+static int transfer_with_redirect(request *r, fp_error *error) {
+    int ended = transfer_once(r, 1, error);
+    if (ended != GO_ON || r->outcome.kind != FP_REDIRECTED)
         return ended;
     char *location = find_redirect(r);
     if (location && fp_may_redirect(r->address.text, location)) {
         bool has_address = fp_address_of_location(&r->address, r->remote, location);
-        ended = has_address ? exchange_once(r, 1, error) : end_without_memory(error);
+        ended = has_address ? transfer_once(r, 1, error) : end_without_memory(error);
     }
     free(location);
     return ended;
 }
 
-/* Sets `server_is_up` if the server has any sound answer, a refusal too, for a name beside the
- * object's. That name is not asked for unless it lies in an allowed place. */
-static int ask_for_neighbour(request *r, fp_error *error) {
+/* Requests the name .framepick in the object's folder, and sets `server_is_up` if the server gives
+ * any proper answer, even a refusal. The request is made only if that name lies under an allowed
+ * prefix. */
+static int test_server(request *r, fp_error *error) {
     fp_url neighbour = *r->get->url;
     char *name = strrchr(neighbour.path, '/') + 1;
     snprintf(name, (size_t)(neighbour.path + sizeof neighbour.path - name), ".framepick");
     neighbour.query[0] = '\0';
-    if (!fp_remote_holds(r->remote, &neighbour)) {
-        r->server_is_up = *r->get->location; /* it has answered, with a redirect */
+    if (!fp_remote_covers(r->remote, &neighbour)) {
+        r->server_is_up = *r->get->location; /* a redirect was an answer */
         return GO_ON;
     }
     if (!fp_address_of_url(&r->address, r->remote, r->client, &neighbour))
         return end_without_memory(error);
-    fp_verdict verdict = r->verdict;
-    int ended = exchange_with_redirect(r, error);
-    fp_outcome_kind kind = r->verdict.kind;
+    fp_outcome outcome = r->outcome;
+    int ended = transfer_with_redirect(r, error);
+    fp_outcome_kind kind = r->outcome.kind;
     r->server_is_up = kind == FP_DENIED || kind == FP_ANSWERED || kind == FP_REDIRECTED;
-    r->verdict = verdict;
+    r->outcome = outcome;
     return ended;
 }
 
-static void note_failed_redirect(const request *r) {
-    fp_shared_traffic *traffic = r->remote->traffic;
+static void record_failed_redirect(const request *r) {
+    fp_shared_state *shared = r->remote->shared;
     uint64_t hash = r->url_hash;
-    for (size_t i = 0; i < FP_COUNT(traffic->failed_redirects); i++) {
+    for (size_t i = 0; i < FP_COUNT(shared->failed_redirects); i++) {
         uint64_t found = 0;
-        if (atomic_compare_exchange_strong(&traffic->failed_redirects[i], &found, hash) ||
+        if (atomic_compare_exchange_strong(&shared->failed_redirects[i], &found, hash) ||
             found == hash)
             return;
     }
 }
 
-/* A hub may answer for itself while the servers that hold its files are down. It looks like a dead
- * link, unless several objects fail in that way and none has been read. Once one has, a job reads
- * it again before it rejects another. */
+/* The Hub may be up while the servers that hold its files are down. That looks like a dead link,
+ * unless several objects fail after a redirect and none has been read. If one has been read, the
+ * job itself reads it again before it rejects another. */
 static bool do_all_redirects_fail(const request *r) {
-    const fp_shared_traffic *traffic = r->remote->traffic;
-    size_t last = FP_COUNT(traffic->failed_redirects) - 1;
-    return *r->get->location && traffic->failed_redirects[last] && !traffic->has_read_object;
+    const fp_shared_state *shared = r->remote->shared;
+    size_t last = FP_COUNT(shared->failed_redirects) - 1;
+    return *r->get->location && shared->failed_redirects[last] && !shared->has_read_object;
 }
 
-/* For a request that has been tried enough. The object is at fault only if it fails once more, from
- * its own URL, after its server has proved to be up. Otherwise the server has the `trouble`. */
+/* Decides who is at fault once the retries are used up. It is the object only if the server proves
+ * to be up, and the object's original URL then fails once more. Otherwise it is an outage, which
+ * `trouble` describes. */
 static int blame_object_or_server(request *r, const char *trouble, fp_error *error) {
     if (do_all_redirects_fail(r))
         return end_with_outage(r, "redirects to a host that fails", error);
     if (r->server_is_up && r->remote->serves_job)
         *failed_url_slot(r) = r->url_hash;
     if (r->server_is_up)
-        return end_with_object(r, error);
+        return end_with_object_error(r, error);
     bool is_listing = !r->get->range_count;
-    int ended = is_listing ? GO_ON : ask_for_neighbour(r, error);
+    int ended = is_listing ? GO_ON : test_server(r, error);
     if (ended != GO_ON)
         return ended;
     if (!r->server_is_up)
@@ -318,51 +326,51 @@ static int blame_object_or_server(request *r, const char *trouble, fp_error *err
 }
 
 static int wait_to_retry(request *r, fp_error *error) {
-    double patience = r->remote->patience_seconds;
+    double timeout = r->remote->timeout_seconds;
     if (*failed_url_slot(r) == r->url_hash)
-        return end_with_object(r, error);
+        return end_with_object_error(r, error);
     if (!r->failures++)
-        r->patience.seconds = r->verdict.failure == ETIMEDOUT ? r->silence_seconds : 0;
-    if (r->failures >= LEAST_TRIES && r->patience.seconds >= patience)
+        r->waited.seconds = r->outcome.failure == ETIMEDOUT ? r->silence_seconds : 0;
+    if (r->failures >= LEAST_TRIES && r->waited.seconds >= timeout)
         return blame_object_or_server(r, "is down or overloaded for longer than the timeout",
                                       error);
-    if (r->verdict.failure == ETIMEDOUT)
-        r->silence_seconds = fmin(2 * r->silence_seconds, patience);
-    double asked = fp_asked_pause_seconds(r->client->connections.exchanges);
-    if (asked > fmax(patience, longest_asked_pause_seconds))
+    if (r->outcome.failure == ETIMEDOUT)
+        r->silence_seconds = fmin(2 * r->silence_seconds, timeout);
+    double asked = fp_retry_after_seconds(r->client->connections.transfers);
+    if (asked > fmax(timeout, longest_asked_pause_seconds))
         return blame_object_or_server(r, "asks for a pause that is longer than the timeout", error);
     return pause_for(r, asked + backoff_seconds(r), error);
 }
 
-static int try_fresh_keys(request *r, fp_error *error) {
+static int retry_with_fresh_keys(request *r, fp_error *error) {
     if (is_on_hub(r))
         return blame_object_or_server(
             r, "refuses the credentials (HF_TOKEN, or else the token of hf auth login)", error);
     if (r->get->url->scheme != FP_S3 || r->renewals++ == MOST_RENEWALS)
         return end_with_outage(r, "refuses the credentials", error);
-    int ended = pause_for(r, (r->renewals - 1) * fmin(1, r->remote->patience_seconds), error);
+    int ended = pause_for(r, (r->renewals - 1) * fmin(1, r->remote->timeout_seconds), error);
     return ended == GO_ON ? renew_keys(r, true, error) : ended;
 }
 
-static int act_on_verdict(request *r, fp_error *error) {
+static int act_on_outcome(request *r, fp_error *error) {
     const fp_url *url = r->get->url;
     if (r->redirects < MOST_REDIRECTS &&
-        fp_learn_region(r->client, r->remote, url->host, r->verdict.region)) {
+        fp_learn_region(r->client, r->remote, url->host, r->outcome.region)) {
         r->redirects++;
         return GO_ON;
     }
-    if (r->verdict.kind == FP_DENIED && r->has_old_location && r->verdict.failure != ESTALE) {
+    if (r->outcome.kind == FP_DENIED && r->location_may_be_stale && r->outcome.failure != ESTALE) {
         set_location(r, NULL);
         return GO_ON;
     }
-    bool has_answered = r->verdict.kind == FP_REDIRECTED || r->verdict.kind == FP_DENIED;
+    bool has_answered = r->outcome.kind == FP_REDIRECTED || r->outcome.kind == FP_DENIED;
     if (*r->get->location && !has_answered)
-        note_failed_redirect(r);
-    switch (r->verdict.kind) {
+        record_failed_redirect(r);
+    switch (r->outcome.kind) {
     case FP_REDIRECTED:
         return follow_redirect(r, error);
     case FP_KEYS_REFUSED:
-        return try_fresh_keys(r, error);
+        return retry_with_fresh_keys(r, error);
     case FP_PROXY_REFUSED:
         return end_with_outage(r, "cannot be reached", error);
     case FP_UNUSABLE:
@@ -370,9 +378,9 @@ static int act_on_verdict(request *r, fp_error *error) {
             return blame_object_or_server(r, "cannot be used", error);
         return end_with_outage(r, "cannot be used", error);
     case FP_DENIED:
-        return end_with_object(r, error);
+        return end_with_object_error(r, error);
     default:
-        r->has_old_location = *r->get->location; /* it may expire during the wait */
+        r->location_may_be_stale = *r->get->location; /* it may expire during the wait */
         r->redirects = 0;
         return wait_to_retry(r, error);
     }
@@ -382,8 +390,9 @@ static int try_once(request *r, fp_error *error) {
     const fp_get *get = r->get;
     if (!may_go_on(r))
         return end_as_stopped(r, error);
-    int ended =
-        get->url->scheme == FP_S3 && keys_are_due(r->client) ? renew_keys(r, false, error) : GO_ON;
+    int ended = GO_ON;
+    if (get->url->scheme == FP_S3 && keys_need_renewal(r->client))
+        ended = renew_keys(r, false, error);
     if (ended != GO_ON)
         return ended;
     bool has_address = *get->location
@@ -392,10 +401,10 @@ static int try_once(request *r, fp_error *error) {
     if (!has_address)
         return end_without_memory(error);
     size_t count = count_worth_sending(r);
-    ended = exchange_once(r, count, error);
-    if (ended == GO_ON && r->verdict.kind == FP_ANSWERED)
-        ended = hand_over(r, count);
-    return ended == GO_ON ? act_on_verdict(r, error) : ended;
+    ended = transfer_once(r, count, error);
+    if (ended == GO_ON && r->outcome.kind == FP_ANSWERED)
+        ended = deliver(r, count);
+    return ended == GO_ON ? act_on_outcome(r, error) : ended;
 }
 
 int fp_request_bytes(const fp_get *get, fp_error *error) {
@@ -403,9 +412,9 @@ int fp_request_bytes(const fp_get *get, fp_error *error) {
                  .remote = get->remote,
                  .url_hash = fp_url_hash(get->url),
                  .client = fp_client_borrow(get->remote),
-                 .patience = fp_stopwatch_start(),
-                 .silence_seconds = get->remote->patience_seconds / 4,
-                 .has_old_location = *get->location};
+                 .waited = fp_stopwatch_start(),
+                 .silence_seconds = get->remote->timeout_seconds / 4,
+                 .location_may_be_stale = *get->location};
     if (!r.client)
         return end_without_memory(error);
     int ended = GO_ON;

@@ -1,10 +1,11 @@
-/* A GET that is signed, redirected and tried again until it has an answer, or there can be none. */
+/* A GET that is signed, redirected and retried until it succeeds or cannot succeed. When it gives
+ * up, it finds out whether the object or the whole server is at fault. */
 #ifndef FP_REMOTE_REQUEST_H
 #define FP_REMOTE_REQUEST_H
 
 #include "lib/remote/client.h"
 
-/* A negative `start` stands for the last `size` bytes. */
+/* A negative `start` means the last `size` bytes. */
 typedef struct {
     int64_t start, size;
 } fp_byte_range;
@@ -13,22 +14,24 @@ typedef struct {
     fp_remote *remote;
     fp_heartbeat heartbeat;
     const fp_url *url;
-    char **location; /* where it led last time, or NULL; for free(). It is kept up to date */
+    /* *location is where the URL was last redirected to, or NULL. The request starts there and
+     * updates it, and the caller frees it. */
+    char **location;
 
-    /* None asks for a whole listing. A second goes with the first, but is tried only once. */
-    fp_byte_range ranges[FP_MOST_EXCHANGES];
+    /* A listing has no range. A second range is sent alongside the first, but is never retried. */
+    fp_byte_range ranges[FP_MOST_TRANSFERS];
     size_t range_count;
     const char *etag; /* that the object must still have, or NULL */
 
-    /* Looks at the replies, of which the first is sound as far as HTTP goes, and the second is NULL
-     * unless it is too. It may take their bodies over. Returns why the first is worth another
-     * try, or NULL. */
-    const char *(*take)(void *context, fp_exchange *first, fp_exchange *second);
+    /* Receives the replies, and may take over their bodies. `first` has succeeded as far as HTTP
+     * goes, and `second` is NULL unless it has too. Returns NULL to accept the first reply, or else
+     * the reason to retry. */
+    const char *(*take)(void *context, fp_transfer *first, fp_transfer *second);
     void *context;
 } fp_get;
 
-/* Returns 0, or an errno with *error set: ESTALE where the ETag differs, and ECANCELED where a
- * heartbeat asks to stop. */
+/* Returns 0, or an errno with *error set: ESTALE if the ETag differs, and ECANCELED if a heartbeat
+ * asks to stop. */
 int fp_request_bytes(const fp_get *get, fp_error *error);
 
 #endif

@@ -8,7 +8,7 @@
 
 enum { LAST_PORT = 65535 };
 
-static const int usual_ports[] = {[FP_S3] = 0, [FP_HTTP] = 80, [FP_HTTPS] = 443};
+static const int default_ports[] = {[FP_S3] = 0, [FP_HTTP] = 80, [FP_HTTPS] = 443};
 
 static bool is_one_of(char c, const char *set) {
     return c && strchr(set, c);
@@ -18,7 +18,7 @@ static bool is_plain(char c, const char *others) {
     return fp_is_letter(c) || fp_is_digit(c) || is_one_of(c, others);
 }
 
-/* Takes the text up to the first of `ends` off *rest. */
+/* Returns the text before the first of the characters `ends`, and moves *rest past that text. */
 static fp_text take_until(fp_text *rest, const char *ends) {
     size_t size = 0;
     while (size < rest->size && !is_one_of(rest->data[size], ends))
@@ -40,7 +40,7 @@ char fp_url_take_decoded(fp_text *text) {
     return (char)(is_escape ? fp_hex_value(at[1]) * 16 + fp_hex_value(at[2]) : at[0]);
 }
 
-/* As a browser does: what is encoded stays so, and what cannot be sent is encoded. */
+/* Encodes as a browser does: existing escapes stay, and only what cannot be sent is encoded. */
 static char *put_as_typed(char *out, fp_text text) {
     for (; text.size; text = fp_text_after(text, 1)) {
         const char *kept = starts_with_escape(text) ? "%" : "!$&'()*+,;=:@/?";
@@ -49,7 +49,8 @@ static char *put_as_typed(char *out, fp_text text) {
     return out;
 }
 
-/* Some servers decode a segment, or cut it at a semicolon, before they follow its dots. */
+/* Whether a server might read the segment as "..". Some decode a segment, or cut it at a semicolon,
+ * before they resolve dots. */
 static bool may_pass_for_dots(fp_text segment) {
     int dots = 0;
     bool is_name = false;
@@ -107,7 +108,7 @@ static bool put_host(fp_url *url, fp_text host) {
 }
 
 static bool put_authority(fp_url *url, fp_text authority) {
-    url->port = usual_ports[url->scheme];
+    url->port = default_ports[url->scheme];
     size_t colon = authority.size;
     while (colon && fp_is_digit(authority.data[colon - 1]))
         colon--;
@@ -120,7 +121,7 @@ static bool put_authority(fp_url *url, fp_text authority) {
     return put_host(url, (fp_text){authority.data, colon - 1});
 }
 
-/* Takes the scheme and the authority off *rest, and returns the latter. */
+/* Moves *rest past the scheme and the authority (USER@HOST:PORT), and returns the authority. */
 static fp_text take_authority(fp_url *url, fp_text *rest) {
     take_until(rest, ":");
     *rest = fp_text_after(*rest, strlen("://"));
@@ -157,8 +158,8 @@ bool fp_url_parse(fp_url *url, fp_text text, fp_error *error) {
 }
 
 void fp_url_write_authority(char out[FP_LONGEST_AUTHORITY], const fp_url *url) {
-    bool is_usual = url->port == usual_ports[url->scheme];
-    snprintf(out, FP_LONGEST_AUTHORITY, is_usual ? "%s" : "%s:%d", url->host, url->port);
+    bool is_default = url->port == default_ports[url->scheme];
+    snprintf(out, FP_LONGEST_AUTHORITY, is_default ? "%s" : "%s:%d", url->host, url->port);
 }
 
 bool fp_same_origin(const fp_url *a, const fp_url *b) {
@@ -193,20 +194,20 @@ bool fp_url_is_under(const fp_url *url, const fp_url *prefix) {
     return true;
 }
 
-/* A text that is copied onto itself, less what is passed over. */
+/* Removing secrets. The text is copied onto itself, and the secrets are left out of the copy. */
 typedef struct {
     char *to;
     fp_text rest;
     bool is_one_url;
-} copying;
+} scrubber;
 
-static void keep(copying *c, size_t size) {
+static void keep(scrubber *c, size_t size) {
     memmove(c->to, c->rest.data, size);
     c->to += size;
     c->rest = fp_text_after(c->rest, size);
 }
 
-static bool holds_alike(fp_text text, fp_text word) {
+static bool contains_in_any_case(fp_text text, fp_text word) {
     for (size_t at = 0; at + word.size <= text.size; at++)
         if (fp_text_alike((fp_text){text.data + at, word.size}, word))
             return true;
@@ -219,8 +220,8 @@ static fp_text name_of(fp_text parameter) {
     return name;
 }
 
-/* With what expires together with a signature, so that a video has one path whenever it is signed.
- */
+/* Parameters that change with each signing, such as `expires`, count too, so that a video has the
+ * same path whenever it is signed. */
 static bool is_secret(fp_text parameter) {
     static const char names[] = "sig key auth authorization jwt hmac policy expires key-pair-id "
                                 "googleaccessid sv se sp sr st spr";
@@ -228,12 +229,13 @@ static bool is_secret(fp_text parameter) {
                                "apikey api_key api-key x-amz- x-goog-");
     fp_text name = name_of(parameter);
     for (fp_text part; fp_text_split(&parts, ' ', &part);)
-        if (holds_alike(name, part))
+        if (contains_in_any_case(name, part))
             return true;
     return fp_text_find_word(names, ' ', name) >= 0;
 }
 
-/* The other parts of an Azure SAS. Their names are too short to count without its `sig`. */
+/* The other parameters of an Azure shared access signature (SAS). Their names are too short to
+ * count as secrets unless the query also has `sig`. */
 static bool is_part_of_sas(fp_text parameter) {
     static const char names[] = "ss srt si sip sdd ses skoid sktid skt ske sks skv saoid suoid "
                                 "scid sduoid skdutid srh srq";
@@ -247,14 +249,17 @@ bool fp_query_has_secret(fp_text query) {
     return false;
 }
 
-/* The length of the ampersand that a text starts with, which JSON may have as an escape; or 0. */
+/* The length of the ampersand that a text starts with, which JSON may spell as an escape; or 0. */
 static size_t length_of_ampersand(fp_text text) {
     static const char escaped[] = "\\u0026";
-    return fp_text_starts(text, "&") ? 1 : fp_text_starts(text, escaped) ? strlen(escaped) : 0;
+    if (fp_text_starts(text, "&"))
+        return 1;
+    return fp_text_starts(text, escaped) ? strlen(escaped) : 0;
 }
 
-/* Up to the URL's end, or the first of `ends`. An escape of JSON's is never cut in two. */
-static size_t length_until(const copying *c, fp_text text, const char *ends) {
+/* The length of the text up to the URL's end or the first of the characters `ends`. It never cuts a
+ * JSON escape in two. */
+static size_t length_until(const scrubber *c, fp_text text, const char *ends) {
     size_t size = 0;
     while (size < text.size) {
         fp_text rest = fp_text_after(text, size);
@@ -272,7 +277,7 @@ static size_t length_until(const copying *c, fp_text text, const char *ends) {
     return size;
 }
 
-static bool has_sas_signature(const copying *c) {
+static bool has_sas_signature(const scrubber *c) {
     fp_text rest = c->rest;
     for (size_t separator = 1; separator; separator = length_of_ampersand(rest)) {
         rest = fp_text_after(rest, separator);
@@ -283,7 +288,7 @@ static bool has_sas_signature(const copying *c) {
     return false;
 }
 
-static void copy_query(copying *c) {
+static void copy_query(scrubber *c) {
     char *start = c->to;
     bool is_sas = has_sas_signature(c);
     for (size_t separator = 1; separator; separator = length_of_ampersand(c->rest)) {
@@ -302,8 +307,8 @@ static void copy_query(copying *c) {
     }
 }
 
-/* From behind the scheme's slashes. An S3 key has no query. */
-static void copy_url(copying *c, bool has_query) {
+/* Copies a URL from just after its //. An S3 key has no query, even if it holds a question mark. */
+static void copy_url(scrubber *c, bool has_query) {
     const char *at_sign = memrchr(c->rest.data, '@', length_until(c, c->rest, "/?"));
     if (at_sign)
         c->rest = fp_text_after(c->rest, (size_t)(at_sign + 1 - c->rest.data));
@@ -314,14 +319,19 @@ static void copy_url(copying *c, bool has_query) {
         copy_query(c);
 }
 
+/* The length of the // that a text starts with, which JSON may spell \/\/; or 0. */
+static size_t length_of_slashes(fp_text text) {
+    if (fp_text_starts(text, "//"))
+        return 2;
+    return fp_text_starts(text, "\\/\\/") ? 4 : 0;
+}
+
 static size_t remove_secrets(char *text, size_t size, bool is_one_url) {
-    copying c = {.to = text, .rest = {text, size}, .is_one_url = is_one_url};
+    scrubber c = {.to = text, .rest = {text, size}, .is_one_url = is_one_url};
     for (const char *colon; (colon = memchr(c.rest.data, ':', c.rest.size));) {
         keep(&c, (size_t)(colon + 1 - c.rest.data));
         bool is_s3 = c.to - text > 2 && fp_text_alike((fp_text){c.to - 3, 2}, fp_text_of("s3"));
-        size_t slashes = fp_text_starts(c.rest, "//")       ? 2
-                         : fp_text_starts(c.rest, "\\/\\/") ? 4
-                                                            : 0;
+        size_t slashes = length_of_slashes(c.rest);
         keep(&c, slashes);
         if (slashes)
             copy_url(&c, !is_s3);

@@ -12,10 +12,12 @@
 #include <unistd.h>
 
 #include "lib/remote/aws/profile.h"
+#include "lib/util/clock.h"
 #include "lib/util/json_scan.h"
 #include "lib/util/limits.h"
 
-/* Each takes its part off the front of *rest, if that is there. */
+/* Parsing an expiry time. Each take_ function moves *rest past its part, or returns false. */
+
 static bool take_one_of(fp_text *rest, const char *characters) {
     if (!rest->size || !rest->data[0] || !strchr(characters, rest->data[0]))
         return false;
@@ -90,7 +92,19 @@ bool fp_aws_parse_expiry(fp_text text, int64_t *seconds) {
     return !text.size;
 }
 
-/* A server folds the spaces of a header before it checks the signature. */
+/* Checking keys, and reading those that a credential_process prints. */
+
+typedef struct {
+    fp_aws_value id, secret, token, expiry;
+} key_values;
+
+/* Whether either half of a key pair is set. */
+static bool has_keys(const key_values *values) {
+    return values->id.text.size || values->secret.text.size;
+}
+
+/* Spaces are refused, because a server collapses them in a header before it checks the
+ * signature. */
 static bool copy_for_header(char *out, size_t capacity, fp_aws_value value, fp_error *error) {
     if (!fp_aws_copy(out, capacity, value, error))
         return false;
@@ -111,7 +125,7 @@ static bool take_expiry(int64_t *expires, fp_aws_value value, fp_error *error) {
     return true;
 }
 
-bool fp_aws_take_keys(fp_aws_keys *keys, const fp_aws_key_values *values, fp_error *error) {
+static bool take_keys(fp_aws_keys *keys, const key_values *values, fp_error *error) {
     if (!values->secret.text.size)
         return fp_aws_refuse(values->id, error, "it is set without %s", values->secret.name);
     if (!values->id.text.size)
@@ -138,7 +152,8 @@ static bool check_object(fp_text text, fp_error *error) {
     return true;
 }
 
-/* Decodes the member of the value's name to *memory, and moves that on. */
+/* Finds the object's member named `value->name`, decodes its string into *memory, and advances
+ * *memory. */
 static bool find_string(fp_text object, fp_aws_value *value, char **memory, fp_error *error) {
     fp_text found;
     if (!fp_json_find(object, value->name, &found) || fp_text_is(found, "null"))
@@ -152,7 +167,7 @@ static bool find_string(fp_text object, fp_aws_value *value, char **memory, fp_e
 }
 
 static bool take_members(fp_aws_keys *keys, fp_text object, char *memory, fp_error *error) {
-    fp_aws_key_values values = {
+    key_values values = {
         .id.name = "AccessKeyId",
         .secret.name = "SecretAccessKey",
         .token.name = "SessionToken",
@@ -162,9 +177,9 @@ static bool take_members(fp_aws_keys *keys, fp_text object, char *memory, fp_err
     for (size_t i = 0; i < FP_COUNT(members); i++)
         if (!find_string(object, members[i], &memory, error))
             return false;
-    if (!fp_aws_has_keys(&values))
+    if (!has_keys(&values))
         return fp_fail(error, FP_UNREADABLE, "it has no AccessKeyId and SecretAccessKey");
-    return fp_aws_take_keys(keys, &values, error);
+    return take_keys(keys, &values, error);
 }
 
 bool fp_aws_parse_keys(fp_aws_keys *keys, fp_text json, fp_error *error) {
@@ -178,7 +193,9 @@ bool fp_aws_parse_keys(fp_aws_keys *keys, fp_text json, fp_error *error) {
     return ok;
 }
 
-/* Copies the word at *from to *to, with a NUL, and moves both on. */
+/* Running a credential_process. */
+
+/* Copies the word at *from to *to, adds a NUL, and advances both. */
 static bool copy_word(const char **from, const char *end, char **to, fp_error *error) {
     const char *at = *from;
     char *out = *to;
@@ -223,15 +240,15 @@ static bool copy_words(fp_text line, char **words, char *texts, fp_error *error)
 }
 
 char **fp_aws_split_command(fp_text line, fp_error *error) {
-    /* Each word but the last takes a character and a space. */
-    size_t places = line.size / 2 + 2;
-    void *block = calloc(places * sizeof(char *) + line.size + 1, 1);
+    /* Each word but the last takes at least a character and a space. */
+    size_t most_words = line.size / 2 + 2;
+    void *block = calloc(most_words * sizeof(char *) + line.size + 1, 1);
     if (!block) {
         (void)fp_out_of_memory(error);
         return NULL;
     }
     char **words = (char **)block;
-    if (copy_words(line, words, (char *)(words + places), error))
+    if (copy_words(line, words, (char *)(words + most_words), error))
         return words;
     free(block);
     return NULL;
@@ -242,28 +259,31 @@ enum { PAUSE_MILLISECONDS = 10, READ_BYTES = 4096 };
 typedef struct {
     pid_t id;
     int pipe; /* from its standard output */
-    bool is_pipe_spent, has_ended;
+    bool is_pipe_closed, has_ended;
     int status;
 } child;
 
 /* These three return an errno, or 0. */
 static int set_files(posix_spawn_file_actions_t *files, int output) {
-    /* First, since the pipe is itself 0 or 2 where the application has closed those. */
+    /* This comes first, because the pipe may itself be descriptor 0 or 2 if the application has
+     * closed those. */
     int failure = posix_spawn_file_actions_adddup2(files, output, STDOUT_FILENO);
     if (!failure)
         failure = posix_spawn_file_actions_addopen(files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (!failure)
         failure = posix_spawn_file_actions_addopen(files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
 #if __GLIBC__ == 2 && __GLIBC_MINOR__ >= 34
-    /* An agent that it leaves running must not keep the application's pipes and locks. */
+    /* If the program leaves an agent running, that must not hold the application's pipes and
+     * locks. */
     if (!failure)
         failure = posix_spawn_file_actions_addclosefrom_np(files, STDERR_FILENO + 1);
 #endif
     return failure;
 }
 
-/* Signals that we ignore or block would stay so. It keeps our process group, where it can ask for a
- * password on the terminal and gets the user's interrupt. */
+/* Resets the signals, since the program would inherit those that we ignore or block. It stays in
+ * our process group, so that it can ask for a password on the terminal and gets the user's
+ * Ctrl-C. */
 static int spawn_with(pid_t *id, char *const *words, const posix_spawn_file_actions_t *files) {
     posix_spawnattr_t attributes;
     int failure = posix_spawnattr_init(&attributes);
@@ -292,7 +312,7 @@ static int spawn(pid_t *id, char *const *words, int output) {
     return failure;
 }
 
-static bool start(child *c, char *const *words, fp_error *error) {
+static bool start_child(child *c, char *const *words, fp_error *error) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return fp_fail(error, FP_UNREADABLE, "cannot start it: %s", strerror(errno));
@@ -306,8 +326,8 @@ static bool start(child *c, char *const *words, fp_error *error) {
     return true;
 }
 
-/* Where SIGCHLD is ignored, or the application reaps all children, the status is lost. It then
- * stays 0, and the output decides. */
+/* If SIGCHLD is ignored, or the application reaps all children, the exit status is lost. It then
+ * stays 0, and the output alone decides. */
 static void reap(child *c, int flags) {
     if (c->has_ended)
         return;
@@ -318,8 +338,8 @@ static void reap(child *c, int flags) {
     c->has_ended = found != 0;
 }
 
-static void stop(child *c) {
-    /* Once it has ended, its id may be another's. */
+static void stop_child(child *c) {
+    /* Once the child has been reaped, its id may belong to another process. */
     reap(c, WNOHANG);
     if (!c->has_ended && !kill(c->id, SIGKILL))
         reap(c, 0);
@@ -334,28 +354,23 @@ static bool read_some(child *c, size_t limit, fp_byte_array *output, fp_error *e
         return true;
     if (size < 0)
         return fp_fail(error, FP_UNREADABLE, "cannot read its output: %s", strerror(errno));
-    c->is_pipe_spent = size == 0;
+    c->is_pipe_closed = size == 0;
     output->count += (size_t)size;
     if (output->count > limit)
         return fp_fail(error, FP_UNREADABLE, "it printed more than the limit of %zu bytes", limit);
     return true;
 }
 
-static int64_t now_in_milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-/* Until it has ended and the pipe is empty. A child of its own may keep the pipe open for good. */
-static bool collect(child *c, const fp_aws_process *process, fp_byte_array *output,
-                    fp_error *error) {
-    int64_t deadline = now_in_milliseconds() + (int64_t)process->timeout_seconds * 1000;
-    while (now_in_milliseconds() < deadline) {
+/* Reads until the child has ended and the pipe is empty. It cannot wait for end of file, because a
+ * grandchild may keep the pipe open forever. */
+static bool read_output(child *c, const fp_aws_process *process, fp_byte_array *output,
+                        fp_error *error) {
+    double deadline = fp_now() + process->timeout_seconds;
+    while (fp_now() < deadline) {
         if (!fp_beat(process->heartbeat))
             return fp_fail(error, FP_CANCELLED, "cancelled");
         reap(c, WNOHANG);
-        struct pollfd waiting = {.fd = c->is_pipe_spent ? -1 : c->pipe, .events = POLLIN};
+        struct pollfd waiting = {.fd = c->is_pipe_closed ? -1 : c->pipe, .events = POLLIN};
         int ready = poll(&waiting, 1, c->has_ended ? 0 : PAUSE_MILLISECONDS);
         if (!ready && c->has_ended)
             return true;
@@ -368,10 +383,10 @@ static bool collect(child *c, const fp_aws_process *process, fp_byte_array *outp
 
 bool fp_aws_run(const fp_aws_process *process, fp_byte_array *output, fp_error *error) {
     child c = {0};
-    if (!start(&c, process->words, error))
+    if (!start_child(&c, process->words, error))
         return false;
-    bool ok = collect(&c, process, output, error);
-    stop(&c);
+    bool ok = read_output(&c, process, output, error);
+    stop_child(&c);
     if (!ok)
         return false;
     if (WIFSIGNALED(c.status))
@@ -381,6 +396,8 @@ bool fp_aws_run(const fp_aws_process *process, fp_byte_array *output, fp_error *
                        WEXITSTATUS(c.status));
     return true;
 }
+
+/* Choosing among the environment, the profile and the credential_process. */
 
 static bool is_true(fp_aws_value value) {
     return fp_text_find_word("true|yes|1", '|', value.text) >= 0;
@@ -420,15 +437,15 @@ static bool take_addressing(fp_aws_settings *settings, const fp_aws_profile *pro
     fp_aws_value style;
     if (!fp_aws_profile_s3_value(profile, "addressing_style", &style, error))
         return false;
-    int place = style.text.size ? fp_text_find_word(FP_S3_ADDRESSING_NAMES, '|', style.text) : 0;
-    if (place < 0)
+    int index = style.text.size ? fp_text_find_word("auto|virtual|path", '|', style.text) : 0;
+    if (index < 0)
         return fp_aws_refuse(style, error, "it must be auto, virtual or path");
-    settings->addressing = (fp_s3_addressing)place;
+    settings->addressing = (fp_s3_addressing)index;
     return true;
 }
 
-static fp_aws_key_values keys_in_environment(void) {
-    return (fp_aws_key_values){
+static key_values keys_in_environment(void) {
+    return (key_values){
         .id = fp_aws_variable("AWS_ACCESS_KEY_ID"),
         .secret = fp_aws_variable("AWS_SECRET_ACCESS_KEY"),
         .token = fp_aws_either(fp_aws_variable("AWS_SESSION_TOKEN"),
@@ -437,8 +454,8 @@ static fp_aws_key_values keys_in_environment(void) {
     };
 }
 
-static fp_aws_key_values keys_in_file(const fp_aws_profile *profile, const fp_aws_file *file) {
-    return (fp_aws_key_values){
+static key_values keys_in_file(const fp_aws_profile *profile, const fp_aws_file *file) {
+    return (key_values){
         .id = fp_aws_profile_value_in(profile, file, "aws_access_key_id"),
         .secret = fp_aws_profile_value_in(profile, file, "aws_secret_access_key"),
         .token = fp_aws_either(fp_aws_profile_value_in(profile, file, "aws_session_token"),
@@ -458,7 +475,7 @@ static bool take_keys_of_process(fp_aws_keys *keys, fp_aws_value command, fp_hea
                                  fp_error *error) {
     char **words = fp_aws_split_command(command.text, error);
     if (!words)
-        return fp_aws_blame(command, error);
+        return fp_aws_fail_at(command, error);
     fp_aws_process process = {
         .words = words,
         .timeout_seconds = FP_MAX_CREDENTIAL_PROCESS_SECONDS,
@@ -472,12 +489,13 @@ static bool take_keys_of_process(fp_aws_keys *keys, fp_aws_value command, fp_hea
     free(output.at);
     free((void *)words);
     if (!ok)
-        return fp_aws_blame(command, error);
+        return fp_aws_fail_at(command, error);
     return true;
 }
 
-/* To go on without keys would end in a 403 that explains nothing. */
-static bool refuse_logins(const fp_aws_profile *profile, fp_error *error) {
+/* Fails for a profile that needs a role or single sign-on. Going on without keys would end in a 403
+ * that explains nothing. */
+static bool check_no_login(const fp_aws_profile *profile, fp_error *error) {
     static const char *const names[] = {
         "role_arn",       "web_identity_token_file", "sso_session",   "sso_start_url",
         "sso_account_id", "sso_role_name",           "login_session",
@@ -495,27 +513,27 @@ static bool refuse_logins(const fp_aws_profile *profile, fp_error *error) {
     return true;
 }
 
-static bool take_keys(fp_aws_keys *keys, const fp_aws_profile *profile, fp_heartbeat heartbeat,
+static bool find_keys(fp_aws_keys *keys, const fp_aws_profile *profile, fp_heartbeat heartbeat,
                       fp_error *error) {
     if (is_true(fp_aws_variable("AWS_NO_SIGN_REQUEST")))
         return true;
-    fp_aws_key_values values = keys_in_environment();
-    if (fp_aws_has_keys(&values))
-        return fp_aws_take_keys(keys, &values, error);
+    key_values values = keys_in_environment();
+    if (has_keys(&values))
+        return take_keys(keys, &values, error);
 
-    /* Such a profile's own keys are for taking on the role, and would sign as someone else. */
+    /* The keys of such a profile are only for assuming the role, and would sign as someone else. */
     bool assumes_role = fp_aws_profile_value(profile, "role_arn").text.size &&
                         fp_aws_profile_value(profile, "source_profile").text.size;
     values = keys_in_file(profile, &profile->credentials);
-    if (!assumes_role && fp_aws_has_keys(&values))
-        return fp_aws_take_keys(keys, &values, error);
+    if (!assumes_role && has_keys(&values))
+        return take_keys(keys, &values, error);
     fp_aws_value command = fp_aws_profile_value(profile, "credential_process");
     if (command.text.size)
         return take_keys_of_process(keys, command, heartbeat, error);
     values = keys_in_file(profile, &profile->config);
-    if (!assumes_role && fp_aws_has_keys(&values))
-        return fp_aws_take_keys(keys, &values, error);
-    return refuse_logins(profile, error);
+    if (!assumes_role && has_keys(&values))
+        return take_keys(keys, &values, error);
+    return check_no_login(profile, error);
 }
 
 static bool take_settings(fp_aws_settings *settings, const fp_aws_profile *profile,
@@ -531,7 +549,7 @@ static bool take_settings(fp_aws_settings *settings, const fp_aws_profile *profi
     fp_aws_value bundle = variable_or_setting("AWS_CA_BUNDLE", profile, "ca_bundle");
     if (!fp_aws_copy(settings->ca_bundle, sizeof settings->ca_bundle, bundle, error))
         return false;
-    return take_keys(&settings->keys, profile, heartbeat, error);
+    return find_keys(&settings->keys, profile, heartbeat, error);
 }
 
 bool fp_aws_load_settings(fp_aws_settings *settings, fp_heartbeat heartbeat, fp_error *error) {

@@ -17,7 +17,7 @@ fp_aws_value fp_aws_variable(const char *name) {
     return (fp_aws_value){.name = name, .text = fp_text_of(text ? text : "")};
 }
 
-bool fp_aws_blame(fp_aws_value value, fp_error *error) {
+bool fp_aws_fail_at(fp_aws_value value, fp_error *error) {
     if (value.file)
         return fp_fail_in(error, "%s, line %d: %s", value.file, value.line, value.name);
     return fp_fail_in(error, "%s", value.name);
@@ -27,7 +27,7 @@ bool fp_aws_copy(char *out, size_t capacity, fp_aws_value value, fp_error *error
     if (value.text.size >= capacity)
         return fp_aws_refuse(value, error, "it is longer than the limit of %zu bytes",
                              capacity - 1);
-    if (fp_aws_has_controls(value.text))
+    if (fp_has_control_characters(value.text))
         return fp_aws_refuse(value, error, "it holds a line break or another control character");
     if (value.text.size)
         memcpy(out, value.text.data, value.text.size);
@@ -35,7 +35,7 @@ bool fp_aws_copy(char *out, size_t capacity, fp_aws_value value, fp_error *error
     return true;
 }
 
-bool fp_aws_has_controls(fp_text text) {
+bool fp_has_control_characters(fp_text text) {
     for (size_t i = 0; i < text.size; i++)
         if (fp_control_length(text.data + i, text.data + text.size))
             return true;
@@ -52,23 +52,24 @@ bool fp_aws_is_word(fp_text text, const char *marks) {
     return true;
 }
 
-/* The syntax of AWS's config and credentials files: Python's configparser, with one level of
- * nesting. A comment has a line of its own. */
+/* The files' syntax is that of Python's configparser, with one level of nesting. A comment must
+ * have a line of its own. */
 
 typedef struct {
     fp_aws_entries *entries;
     fp_text section;
     int line;
-    /* The section's last setting that is not nested. Lines that are indented more belong to it. */
+    /* The index and indent of the section's latest setting that is not nested. Lines that are
+     * indented further belong to that setting. */
     bool has_outer;
     size_t outer, outer_indent;
 } parser;
 
-static bool refuse(const parser *p, const char *problem, fp_error *error) {
+static bool fail_at_line(const parser *p, const char *problem, fp_error *error) {
     return fp_fail(error, FP_UNREADABLE, "line %d: %s", p->line, problem);
 }
 
-static bool add(parser *p, fp_aws_entry entry, fp_error *error) {
+static bool add_entry(parser *p, fp_aws_entry entry, fp_error *error) {
     if (!FP_TRY_RESERVE(p->entries, 1))
         return fp_out_of_memory(error);
     entry.section = p->section;
@@ -80,29 +81,29 @@ static bool add(parser *p, fp_aws_entry entry, fp_error *error) {
 static bool add_section(parser *p, fp_text line, fp_error *error) {
     const char *closing = memchr(line.data, ']', line.size);
     if (!closing)
-        return refuse(p, "a section's closing bracket is missing", error);
+        return fail_at_line(p, "a section's closing bracket is missing", error);
     p->section = fp_text_trim(fp_text_between(line.data + 1, closing));
     p->has_outer = false;
-    return add(p, (fp_aws_entry){0}, error);
+    return add_entry(p, (fp_aws_entry){0}, error);
 }
 
 static bool add_setting(parser *p, fp_text parent, fp_text line, fp_error *error) {
     if (!p->section.data)
-        return refuse(p, "a section such as [default] must come first", error);
+        return fail_at_line(p, "a section such as [default] must come first", error);
     size_t sign = 0;
     while (sign < line.size && line.data[sign] != '=' && line.data[sign] != ':')
         sign++;
     if (!sign || sign == line.size)
-        return refuse(p, "it is not a [section], a NAME = VALUE or a comment", error);
+        return fail_at_line(p, "it is not a [section], a NAME = VALUE or a comment", error);
     fp_aws_entry entry = {
         .parent = parent,
         .name = fp_text_trim((fp_text){line.data, sign}),
         .value = fp_text_trim(fp_text_after(line, sign + 1)),
     };
-    return add(p, entry, error);
+    return add_entry(p, entry, error);
 }
 
-static bool add_inner_line(parser *p, fp_text line, fp_error *error) {
+static bool add_indented_line(parser *p, fp_text line, fp_error *error) {
     fp_aws_entry *outer = &p->entries->at[p->outer];
     if (!outer->value.size)
         return add_setting(p, outer->name, line, error);
@@ -112,7 +113,7 @@ static bool add_inner_line(parser *p, fp_text line, fp_error *error) {
 
 static bool add_line(parser *p, fp_text line, size_t indent, fp_error *error) {
     if (p->has_outer && indent > p->outer_indent)
-        return add_inner_line(p, line, error);
+        return add_indented_line(p, line, error);
     if (line.data[0] == '[')
         return add_section(p, line, error);
     p->has_outer = true;
@@ -121,8 +122,9 @@ static bool add_line(parser *p, fp_text line, size_t indent, fp_error *error) {
     return add_setting(p, (fp_text){0}, line, error);
 }
 
-/* The entries point into the text, whose comments become spaces. A message starts with the line. */
-static bool fp_aws_parse_ini(char *text, size_t size, fp_aws_entries *entries, fp_error *error) {
+/* The entries point into the text, whose comments are overwritten with spaces. An error's message
+ * starts with the line number. */
+static bool parse_ini(char *text, size_t size, fp_aws_entries *entries, fp_error *error) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     fp_text rest = {text, size};
     if (fp_text_starts(rest, byte_order_mark))
@@ -142,7 +144,9 @@ static bool fp_aws_parse_ini(char *text, size_t size, fp_aws_entries *entries, f
     return true;
 }
 
-/* Leaves the ~ where the user has no home. */
+/* Loading a profile, and finding its settings. */
+
+/* Replaces the path's leading ~ with the home folder, if the user has one. */
 static void expand_home(char *out, size_t capacity, const char *path) {
     struct passwd user, *found = NULL;
     char memory[4096];
@@ -169,8 +173,8 @@ static bool read_all(int descriptor, fp_byte_array *text, fp_error *error) {
                    FP_MAX_CONFIG_BYTES >> 20);
 }
 
-/* As for botocore, /dev/null is no file, and nor is one in a home that is closed to this user, as
- * it often is in a container. */
+/* As in botocore, /dev/null counts as absent. So does a file in a home folder that this user cannot
+ * enter, which is common in containers. */
 static bool is_absent(const char *path) {
     struct stat status;
     if (stat(path, &status))
@@ -187,13 +191,13 @@ static bool read_file(fp_aws_file *file, fp_error *error) {
     return ok;
 }
 
-static bool load_file(fp_aws_file *file, const char *variable, const char *usual_path,
+static bool load_file(fp_aws_file *file, const char *variable, const char *default_path,
                       fp_error *error) {
     char path[sizeof file->path];
     if (!fp_aws_copy(path, sizeof path, fp_aws_variable(variable), error))
         return false;
     if (!path[0])
-        expand_home(file->path, sizeof file->path, usual_path);
+        expand_home(file->path, sizeof file->path, default_path);
     else if (fp_text_starts(fp_text_of(path), "~/"))
         expand_home(file->path, sizeof file->path, path);
     else
@@ -202,13 +206,13 @@ static bool load_file(fp_aws_file *file, const char *variable, const char *usual
         return true;
     if (!read_file(file, error))
         return fp_fail_in(error, "%s", file->path);
-    if (fp_aws_parse_ini((char *)file->text.at, file->text.count, &file->entries, error))
+    if (parse_ini((char *)file->text.at, file->text.count, &file->entries, error))
         return true;
     fp_error problem = *error;
     return fp_fail(error, FP_UNREADABLE, "%s, %s", file->path, problem.message);
 }
 
-/* [KIND NAME], or [NAME] where the kind is NULL. */
+/* The section [KIND NAME], or [NAME] if `kind` is NULL. */
 typedef struct {
     const char *kind;
     fp_text name;
@@ -234,7 +238,7 @@ static bool is_section(fp_text header, section wanted) {
     return fp_text_equal(without_quotes(fp_text_trim(rest)), wanted.name);
 }
 
-/* The last such entry counts. An empty name finds the section's header. */
+/* If there are several matches, the last one counts. An empty name finds the section's header. */
 static fp_aws_value find(const fp_aws_file *file, section wanted, const char *parent,
                          const char *name) {
     fp_aws_value value = {.name = name};

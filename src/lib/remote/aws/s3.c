@@ -1,4 +1,4 @@
-/* An XML document as a series of elements, through Expat. */
+/* S3's XML replies, read through Expat: a page of a listing, and an error. */
 #include "lib/remote/aws/s3.h"
 
 #include <expat.h>
@@ -11,31 +11,31 @@
 #include "lib/util/limits.h"
 #include "lib/util/number.h"
 
-/* Called at an element's end. The path is such as /Error/Code, without namespaces, and the text is
- * what came after its last child. False ends the reading. */
-typedef bool fp_xml_visit(void *context, fp_text path, fp_text text, fp_error *error);
+/* Called at the end of each element. The path is like /Error/Code, without namespaces, and the text
+ * is whatever follows the element's last child. Returns false to stop reading. */
+typedef bool element_visitor(void *context, fp_text path, fp_text text, fp_error *error);
 
 typedef struct {
     XML_Parser parser;
-    fp_xml_visit *visit;
+    element_visitor *visit;
     void *context;
     fp_byte_array path, text;
     int depth;
     bool has_failed; /* Expat may call a handler after it was stopped */
     fp_error *error;
-} reader;
+} xml_reader;
 
-static void stop(reader *r) {
+static void stop(xml_reader *r) {
     r->has_failed = true;
     XML_StopParser(r->parser, XML_FALSE);
 }
 
-static void refuse(reader *r, const char *message) {
+static void refuse(xml_reader *r, const char *message) {
     fp_error_set(r->error, FP_UNREADABLE, "%s", message);
     stop(r);
 }
 
-static void append(reader *r, fp_byte_array *array, fp_text text) {
+static void append(xml_reader *r, fp_byte_array *array, fp_text text) {
     if (r->has_failed)
         return;
     if (!FP_TRY_RESERVE(array, text.size)) {
@@ -51,7 +51,7 @@ static fp_text text_of(const fp_byte_array *array) {
 }
 
 static void on_start(void *context, const char *name, const char **attributes) {
-    reader *r = context;
+    xml_reader *r = context;
     if (++r->depth > FP_MAX_NESTING)
         refuse(r, "its XML is nested too deeply");
     const char *colon = strrchr(name, ':');
@@ -61,12 +61,12 @@ static void on_start(void *context, const char *name, const char **attributes) {
 }
 
 static void on_text(void *context, const char *text, int size) {
-    reader *r = context;
+    xml_reader *r = context;
     append(r, &r->text, (fp_text){text, (size_t)size});
 }
 
 static void on_end(void *context, const char *name) {
-    reader *r = context;
+    xml_reader *r = context;
     if (r->has_failed)
         return;
     fp_text path = text_of(&r->path);
@@ -83,7 +83,7 @@ static void on_doctype(void *context, const char *name, const char *system_id,
     refuse(context, "it has a DOCTYPE, as a web page does");
 }
 
-static bool parse(reader *r, fp_bytes xml) {
+static bool parse(xml_reader *r, fp_bytes xml) {
     XML_SetUserData(r->parser, r);
     XML_SetElementHandler(r->parser, on_start, on_end);
     XML_SetCharacterDataHandler(r->parser, on_text);
@@ -100,10 +100,10 @@ static bool parse(reader *r, fp_bytes xml) {
 }
 
 /* Refuses a DOCTYPE, so no entity is ever defined or fetched. */
-static bool fp_xml_read(fp_bytes xml, fp_xml_visit *visit, void *context, fp_error *error) {
+static bool read_xml(fp_bytes xml, element_visitor *visit, void *context, fp_error *error) {
     if (xml.size > INT_MAX)
         return fp_fail(error, FP_UNREADABLE, "it is too large");
-    reader r = {.visit = visit, .context = context, .error = error};
+    xml_reader r = {.visit = visit, .context = context, .error = error};
     r.parser = XML_ParserCreate(NULL);
     if (!r.parser)
         return fp_out_of_memory(error);
@@ -114,16 +114,18 @@ static bool fp_xml_read(fp_bytes xml, fp_xml_visit *visit, void *context, fp_err
     return ok;
 }
 
+/* Listings. */
+
 #define ROOT "/ListBucketResult"
 
-/* A page's texts start with an empty one, so an offset that was never set is valid. */
+/* A page's first text is empty, so that an offset that was never set is valid. */
 enum { EMPTY_TEXT = 0 };
 
 static const fp_s3_entry no_entry = {.key = EMPTY_TEXT, .etag = EMPTY_TEXT, .size = -1};
 
 typedef struct {
     fp_s3_page *page;
-    fp_s3_entry entry; /* of the open Contents */
+    fp_s3_entry entry; /* the Contents element being read */
     bool has_root, says_if_truncated, is_encoded;
 } listing;
 
@@ -150,10 +152,10 @@ static bool add_entry(listing *l, fp_error *error) {
 }
 
 static bool take_truncation(listing *l, fp_text text, fp_error *error) {
-    int place = fp_text_find_word("false|true", '|', fp_text_trim(text));
-    if (place < 0)
+    int index = fp_text_find_word("false|true", '|', fp_text_trim(text));
+    if (index < 0)
         return fp_fail(error, FP_UNREADABLE, "IsTruncated is neither true nor false");
-    l->page->is_truncated = place;
+    l->page->is_truncated = index;
     l->says_if_truncated = true;
     return true;
 }
@@ -162,8 +164,8 @@ static bool visit_listing(void *context, fp_text path, fp_text text, fp_error *e
     listing *l = context;
     if (fp_text_is(path, ROOT "/Contents/Key"))
         return add_text(l->page, text, &l->entry.key, error);
-    /* An ETag may go back in a header. */
-    if (fp_text_is(path, ROOT "/Contents/ETag") && !fp_aws_has_controls(text))
+    /* An ETag may be sent back in a header, so it must hold no control character. */
+    if (fp_text_is(path, ROOT "/Contents/ETag") && !fp_has_control_characters(text))
         return add_text(l->page, text, &l->entry.etag, error);
     if (fp_text_is(path, ROOT "/Contents/Size")) {
         if (!fp_parse_int(fp_text_trim(text), &l->entry.size) || l->entry.size < 0)
@@ -183,7 +185,8 @@ static bool visit_listing(void *context, fp_text path, fp_text text, fp_error *e
     return true;
 }
 
-/* In place. False where it holds a NUL. A % that starts no escape stays, as it does in botocore. */
+/* Decodes in place, and returns false if the key holds a NUL. A % that starts no escape stays as it
+ * is, as in botocore. */
 static bool decode_key(char *key) {
     char *out = key;
     for (const char *at = key; *at; at++) {
@@ -214,7 +217,7 @@ static bool read_listing(fp_s3_page *page, fp_bytes xml, fp_error *error) {
     listing l = {.page = page, .entry = no_entry};
     if (!add_text(page, fp_text_of(""), &page->next_token, error))
         return false;
-    if (!fp_xml_read(xml, visit_listing, &l, error))
+    if (!read_xml(xml, visit_listing, &l, error))
         return false;
     if (!l.has_root)
         return fp_fail(error, FP_UNREADABLE, "it is not a ListBucketResult");
@@ -223,7 +226,7 @@ static bool read_listing(fp_s3_page *page, fp_bytes xml, fp_error *error) {
         page->is_truncated = has_token;
     if (page->is_truncated && !has_token)
         return fp_fail(error, FP_UNREADABLE, "it is truncated, but has no NextContinuationToken");
-    /* Only now, since EncodingType may follow the keys. */
+    /* This comes last, because EncodingType may follow the keys. */
     if (l.is_encoded)
         decode_keys(page);
     return true;
@@ -245,6 +248,8 @@ void fp_s3_page_free(fp_s3_page *page) {
     *page = (fp_s3_page){0};
 }
 
+/* Errors. */
+
 static void keep_word(char *out, size_t capacity, fp_text text) {
     text = fp_text_trim(text);
     if (text.size >= capacity || !fp_aws_is_word(text, ".-_"))
@@ -253,8 +258,8 @@ static void keep_word(char *out, size_t capacity, fp_text text) {
     out[text.size] = '\0';
 }
 
-static bool visit_fault(void *context, fp_text path, fp_text text, fp_error *error) {
-    fp_s3_fault *fault = context;
+static bool visit_error(void *context, fp_text path, fp_text text, fp_error *error) {
+    fp_s3_error *fault = context;
     if (fp_text_is(path, "/Error/Code"))
         keep_word(fault->code, sizeof fault->code, text);
     if (fp_text_is(path, "/Error/Region"))
@@ -262,9 +267,9 @@ static bool visit_fault(void *context, fp_text path, fp_text text, fp_error *err
     return true;
 }
 
-fp_s3_fault fp_s3_read_fault(fp_bytes xml) {
-    fp_s3_fault fault = {0};
+fp_s3_error fp_s3_read_error(fp_bytes xml) {
+    fp_s3_error fault = {0};
     fp_error ignored;
-    fp_xml_read(xml, visit_fault, &fault, &ignored);
+    read_xml(xml, visit_error, &fault, &ignored);
     return fault;
 }

@@ -1,3 +1,4 @@
+/* AWS's Signature Version 4, for a GET from S3. */
 #include "lib/remote/aws/s3.h"
 
 #include <libavutil/hmac.h>
@@ -12,21 +13,21 @@
 
 enum { DIGEST_BYTES = 32, HEX_BYTES = 2 * DIGEST_BYTES + 1 };
 
-/* The texts that more than one step needs. */
+/* The strings that several steps of signing need. */
 typedef struct {
     char day[sizeof "20130524"], time[sizeof "20130524T000000Z"];
     char scope[128];
     const char *signed_headers;
-} terms;
+} signing_context;
 
-static terms terms_of(const fp_aws_keys *keys, const fp_aws_request *request) {
-    terms t = {.signed_headers = SIGNED_HEADERS};
+static signing_context context_of(const fp_aws_keys *keys, const fp_aws_request *request) {
+    signing_context t = {.signed_headers = SIGNED_HEADERS};
     if (keys->token[0])
         t.signed_headers = SIGNED_HEADERS ";x-amz-security-token";
     time_t seconds = (time_t)request->time;
     struct tm utc = {0};
     gmtime_r(&seconds, &utc);
-    /* No locale changes these conversions. */
+    /* These conversions do not depend on the locale. */
     strftime(t.day, sizeof t.day, "%Y%m%d", &utc);
     strftime(t.time, sizeof t.time, "%Y%m%dT%H%M%SZ", &utc);
     snprintf(t.scope, sizeof t.scope, "%s/%s/s3/aws4_request", t.day, request->region);
@@ -50,7 +51,7 @@ static void hash_line(struct AVSHA *sha, const char *prefix, fp_text text) {
 }
 
 static bool hash_canonical_request(const fp_aws_keys *keys, const fp_aws_request *request,
-                                   const terms *t, char hex[HEX_BYTES]) {
+                                   const signing_context *t, char hex[HEX_BYTES]) {
     struct AVSHA *sha = av_sha_alloc();
     if (!sha)
         return false;
@@ -91,7 +92,7 @@ static bool sign_steps(const char *secret, const char *const *steps, size_t coun
 }
 
 bool fp_aws_sign(const fp_aws_keys *keys, const fp_aws_request *request, fp_aws_headers *headers) {
-    terms t = terms_of(keys, request);
+    signing_context t = context_of(keys, request);
     char hash[HEX_BYTES];
     if (!hash_canonical_request(keys, request, &t, hash))
         return false;
