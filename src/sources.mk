@@ -32,9 +32,9 @@ core_sources = \
 	src/lib/parquet/values.c src/lib/parquet/values.h \
 	src/lib/remote/bucket.c src/lib/remote/bucket.h src/lib/remote/cache.c \
 	src/lib/remote/cache.h src/lib/remote/client.c src/lib/remote/client.h \
-	src/lib/remote/http.c src/lib/remote/http.h src/lib/remote/object.h \
-	src/lib/remote/remote.c src/lib/remote/remote.h src/lib/remote/request.c \
-	src/lib/remote/request.h src/lib/remote/url.c src/lib/remote/url.h \
+	src/lib/remote/http.c src/lib/remote/http.h src/lib/remote/remote.c \
+	src/lib/remote/remote.h src/lib/remote/request.c src/lib/remote/request.h \
+	src/lib/remote/url.c src/lib/remote/url.h \
 	src/lib/remote/aws/credentials.c src/lib/remote/aws/credentials.h \
 	src/lib/remote/aws/profile.c src/lib/remote/aws/profile.h src/lib/remote/aws/s3.c \
 	src/lib/remote/aws/s3.h src/lib/remote/aws/sigv4.c \
