@@ -403,8 +403,9 @@ static bool read_rows(fp_layout *layout, statistics *stats, int64_t *bad_rows, f
     fp_list list;
     fp_parser parser = {.layout = layout};
     fp_buffer note = {0};
-    bool ok = fp_list_open(&list, layout->inputs, (fp_waiter){0}, (fp_parquet_helper){0}, error) &&
-              fp_layout_take(layout, &list, error);
+    bool ok =
+        fp_list_open(&list, layout->inputs, (fp_wait_hook){0}, (fp_parquet_worker){0}, error) &&
+        fp_layout_take(layout, &list, error);
     for (fp_item item; ok && fp_list_next(&list, &item);) {
         if (fp_parse_item(&parser, &item, error) && add_row(stats, &parser.row, error))
             continue;

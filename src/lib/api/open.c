@@ -50,7 +50,7 @@ static fp_source *open_source(fp_handle *handle, origin from, fp_heartbeat heart
                               fp_error *error) {
     if (from.path) {
         handle->opener.heartbeat = heartbeat;
-        return fp_opener_open(&handle->opener, fp_text_of(from.path), (fp_listed){0}, error);
+        return fp_opener_open(&handle->opener, fp_text_of(from.path), (fp_listing_hint){0}, error);
     }
     if (from.callbacks) {
         handle->callbacks = *from.callbacks;
@@ -210,7 +210,7 @@ fp_remote *fp_remote_new(const fp_remote_options *options, fp_error *error) {
     if (!check_remote_options(options, error))
         return NULL;
     double seconds =
-        options->timeout_seconds ? options->timeout_seconds : FP_USUAL_PATIENCE_SECONDS;
+        options->timeout_seconds ? options->timeout_seconds : FP_DEFAULT_REMOTE_TIMEOUT_SECONDS;
     fp_remote *remote = fp_remote_create(options->prefixes, options->prefix_count, seconds, error);
     fp_end_call(remote, error);
     return remote;
