@@ -2,9 +2,9 @@
  */
 #include "fuzz.h"
 #include "lib/container/container.h"
-#include "lib/io/in_memory.h"
-#include "lib/video/count_index.h"
-#include "lib/video/repair.h"
+#include "lib/io/source.h"
+#include "lib/video/count/index.h"
+#include "lib/video/count/timestamps.h"
 #include "text/buffer.h"
 
 static void count_by_index(fp_reader *reader, const fp_container *container) {

@@ -1,6 +1,6 @@
 /* Every container: how it is known, and what its own sizes say of a file that was cut. */
 #include "lib/container/container.h"
-#include "lib/io/in_memory.h"
+#include "lib/io/source.h"
 #include "suites.h"
 
 #define FLV_HEAD "FLV\1\1\0\0\0\x09\0\0\0\0"

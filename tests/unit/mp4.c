@@ -1,7 +1,7 @@
 /* The MP4 reader: one defect at a time in a sound file, and the reason that it declines. */
-#include "lib/container/mp4/track.h"
-#include "lib/io/in_memory.h"
-#include "lib/video/count_index.h"
+#include "lib/container/mp4/mp4.h"
+#include "lib/io/source.h"
+#include "lib/video/count/index.h"
 #include "suites.h"
 
 /* Four bytes, at an offset from the start of a box's body: a number, or else `letters`. */

@@ -1,6 +1,6 @@
 /* The repair of timestamps. */
 #include "lib/sampler/rng.h"
-#include "lib/video/repair.h"
+#include "lib/video/count/timestamps.h"
 #include "suites.h"
 #include "text/buffer.h"
 

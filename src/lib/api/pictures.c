@@ -1,11 +1,9 @@
 /* A video's pictures, into the caller's memory. */
+#include "lib/video/pictures.h"
 #include "lib/api/call.h"
 #include "lib/api/handle.h"
 #include "lib/util/limits.h"
-#include "lib/video/numbering.h"
-#include "lib/video/picture_size.h"
 #include "lib/video/shape.h"
-#include "lib/video/wanted.h"
 
 /* fp_shape as callers knew it before it had a crop. Its padding may lie where crop_width does. */
 typedef struct {
@@ -37,12 +35,6 @@ static const fp_count *find_size(fp_video *video, const fp_shape *given, fp_shap
     return fp_resolve_shape(video, handle->count, &shape, exact, error) ? handle->count : NULL;
 }
 
-static fp_size size_of_pictures(const fp_shape *exact) {
-    if (exact->crop_width)
-        return (fp_size){exact->crop_width, exact->crop_height};
-    return (fp_size){exact->width, exact->height};
-}
-
 bool fp_video_get_picture_size(fp_video *video, const fp_shape *shape, int *width, int *height,
                                fp_error *error) {
     fp_error spare;
@@ -52,7 +44,7 @@ bool fp_video_get_picture_size(fp_video *video, const fp_shape *shape, int *widt
         return fp_bad_argument(error, "a place for the result is NULL");
     if (!find_size(video, shape, &exact, error))
         return false;
-    fp_size picture = size_of_pictures(&exact);
+    fp_size picture = fp_picture_size(&exact);
     *width = picture.width;
     *height = picture.height;
     return fp_end_call(true, error);
@@ -98,7 +90,7 @@ bool fp_video_read_frames(fp_video *video, const int64_t *indices, size_t count,
     const fp_count *counted = find_size(video, shape, &exact, error);
     if (!counted)
         return false;
-    fp_size picture = size_of_pictures(&exact);
+    fp_size picture = fp_picture_size(&exact);
     uint64_t picture_size = (uint64_t)picture.width * (uint64_t)picture.height * 3;
     if (count && picture_size > size / count)
         return fp_bad_argument(error, "%zu pictures of %dx%d do not fit %zu bytes", count,

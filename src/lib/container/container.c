@@ -2,6 +2,38 @@
 
 #include "registered.h"
 
+bool fp_index_add(fp_index *index, fp_source *source, int64_t offset, int64_t size, int64_t time) {
+    fp_index_entries *entries = &index->entries;
+    if (size <= 0 || size > FP_MAX_ENTRY_SIZE)
+        return fp_decline(index, "a packet that is empty or too large");
+    if (time < 0 || time > FP_MAX_INDEX_TIME)
+        return fp_decline(index, "a packet's time out of range");
+    if (entries->count == FP_MAX_INDEX_ENTRIES)
+        return fp_decline(index, "too many packets");
+    if (!FP_TRY_RESERVE(entries, 1))
+        return fp_decline_for_memory(index, source);
+    fp_index_entry *entry = &entries->at[entries->count++];
+    *entry = (fp_index_entry){
+        .offset = offset, .decode_time = time, .size = (uint32_t)size & FP_MAX_ENTRY_SIZE};
+    index->end = entries->count;
+    return index->check(index->context, entry);
+}
+
+void fp_index_start_codec(fp_index *index, const char *codec, fp_bytes extradata) {
+    index->codec = codec;
+    fp_inspector_start(&index->inspector, codec, extradata);
+}
+
+int fp_index_reorder_depth(const fp_index *index) {
+    fp_reorder_window window = {0};
+    int most = 0;
+    for (size_t i = index->first; i < index->end; i++) {
+        int depth = fp_reorder_window_add(&window, fp_entry_time(&index->entries.at[i]));
+        most = FP_MAX(most, depth);
+    }
+    return most;
+}
+
 #define DECLARE(name) extern const fp_container fp_##name##_container;
 #define LIST(name) &fp_##name##_container,
 FP_EACH_CONTAINER(DECLARE)

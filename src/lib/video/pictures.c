@@ -1,111 +1,170 @@
 #include "lib/video/pictures.h"
 
-#include "lib/io/in_memory.h"
+#include <inttypes.h>
+#include <math.h>
 
-enum { LONGEST_READ_AHEAD = 256 << 10, LONGEST_REMOTE_READ_AHEAD = 4 << 20 };
+#include "lib/util/error.h"
+#include "lib/util/limits.h"
+#include "lib/video/count/index.h"
+#include "lib/video/decode/fetch.h"
+#include "lib/video/shape.h"
 
-/* libav opens a short copy of the header faster than the file itself. */
-static bool open_header_copy(fp_pictures *p, const fp_container *container, bool thorough,
-                             fp_error *error) {
-    if (!container->copy_header(p->reader, &p->header))
-        return fp_out_of_memory(error);
-    p->header_source = fp_source_of_memory(p->header.at, p->header.count);
-    fp_reader_start(&p->header_reader, &p->header_source);
-    bool ok = fp_demux_open(&p->demux, &p->header_reader, container, thorough, error);
-    return p->header_source.failure ? fp_out_of_memory(error) : ok;
+static bool fail_as_miscounted(const fp_count *numbering, const fp_count *better, bool was_scanned,
+                               fp_error *error) {
+    const char *option = was_scanned ? "scan" : "decode";
+    return fp_fail(error, FP_CORRUPT,
+                   "it was counted as %" PRId64 " frames, but a %s finds %" PRId64
+                   ": count it again, with --count %s or count=\"%s\"",
+                   numbering->info.frames, option, better->info.frames, option, option);
 }
 
-static bool open_demuxer(fp_pictures *p, const fp_container *container, bool thorough,
-                         fp_error *error) {
-    if (p->index && container->copy_header) {
-        if (open_header_copy(p, container, thorough, error))
-            return true;
-        if (error->cause == FP_UNREADABLE)
+const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier least,
+                           fp_needs needs, fp_error *error) {
+    const fp_count *count = fp_video_count(video, least, needs, error);
+    if (!count || count->info.frames == numbering->info.frames)
+        return count;
+    bool was_scanned = least < FP_BY_DECODE && numbering->tier == FP_BY_INDEX;
+    fail_as_miscounted(numbering, count, was_scanned, error);
+    return NULL;
+}
+
+/* Whether two counts give the same numbers to the frames up to `last`. Where their totals differ,
+ * the times show up to which frame they agree. */
+static bool agree_up_to(const fp_count *a, const fp_count *b, int64_t last) {
+    const double microsecond = 1e-6;
+    if (a->info.frames == b->info.frames)
+        return true;
+    if (last >= a->info.frames || last >= b->info.frames)
+        return false;
+    for (int64_t frame = 0; frame <= last; frame++) {
+        double in_a = fp_timeline_seconds(&a->timeline, frame);
+        double in_b = fp_timeline_seconds(&b->timeline, frame);
+        if (fabs(in_a - in_b) > microsecond)
             return false;
-        /* Only the file can be called corrupt. In a box that is too short, for example, libav reads
-         * on into bytes that the copy lacks. */
-        fp_demux_close(&p->demux);
     }
-    return fp_demux_open(&p->demux, p->reader, container, thorough, error);
-}
-
-static bool open_all(fp_pictures *p, const fp_container *container, bool thorough,
-                     fp_purpose purpose, fp_error *error) {
-    if (!open_demuxer(p, container, thorough, error))
-        return false;
-    p->demux.source = p->reader->source; /* from here on, failures and beats are the video's */
-    fp_demux_start_inspector(&p->demux, &p->inspector);
-    if (p->index && p->inspector.reordering == FP_MAY_REORDER)
-        p->demux.stream->codecpar->video_delay = fp_index_reorder_depth(p->index);
-    return fp_decoder_open(&p->decoder, &p->demux, purpose, error);
-}
-
-fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
-                              const fp_index *index, bool thorough, fp_purpose purpose,
-                              fp_error *error) {
-    fp_pictures *p = calloc(1, sizeof *p);
-    if (!p) {
-        fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
-        return NULL;
-    }
-    p->index = index;
-    p->reader = reader;
-    if (!open_all(p, container, thorough, purpose, error))
-        fp_pictures_close(&p);
-    return p;
-}
-
-static size_t read_ahead(const fp_pictures *p, const fp_index_entry *entry) {
-    size_t wanted = (size_t)FP_MAX(p->read_until - entry->offset - entry->size, 0);
-    if (fp_source_is_remote(p->reader->source))
-        return FP_MIN(wanted, LONGEST_REMOTE_READ_AHEAD);
-    return fp_reader_is_slow(p->reader) ? LONGEST_READ_AHEAD : FP_MIN(wanted, LONGEST_READ_AHEAD);
-}
-
-static bool read_entry(fp_pictures *p) {
-    if (p->next_entry >= p->index->end)
-        return false;
-    const fp_index_entry *entry = &p->index->entries.at[p->next_entry++];
-    fp_bytes bytes = fp_reader_get(p->reader, entry->offset, entry->size, read_ahead(p, entry));
-    if (bytes.size < entry->size)
-        return false;
-
-    AVPacket *packet = p->demux.packet;
-    av_packet_unref(packet);
-    if (av_new_packet(packet, entry->size) < 0) {
-        p->reader->source->failure = ENOMEM;
-        return false;
-    }
-    memcpy(packet->data, bytes.data, entry->size);
-    packet->pts = fp_entry_time(entry) + p->index->delay;
-    packet->flags = entry->hidden ? AV_PKT_FLAG_DISCARD : 0;
     return true;
 }
 
-bool fp_pictures_next(fp_pictures *p) {
-    if (!(p->index ? read_entry(p) : fp_demux_next(&p->demux)))
+/* Fails with FP_MISMATCH where the file does not behave as `guide` says. */
+static bool fetch_by(fp_video *video, const fp_count *numbering, const fp_count *guide,
+                     const fp_request *request, fp_error *error) {
+    int64_t last = request->frames->at[request->frames->count - 1];
+    if (!agree_up_to(numbering, guide, last))
+        return fail_as_miscounted(numbering, guide, guide == &video->scanned.count, error);
+    return fp_fetch(video, guide, request, error);
+}
+
+/* The most thorough count so far that has the same frames. It saves a second failed attempt. */
+static const fp_count *best_known_guide(const fp_video *video, const fp_count *numbering) {
+    const fp_kept_count *decoded = &video->counts[FP_BY_DECODE][FP_NEEDS_COUNT];
+    const fp_kept_count *scanned = &video->scanned;
+    int64_t frames = numbering->info.frames;
+    if (video->needs_decode && decoded->is_done && decoded->count.info.frames == frames)
+        return &decoded->count;
+    if (!numbering->saw_every_packet && scanned->is_done && scanned->count.info.frames == frames)
+        return &scanned->count;
+    return numbering;
+}
+
+/* A header that comes with one keyframe also holds for the later ones, and a decoder that has
+ * missed it may give a wrong picture without any error. So the keyframes are checked, where that is
+ * cheap.
+ */
+static bool may_trust_index(fp_video *video, const fp_count *count) {
+    enum { MOST_CHECKED_KEYFRAMES = 128 };
+    const fp_ints *keys = &count->key_entries;
+    if (keys->count > MOST_CHECKED_KEYFRAMES || fp_source_is_remote(video->source))
+        return true;
+    if (!video->has_checked_keyframes)
+        video->needs_scan = fp_entries_change_headers(&video->reader, &video->index, keys);
+    video->has_checked_keyframes = true;
+    return !video->needs_scan;
+}
+
+bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
+                      fp_error *error) {
+    const fp_count *guide = best_known_guide(video, numbering);
+    if (!guide->saw_every_packet && !request->scans_first && may_trust_index(video, guide)) {
+        if (fetch_by(video, numbering, guide, request, error))
+            return true;
+        if (error->cause != FP_MISMATCH)
+            return false;
+    }
+
+    if (!guide->saw_every_packet)
+        guide = fp_video_scan(video, error);
+    if (!guide)
         return false;
-    fp_packet packet = fp_demux_packet(&p->demux);
-    fp_inspect(&p->inspector, &packet, &p->info);
-    if (p->index && p->info.key)
-        p->demux.packet->flags |= AV_PKT_FLAG_KEY;
+    /* A scan that has met damage may be wrong about the frames around it. */
+    if (guide->tier == FP_BY_DECODE || !(guide->warnings & FP_DECODE_ERRORS)) {
+        if (fetch_by(video, numbering, guide, request, error))
+            return true;
+        if (error->cause != FP_MISMATCH)
+            return false;
+    }
+
+    video->needs_decode = true;
+    guide = fp_video_count(video, FP_BY_DECODE, FP_NEEDS_COUNT, error);
+    return guide && fetch_by(video, numbering, guide, request, error);
+}
+
+/* Sets the video's `pixel_aspect`. */
+static bool find_pixel_aspect(fp_video *video, const fp_count *count, fp_error *error) {
+    AVRational aspect;
+    if (!fp_pixel_aspect_from_headers(video, count, &aspect)) {
+        int64_t first_frame = 0;
+        fp_request request = {.frames = &(fp_ints){.at = &first_frame, .count = 1},
+                              .pixel_aspect = &aspect};
+        if (video->source->failure)
+            return fp_fail_to_read(video->source, error);
+        if (!fp_read_pictures(video, count, &request, error))
+            return false;
+    }
+    bool is_valid = aspect.num > 0 && aspect.den > 0;
+    video->pixel_aspect = is_valid ? av_q2d(aspect) : 1;
     return true;
 }
 
-void fp_pictures_go_to(fp_pictures *p, size_t entry, size_t last) {
-    const fp_index_entry *end = &p->index->entries.at[FP_MIN(last, p->index->end - 1)];
-    p->next_entry = entry;
-    p->read_until = end->offset + end->size;
+bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
+                      fp_shape *exact, fp_error *error) {
+    bool needs_aspect = shape->short_side && !shape->width && !video->pixel_aspect;
+    if (needs_aspect && !find_pixel_aspect(video, count, error))
+        return false;
+    fp_size coded = {.width = count->width, .height = count->height};
+    return fp_exact_shape(shape, coded, count->rotation, video->pixel_aspect, exact, error);
 }
 
-void fp_pictures_close(fp_pictures **pictures) {
-    fp_pictures *p = *pictures;
-    if (!p)
-        return;
-    fp_decoder_close(&p->decoder);
-    fp_demux_close(&p->demux);
-    fp_reader_free(&p->header_reader);
-    free(p->header.at);
-    free(p);
-    *pictures = NULL;
+enum { POSITION_BITS = 24, POSITION_MASK = (1 << POSITION_BITS) - 1 };
+_Static_assert((int)FP_MAX_INDICES <= POSITION_MASK, "a position must fit its bits");
+
+bool fp_wanted_add(fp_wanted *wanted, int64_t frame, size_t position, fp_error *error) {
+    int64_t place = frame << POSITION_BITS | (int64_t)position;
+    return fp_ints_try_add(&wanted->places, place) || fp_out_of_memory(error);
+}
+
+bool fp_wanted_sort(fp_wanted *wanted, fp_error *error) {
+    fp_ints *frames = &wanted->frames;
+    fp_ints_sort(&wanted->places);
+    frames->count = 0;
+    for (size_t i = 0; i < wanted->places.count; i++) {
+        int64_t frame = wanted->places.at[i] >> POSITION_BITS;
+        bool is_new = !frames->count || frames->at[frames->count - 1] != frame;
+        if (is_new && !fp_ints_try_add(frames, frame))
+            return fp_out_of_memory(error);
+    }
+    return true;
+}
+
+fp_range fp_wanted_places(const fp_wanted *wanted, int64_t frame) {
+    return (fp_range){.start = (int64_t)fp_ints_rank(&wanted->places, frame << POSITION_BITS),
+                      .end = (int64_t)fp_ints_rank(&wanted->places, (frame + 1) << POSITION_BITS)};
+}
+
+size_t fp_wanted_position(const fp_wanted *wanted, int64_t place) {
+    return (size_t)wanted->places.at[place] & POSITION_MASK;
+}
+
+void fp_wanted_free(fp_wanted *wanted) {
+    fp_ints_free(&wanted->frames);
+    fp_ints_free(&wanted->places);
 }

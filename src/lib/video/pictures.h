@@ -1,52 +1,51 @@
-/* A video's packets and its decoder, open for fetching. The packets come by our own index where
- * there is one, and else from libav. */
+/* The rule by which an index names one picture.
+ *
+ * Indices are numbered by one count of the video: the one that it was opened with, or the one that
+ * agrees with a record. That count is never replaced. A more thorough count may be needed to find
+ * the frames, but it serves only as far as it numbers them in the same way. Past that point a call
+ * fails with FP_CORRUPT, and its message names the option that counts the video correctly. */
 #ifndef FP_VIDEO_PICTURES_H
 #define FP_VIDEO_PICTURES_H
 
-#include "lib/container/container.h"
-#include "lib/video/count.h"
-#include "lib/video/decoder.h"
+#include "framepick.h"
+#include "lib/util/array.h"
+#include "lib/video/decode/fetch.h"
+#include "lib/video/video.h"
 
-/* How far a decoder has come through the stream. It is zeroed while the decoder holds nothing. */
+/* As fp_video_count, for a video whose frames are already numbered by `numbering`. */
+const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier least,
+                           fp_needs needs, fp_error *error);
+
+/* Gives the request the pictures at its frames, which are numbered by `numbering`. */
+bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
+                      fp_error *error);
+
+/* The size that a shape gives one video's pictures. It is the same for every frame. */
+
+/* Gives *exact the upright width and height that `shape` scales to, and its crop. For a short side,
+ * that may take a decode of the first frame, whose pixel aspect stands for the whole video. */
+bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
+                      fp_shape *exact, fp_error *error);
+
+/* A record's indices, in any order and with repeats, as the rising frames that fetching takes. */
+
+/* Start with a zeroed one. */
 typedef struct {
-    const fp_count *count; /* that a fetch went by, once it has paused here */
-    bool is_counting;      /* its frames are known by their number, and not by their times */
-    bool has_ended;        /* it has been asked for the frames that it still holds */
-    int64_t frames_given;  /* where it is counting */
-    int64_t start_time;    /* where it is not: pictures shown before this cannot be decoded */
-} fp_progress;
+    fp_ints frames; /* rising and distinct, once they are sorted */
+    fp_ints places; /* a frame and its position among the indices in each */
+} fp_wanted;
 
-typedef struct {
-    fp_demux demux; /* its packet is the latest one, whoever read it */
-    fp_decoder decoder;
-    fp_inspector inspector;
-    fp_packet_info info;        /* of the latest packet */
-    bool has_first_headers;     /* the decoder has had the stream's first packet */
-    bool headers_await_picture; /* it has had new headers, and no picture since */
-    fp_progress progress;
+/* The frame is from 0 to FP_MAX_FRAMES, and the position below FP_MAX_INDICES. */
+bool fp_wanted_add(fp_wanted *wanted, int64_t frame, size_t position, fp_error *error);
 
-    /* With an index, libav only describes the stream, and perhaps from a copy of the header. */
-    const fp_index *index;
-    fp_reader *reader;
-    size_t next_entry;
-    int64_t read_until; /* the end of the bytes that will soon be wanted */
-    fp_byte_array header;
-    fp_source header_source;
-    fp_reader header_reader;
-} fp_pictures;
+/* After the last one is added. */
+bool fp_wanted_sort(fp_wanted *wanted, fp_error *error);
 
-/* Without an index, `thorough` is as for fp_demux_open. */
-fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
-                              const fp_index *index, bool thorough, fp_purpose purpose,
-                              fp_error *error);
+/* Which of the places are a frame's. */
+fp_range fp_wanted_places(const fp_wanted *wanted, int64_t frame);
 
-/* Reads the next packet. False at the end, or with the source's `failure` set. */
-bool fp_pictures_next(fp_pictures *pictures);
+size_t fp_wanted_position(const fp_wanted *wanted, int64_t place);
 
-/* With an index: makes an entry the next one. Those up to `last` are likely to follow. */
-void fp_pictures_go_to(fp_pictures *pictures, size_t entry, size_t last);
-
-/* Also takes NULL, and leaves that. */
-void fp_pictures_close(fp_pictures **pictures);
+void fp_wanted_free(fp_wanted *wanted);
 
 #endif

@@ -1,12 +1,12 @@
 #include "lib/video/video.h"
 
-#include "lib/container/libav/unsupported.h"
+#include "lib/container/demux.h"
 #include "lib/io/file_type.h"
 #include "lib/io/frame_folder.h"
-#include "lib/video/count_index.h"
-#include "lib/video/count_scan.h"
-#include "lib/video/names.h"
-#include "lib/video/stills.h"
+#include "lib/video/count/count.h"
+#include "lib/video/count/index.h"
+#include "lib/video/count/scan.h"
+#include "lib/video/decode/stills.h"
 
 static void forget(fp_video *video) {
     video->container = NULL;

@@ -3,10 +3,9 @@
 #define FP_VIDEO_VIDEO_H
 
 #include "lib/container/container.h"
-#include "lib/container/index.h"
 #include "lib/io/reader.h"
-#include "lib/video/count.h"
-#include "lib/video/pictures.h"
+#include "lib/video/count/count.h"
+#include "lib/video/decode/decoder.h"
 
 typedef struct {
     fp_count count;

@@ -1,5 +1,5 @@
 /* A cluster's blocks. Only their headers are read here. */
-#include "lib/container/matroska/segment.h"
+#include "lib/container/matroska/matroska.h"
 
 enum { TIMESTAMP = 0xe7, POSITION = 0xa7, PREVIOUS_SIZE = 0xab, SIMPLE_BLOCK = 0xa3 };
 enum { BLOCK = 0xa1, DURATION = 0x9b, REFERENCE = 0xfb, ADDITIONS = 0x75a1, PADDING = 0x75a2 };

@@ -1,5 +1,65 @@
+#include "lib/container/matroska/matroska.h"
+
+enum { LONGEST_ID = 4, LONGEST_NUMBER = 8 };
+
+/* Of a number that starts with this byte; above 8 for none. */
+static size_t length_of(uint8_t first) {
+    return first ? (size_t)__builtin_clz(first) - 23 : LONGEST_NUMBER + 1;
+}
+
+static uint64_t all_ones(size_t length) {
+    return (UINT64_C(1) << 7 * length) - 1;
+}
+
+uint64_t fp_ebml_unsigned(fp_bytes body) {
+    if (body.size > LONGEST_NUMBER)
+        return UINT64_MAX;
+    uint64_t number = 0;
+    for (size_t i = 0; i < body.size; i++)
+        number = number << 8 | body.data[i];
+    return number;
+}
+
+bool fp_ebml_take_number(fp_bytes *rest, uint64_t *number) {
+    size_t length = rest->size ? length_of(rest->data[0]) : SIZE_MAX;
+    if (length > LONGEST_NUMBER || length > rest->size)
+        return false;
+    *number = fp_ebml_unsigned((fp_bytes){rest->data, length}) & all_ones(length);
+    *rest = fp_bytes_after(*rest, length);
+    return true;
+}
+
+fp_ending fp_element_read(fp_bytes bytes, int64_t position, fp_element *element) {
+    if (!bytes.size)
+        return FP_END_CUT;
+    size_t id_length = length_of(bytes.data[0]);
+    if (id_length > LONGEST_ID)
+        return FP_END_DAMAGED;
+    fp_bytes rest = fp_bytes_after(bytes, id_length);
+    if (rest.size && !rest.data[0])
+        return FP_END_DAMAGED;
+    uint64_t size;
+    if (!fp_ebml_take_number(&rest, &size))
+        return FP_END_CUT;
+    size_t length = bytes.size - rest.size;
+    element->id = (uint32_t)fp_ebml_unsigned((fp_bytes){bytes.data, id_length});
+    element->body = position + (int64_t)length;
+    element->size = size == all_ones(length - id_length) ? FP_UNKNOWN_SIZE : (int64_t)size;
+    return FP_END_WHOLE;
+}
+
+bool fp_child_next(fp_bytes *rest, fp_child *child) {
+    fp_element element;
+    if (fp_element_read(*rest, 0, &element) != FP_END_WHOLE || element.size == FP_UNKNOWN_SIZE)
+        return false;
+    if (element.size > (int64_t)rest->size - element.body)
+        return false;
+    *child = (fp_child){element.id, {rest->data + element.body, (size_t)element.size}};
+    *rest = fp_bytes_after(*rest, (size_t)(element.body + element.size));
+    return true;
+}
+
 /* Matroska and WebM (RFC 9559). */
-#include "lib/container/matroska/segment.h"
 
 enum {
     EBML_HEADER = 0x1a45dfa3,
@@ -36,7 +96,7 @@ static fp_ending check_ending(fp_reader *reader) {
 
 /* FFmpeg refuses a file that needs a later reader. */
 static bool is_readable(fp_bytes head) {
-    enum { READ_VERSION = 0x42f7, LONGEST_ID = 0x42f2, LONGEST_SIZE = 0x42f3 };
+    enum { READ_VERSION = 0x42f7, MAX_ID_LENGTH = 0x42f2, MAX_SIZE_LENGTH = 0x42f3 };
     enum { DOCUMENT_TYPE = 0x4282, DOCUMENT_READ_VERSION = 0x4285 };
     fp_child header, child;
     bool has_type = false, is_too_new = false;
@@ -46,8 +106,8 @@ static bool is_readable(fp_bytes head) {
         uint64_t value = fp_ebml_unsigned(child.body);
         has_type |= child.id == DOCUMENT_TYPE && child.body.size;
         is_too_new |=
-            (child.id == READ_VERSION && value > 1) || (child.id == LONGEST_ID && value > 4);
-        is_too_new |= child.id == LONGEST_SIZE && value > 8;
+            (child.id == READ_VERSION && value > 1) || (child.id == MAX_ID_LENGTH && value > 4);
+        is_too_new |= child.id == MAX_SIZE_LENGTH && value > 8;
         is_too_new |= child.id == DOCUMENT_READ_VERSION && value > 3;
     }
     return has_type && !is_too_new && !header.body.size;

@@ -1,7 +1,7 @@
 /* The Info and Tracks elements, read as FFmpeg's demuxer reads them. */
 #include <libavutil/rational.h>
 
-#include "lib/container/matroska/segment.h"
+#include "lib/container/matroska/matroska.h"
 
 enum { TIMESTAMP_SCALE = 0x2ad7b1, TRACK_ENTRY = 0xae };
 enum {

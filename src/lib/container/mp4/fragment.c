@@ -1,6 +1,5 @@
 /* Movie fragments. */
-#include "lib/container/mp4/box.h"
-#include "lib/container/mp4/track.h"
+#include "lib/container/mp4/mp4.h"
 
 enum {
     TFHD_BASE = 0x1,

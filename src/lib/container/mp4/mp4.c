@@ -1,7 +1,60 @@
 /* MP4, MOV and their kin. */
+#include "lib/container/mp4/mp4.h"
+
 #include "lib/container/container.h"
-#include "lib/container/mp4/box.h"
-#include "lib/container/mp4/track.h"
+
+fp_bytes fp_box_find(fp_bytes boxes, const char type[4]) {
+    uint32_t wanted = fp_tag(type);
+    for (fp_box box; fp_box_next(&boxes, &box);)
+        if (box.type == wanted)
+            return box.body;
+    return (fp_bytes){0};
+}
+
+bool fp_box_table(fp_bytes body, size_t count_at, size_t entry_size, fp_entries *table) {
+    if (body.size < count_at + 4)
+        return false;
+    *table = (fp_entries){body.data + count_at + 4, fp_be32(body.data + count_at)};
+    return (uint64_t)table->count * entry_size <= body.size - count_at - 4;
+}
+
+/* A box at the top of the file. Start with a zeroed one. */
+typedef struct {
+    uint32_t type;
+    int64_t start, body, end;
+    bool past_moov;
+    bool cut; /* the walk ended at media or an index that runs past the end of the file */
+} top_box;
+
+static bool next_top_box(fp_reader *reader, top_box *box) {
+    enum { LAST_MEDIA = 4 << 10 };
+    box->past_moov |= box->type == fp_tag("moov");
+    /* Enough to hold a short clip's moov, or else a fragment's moof and the header after it. */
+    size_t ahead = box->past_moov ? 4 << 10 : 16 << 10;
+    /* The last packet will be checked too. It often lies just before a moov that follows the media,
+     * so one read can take both. A remote source keeps the file's end by itself. */
+    bool follows_media = box->type == fp_tag("mdat") && !box->past_moov;
+    size_t behind = 0;
+    if (follows_media && !fp_source_is_remote(reader->source))
+        behind = (size_t)FP_MIN(box->end - box->body, LAST_MEDIA);
+    fp_bytes bytes = fp_reader_get(reader, box->end - (int64_t)behind, behind + 16, ahead);
+    bytes = fp_bytes_after(bytes, behind);
+    uint64_t size, rest = (uint64_t)(reader->source->size - box->end);
+    size_t header = fp_box_header(bytes, rest, &size);
+    if (!header)
+        return false;
+    box->type = fp_be32(bytes.data + 4);
+    if (size > rest) {
+        /* Any other type is more likely a trailer that is no box at all. */
+        box->cut = box->type == fp_tag("mdat") || box->type == fp_tag("moov") ||
+                   box->type == fp_tag("moof");
+        return false;
+    }
+    box->start = box->end;
+    box->body = box->start + (int64_t)header;
+    box->end = box->start + (int64_t)size;
+    return true;
+}
 
 enum { LARGEST_INDEX_BOX = 1 << 29 };
 
@@ -17,7 +70,7 @@ static bool detect(fp_bytes head) {
 }
 
 /* Empty where the box is too large, or cannot be read. */
-static fp_bytes read_body(fp_reader *reader, const fp_top_box *box, size_t ahead) {
+static fp_bytes read_body(fp_reader *reader, const top_box *box, size_t ahead) {
     size_t size = (size_t)(box->end - box->body);
     if (size > LARGEST_INDEX_BOX)
         return (fp_bytes){0};
@@ -26,7 +79,7 @@ static fp_bytes read_body(fp_reader *reader, const fp_top_box *box, size_t ahead
     return body;
 }
 
-static bool read_index_box(fp_reader *reader, const fp_top_box *box, fp_track *track) {
+static bool read_index_box(fp_reader *reader, const top_box *box, fp_track *track) {
     enum { NEXT_HEADERS = 4 << 10 };
     bool is_moov = box->type == fp_tag("moov");
     if (is_moov && box->past_moov)
@@ -41,8 +94,8 @@ static bool read_index_box(fp_reader *reader, const fp_top_box *box, fp_track *t
 
 static bool read_index(fp_reader *reader, fp_index *index) {
     fp_track track = {.index = index, .source = reader->source};
-    fp_top_box box = {0};
-    while (fp_top_box_next(reader, &box)) {
+    top_box box = {0};
+    while (next_top_box(reader, &box)) {
         track.has_segment_index |= box.type == fp_tag("sidx");
         if (box.type == fp_tag("meta") && !box.past_moov)
             return fp_decline(index, "image items, which FFmpeg makes streams of");
@@ -64,9 +117,9 @@ static bool read_index(fp_reader *reader, fp_index *index) {
 /* Whole boxes do not prove that the samples which they list are there. */
 static fp_ending check_ending(fp_reader *reader) {
     enum { LONGEST_TRAILER = 1024 }; /* such as a tag, which is no box */
-    fp_top_box box = {0};
+    top_box box = {0};
     bool has_fragments = false;
-    while (fp_top_box_next(reader, &box))
+    while (next_top_box(reader, &box))
         has_fragments |= box.type == fp_tag("moof");
     if (box.cut)
         return FP_END_CUT;
@@ -76,18 +129,64 @@ static fp_ending check_ending(fp_reader *reader) {
 }
 
 static bool is_encrypted(fp_reader *reader) {
-    for (fp_top_box box = {0}; fp_top_box_next(reader, &box);)
+    for (top_box box = {0}; next_top_box(reader, &box);)
         if (box.type == fp_tag("moov"))
             return fp_mp4_protects_video(read_body(reader, &box, 0));
     return false;
 }
 
+/* A file's description of its video without the sample tables, which libav takes long to read. */
+
+enum { BOX_HEADER = 8 };
+
+static bool is_among(uint32_t type, const char *types) {
+    for (; *types; types += 4)
+        if (type == fp_tag(types))
+            return true;
+    return false;
+}
+
+static void write_be32(uint8_t *at, uint32_t value) {
+    for (unsigned i = 0; i < 4; i++)
+        at[i] = (uint8_t)(value >> (24 - 8 * i));
+}
+
+/* `below` holds the types that lead from the box's children down to the sample description. */
+static bool copy_box(fp_box box, const char *below, fp_byte_array *out) {
+    size_t start = out->count;
+    if (!FP_TRY_RESERVE(out, BOX_HEADER + (below ? 0 : box.body.size)))
+        return false;
+    out->count += BOX_HEADER;
+    if (!below) {
+        memcpy(out->at + out->count, box.body.data, box.body.size);
+        out->count += box.body.size;
+    }
+    for (fp_box child; below && fp_box_next(&box.body, &child);) {
+        bool leads_on = *below && child.type == fp_tag(below);
+        if (child.type == fp_tag("trak") && !fp_mp4_holds_video(child.body))
+            continue;
+        if (!leads_on && !is_among(child.type, "mvhdtkhdmdhdhdlrstsd"))
+            continue;
+        if (!copy_box(child, leads_on ? below + 4 : NULL, out))
+            return false;
+    }
+    write_be32(out->at + start, (uint32_t)(out->count - start));
+    write_be32(out->at + start + 4, box.type);
+    return true;
+}
+
+/* Appends a box with what it holds of the video's description, and none of its samples. False where
+ * memory has run out. */
+static bool copy_description(fp_box box, fp_byte_array *out) {
+    return copy_box(box, box.type == fp_tag("moov") ? "trakmdiaminfstbl" : NULL, out);
+}
+
 static bool copy_header(fp_reader *reader, fp_byte_array *header) {
-    for (fp_top_box box = {0}; fp_top_box_next(reader, &box);) {
+    for (top_box box = {0}; next_top_box(reader, &box);) {
         if (box.type != fp_tag("ftyp") && box.type != fp_tag("moov"))
             continue;
         fp_bytes body = read_body(reader, &box, 0);
-        if (body.size && !fp_mp4_copy_description((fp_box){box.type, body}, header))
+        if (body.size && !copy_description((fp_box){box.type, body}, header))
             return false;
         if (box.type == fp_tag("moov"))
             break;

@@ -1,0 +1,87 @@
+/* libavformat over an fp_source, with the best video stream chosen and the others discarded. */
+#ifndef FP_CONTAINER_DEMUX_H
+#define FP_CONTAINER_DEMUX_H
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+#include "lib/container/container.h"
+#include "lib/util/error.h"
+#include "lib/util/text.h"
+
+#define FP_NO_DECODER "this FFmpeg has no decoder for its codec (%s)"
+
+typedef struct {
+    fp_reader *reader;
+    fp_source *source; /* the reader's */
+    const fp_container *container;
+    int64_t position;
+
+    int64_t indexed_packets; /* that the container's index lists for the stream */
+    AVIOContext *io;
+    AVFormatContext *format;
+    AVStream *stream;
+    AVPacket *packet; /* the latest one read */
+    /* avformat_find_stream_info has run. It decodes, so it costs more than the rest together. */
+    bool thorough;
+    bool unparsed;     /* packets come as they are stored, with no times made up */
+    bool doubtful;     /* only a weak guess says that this is a media file */
+    bool hdr;          /* by the container's own word, which the analysis may overwrite */
+    bool met_damage;   /* the demuxer skipped something, or gave up, before the end of the file */
+    bool ran_out;      /* it wanted more than the file has */
+    bool heeds_log;    /* an error in libav's log now means one of those two */
+    bool log_is_heard; /* the application has called fp_capture_ffmpeg_log */
+} fp_demux;
+
+/* Call it after libav has worked on the file, with the area of a decoder's pictures, or 0. If
+ * memory has run out, that becomes the file's `failure`. */
+void fp_demux_check_memory(const fp_demux *demux, int64_t pixels);
+
+/* A quick open becomes a thorough one where the container does not say enough.
+ * The fp_demux must not move, and needs fp_demux_close even after a failure. */
+bool fp_demux_open(fp_demux *demux, fp_reader *reader, const fp_container *container, bool thorough,
+                   fp_error *error);
+
+/* Reads the stream's next packet that is not empty. */
+bool fp_demux_next(fp_demux *demux);
+
+/* Video streams other than cover art. */
+int fp_demux_count_videos(const fp_demux *demux);
+
+/* The stream's side data of a type, if it has at least `size` bytes of it. */
+const void *fp_demux_side_data(const fp_demux *demux, enum AVPacketSideDataType type, size_t size);
+
+/* The average rate that FFmpeg states for the stream, or zero. */
+fp_ratio fp_demux_stated_rate(const fp_demux *demux);
+
+void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector);
+
+/* The latest one, for an inspector. */
+static inline fp_packet fp_demux_packet(const fp_demux *demux) {
+    const AVPacket *packet = demux->packet;
+    size_t size = (size_t)packet->size;
+    return (fp_packet){.bytes = {packet->data, size},
+                       .full_size = size,
+                       .marked_key = packet->flags & AV_PKT_FLAG_KEY};
+}
+
+/* Whether its packets are unparsed, and so have decoding times in place of presentation times. */
+static inline bool fp_demux_guesses_times(const fp_demux *demux) {
+    return demux->unparsed && demux->container->has_decode_times_only;
+}
+
+void fp_demux_close(fp_demux *demux);
+
+/* Videos that may well be sound, but that this FFmpeg cannot decode. Each failure names why. */
+
+#define FP_ENCRYPTED "it is encrypted"
+
+/* Fails for a codec, by FFmpeg's name for it, that has no decoder. */
+bool fp_check_codec(const char *name, fp_error *error);
+
+/* Fails where the demuxer's stream is encrypted or has no decoder. */
+bool fp_check_stream(const fp_demux *demux, fp_error *error);
+
+bool fp_is_animated_webp(fp_text head);
+
+#endif

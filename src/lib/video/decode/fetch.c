@@ -1,0 +1,469 @@
+#include "lib/video/decode/fetch.h"
+
+#include <errno.h>
+
+#include "lib/io/frame_folder.h"
+#include "lib/video/decode/convert.h"
+#include "lib/video/decode/stills.h"
+
+/* Nearer than this, reading through the packets costs no more than a seek. */
+enum { FRAMES_WORTH_A_SEEK = 64 };
+
+typedef struct {
+    const fp_request *request;
+    const fp_count *count;
+    const fp_timeline *timeline; /* the count's */
+    fp_pictures *pictures;
+    fp_converter converter;
+    bool may_seek;
+    fp_error *error;
+    bool failed;  /* for good: *error says why */
+    size_t taken; /* of the requested frames */
+} fetch_state;
+
+static bool take_frame(fetch_state *f) {
+    const fp_request *request = f->request;
+    const fp_demux *demux = &f->pictures->demux;
+    AVFrame *decoded = f->pictures->decoder.frame;
+    int64_t frame = request->frames->at[f->taken++];
+    if (request->pixel_aspect) {
+        *request->pixel_aspect =
+            av_guess_sample_aspect_ratio(demux->format, demux->stream, decoded);
+        return true;
+    }
+    fp_image image;
+    f->failed = !fp_convert(&f->converter, decoded, &image, f->error);
+    if (f->failed)
+        return false;
+    f->failed = !request->take(request->context, frame, &image, f->error);
+    return !f->failed;
+}
+
+static int64_t time_of_request(const fetch_state *f, size_t request) {
+    return f->timeline->times.at[f->request->frames->at[request]];
+}
+
+static bool is_done(const fetch_state *f) {
+    return f->taken == f->request->frames->count;
+}
+
+/* Other requests know frames by their times, so a frame's number and its time must agree. They do
+ * not where the decoder has dropped a picture that the count took for sound. */
+static bool take_counted_frame(fetch_state *f) {
+    int64_t time = f->pictures->decoder.frame->pts;
+    if (fp_count_may_skip(f->count) && time != time_of_request(f, f->taken))
+        return fp_fail(f->error, FP_MISMATCH, "its frames are not what its packets say");
+    return take_frame(f);
+}
+
+/* Always right, since it counts frames the way that the promise does. */
+static bool fetch_by_counting(fetch_state *f) {
+    fp_pictures *p = f->pictures;
+    fp_progress *progress = &p->progress;
+    progress->is_counting = true;
+    for (;;) {
+        while (!is_done(f) && fp_decoder_receive(&p->decoder)) {
+            bool is_requested = progress->frames_given++ == f->request->frames->at[f->taken];
+            if (is_requested && !take_counted_frame(f))
+                return false;
+        }
+        if (is_done(f) || progress->has_ended)
+            break;
+        progress->has_ended = !fp_demux_next(&p->demux);
+        fp_decoder_send(&p->decoder, progress->has_ended ? NULL : p->demux.packet);
+    }
+    if (is_done(f))
+        return true;
+    return fp_fail(f->error, f->count->tier == FP_BY_DECODE ? FP_CORRUPT : FP_MISMATCH,
+                   "only %" PRId64 " frames decode, so there is no frame %" PRId64,
+                   progress->frames_given, f->request->frames->at[f->taken]);
+}
+
+/* From here on frames are known by their timestamps. Each function returns false, with `failed`
+ * unset, where the file does not behave as its timeline says. */
+
+/* A count that has not seen every packet loses its trust at one that a scan would stop at. */
+static bool next_packet(fetch_state *f) {
+    fp_pictures *p = f->pictures;
+    if (!fp_pictures_next(p))
+        return false;
+    if (f->count->saw_every_packet)
+        return true;
+    bool is_first = p->index && p->next_entry == p->index->first + 1;
+    return p->info.count == 1 && !p->info.broken && !p->info.hidden &&
+           (is_first || !p->info.new_headers);
+}
+
+static bool is_shown(const fetch_state *f) {
+    return !f->pictures->info.hidden && !(f->pictures->demux.packet->flags & AV_PKT_FLAG_DISCARD);
+}
+
+static bool is_requested(const fetch_state *f) {
+    const AVPacket *packet = f->pictures->demux.packet;
+    const fp_ints *times = &f->timeline->times, *frames = f->request->frames;
+    size_t frame = fp_ints_rank(times, packet->pts), place = fp_ints_rank(frames, (int64_t)frame);
+    return place < frames->count && time_of_request(f, place) == packet->pts && is_shown(f);
+}
+
+/* The keyframe at or before a requested frame, or -1 for the start of the file. */
+static int64_t keyframe_of(const fetch_state *f, size_t request) {
+    int64_t start = fp_count_start_of(f->count, f->request->frames->at[request]);
+    return start ? start : -1;
+}
+
+static bool receive_frames(fetch_state *f) {
+    while (!is_done(f) && fp_decoder_receive(&f->pictures->decoder)) {
+        int64_t time = f->pictures->decoder.frame->pts, wanted = time_of_request(f, f->taken);
+        if (time > wanted || fp_decoder_is_damaged(&f->pictures->decoder))
+            return false;
+        if (time == wanted && !take_frame(f))
+            return false;
+    }
+    return true;
+}
+
+static bool send_packet(fetch_state *f, const AVPacket *packet) {
+    fp_decoder_send(&f->pictures->decoder, packet);
+    if (!receive_frames(f))
+        return false;
+    return !f->pictures->decoder.errors || (packet && f->pictures->info.empty);
+}
+
+static bool drain(fetch_state *f) {
+    bool ok = send_packet(f, NULL);
+    avcodec_flush_buffers(f->pictures->decoder.context);
+    return ok;
+}
+
+/* The entry of the next request's keyframe, and about that of the last request in its GOP. */
+static void go_to_entry(fetch_state *f, int64_t keyframe) {
+    const fp_ints *frames = f->request->frames, *keyframes = &f->timeline->keyframes;
+    int64_t start = FP_MAX(keyframe, 0);
+    size_t place = fp_ints_rank(keyframes, start + 1);
+    int64_t end = place < keyframes->count ? keyframes->at[place] : INT64_MAX;
+    int64_t last_frame = frames->at[fp_ints_rank(frames, end) - 1];
+    int64_t entry =
+        keyframe < 0 ? (int64_t)f->pictures->index->first : f->count->key_entries.at[place - 1];
+    fp_pictures_go_to(f->pictures, (size_t)entry, (size_t)(entry + last_frame - start));
+}
+
+static bool seek(fetch_state *f, int64_t keyframe) {
+    const fp_demux *demux = &f->pictures->demux;
+    if (f->pictures->index) {
+        go_to_entry(f, keyframe);
+        return true;
+    }
+    int64_t here = (int64_t)fp_ints_rank(&f->timeline->times, demux->packet->pts);
+    if (keyframe - here <= FRAMES_WORTH_A_SEEK)
+        return true;
+    int64_t time = f->timeline->times.at[keyframe];
+    return av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+/* For a packet that is passed over. A header takes effect only with the next picture, and some of
+ * it outlasts the header itself: H.264's colour tags hold until a later header states others. */
+static void pass_on_headers(fetch_state *f) {
+    fp_pictures *p = f->pictures;
+    fp_decoder_send_headers(&p->decoder, p->demux.packet, f->count->headers_change);
+    p->headers_await_picture = f->count->headers_change && p->info.empty;
+}
+
+/* Leaves the keyframe's packet as the latest. The decoder has had the one before. */
+static bool skip_to(fetch_state *f, int64_t keyframe) {
+    const fp_demux *demux = &f->pictures->demux;
+    int64_t time = f->timeline->times.at[keyframe];
+    if (f->may_seek && !seek(f, keyframe))
+        return false;
+    while (next_packet(f)) {
+        if (av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
+            return false;
+        if (is_shown(f) && demux->packet->pts >= time)
+            return demux->packet->pts == time && f->pictures->info.key;
+        if (f->pictures->info.new_headers || f->pictures->headers_await_picture)
+            pass_on_headers(f);
+    }
+    return false;
+}
+
+/* How many requests have their keyframe at or before a time, given that `known` of them do. */
+static size_t requests_within_reach(const fetch_state *f, size_t known, int64_t key_time) {
+    for (; known < f->request->frames->count; known++) {
+        int64_t keyframe = keyframe_of(f, known);
+        if (keyframe >= 0 && f->timeline->times.at[keyframe] > key_time)
+            break;
+    }
+    return known;
+}
+
+/* A run of packets that is decoded without skipping a GOP. */
+typedef struct {
+    int64_t start_time;  /* pictures shown before it lead its keyframe, and cannot be decoded */
+    int64_t key_time;    /* of the latest keyframe that it has passed */
+    size_t sent;         /* requests whose packets the decoder has had */
+    size_t within_reach; /* requests whose keyframes it has passed */
+} stretch;
+
+/* Sends the latest packet if it is requested, or if others refer to it. */
+static bool send_if_needed(fetch_state *f, stretch *s) {
+    const AVPacket *packet = f->pictures->demux.packet;
+    bool leads_keyframe = packet->pts < s->start_time && !f->pictures->info.empty;
+    if (leads_keyframe)
+        return !f->pictures->info.new_headers;
+    if (is_requested(f))
+        s->sent++;
+    else if (f->pictures->info.disposable)
+        return true;
+    return send_packet(f, packet);
+}
+
+static void extend_reach(const fetch_state *f, stretch *s) {
+    if (f->pictures->info.key && is_shown(f))
+        s->key_time = FP_MAX(s->key_time, f->pictures->demux.packet->pts);
+    s->within_reach = requests_within_reach(f, s->within_reach, s->key_time);
+}
+
+/* Decodes from the latest packet until every request within reach is met. */
+static bool decode_stretch(fetch_state *f) {
+    bool from_start = keyframe_of(f, f->taken) < 0;
+    stretch s = {.start_time = from_start ? INT64_MIN : f->pictures->demux.packet->pts,
+                 .key_time = f->pictures->demux.packet->pts,
+                 .sent = f->taken,
+                 .within_reach = f->taken};
+    for (;;) {
+        if (!send_if_needed(f, &s))
+            return false;
+        extend_reach(f, &s);
+        if (s.sent >= s.within_reach)
+            break;
+        if (!next_packet(f))
+            return false;
+    }
+    if (is_done(f))
+        return true;
+    if (!drain(f))
+        return false;
+    return f->taken == s.within_reach;
+}
+
+/* Makes the stream's first packet the latest, unless the decoder needs nothing more of it. */
+static bool start_stream(fetch_state *f) {
+    fp_pictures *p = f->pictures;
+    bool from_start = keyframe_of(f, 0) < 0;
+    if (p->has_first_headers && !from_start)
+        return true;
+    if (p->index && from_start)
+        go_to_entry(f, -1);
+    else if (p->index)
+        fp_pictures_go_to(p, p->index->first, p->index->first);
+    if (!next_packet(f))
+        return false;
+    if (!from_start && (p->info.new_headers || !p->index || f->count->headers_change))
+        pass_on_headers(f);
+    p->has_first_headers = true;
+    return true;
+}
+
+/* Decodes the least: only the frames' GOPs, and of those only the pictures that are needed. */
+static bool fetch_by_skipping(fetch_state *f) {
+    if (!start_stream(f))
+        return false;
+    while (!is_done(f)) {
+        int64_t keyframe = keyframe_of(f, f->taken);
+        if (keyframe >= 0 && !skip_to(f, keyframe))
+            return false;
+        if (!decode_stretch(f))
+            return false;
+    }
+    return true;
+}
+
+/* Like send_if_needed, but a later request may want any picture behind this one's last. */
+static bool send_unless_passed(fetch_state *f) {
+    const fp_pictures *p = f->pictures;
+    const AVPacket *packet = p->demux.packet;
+    bool leads_keyframe = packet->pts < p->progress.start_time && !p->info.empty;
+    if (leads_keyframe)
+        return !p->info.new_headers;
+    bool is_ahead = packet->pts > time_of_request(f, f->request->frames->count - 1);
+    if (p->info.disposable && !is_ahead && !is_requested(f))
+        return true;
+    return send_packet(f, packet);
+}
+
+static bool start_streaming(fetch_state *f) {
+    int64_t keyframe = keyframe_of(f, 0);
+    if (!start_stream(f))
+        return false;
+    if (keyframe >= 0 && !skip_to(f, keyframe))
+        return false;
+    f->pictures->progress.start_time = keyframe < 0 ? INT64_MIN : f->pictures->demux.packet->pts;
+    return send_unless_passed(f);
+}
+
+static bool resume_streaming(fetch_state *f) {
+    f->pictures->decoder.errors = 0;
+    return receive_frames(f) && !f->pictures->decoder.errors;
+}
+
+/* Skips no GOP and does not drain the decoder, so that the next request can go on from there. */
+static bool fetch_by_streaming(fetch_state *f) {
+    fp_progress *progress = &f->pictures->progress;
+    bool ok = progress->count ? resume_streaming(f) : start_streaming(f);
+    while (ok && !is_done(f) && !progress->has_ended) {
+        progress->has_ended = !next_packet(f);
+        ok = progress->has_ended ? send_packet(f, NULL) : send_unless_passed(f);
+    }
+    return ok && is_done(f);
+}
+
+/* Whether the frames follow those of the video's last request, with no GOP to skip. */
+static bool goes_on(const fetch_state *f, const fp_video *video) {
+    const fp_ints *frames = f->request->frames;
+    int64_t next = video->next_frame;
+    if (!f->request->may_pause || !next || frames->at[0] < next)
+        return false;
+    for (size_t i = 0; i < frames->count; i++) {
+        if (fp_count_start_of(f->count, frames->at[i]) > next)
+            return false;
+        next = frames->at[i] + 1;
+    }
+    return true;
+}
+
+static bool is_paused(const fp_video *video) {
+    return video->pictures && video->pictures->progress.count;
+}
+
+static bool can_resume(const fetch_state *f, const fp_video *video, const fp_index *index) {
+    const fp_pictures *p = video->pictures;
+    if (!is_paused(video) || p->progress.count != f->count)
+        return false;
+    return p->progress.is_counting || p->index == index;
+}
+
+/* Only by an index can the next call go back to any keyframe. */
+static void rewind_or_close(const fetch_state *f, fp_video *video) {
+    fp_pictures *p = video->pictures;
+    if (p->index && f->may_seek) {
+        avcodec_flush_buffers(p->decoder.context);
+        p->progress = (fp_progress){0};
+    } else {
+        fp_pictures_close(&video->pictures);
+    }
+}
+
+static bool attempt(fetch_state *f, fp_video *video, const fp_index *index, bool thorough,
+                    bool (*method)(fetch_state *)) {
+    if (!is_paused(video) && (!index || !f->may_seek))
+        fp_pictures_close(&video->pictures);
+    if (!video->pictures)
+        video->pictures = fp_pictures_open(&video->reader, video->container, index, thorough,
+                                           FP_TO_SHOW, f->error);
+    f->pictures = video->pictures;
+    f->taken = 0;
+    f->failed = !f->pictures;
+    if (f->failed)
+        return false;
+    f->pictures->demux.source = video->source;
+    bool ok = method(f);
+    if (!ok || video->source->failure)
+        fp_pictures_close(&video->pictures);
+    else if (f->request->may_pause && method != fetch_by_skipping)
+        f->pictures->progress.count = f->count;
+    else
+        rewind_or_close(f, video);
+    return ok;
+}
+
+/* After an attempt that did not succeed: whether another way may. */
+static bool is_in_doubt(const fetch_state *f, const fp_video *video) {
+    return !f->failed && !video->source->failure;
+}
+
+/* Tries each way that applies, from the cheapest to the surest. */
+static bool fetch_somehow(fetch_state *f, fp_video *video) {
+    const fp_count *count = f->count;
+    const fp_index *index = fp_video_index_of(video, count);
+    /* A seek could jump over a header that the pictures behind it need. */
+    f->may_seek = (index || video->container->seeks_exactly) && !count->headers_change;
+    bool follows = goes_on(f, video);
+    if (is_paused(video) && !(follows && can_resume(f, video, index)))
+        rewind_or_close(f, video);
+    if (is_paused(video) && video->pictures->progress.is_counting)
+        return attempt(f, video, NULL, true, fetch_by_counting);
+
+    bool thorough = fp_video_needs_parsers(video, count);
+    if (fp_count_may_skip(count) && follows &&
+        attempt(f, video, index, thorough, fetch_by_streaming))
+        return true;
+    if (!is_in_doubt(f, video))
+        return false;
+    if (fp_count_may_skip(count) && attempt(f, video, index, thorough, fetch_by_skipping))
+        return true;
+    if (!is_in_doubt(f, video))
+        return false;
+    if (!count->saw_every_packet)
+        return fp_fail(f->error, FP_MISMATCH, "its packets are not what its index says");
+    return attempt(f, video, NULL, true, fetch_by_counting);
+}
+
+static bool fetch_stills(fp_source *source, const fp_count *count, const fp_request *request,
+                         fp_error *error) {
+    fp_still_decoder decoder = {.source = source, .purpose = FP_TO_SHOW};
+    fp_converter converter = {.count = count, .shape = request->shape};
+    bool ok = true;
+    for (size_t i = 0; ok && i < request->frames->count; i++) {
+        int64_t frame = request->frames->at[i];
+        fp_image image;
+        ok = fp_still_decode(&decoder, frame, error);
+        ok = ok && fp_convert(&converter, decoder.frame, &image, error);
+        ok = ok && request->take(request->context, frame, &image, error);
+    }
+    fp_converter_free(&converter);
+    fp_still_decoder_free(&decoder);
+    return ok;
+}
+
+bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error) {
+    const fp_source *source = video->source;
+    if (fp_frame_folder_of(source))
+        return fetch_stills(video->source, count, request, error);
+    fetch_state f = {
+        .request = request,
+        .count = count,
+        .timeline = &count->timeline,
+        .converter = {.count = count, .shape = request->shape},
+        .error = error,
+    };
+    errno = 0;
+    bool ok = fetch_somehow(&f, video);
+    int64_t last_frame = request->frames->at[request->frames->count - 1];
+    video->next_frame = ok && request->may_pause ? last_frame + 1 : 0;
+    fp_converter_free(&f.converter);
+    return source->failure ? fp_fail_to_read(source, error) : ok;
+}
+
+bool fp_pixel_aspect_from_headers(fp_video *video, const fp_count *count, AVRational *pixel) {
+    if (fp_frame_folder_of(video->source)) {
+        *pixel = (AVRational){1, 1};
+        return true;
+    }
+    const fp_index *index = fp_video_index_of(video, count);
+    if (!index || count->headers_change)
+        return false;
+    fp_error ignored; /* a fetch will meet it again */
+    if (!video->pictures)
+        video->pictures =
+            fp_pictures_open(&video->reader, video->container, index,
+                             fp_video_needs_parsers(video, count), FP_TO_SHOW, &ignored);
+    if (video->source->failure)
+        fp_pictures_close(&video->pictures);
+    if (!video->pictures)
+        return false;
+    /* The container's word goes before the decoder's. */
+    const fp_demux *demux = &video->pictures->demux;
+    *pixel = av_guess_sample_aspect_ratio(demux->format, demux->stream, NULL);
+    if (demux->stream->sample_aspect_ratio.num > 0 && demux->stream->sample_aspect_ratio.den > 0)
+        return true;
+    return !pixel->num && fp_inspector_has_square_pixels(&index->inspector);
+}
