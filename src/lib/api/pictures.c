@@ -5,13 +5,13 @@
 #include "lib/util/limits.h"
 #include "lib/video/shape.h"
 
-/* fp_shape as callers knew it before it had a crop. Its padding may lie where crop_width does. */
+/* The first version of fp_shape, which had no crop. Its padding may lie where crop_width does. */
 typedef struct {
     size_t struct_size;
     int width, height, short_side;
 } first_shape;
 
-/* Gives *shape all the members, of which the caller may know only some. */
+/* Copies the caller's shape, which may be of the first version, into a whole one. */
 static bool read_shape(const fp_shape *given, fp_shape *shape, fp_error *error) {
     *shape = (fp_shape){0};
     if (!given)
@@ -25,7 +25,7 @@ static bool read_shape(const fp_shape *given, fp_shape *shape, fp_error *error) 
     return fp_check_shape(shape, error);
 }
 
-/* Gives *exact the width and height that a shape scales to, and its crop. */
+/* Works out the exact shape. Returns the count that numbers the frames, or NULL on failure. */
 static const fp_count *find_size(fp_video *video, const fp_shape *given, fp_shape *exact,
                                  fp_error *error) {
     fp_shape shape;
@@ -67,8 +67,8 @@ static bool copy_picture(void *context, int64_t frame, const fp_image *image, fp
     return true;
 }
 
-static bool want(fp_wanted *wanted, const fp_count *counted, const int64_t *indices, size_t count,
-                 fp_error *error) {
+static bool collect_frames(fp_wanted *wanted, const fp_count *counted, const int64_t *indices,
+                           size_t count, fp_error *error) {
     for (size_t position = 0; position < count; position++) {
         if (!fp_check_index(counted, indices[position], error))
             return false;
@@ -104,7 +104,7 @@ bool fp_video_read_frames(fp_video *video, const int64_t *indices, size_t count,
                           .may_pause = true,
                           .take = copy_picture,
                           .context = &to};
-    bool ok = want(&to.wanted, counted, indices, count, error);
+    bool ok = collect_frames(&to.wanted, counted, indices, count, error);
     ok = ok && fp_read_pictures(video, counted, &request, error);
     fp_wanted_free(&to.wanted);
     return fp_end_call(ok, error);

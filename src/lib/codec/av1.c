@@ -5,7 +5,7 @@
 enum { SEQUENCE_HEADER = 1, FRAME_HEADER = 3, FRAME = 6 };
 enum { KEY_FRAME = 0, SWITCH_FRAME = 3 };
 
-/* Moves *at past a LEB128 number; SIZE_MAX where the bytes end inside it. */
+/* Reads a LEB128 number, and moves *at past it. Returns SIZE_MAX if the bytes end inside it. */
 static size_t read_size(fp_bytes bytes, size_t *at) {
     enum { DIGITS = 0x7f, GOES_ON = 0x80 };
     uint64_t size = 0;
@@ -99,7 +99,7 @@ static void read_sequence(fp_inspector *inspector, fp_bytes header) {
     inspector->has_sequence = !bits.failed;
 }
 
-/* From behind show_frame up to frame_size_override_flag. */
+/* Reads from after show_frame up to frame_size_override_flag, and returns that flag. */
 static bool has_own_size(const fp_av1_sequence *sequence, fp_bits *bits, uint32_t type,
                          bool shown) {
     if (type == SWITCH_FRAME)

@@ -24,9 +24,11 @@ static inline fp_bytes fp_after_start_code(fp_bytes bytes) {
             break;
     }
 #endif
-    for (at += 2; at<bytes.size; at += data[at]> 1 ? 3 : 1)
+    for (at += 2; at < bytes.size;) {
         if (data[at] == 1 && !data[at - 1] && !data[at - 2])
             return fp_bytes_after(bytes, at + 1);
+        at += data[at] > 1 ? 3 : 1; /* no start code contains a byte above 1 */
+    }
     return (fp_bytes){data, 0};
 }
 
@@ -36,10 +38,10 @@ static inline fp_bytes fp_before_start_code(fp_bytes bytes) {
     return (fp_bytes){bytes.data, following ? bytes.size - following - 3 : bytes.size};
 }
 
-/* Past the end it gives zeros and sets `failed`. */
+/* Reads bits, the most significant first. Past the end it gives zeros and sets `failed`. */
 typedef struct {
     fp_bytes rest;
-    bool escaped; /* it drops H.264's and HEVC's escape bytes */
+    bool escaped; /* drop the emulation prevention bytes of H.264 and HEVC */
     uint64_t held;
     unsigned held_bits, zero_bytes;
     bool failed;
@@ -71,7 +73,7 @@ static inline void fp_bits_skip(fp_bits *bits, unsigned count) {
     fp_bits_read(bits, count);
 }
 
-/* An Exp-Golomb number; one above `most` fails and gives 0. */
+/* Reads an Exp-Golomb number. One above `most` sets `failed` and gives 0. */
 static inline uint32_t fp_bits_golomb(fp_bits *bits, uint32_t most) {
     unsigned zeros = 0;
     while (zeros < 32 && !bits->failed && !fp_bits_read(bits, 1))

@@ -10,13 +10,13 @@ static void note_format(fp_inspector *inspector, uint32_t format, fp_packet_info
     fp_note_size(inspector, sizes[format][0], sizes[format][1]);
 }
 
-/* In that mode (annex F), FFmpeg 5.1 reads motion that an earlier picture left in the same memory.
- */
+/* With advanced prediction (annex F), FFmpeg 5.1 reads motion vectors that an earlier picture
+ * left in the same memory. */
 static void note_advanced_prediction(fp_inspector *inspector, bool is_used) {
     inspector->needs_every_picture |= is_used;
 }
 
-/* PLUSPTYPE, which gives a size only now and then. */
+/* Reads PLUSPTYPE, which gives a size only in some pictures. */
 static void read_extended_type(fp_inspector *inspector, fp_bits *bits, fp_packet_info *info) {
     enum { INTRA = 0, PREDICTED = 1 };
     bool has_options = fp_bits_read(bits, 3);

@@ -28,7 +28,7 @@ static bool skip_hrd(fp_bits *bits) {
     return true;
 }
 
-/* From the flag that says whether there is a VUI. */
+/* `bits` is at the flag that says whether there is a VUI. */
 static bool has_square_pixels(fp_bits bits) {
     enum { SQUARE = 1 };
     bool has_vui = fp_bits_read(&bits, 1);
@@ -37,7 +37,7 @@ static bool has_square_pixels(fp_bits bits) {
     return aspect == SQUARE && !bits.failed;
 }
 
-/* Up to max_num_reorder_frames, which many encoders leave out. */
+/* Reads up to max_num_reorder_frames, which many encoders leave out. */
 static void read_vui(fp_inspector *inspector, fp_sps *sps, fp_bits bits) {
     if (!fp_bits_read(&bits, 1))
         return;
@@ -109,8 +109,9 @@ static bool read_pps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     return !bits->failed;
 }
 
-/* Follows h264_select_output_frame, which drops a picture that comes after its turn. Where no
- * delay is stated, a gap between the two highest order counts makes it hold one picture back. */
+/* Mirrors FFmpeg's h264_select_output_frame, which drops a picture that comes too late. If the
+ * stream states no delay, a gap between the two highest order counts makes it hold one picture
+ * back. */
 static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_packet_info *info) {
     const fp_reorder_window *window = &inspector->order.window;
     if (sps->states_delay && sps->delay > inspector->delay)
@@ -122,8 +123,8 @@ static void follow_delay(fp_inspector *inspector, const fp_sps *sps, fp_packet_i
         inspector->delay = 1;
 }
 
-/* A gap means that references are missing, as where a cut was joined on without its keyframe. A
- * decoder makes some up, and may then drop pictures that seem to come too late. */
+/* A gap in frame_num means that references are missing, as where a cut was joined on without its
+ * keyframe. A decoder invents them, and may then drop pictures that seem to come too late. */
 static void follow_frame_number(fp_inspector *inspector, const fp_sps *sps, uint32_t number,
                                 bool reference, fp_packet_info *info) {
     if (inspector->knows_frame_number && !info->closed)
@@ -132,8 +133,9 @@ static void follow_frame_number(fp_inspector *inspector, const fp_sps *sps, uint
     inspector->next_frame_number = fp_bit_field(number + reference, 0, sps->frame_number_bits);
 }
 
-/* On entry `info->key` says that a recovery point comes before it. The container's word is not
- * taken: later pictures may refer to what came before any other I picture. */
+/* On entry, `info->key` says that a recovery point precedes the slice. The container's keyframe
+ * flag is not trusted: after an I picture without a recovery point, pictures may still refer to
+ * earlier ones. */
 static void read_slice(fp_inspector *inspector, fp_bits *bits, bool idr, bool reference,
                        fp_packet_info *info) {
     if (fp_bits_golomb(bits, UINT32_MAX))

@@ -28,7 +28,8 @@ static void skip_scaling_lists(fp_bits *bits) {
     }
 }
 
-/* Skips a short-term set that is predicted from one of `previous` pictures; returns its own. */
+/* Skips a short-term reference set that is predicted from a set of `previous` pictures. Returns
+ * how many pictures it has. */
 static uint32_t skip_predicted_references(fp_bits *bits, uint32_t previous) {
     uint32_t pictures = 0;
     fp_bits_skip(bits, 1);
@@ -58,7 +59,7 @@ static void skip_reference_sets(fp_bits *bits, unsigned order_bits) {
         fp_bits_skip(bits, fp_bits_golomb(bits, 32) * (order_bits + 1));
 }
 
-/* From behind sps_max_num_reorder_pics. */
+/* `bits` is just after sps_max_num_reorder_pics. */
 static void find_colours(fp_inspector *inspector, fp_bits bits, unsigned order_bits) {
     fp_bits_skip_golombs(&bits, 7);
     bool scales = fp_bits_read(&bits, 1);
@@ -111,7 +112,7 @@ static bool read_pps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     return true;
 }
 
-/* With a video parameter set that it replaces, FFmpeg drops every set that depends on it. */
+/* When a video parameter set is replaced, FFmpeg drops every set that depends on it. */
 static void read_vps(fp_inspector *inspector, fp_bits *bits, fp_bytes unit) {
     uint32_t *hash = &inspector->hashes[fp_bits_read(bits, 4)];
     bool replaces = *hash;
@@ -150,7 +151,8 @@ static void read_slice(fp_inspector *inspector, fp_bits *bits, int type, int lay
     info->disposable &= unreferenced && layer == sps->highest_layer;
     fp_picture_order_note(&inspector->order, order, sps->order_bits,
                           !layer && !unreferenced && !leading, info);
-    /* FFmpeg refuses a count that it still holds, as after a joint without its keyframe. */
+    /* FFmpeg refuses a picture whose order count it still holds, as after a joint without its
+     * keyframe. */
     info->needs_decode |= inspector->order.repeats;
 }
 

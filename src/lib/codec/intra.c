@@ -23,7 +23,7 @@ static void inspect_jpeg(fp_inspector *inspector, const fp_packet *packet, fp_pa
         uint8_t type = segment.data[1];
         names_range |= type == COMMENT && !memcmp(segment.data + 4, "CS=IT", 5);
         if (type >= FIRST_FRAME && type <= LAST_FRAME) {
-            /* After one comment CS=ITU601, FFmpeg takes all later pictures for limited range. */
+            /* After one comment CS=ITU601, FFmpeg treats all later pictures as limited range. */
             if (names_range || inspector->hashes[0])
                 fp_note_header(inspector, &inspector->hashes[0], (fp_bytes){&names_range, 1});
             note_picture(inspector, fp_be16(segment.data + 7), fp_be16(segment.data + 5), info);

@@ -4,7 +4,8 @@
 
 #include "lib/codec/bits.h"
 
-/* A B picture is shown before the picture that it follows, unless that is a B picture too. */
+/* Notes a picture of type I, P or B. A B picture is shown before the previous picture, unless
+ * that is a B picture too. */
 static inline void fp_mpeg_note_picture(fp_inspector *inspector, bool intra, bool b,
                                         fp_packet_info *info) {
     info->count++;
@@ -19,8 +20,10 @@ static inline void fp_mpeg_note_picture(fp_inspector *inspector, bool intra, boo
         fp_note_size(inspector, inspector->sequence_width, inspector->sequence_height);
 }
 
-/* For a header whose change restarts the decoder. `kind` is a place in the inspector's hashes. */
-static inline void fp_mpeg_note_shape(fp_inspector *inspector, int kind, fp_bytes header) {
+/* Notes a header whose change restarts the decoder. `kind` is an index into the inspector's
+ * `hashes`. */
+static inline void fp_mpeg_note_sequence_header(fp_inspector *inspector, int kind,
+                                                fp_bytes header) {
     inspector->restarts |= fp_note_header(inspector, &inspector->hashes[kind], header);
 }
 

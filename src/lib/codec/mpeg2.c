@@ -1,7 +1,7 @@
 /* MPEG-1 and MPEG-2. */
 #include "lib/codec/mpeg.h"
 
-/* Places in the inspector's hashes. */
+/* Indices into the inspector's `hashes`. */
 enum { SHAPE, SHAPE_EXTENSION, DISPLAY, MATRICES };
 
 static void read_mpeg2_sequence(fp_inspector *inspector, fp_bytes header) {
@@ -12,7 +12,7 @@ static void read_mpeg2_sequence(fp_inspector *inspector, fp_bytes header) {
     fp_bits bits = {.rest = fp_bytes_after(header, 1)};
     inspector->sequence_width = (int)fp_bits_read(&bits, 12);
     inspector->sequence_height = (int)fp_bits_read(&bits, 12);
-    fp_mpeg_note_shape(inspector, SHAPE, (fp_bytes){header.data, SHAPE_SIZE});
+    fp_mpeg_note_sequence_header(inspector, SHAPE, (fp_bytes){header.data, SHAPE_SIZE});
     fp_note_header(inspector, &inspector->hashes[MATRICES], header);
 }
 
@@ -26,11 +26,11 @@ static bool read_mpeg2_extension(fp_inspector *inspector, fp_bytes bytes, fp_pac
         uint32_t height_high_bits = fp_bit_field(at[3], 5, 2);
         inspector->sequence_width |= (int)width_high_bits << 12;
         inspector->sequence_height |= (int)height_high_bits << 12;
-        fp_mpeg_note_shape(inspector, SHAPE_EXTENSION, (fp_bytes){at + 2, 1});
+        fp_mpeg_note_sequence_header(inspector, SHAPE_EXTENSION, (fp_bytes){at + 2, 1});
     } else if (kind == OF_DISPLAY) {
         bool describes_colour = fp_bit_field(at[1], 0, 1);
         inspector->hdr |= describes_colour && fp_transfer_is_hdr(at[3]);
-        fp_mpeg_note_shape(inspector, DISPLAY, fp_before_start_code(bytes));
+        fp_mpeg_note_sequence_header(inspector, DISPLAY, fp_before_start_code(bytes));
     } else if (kind == OF_MATRICES) {
         fp_note_header(inspector, &inspector->hashes[MATRICES], fp_before_start_code(bytes));
     } else if (kind == OF_PICTURE) {

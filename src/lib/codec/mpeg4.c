@@ -1,8 +1,11 @@
-/* MPEG-4 part 2 (ISO/IEC 14496-2, 6.2), and what FFmpeg's decoder makes of DivX's packed B
- * pictures: it decodes at most one picture for each packet. */
+/* MPEG-4 part 2 (ISO/IEC 14496-2, 6.2). An anchor is an I or P picture.
+ *
+ * DivX may "pack" a B picture into the packet of the anchor before it. FFmpeg decodes at most
+ * one picture for each packet, so it keeps the packed one for the next packet. This file does
+ * the same. */
 #include "lib/codec/mpeg.h"
 
-/* Places in the inspector's hashes. */
+/* Indices into the inspector's `hashes`. */
 enum { LAYER, VISUAL_OBJECT, DIVX_VERSION, OTHER_VERSION };
 
 enum {
@@ -16,7 +19,8 @@ enum {
 };
 enum { I_VOP, P_VOP, B_VOP };
 
-/* From a video object layer's shape on. It leaves the size at 0 where that is not plain to see. */
+/* Reads a video object layer from its shape field on. The size stays 0 if the layer is not
+ * rectangular, or is cut short. */
 static void read_size(fp_inspector *inspector, fp_bits *bits) {
     fp_mpeg4_stream *stream = &inspector->mpeg4;
     bool rectangular = !fp_bits_read(bits, 2);
@@ -41,7 +45,7 @@ static void read_size(fp_inspector *inspector, fp_bits *bits) {
 static void read_layer(fp_inspector *inspector, fp_bytes header) {
     enum { SIMPLE = 1, SIMPLE_STUDIO = 14, CORE_STUDIO, ADVANCED_SIMPLE = 17 };
     enum { CUSTOM_ASPECT = 15, BUFFER_MODEL_BITS = 79 };
-    fp_mpeg_note_shape(inspector, LAYER, header);
+    fp_mpeg_note_sequence_header(inspector, LAYER, header);
     fp_bits bits = {.rest = fp_bytes_after(header, 1)};
     fp_bits_skip(&bits, 1);
     uint32_t type = fp_bits_read(&bits, 8);
@@ -66,7 +70,7 @@ static void read_layer(fp_inspector *inspector, fp_bytes header) {
         !is_studio && inspector->sequence_width && inspector->mpeg4.ticks_a_second;
 }
 
-/* The encoder's version switches on workarounds for its bugs. Xvid gives two. */
+/* The encoder's version switches on workarounds for its bugs. Xvid writes two versions. */
 static void read_user_data(fp_inspector *inspector, fp_bytes header) {
     fp_text text = fp_bytes_text(fp_bytes_after(header, 1));
     bool is_divx = fp_text_starts(text, "DivX");
@@ -88,7 +92,8 @@ static void read_group(fp_mpeg4_stream *stream, fp_bytes header) {
         stream->seconds = (hours * 60 + minutes) * 60 + seconds;
 }
 
-/* Reads those before the first picture, and returns its bytes from the start code's last on. */
+/* Reads the headers before the first picture. Returns that picture, from the last byte of its
+ * start code on. */
 static fp_bytes read_headers(fp_inspector *inspector, fp_bytes bytes) {
     while ((bytes = fp_after_start_code(bytes)).size && bytes.data[0] != VOP) {
         uint8_t code = bytes.data[0];
@@ -114,7 +119,7 @@ static fp_bytes find_picture(fp_bytes bytes) {
 typedef struct {
     bool is_sound, is_coded;
     uint32_t type;
-    int64_t seconds, ticks; /* since the group's or an anchor's second */
+    int64_t seconds, ticks; /* `seconds` counts from the second of the group, or of an anchor */
 } picture;
 
 static picture read_picture(const fp_mpeg4_stream *stream, fp_bytes bytes) {
@@ -172,12 +177,11 @@ static void take_picture(fp_inspector *inspector, fp_bytes bytes, size_t size,
     bool is_b = taken.type == B_VOP;
     info->needs_decode |= !inspector->has_sequence || !taken.is_sound;
     if (is_b) {
-        /* Without two anchors it leads the first keyframe, which the packet checks see. */
+        /* Without two anchors it precedes the first keyframe, which the packet checks notice. */
         bool is_dropped =
             stream->anchors == 2 ? !is_between_anchors(stream, taken) : info->out_of_turn;
         info->needs_decode |= is_dropped || stream->may_lack_delay;
-        /* FFmpeg scales the motion of fields by the time of the first B picture that it is given.
-         */
+        /* FFmpeg scales the motion of fields by the time of the first B picture that it sees. */
         inspector->needs_every_picture |= stream->is_interlaced;
     } else {
         note_anchor(stream, taken);
@@ -191,8 +195,8 @@ static void take_picture(fp_inspector *inspector, fp_bytes bytes, size_t size,
         info->empty = info->hidden = info->may_repeat = true;
 }
 
-/* Keeps the next picture in these bytes for the next packet, as a decoder does with a B picture. */
-static void keep_waiting(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
+/* If the bytes hold another picture, keeps it for the next packet, as a decoder does. */
+static void keep_packed(fp_inspector *inspector, fp_bytes bytes, fp_packet_info *info) {
     enum { LONGEST_PLACEHOLDER = 7 };
     fp_mpeg4_stream *stream = &inspector->mpeg4;
     fp_bytes next = find_picture(bytes);
@@ -206,27 +210,27 @@ static void keep_waiting(fp_inspector *inspector, fp_bytes bytes, fp_packet_info
     info->out_of_turn = true;
     info->needs_decode |=
         found.type != B_VOP || info->empty || next.size + 3 <= LONGEST_PLACEHOLDER;
-    stream->waiting_size = FP_MIN(next.size, sizeof stream->waiting);
-    memcpy(stream->waiting, next.data, stream->waiting_size);
+    stream->packed_size = FP_MIN(next.size, sizeof stream->packed);
+    memcpy(stream->packed, next.data, stream->packed_size);
 }
 
-/* The packet's own headers are not read, but a new sequence makes the decoder forget the picture.
- */
-static void take_waiting(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
+/* Takes the packed picture in place of this packet's. The packet's own headers are not read, but
+ * a new sequence makes the decoder forget the packed picture. */
+static void take_packed(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     fp_mpeg4_stream *stream = &inspector->mpeg4;
     fp_bytes bytes = fp_packet_part(packet, 0, SIZE_MAX), first = fp_after_start_code(bytes);
     info->out_of_turn = true;
     info->needs_decode |= first.size && first.data[0] == SEQUENCE;
-    take_picture(inspector, (fp_bytes){stream->waiting, stream->waiting_size}, 0, info);
-    stream->waiting_size = 0;
-    keep_waiting(inspector, bytes, info);
+    take_picture(inspector, (fp_bytes){stream->packed, stream->packed_size}, 0, info);
+    stream->packed_size = 0;
+    keep_packed(inspector, bytes, info);
 }
 
 static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_info *info) {
     enum { LONGEST_HEADERS = 1024 };
     fp_mpeg4_stream *stream = &inspector->mpeg4;
-    if (stream->waiting_size) {
-        take_waiting(inspector, packet, info);
+    if (stream->packed_size) {
+        take_packed(inspector, packet, info);
         return;
     }
     if (packet->full_size == 1) { /* DivX's filler for a picture that is delayed */
@@ -242,9 +246,9 @@ static void inspect(fp_inspector *inspector, const fp_packet *packet, fp_packet_
     size_t offset = (size_t)(first.data - start.data);
     take_picture(inspector, first, packet->full_size - offset, info);
 
-    /* A second picture matters only where they are packed, so only there is it worth a read. */
+    /* A second picture matters only in a packed stream, so only there is it worth a read. */
     if (stream->is_packed)
-        keep_waiting(inspector, fp_packet_part(packet, offset, SIZE_MAX), info);
+        keep_packed(inspector, fp_packet_part(packet, offset, SIZE_MAX), info);
     else if (!packet->read)
         info->needs_decode |= find_picture(first).size > 0;
 }

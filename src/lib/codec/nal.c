@@ -35,7 +35,7 @@ static void walk_lengths(fp_inspector *inspector, const fp_packet *packet,
         }
         read(inspector, unit, info);
         at += size;
-        /* A decoder takes what is left for one more length, and refuses the packet. */
+        /* A decoder takes four remaining bytes for one more length, and refuses the packet. */
         info->needs_decode |= packet->full_size - at == 4;
     }
 }
@@ -112,7 +112,8 @@ void fp_nal_keep_sps(fp_inspector *inspector, uint32_t id, fp_sps sps, fp_bytes 
     if (!changed || !replaces)
         return;
     inspector->restarts |= id == inspector->active_sps;
-    /* FFmpeg drops the sets that depend on the old one, or leaves them with it. */
+    /* FFmpeg either drops the picture parameter sets that depend on the old set, or keeps them
+     * tied to it. */
     for (size_t i = 0; i < FP_COUNT(inspector->pps); i++)
         if (inspector->pps[i].sps == id)
             inspector->pps[i] = (fp_pps){0};
@@ -128,7 +129,7 @@ void fp_nal_keep_pps(fp_inspector *inspector, uint32_t id, fp_pps pps, fp_bytes 
 void fp_nal_activate(fp_inspector *inspector, uint8_t sps_id, fp_packet_info *info) {
     bool restarts = inspector->restarts || sps_id != inspector->active_sps;
     info->needs_decode |= restarts && inspector->width && !info->closed;
-    /* To turn to another set changes as much as to replace one. */
+    /* Switching to another set changes as much as replacing one. */
     inspector->headers_changed += sps_id != inspector->active_sps && inspector->width;
     inspector->restarts = false;
     inspector->active_sps = sps_id;
@@ -176,7 +177,8 @@ static int64_t common_divisor(int64_t a, int64_t b) {
     return b ? common_divisor(b, a % b) : a;
 }
 
-/* The pictures that lead an open keyframe must fill the counts between it and what came before. */
+/* The leading pictures of an open keyframe must fill every count between the keyframe and the
+ * pictures before it. */
 static void check_leading(fp_picture_order *order, int64_t count, fp_packet_info *info) {
     if (order->leading && count < order->key) {
         info->needs_decode |= count <= order->before_key;

@@ -78,8 +78,8 @@ static bool read_vp9_frame(fp_inspector *inspector, fp_bytes frame, bool first,
 
 enum { MOST_FRAMES = 8 };
 
-/* A superframe ends in a table of its frames' sizes. Returns how many there are, or 0 where they do
- * not fit. Any other packet is one frame. */
+/* A superframe ends in a table of its frames' sizes, and any other packet is one frame. Returns
+ * the number of frames, or 0 if they do not fit the packet. */
 static size_t find_vp9_frames(const fp_packet *packet, size_t sizes[MOST_FRAMES]) {
     enum { SUPERFRAME = 6, LONGEST_TABLE = 2 + MOST_FRAMES * 4 };
     size_t size = packet->full_size, tail_size = FP_MIN(size, LONGEST_TABLE);

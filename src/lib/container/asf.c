@@ -5,7 +5,7 @@ static bool detect(fp_bytes head) {
     return fp_text_starts(fp_bytes_text(head), "\x30\x26\xb2\x75\x8e\x66\xcf\x11");
 }
 
-/* By the Content Encryption Object and its extended form. */
+/* Looks for the Content Encryption Object, or its extended form. */
 static bool is_encrypted(fp_reader *reader) {
     static const char *const objects[] = {"\xfb\xb3\x11\x22\x23\xbd\xd2\x11",
                                           "\x14\xe6\x8a\x29\x22\x26\x17\x4c"};

@@ -1,13 +1,15 @@
-/* AVI, with OpenDML's extensions. */
-#include "lib/container/container.h"
+/* AVI, with OpenDML's extensions. The reader walks every chunk, and then compares what it has
+ * found with the file's own index. A function that returns false has declined the file. */
 #include <ctype.h>
 #include <libavutil/rational.h>
+
+#include "lib/container/container.h"
 
 enum { CHUNK_HEADER = 8 };
 
 typedef struct {
     uint32_t id;
-    uint32_t list_type; /* of a LIST or RIFF chunk, whose body then starts behind it */
+    uint32_t list_type; /* of a LIST or RIFF chunk; `body` then starts after this type */
     int64_t body, size;
     int64_t end; /* with the padding to an even size */
 } riff_chunk;
@@ -18,9 +20,9 @@ typedef struct {
     int stream_count;
     int64_t next_time; /* of the video's next chunk */
     int64_t first_time;
-    int64_t first_chunk;    /* where that of any stream starts; 0 until it is met */
-    riff_chunk super_index; /* the video's, of OpenDML; its size is 0 where there is none */
-    riff_chunk old_index;   /* idx1 */
+    int64_t first_chunk;    /* the position of the first media chunk; 0 until it is met */
+    riff_chunk super_index; /* OpenDML's index of the video; its size is 0 if there is none */
+    riff_chunk idx1;        /* the original kind of index */
 } avi_file;
 
 /* The stream of a chunk such as 00dc, or -1. */
@@ -50,7 +52,7 @@ static bool read_chunk_header(avi_file *avi, int64_t position, int64_t end, riff
     return true;
 }
 
-/* All of a chunk's body, valid until the next read; empty where that fails. */
+/* A chunk's whole body, valid until the next read; empty if it cannot be read. */
 static fp_bytes read_body(avi_file *avi, riff_chunk chunk) {
     enum { LARGEST_BODY = 1 << 29 };
     size_t size = (size_t)chunk.size;
@@ -61,11 +63,11 @@ static fp_bytes read_body(avi_file *avi, riff_chunk chunk) {
     return body;
 }
 
-/* The streams' headers, read as FFmpeg's demuxer reads them. */
+/* The streams' headers, read as FFmpeg's demuxer reads them ----------------------------------- */
 
 static const char broken[] = "a broken stream header";
 
-/* Other tags switch on workarounds in the decoder. */
+/* Other tags of these codecs switch on workarounds in the decoder, so they are left to libav. */
 static const char *codec_of(fp_text tag) {
     if (fp_text_find_word("xvid|divx|dx50|fmp4|mp4v", '|', tag) >= 0)
         return "mpeg4";
@@ -87,7 +89,7 @@ static bool read_timing(avi_file *avi, fp_bytes strh) {
     return true;
 }
 
-/* A BITMAPINFOHEADER, and the codec's extradata. */
+/* A strf chunk holds a BITMAPINFOHEADER, and then the codec's extradata. */
 static bool read_format(fp_index *index, fp_bytes strf) {
     enum { WIDTH_AT = 4, HEIGHT_AT = 8, TAG_AT = 16, HEADER_SIZE = 40 };
     if (strf.size < HEADER_SIZE)
@@ -138,7 +140,7 @@ static bool read_stream(avi_file *avi, riff_chunk list) {
     return index->codec || fp_decline(index, broken);
 }
 
-/* From the hdrl list. */
+/* Reads the hdrl list. */
 static bool read_streams(avi_file *avi, riff_chunk list) {
     int64_t end = list.body + list.size;
     for (riff_chunk chunk = {.end = list.body}; chunk.end < end;) {
@@ -150,9 +152,10 @@ static bool read_streams(avi_file *avi, riff_chunk list) {
     return avi->index->codec || fp_decline(avi->index, "no video track");
 }
 
-/* The file's own indexes. FFmpeg walks the chunks or follows an index, by a guess of its own, so a
- * count is sure only where both give the same packets. */
+/* The file's own indexes ---------------------------------------------------------------------- */
 
+/* FFmpeg either walks the chunks or follows an index, by a guess of its own. So a count is sure
+ * only if both give the same packets. */
 typedef struct {
     const fp_index_entries *walked;
     size_t next;
@@ -170,12 +173,12 @@ static void compare(comparison *c, int64_t body, uint32_t size) {
         entry && entry->offset == body && entry->size == size && entry->decode_time == time;
 }
 
-/* Writers count its offsets from different places, so the first entry says from where. */
-static void compare_old_index(avi_file *avi, comparison *c) {
+/* Writers measure the offsets in idx1 from different places. The first entry shows from where. */
+static void compare_idx1(avi_file *avi, comparison *c) {
     enum { ENTRY_SIZE = 16, OFFSET_AT = 8, SIZE_AT = 12 };
     int64_t base = 0;
     bool has_base = false;
-    fp_bytes rest = read_body(avi, avi->old_index);
+    fp_bytes rest = read_body(avi, avi->idx1);
     for (; rest.size >= ENTRY_SIZE; rest = fp_bytes_after(rest, ENTRY_SIZE)) {
         int stream = stream_of(fp_be32(rest.data));
         int64_t offset = fp_le32(rest.data + OFFSET_AT);
@@ -192,7 +195,7 @@ static void compare_old_index(avi_file *avi, comparison *c) {
 /* OpenDML's two kinds of index start alike. */
 enum { TYPE_AT = 3, COUNT_AT = 4, BASE_AT = 12, ENTRIES_AT = 24, OF_INDEXES = 0, OF_CHUNKS = 1 };
 
-/* How many entries it has; 0 where it is of another kind, or they do not fit. */
+/* The number of a table's entries; 0 if it is of another type, or they do not fit. */
 static size_t count_entries(fp_bytes table, uint8_t type, size_t entry_size) {
     if (table.size < ENTRIES_AT || table.data[TYPE_AT] != type || table.data[TYPE_AT - 1])
         return 0;
@@ -202,10 +205,10 @@ static size_t count_entries(fp_bytes table, uint8_t type, size_t entry_size) {
     return fits ? count : 0;
 }
 
-/* A place in the file; 0 where it is past the end. */
-static int64_t read_place(const avi_file *avi, const uint8_t *at) {
-    uint64_t place = (uint64_t)fp_le32(at + 4) << 32 | fp_le32(at);
-    return place < (uint64_t)avi->reader->source->size ? (int64_t)place : 0;
+/* Reads a 64-bit position in the file; 0 if it is past the end. */
+static int64_t read_position(const avi_file *avi, const uint8_t *at) {
+    uint64_t position = (uint64_t)fp_le32(at + 4) << 32 | fp_le32(at);
+    return position < (uint64_t)avi->reader->source->size ? (int64_t)position : 0;
 }
 
 static void compare_part(avi_file *avi, int64_t position, comparison *c) {
@@ -218,8 +221,9 @@ static void compare_part(avi_file *avi, int64_t position, comparison *c) {
     c->agrees &= count > 0;
     for (size_t i = 0; i < count; i++) {
         const uint8_t *entry = table.data + ENTRIES_AT + i * ENTRY_SIZE;
-        uint32_t size = fp_bit_field(fp_le32(entry + 4), 0, 31); /* the top bit marks no keyframe */
-        compare(c, read_place(avi, table.data + BASE_AT) + fp_le32(entry), size);
+        /* The top bit is a keyframe flag. */
+        uint32_t size = fp_bit_field(fp_le32(entry + 4), 0, 31);
+        compare(c, read_position(avi, table.data + BASE_AT) + fp_le32(entry), size);
     }
 }
 
@@ -229,22 +233,26 @@ static void compare_super_index(avi_file *avi, comparison *c) {
         fp_bytes table = read_body(avi, avi->super_index);
         if (i >= count_entries(table, OF_INDEXES, ENTRY_SIZE))
             return;
-        compare_part(avi, read_place(avi, table.data + ENTRIES_AT + i * ENTRY_SIZE), c);
+        compare_part(avi, read_position(avi, table.data + ENTRIES_AT + i * ENTRY_SIZE), c);
     }
 }
 
-/* After the walk: whether the file's own index lists just the video's packets that it met. */
+/* After the walk: declines unless the file's index lists exactly the video packets that were
+ * found. */
 static bool check_index(avi_file *avi) {
     comparison c = {.walked = &avi->index->entries, .time = avi->first_time, .agrees = true};
     if (avi->super_index.size)
         compare_super_index(avi, &c);
-    else if (avi->old_index.size)
-        compare_old_index(avi, &c);
+    else if (avi->idx1.size)
+        compare_idx1(avi, &c);
     else
         return true;
-    return (c.agrees && c.next == c.walked->count) ||
-           fp_decline(avi->index, "an index that disagrees with the chunks");
+    if (!c.agrees || c.next != c.walked->count)
+        return fp_decline(avi->index, "an index that disagrees with the chunks");
+    return true;
 }
+
+/* Walking the file ---------------------------------------------------------------------------- */
 
 static bool detect(fp_bytes head) {
     return fp_be32(head.data) == fp_tag("RIFF") && fp_be32(head.data + 8) == fp_tag("AVI ");
@@ -311,18 +319,19 @@ static bool read_top_chunk(avi_file *avi, riff_chunk chunk) {
         return read_streams(avi, chunk);
     if (chunk.list_type == fp_tag("movi") && has_streams)
         return read_media(avi, chunk);
-    if (chunk.id == fp_tag("idx1") && avi->first_chunk && !avi->old_index.size) {
-        avi->old_index = chunk;
+    if (chunk.id == fp_tag("idx1") && avi->first_chunk && !avi->idx1.size) {
+        avi->idx1 = chunk;
         return true;
     }
-    /* Behind the media, FFmpeg searches any chunk but JUNK for more of them. */
+    /* After the media, FFmpeg searches every chunk but JUNK for more media. */
     bool is_skipped = chunk.id == fp_tag("JUNK") || !avi->first_chunk;
     bool is_header = chunk.list_type == fp_tag("hdrl") || chunk.list_type == fp_tag("strl");
-    return (is_skipped && !is_header && chunk.size <= LARGEST_SKIPPED) ||
-           fp_decline(avi->index, "an unknown chunk beside the media");
+    if (!is_skipped || is_header || chunk.size > LARGEST_SKIPPED)
+        return fp_decline(avi->index, "an unknown chunk beside the media");
+    return true;
 }
 
-static bool read_part(avi_file *avi, riff_chunk riff) {
+static bool read_riff(avi_file *avi, riff_chunk riff) {
     int64_t end = riff.body + riff.size;
     for (riff_chunk chunk = {.end = riff.body}; chunk.end < end;)
         if (!read_chunk_header(avi, chunk.end, end, &chunk) || !read_top_chunk(avi, chunk))
@@ -330,8 +339,8 @@ static bool read_part(avi_file *avi, riff_chunk riff) {
     return true;
 }
 
-/* Writers pad a file to a whole sector, with whatever was in their buffer. FFmpeg searches that for
- * chunks of media, whose names start with two digits. */
+/* Writers pad a file to a whole sector, with whatever was in their buffer. FFmpeg searches the
+ * padding for media chunks, whose names start with two digits. */
 static bool is_padding(fp_reader *reader, int64_t position) {
     enum { LONGEST_PADDING = 64 << 10 };
     int64_t size = reader->source->size - position;
@@ -344,7 +353,7 @@ static bool is_padding(fp_reader *reader, int64_t position) {
     return true;
 }
 
-/* An index cannot show that a chunk was overwritten, so this walks every one. */
+/* An index cannot show that a chunk was overwritten, so this walks every chunk. */
 static bool read_index(fp_reader *reader, fp_index *index) {
     avi_file avi = {.reader = reader, .index = index};
     int64_t end = reader->source->size;
@@ -358,7 +367,7 @@ static bool read_index(fp_reader *reader, fp_index *index) {
             return false;
         if (riff.id != fp_tag("RIFF") || riff.list_type != type)
             return fp_decline(index, "bytes behind the last RIFF chunk");
-        if (!read_part(&avi, riff))
+        if (!read_riff(&avi, riff))
             return false;
     }
     if (!index->entries.count)

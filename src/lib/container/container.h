@@ -1,4 +1,13 @@
-/* What a container's own index says of its one video stream, read without libav. */
+/* Container formats: where each packet of a video is, and when it is shown.
+ *
+ * Each format is an fp_container, which is recognised by a file's first bytes. MP4, Matroska and
+ * AVI have readers of our own, which fill an fp_index much faster than libav opens a file. A
+ * reader must give exactly the packets and times that FFmpeg's demuxer would. So it "declines"
+ * any file with something that it does not fully understand, and libav reads that file through
+ * demux.h.
+ *
+ * For all formats, the fp_container also has checks for damage that libav skips silently, and
+ * facts about how libav's demuxer behaves. */
 #ifndef FP_CONTAINER_CONTAINER_H
 #define FP_CONTAINER_CONTAINER_H
 
@@ -20,12 +29,13 @@ enum {
 /* One packet. Times are in the index's ticks. */
 typedef struct {
     int64_t offset, decode_time;
-    int32_t shift; /* from its decoding to its presentation */
+    int32_t shift; /* the composition offset: its presentation time minus `decode_time` */
     uint32_t size : 30;
     uint32_t key : 1;
-    uint32_t hidden : 1; /* decoded, but outside the part that is shown */
+    uint32_t hidden : 1; /* decoded, but an edit list keeps it from being shown */
 } fp_index_entry;
 
+/* The presentation time, without the index's `delay`. */
 static inline int64_t fp_entry_time(const fp_index_entry *entry) {
     return entry->decode_time + entry->shift;
 }
@@ -35,34 +45,33 @@ typedef struct {
     size_t count, capacity;
 } fp_index_entries;
 
-typedef struct fp_index fp_index;
-
-struct fp_index {
-    /* Given to a reader whose container has no table of its packets, for fp_index_add. */
+/* The packets of a file's one video stream, and what the container says about that stream. */
+typedef struct {
+    /* Set by the caller of `read_index`. fp_index_add calls it with each new entry. */
     bool (*check)(void *context, const fp_index_entry *entry);
     void *context;
 
     const char *codec;      /* FFmpeg's name for it; static */
     fp_inspector inspector; /* started with the container's extradata */
-    int stream;             /* the number that FFmpeg gives it */
+    int stream;             /* FFmpeg's number for the stream */
     int width, height;
-    int32_t matrix[9]; /* a display matrix, as MP4 and libav have it; zero for none */
+    int32_t matrix[9]; /* a display matrix, in the layout of MP4 and libav; zero for none */
     bool hdr;          /* by the container's colour description */
     fp_ratio tick;     /* in seconds */
-    fp_ratio rate;     /* the one that FFmpeg would state, or zero */
+    fp_ratio rate;     /* the frame rate that FFmpeg would state, or zero */
 
     fp_index_entries entries; /* in decoding order; none is empty, and all lie in the file */
-    size_t first, end;        /* the entries that FFmpeg would decode */
+    size_t first, end;        /* the range of entries that FFmpeg would decode */
     int64_t delay;            /* what FFmpeg adds to each time */
     int64_t total_bytes;      /* of the entries */
-    bool has_shifts;          /* the container stores presentation times of their own */
-    bool keys_unsure;         /* it marks every entry as a keyframe, or more than `key` shows */
-    bool hides_reordering;    /* FFmpeg does not learn from it how many pictures to hold back */
+    bool has_shifts;          /* the container stores composition offsets */
+    bool keys_unsure;      /* it marks all entries as keyframes, or has other kinds of keyframe */
+    bool hides_reordering; /* it does not tell FFmpeg how many pictures to hold back */
 
     const char *declined; /* why the index cannot count the video, as slow_reason; static */
-};
+} fp_index;
 
-/* For `return fp_decline(...)`. */
+/* Records why the index cannot count the file. It returns false, for `return fp_decline(...)`. */
 static inline bool fp_decline(fp_index *index, const char *reason) {
     index->declined = reason;
     return false;
@@ -73,76 +82,77 @@ static inline bool fp_decline_for_memory(fp_index *index, fp_source *source) {
     return fp_decline(index, "out of memory");
 }
 
-/* For a reader that walks its file: adds the packet that it is at, and has it checked while its
- * first bytes are at hand. The inspector must have been started. */
+/* For a reader that walks through its file: adds the packet that it has reached, and calls
+ * `check` while the packet's first bytes are still buffered. The codec must have been started. */
 bool fp_index_add(fp_index *index, fp_source *source, int64_t offset, int64_t size, int64_t time);
 
-/* Sets the codec, by FFmpeg's name for it, which must be static. */
+/* Sets the codec and starts the inspector. `codec` is FFmpeg's name for it, and must be static. */
 void fp_index_start_codec(fp_index *index, const char *codec, fp_bytes extradata);
 
 /* How many pictures a decoder has to hold back, by the entries' times. */
 int fp_index_reorder_depth(const fp_index *index);
 
-/* The container seam: what framepick knows of a format beyond what libav tells it. */
-
 typedef enum {
     FP_END_UNKNOWN,
     FP_END_WHOLE,   /* the file is as long as its own sizes promise */
-    FP_END_CUT,     /* it is shorter */
-    FP_END_DAMAGED, /* it is not cut, but its structure breaks on the way */
+    FP_END_CUT,     /* it is shorter than they promise */
+    FP_END_DAMAGED, /* it is not cut, but its structure is broken somewhere */
 } fp_ending;
 
 /* `detect` gets at least this many bytes. */
 enum { FP_SHORTEST_HEAD = 12 };
 
-/* NAME.c defines `const fp_container fp_NAME_container`, and has a line in registry.mk. All but
- * `detect` is optional. */
+/* NAME.c defines `const fp_container fp_NAME_container`, and has a line in registry.mk. Every
+ * member but `detect` is optional. */
 typedef struct {
     bool (*detect)(fp_bytes head);
 
-    /* Fills an empty index, or declines anything that it does not fully understand. libav then
-     * takes the file. Where memory runs out, it sets the source's `failure`. */
+    /* Fills an empty index, or declines the file. If memory runs out, it sets the source's
+     * `failure`. */
     bool (*read_index)(fp_reader *reader, fp_index *index);
-    /* With `read_index`, where opening the file would make libav read a large index too: a small
-     * file with the same video stream, and no packets. False where memory has run out. */
+    /* For a format where libav would read a large index just to open the file: writes a small
+     * file that describes the same video stream, and has no packets. False if memory has run
+     * out. */
     bool (*copy_header)(fp_reader *reader, fp_byte_array *header);
 
-    /* What libav passes over without a word. */
+    /* Checks for what libav would not report. */
     fp_ending (*check_ending)(fp_reader *reader);
     bool (*is_encrypted)(fp_reader *reader);
-    /* Of bytes that the demuxer has just read, from `position` on. */
+    /* Checks the bytes that the demuxer has just read, from `position` on. */
     bool (*is_intact)(fp_bytes head, int64_t position, fp_bytes bytes);
-    /* Walks the whole file, to find what the demuxer mentions only in its log. It is used where
-     * that is not captured. */
+    /* Walks the whole file, to find the damage that the demuxer mentions only in its log. It is
+     * used when the application does not capture that log. */
     fp_ending (*check_structure)(fp_reader *reader);
 
-    /* For messages about codecs that FFmpeg does not know: the name that the file gives its video's
-     * codec, and the video codec that a stream's tag stands for, or NULL. */
+    /* For messages about codecs that FFmpeg does not know. The first gives the file's own name
+     * for its video codec. The second names the video codec that a stream's tag stands for, or
+     * gives NULL. */
     fp_text (*find_codec_name)(fp_bytes head);
     const char *(*name_video_tag)(unsigned tag);
-    unsigned encrypted_tag; /* of a stream whose video is encrypted */
+    unsigned encrypted_tag; /* the codec tag of an encrypted video stream */
 
     /* How FFmpeg's demuxer behaves. */
-    const char *demuxer;        /* its name; without one, FFmpeg probes */
-    bool may_escape_detect;     /* so any file that probing gives this demuxer counts as one */
-    bool describes_streams;     /* its header gives them and their timing, without analysis */
-    bool reads_packets_on_open; /* else what it complains of then costs no frame */
-    bool seeks_exactly;         /* to a keyframe's time */
-    bool has_edits;             /* which hide packets; a stream's nb_frames counts them all */
-    bool lists_packets;         /* its index, once it is open, has an entry for each one */
-    bool has_decode_times_only; /* so presentation times have to be derived */
-    /* A broadcast's: streams may appear on the way, packets have no stored size and need not be
-     * whole pictures, and there is a 90 kHz clock in place of a stated rate. */
+    const char *demuxer; /* its name; without one, FFmpeg probes the file */
+    /* `detect` misses some files, so any that probing gives to this demuxer are of this format. */
+    bool may_escape_detect;
+    bool describes_streams; /* the header gives the streams and their timing, with no analysis */
+    bool reads_packets_on_open; /* so an error that it logs while opening may mean lost frames */
+    bool seeks_exactly;         /* a seek to a keyframe's time arrives at that keyframe */
+    bool has_edits;             /* edit lists may hide packets, which nb_frames still includes */
+    bool lists_packets;         /* once it is open, its index has an entry for each packet */
+    bool has_decode_times_only; /* presentation times have to be derived */
+    /* As in MPEG-TS: streams may appear midway, packets have no stored size and need not be whole
+     * pictures, and there is a 90 kHz clock in place of a stated rate. */
     bool is_broadcast;
 } fp_container;
 
-/* Of a file that starts with these bytes; fp_other_container where none detects it. */
+/* The format of a file that starts with these bytes; fp_other_container if none detects it. */
 const fp_container *fp_container_of(fp_bytes head);
 
-/* The same, of a file that FFmpeg has probed, by the demuxer's names with commas between them. */
+/* The format of a file that FFmpeg has probed. `names` are the demuxer's, separated by commas. */
 const fp_container *fp_container_of_demuxer(const char *names);
 
-/* It leaves everything to libav. */
+/* Stands for any other format, and leaves everything to libav. */
 extern const fp_container fp_other_container;
 
 static inline fp_ending fp_container_ending(const fp_container *container, fp_reader *reader) {

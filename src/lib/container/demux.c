@@ -8,7 +8,9 @@
 
 enum { IO_BUFFER_SIZE = 256 << 10, LARGEST_BROADCAST_PACKET = 4 << 20 };
 
-static void note_trouble(fp_demux *demux) {
+/* libav's log --------------------------------------------------------------------------------- */
+
+static void note_read_error(fp_demux *demux) {
     if (demux->io->eof_reached || avio_tell(demux->io) >= demux->source->size)
         demux->ran_out = true;
     else
@@ -20,7 +22,7 @@ static int refuse_open(AVFormatContext *format, AVIOContext **io, const char *ur
     return AVERROR(EPERM);
 }
 
-/* NULL for a message from anything but one of our own demuxers. */
+/* The demuxer that a log message comes from; NULL if it is not one of ours. */
 static fp_demux *demux_of(void *logger) {
     if (!logger || *(const AVClass **)logger != avformat_get_class())
         return NULL;
@@ -29,21 +31,24 @@ static fp_demux *demux_of(void *logger) {
     return demux && demux->format == format ? demux : NULL;
 }
 
-/* The log is a demuxer's only way to say that it skipped damage. This runs on its thread. */
-static void hear_log(void *logger, int level, const char *format, va_list arguments) {
+/* The log is a demuxer's only way to say that it skipped damage. This runs on the demuxer's
+ * thread. */
+static void handle_log(void *logger, int level, const char *format, va_list arguments) {
     fp_demux *demux = demux_of(logger);
     if (!demux)
         return;
-    demux->log_is_heard = true;
-    if (demux->heeds_log && level <= AV_LOG_ERROR)
-        note_trouble(demux);
+    demux->log_is_captured = true;
+    if (demux->log_means_damage && level <= AV_LOG_ERROR)
+        note_read_error(demux);
 }
 
 void fp_capture_ffmpeg_log(void) {
-    av_log_set_callback(hear_log);
+    av_log_set_callback(handle_log);
 }
 
-/* More than libav asks for at once: the largest are a picture and a stream's index. */
+/* Running out of memory ----------------------------------------------------------------------- */
+
+/* A size above any single allocation of libav's. Its largest are a picture and a stream's index. */
 static size_t largest_allocation(const AVFormatContext *format, int64_t pixels) {
     enum { LEAST_BYTES = 8 << 20, BYTES_A_PIXEL = 16, BYTES_A_PACKET = 64 };
     int64_t packets = 0;
@@ -57,9 +62,9 @@ static size_t largest_allocation(const AVFormatContext *format, int64_t pixels) 
     return (size_t)FP_MIN(LEAST_BYTES + FP_MAX(picture, index), INT_MAX / 2);
 }
 
-/* A demuxer or decoder may take a failed allocation for damage and go on, so its result does not
- * tell. Nor does errno alone, which a malloc that succeeds may set too. So errno only prompts a
- * test of whether memory is short. */
+/* A demuxer or decoder may mistake a failed allocation for damage and go on, so its result does
+ * not show the failure. Nor does errno alone, which even a successful malloc may set. So errno
+ * only prompts a trial allocation. */
 void fp_demux_check_memory(const fp_demux *demux, int64_t pixels) {
     if (errno != ENOMEM)
         return;
@@ -70,11 +75,14 @@ void fp_demux_check_memory(const fp_demux *demux, int64_t pixels) {
     errno = 0;
 }
 
-/* For a call that has failed. libav also gives this code for a size that is merely absurd. */
+/* For a call that has failed. libav also returns ENOMEM for an absurd size in a file, so errno
+ * must agree. */
 static void note_failed_allocation(const fp_demux *demux, int code) {
     if (code == AVERROR(ENOMEM) && errno == ENOMEM)
         demux->source->failure = ENOMEM;
 }
+
+/* Opening ------------------------------------------------------------------------------------- */
 
 static int read_bytes(void *opaque, uint8_t *data, int size) {
     fp_demux *demux = opaque;
@@ -98,7 +106,7 @@ static int64_t seek_bytes(void *opaque, int64_t offset, int whence) {
     return demux->position = offset;
 }
 
-/* By content alone: a file's name never reaches libav, which would take it for a URL. */
+/* Probes by content alone. A file's name never reaches libav, which would take it for a URL. */
 static const AVInputFormat *probe_format(fp_demux *demux, fp_error *error) {
     static const char no_media[] = "concat,hls,dash,imf,sdp,rtsp,vobsub,webm_dash_manifest,tty,bin,"
                                    "xbin,adf,idf,svg_pipe,avisynth,vapoursynth";
@@ -112,7 +120,7 @@ static const AVInputFormat *probe_format(fp_demux *demux, fp_error *error) {
         fp_error_set(error, FP_NOT_VIDEO, "a playlist or text (%s), not a video", format->name);
         return NULL;
     }
-    demux->doubtful = score <= AVPROBE_SCORE_RETRY;
+    demux->is_weak_guess = score <= AVPROBE_SCORE_RETRY;
     return format;
 }
 
@@ -158,8 +166,8 @@ static bool fail_to_open(const fp_demux *demux, int code, fp_error *error) {
     char reason[AV_ERROR_MAX_STRING_SIZE];
     note_failed_allocation(demux, code);
     av_strerror(code, reason, sizeof reason);
-    return fp_fail(error, demux->doubtful ? FP_NOT_VIDEO : FP_CORRUPT, "%s: %s",
-                   demux->doubtful ? "not a media file" : "its header or index cannot be read",
+    return fp_fail(error, demux->is_weak_guess ? FP_NOT_VIDEO : FP_CORRUPT, "%s: %s",
+                   demux->is_weak_guess ? "not a media file" : "its header or index cannot be read",
                    reason);
 }
 
@@ -180,8 +188,8 @@ static bool open_format(fp_demux *demux, fp_error *error) {
     demux->format->opaque = demux;
     demux->format->io_open = refuse_open;
     demux->format->protocol_whitelist = av_strdup("none");
-    demux->heeds_log = demux->container->reads_packets_on_open;
-    av_log(demux->format, AV_LOG_TRACE, "opened by framepick\n"); /* sets `log_is_heard` */
+    demux->log_means_damage = demux->container->reads_packets_on_open;
+    av_log(demux->format, AV_LOG_TRACE, "opened by framepick\n"); /* sets `log_is_captured` */
 
     AVDictionary *options = NULL;
     if (demux->container->is_broadcast) /* by default it cuts large pictures into several packets */
@@ -192,7 +200,7 @@ static bool open_format(fp_demux *demux, fp_error *error) {
 }
 
 /* Whether the container's header, without analysis, gives the stream and its timing. */
-static bool says_enough(const fp_demux *demux) {
+static bool header_is_enough(const fp_demux *demux) {
     const fp_container *container = demux->container;
     if (!container->describes_streams)
         return false;
@@ -205,7 +213,7 @@ static bool says_enough(const fp_demux *demux) {
     return container->is_broadcast ? videos == 1 : videos <= 1;
 }
 
-/* A bit for each of the first 64 streams. */
+/* Returns a bit for each HDR stream among the first 64. */
 static uint64_t find_hdr_streams(const AVFormatContext *format) {
     uint64_t streams = 0;
     for (unsigned i = 0; i < FP_MIN(format->nb_streams, 64); i++)
@@ -226,9 +234,9 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
         return false;
     fp_demux_check_memory(demux, 0);
 
-    demux->heeds_log = true;
+    demux->log_means_damage = true;
     uint64_t hdr_streams = find_hdr_streams(demux->format);
-    demux->thorough = thorough || !says_enough(demux);
+    demux->thorough = thorough || !header_is_enough(demux);
     if (demux->thorough) {
         int code = avformat_find_stream_info(demux->format, NULL);
         if (code < 0)
@@ -262,6 +270,8 @@ bool fp_demux_open(fp_demux *demux, fp_reader *reader, const fp_container *conta
     return true;
 }
 
+/* Packets and facts --------------------------------------------------------------------------- */
+
 bool fp_demux_next(fp_demux *demux) {
     for (;;) {
         av_packet_unref(demux->packet);
@@ -269,7 +279,7 @@ bool fp_demux_next(fp_demux *demux) {
         note_failed_allocation(demux, code);
         fp_demux_check_memory(demux, 0);
         if (code < 0 && code != AVERROR_EOF)
-            note_trouble(demux);
+            note_read_error(demux);
         if (code < 0 || demux->source->failure)
             return false;
         if (fp_demux_guesses_times(demux))
@@ -313,13 +323,15 @@ void fp_demux_start_inspector(const fp_demux *demux, fp_inspector *inspector) {
 }
 
 void fp_demux_close(fp_demux *demux) {
-    demux->heeds_log = false;
+    demux->log_means_damage = false;
     avformat_close_input(&demux->format);
     if (demux->io)
         av_freep(&demux->io->buffer);
     avio_context_free(&demux->io);
     av_packet_free(&demux->packet);
 }
+
+/* Videos that may be sound, but that this FFmpeg cannot decode -------------------------------- */
 
 bool fp_check_codec(const char *name, fp_error *error) {
     const AVCodecDescriptor *codec = avcodec_descriptor_get_by_name(name);

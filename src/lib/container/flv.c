@@ -7,7 +7,7 @@ static bool detect(fp_bytes head) {
     return fp_be32(head.data) == fp_tag("FLV\1");
 }
 
-/* With its header, from the first four bytes of that. */
+/* The size of a tag with its header, from the header's first four bytes. */
 static int64_t size_of_tag(const uint8_t *tag) {
     return TAG_HEADER + fp_bit_field(fp_be32(tag), 0, 24);
 }
@@ -24,7 +24,8 @@ static fp_ending check_ending(fp_reader *reader) {
     return repeated ? FP_END_WHOLE : FP_END_CUT;
 }
 
-/* Some writers get the size behind every tag wrong. Then a sound header behind it will do. */
+/* Some writers get the size after every tag wrong. A plausible header of the next tag is then
+ * enough. */
 static bool starts_with_tag(fp_bytes bytes) {
     enum { AUDIO = 8, VIDEO = 9, SCRIPT = 18 };
 

@@ -12,7 +12,8 @@ static bool is_in_sync(size_t packet_size, int64_t position, fp_bytes bytes) {
     return true;
 }
 
-/* 0 for any other file. A camcorder's M2TS has four more bytes before each packet. */
+/* The size of the file's packets, or 0 if it is no transport stream. A camcorder's M2TS has four
+ * more bytes before each packet. */
 static size_t packet_size_of(fp_bytes head) {
     enum { FEWEST_PACKETS = 4, MOST_PACKETS = 16 };
     for (size_t size = TS_PACKET; size <= TS_PACKET + 4; size += 4) {
@@ -27,7 +28,7 @@ static bool detect(fp_bytes head) {
     return packet_size_of(head);
 }
 
-/* The demuxer finds its way back without a word. */
+/* After damage, the demuxer finds the next sync byte silently. */
 static bool is_intact(fp_bytes head, int64_t position, fp_bytes bytes) {
     size_t size = packet_size_of(head);
     return !size || is_in_sync(size, position, bytes);
@@ -44,7 +45,7 @@ static fp_ending check_ending(fp_reader *reader) {
     return is_in_sync(size, 0, tail) ? FP_END_DAMAGED : FP_END_CUT;
 }
 
-/* Most packets, since damage sets the bits of some. */
+/* Most packets must be marked as scrambled, since damage sets that bit in a few. */
 static bool is_scrambled(fp_reader *reader) {
     enum { SCRAMBLED = 0x80 };
     fp_bytes head = fp_reader_head(reader);

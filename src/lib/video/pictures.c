@@ -9,6 +9,8 @@
 #include "lib/video/decode/fetch.h"
 #include "lib/video/shape.h"
 
+/* Choosing the count that finds the frames ---------------------------------------------------- */
+
 static bool fail_as_miscounted(const fp_count *numbering, const fp_count *better, bool was_scanned,
                                fp_error *error) {
     const char *option = was_scanned ? "scan" : "decode";
@@ -45,7 +47,8 @@ static bool agree_up_to(const fp_count *a, const fp_count *b, int64_t last) {
     return true;
 }
 
-/* Fails with FP_MISMATCH where the file does not behave as `guide` says. */
+/* `guide` is the count by which the frames are found. Fails with FP_MISMATCH where the file does
+ * not behave as that count says. */
 static bool fetch_by(fp_video *video, const fp_count *numbering, const fp_count *guide,
                      const fp_request *request, fp_error *error) {
     int64_t last = request->frames->at[request->frames->count - 1];
@@ -54,7 +57,8 @@ static bool fetch_by(fp_video *video, const fp_count *numbering, const fp_count 
     return fp_fetch(video, guide, request, error);
 }
 
-/* The most thorough count so far that has the same frames. It saves a second failed attempt. */
+/* The most thorough count so far that has as many frames as `numbering`. Starting with it avoids
+ * repeating an attempt that has failed before. */
 static const fp_count *best_known_guide(const fp_video *video, const fp_count *numbering) {
     const fp_kept_count *decoded = &video->counts[FP_BY_DECODE][FP_NEEDS_COUNT];
     const fp_kept_count *scanned = &video->scanned;
@@ -66,10 +70,9 @@ static const fp_count *best_known_guide(const fp_video *video, const fp_count *n
     return numbering;
 }
 
-/* A header that comes with one keyframe also holds for the later ones, and a decoder that has
- * missed it may give a wrong picture without any error. So the keyframes are checked, where that is
- * cheap.
- */
+/* A header that comes with one keyframe also applies to later ones, and a decoder that has
+ * missed it may give a wrong picture without any error. So the keyframes are checked for new
+ * headers, where that takes few reads. */
 static bool may_trust_index(fp_video *video, const fp_count *count) {
     enum { MOST_CHECKED_KEYFRAMES = 128 };
     const fp_ints *keys = &count->key_entries;
@@ -108,6 +111,8 @@ bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_reque
     return guide && fetch_by(video, numbering, guide, request, error);
 }
 
+/* The size of a video's pictures -------------------------------------------------------------- */
+
 /* Sets the video's `pixel_aspect`. */
 static bool find_pixel_aspect(fp_video *video, const fp_count *count, fp_error *error) {
     AVRational aspect;
@@ -133,6 +138,8 @@ bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *sh
     fp_size coded = {.width = count->width, .height = count->height};
     return fp_exact_shape(shape, coded, count->rotation, video->pixel_aspect, exact, error);
 }
+
+/* From indices to frames ---------------------------------------------------------------------- */
 
 enum { POSITION_BITS = 24, POSITION_MASK = (1 << POSITION_BITS) - 1 };
 _Static_assert((int)FP_MAX_INDICES <= POSITION_MASK, "a position must fit its bits");

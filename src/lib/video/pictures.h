@@ -1,9 +1,10 @@
-/* The rule by which an index names one picture.
+/* Reading the pictures at frame indices, so that one index always names the same picture.
  *
- * Indices are numbered by one count of the video: the one that it was opened with, or the one that
- * agrees with a record. That count is never replaced. A more thorough count may be needed to find
- * the frames, but it serves only as far as it numbers them in the same way. Past that point a call
- * fails with FP_CORRUPT, and its message names the option that counts the video correctly. */
+ * Indices refer to one count of the video, the `numbering`: the count that the video was opened
+ * with, or the one that agrees with a record. It is never replaced. A more thorough count may be
+ * needed to find the frames, but it is used only as far as it numbers them in the same way. Past
+ * that point a call fails with FP_CORRUPT, and its message names the option that counts the
+ * video correctly. */
 #ifndef FP_VIDEO_PICTURES_H
 #define FP_VIDEO_PICTURES_H
 
@@ -12,38 +13,37 @@
 #include "lib/video/decode/fetch.h"
 #include "lib/video/video.h"
 
-/* As fp_video_count, for a video whose frames are already numbered by `numbering`. */
+/* As fp_video_count, but it fails if the new count has other frames than `numbering`. */
 const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier least,
                            fp_needs needs, fp_error *error);
 
-/* Gives the request the pictures at its frames, which are numbered by `numbering`. */
+/* Calls the request's `take` with the picture of each of its frames. */
 bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
                       fp_error *error);
 
-/* The size that a shape gives one video's pictures. It is the same for every frame. */
-
-/* Gives *exact the upright width and height that `shape` scales to, and its crop. For a short side,
- * that may take a decode of the first frame, whose pixel aspect stands for the whole video. */
+/* Works out the exact shape for this video, which is the same for every frame. For a short side
+ * it may have to decode the first frame, whose pixel aspect is used for the whole video. */
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
                       fp_shape *exact, fp_error *error);
 
-/* A record's indices, in any order and with repeats, as the rising frames that fetching takes. */
-
-/* Start with a zeroed one. */
+/* A record's indices come in any order and may repeat, but a fetch takes rising, distinct
+ * frames. This maps between the two: the indices 7, 2, 7 are the frames 2 and 7, and frame 7
+ * goes to the positions 0 and 2. Start with a zeroed one. */
 typedef struct {
     fp_ints frames; /* rising and distinct, once they are sorted */
-    fp_ints places; /* a frame and its position among the indices in each */
+    fp_ints places; /* one for each index: its frame and its position, packed into one number */
 } fp_wanted;
 
 /* The frame is from 0 to FP_MAX_FRAMES, and the position below FP_MAX_INDICES. */
 bool fp_wanted_add(fp_wanted *wanted, int64_t frame, size_t position, fp_error *error);
 
-/* After the last one is added. */
+/* Call it after the last fp_wanted_add. It fills `frames`. */
 bool fp_wanted_sort(fp_wanted *wanted, fp_error *error);
 
-/* Which of the places are a frame's. */
+/* The range of `places` that hold this frame. */
 fp_range fp_wanted_places(const fp_wanted *wanted, int64_t frame);
 
+/* The position among the indices that an element of `places` holds. */
 size_t fp_wanted_position(const fp_wanted *wanted, int64_t place);
 
 void fp_wanted_free(fp_wanted *wanted);

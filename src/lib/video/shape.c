@@ -19,22 +19,23 @@ bool fp_check_image_size(int width, int height, fp_error *error) {
     return true;
 }
 
-static int side_of(double multiples, int multiple) {
+static int side_from_multiples(double multiples, int multiple) {
     return (int)fmin(fmax(multiples, 1) * multiple, INT_MAX);
 }
 
-/* The steps and their order are those of Qwen-VL's smart_resize, so that both round alike. Like
- * Python's round, rint takes a half to the even number. */
+/* Applies `size_multiple` and `max_pixels`. The steps and their order are those of Qwen-VL's
+ * smart_resize, so that both give the same size. Like Python's round, rint rounds a half to
+ * even. */
 static fp_size fit_size(const fp_shape *shape, fp_size size) {
     int multiple = FP_MAX(shape->size_multiple, 1);
     double width = size.width, height = size.height;
-    fp_size rounded = {.width = side_of(rint(width / multiple), multiple),
-                       .height = side_of(rint(height / multiple), multiple)};
+    fp_size rounded = {.width = side_from_multiples(rint(width / multiple), multiple),
+                       .height = side_from_multiples(rint(height / multiple), multiple)};
     if (!shape->max_pixels || (int64_t)rounded.width * rounded.height <= shape->max_pixels)
         return rounded;
     double excess = sqrt(width * height / (double)shape->max_pixels);
-    return (fp_size){.width = side_of(floor(width / excess / multiple), multiple),
-                     .height = side_of(floor(height / excess / multiple), multiple)};
+    return (fp_size){.width = side_from_multiples(floor(width / excess / multiple), multiple),
+                     .height = side_from_multiples(floor(height / excess / multiple), multiple)};
 }
 
 static bool check_crop(const fp_shape *shape, fp_size size, fp_error *error) {
@@ -98,7 +99,7 @@ static bool check_members(const fp_shape *shape, fp_error *error) {
     return true;
 }
 
-/* The least that each side of a picture comes to, whatever the video. */
+/* The smallest width and height that the shape can give, whatever the video. */
 static fp_size least_size(const fp_shape *shape) {
     fp_size asked = {.width = FP_MAX(shape->width, shape->short_side),
                      .height = FP_MAX(shape->height, shape->short_side)};
@@ -130,7 +131,9 @@ static bool check_sizes(const fp_shape *shape, fp_error *error) {
 }
 
 bool fp_check_shape(const fp_shape *shape, fp_error *error) {
-    if (check_members(shape, error) && check_sizes(shape, error))
+    if (!check_members(shape, error))
+        return false;
+    if (check_sizes(shape, error))
         return true;
     error->cause = FP_BAD_ARGUMENT;
     return false;

@@ -1,4 +1,6 @@
-/* A picture of 8-bit red, green and blue. */
+/* The geometry of pictures: how an fp_shape, which is what a caller asks for, scales and crops a
+ * video. An "exact" shape has been worked out for one video: it has a width and a height,
+ * perhaps a crop, and nothing else. */
 #ifndef FP_VIDEO_SHAPE_H
 #define FP_VIDEO_SHAPE_H
 
@@ -7,16 +9,15 @@
 
 #include "lib/util/error.h"
 
+/* A picture of 8-bit red, green and blue. It does not own its pixels. */
 typedef struct {
     uint8_t *pixels;
     int width, height;
     size_t stride; /* bytes from one row to the next */
 } fp_image;
 
-/* Fails for a size past the limits. */
+/* Fails for a size that is past our limits or FFmpeg's. */
 bool fp_check_image_size(int width, int height, fp_error *error);
-
-/* The size that a shape gives a video's pictures, and the part of them that it keeps. */
 
 typedef struct {
     int width, height;
@@ -25,7 +26,7 @@ typedef struct {
 /* Fails with FP_BAD_ARGUMENT for a shape that no video could take. */
 bool fp_check_shape(const fp_shape *shape, fp_error *error);
 
-/* Whether it has any of the members that round, limit or crop a size. */
+/* Whether the shape rounds, limits or crops the size. */
 static inline bool fp_shape_is_fitted(const fp_shape *shape) {
     return shape->crop_width || shape->max_pixels || shape->size_multiple;
 }
@@ -35,8 +36,8 @@ static inline fp_size fp_rotate_size(fp_size size, int degrees) {
     return degrees % 180 ? (fp_size){.width = size.height, .height = size.width} : size;
 }
 
-/* Gives *exact the width and height that `shape` scales a video to, and the shape's crop. The video
- * is `coded` before its `rotation`. `pixel_aspect` matters only to a shape with a short side. */
+/* Works out the exact shape for a video whose size is `coded` before its `rotation`.
+ * `pixel_aspect` matters only to a shape with a short side. */
 bool fp_exact_shape(const fp_shape *shape, fp_size coded, int rotation, double pixel_aspect,
                     fp_shape *exact, fp_error *error);
 

@@ -8,14 +8,14 @@
 #include "lib/video/count/scan.h"
 #include "lib/video/decode/stills.h"
 
-static void forget(fp_video *video) {
+static void forget_counts(fp_video *video) {
     video->container = NULL;
     video->turns++;
     video->next_frame = 0;
     video->has_checked_keyframes = video->needs_scan = video->needs_decode = false;
     video->pixel_aspect = 0;
     video->has_index = video->scanned.is_done = false;
-    fp_pictures_close(&video->pictures);
+    fp_playback_close(&video->playback);
     for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
         for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)
             video->counts[tier][needs].is_done = false;
@@ -24,7 +24,7 @@ static void forget(fp_video *video) {
 void fp_video_start(fp_video *video, fp_source *source) {
     bool is_same = source->version == video->version && source->identity.device == video->device;
     if (!source->version || !is_same)
-        forget(video);
+        forget_counts(video);
     video->device = source->identity.device;
     video->version = source->version;
     video->source = video->reader.source = source;
@@ -46,7 +46,8 @@ static bool find_container(fp_video *video, fp_error *error) {
     return true;
 }
 
-/* The search costs a good part of what an index does, and a dataset has few codecs. */
+/* Fails if FFmpeg has no decoder for the codec. Its search costs a good part of a whole count by
+ * the index, and a dataset has few codecs, so the ones that it has found are remembered. */
 static bool check_indexed_codec(fp_video *video, const char *codec, fp_error *error) {
     size_t slot = 0, last = FP_COUNT(video->decodable) - 1;
     while (slot < last && video->decodable[slot] && video->decodable[slot] != codec)
@@ -67,7 +68,8 @@ static void note_slow_reason(fp_count *count, const char *not_indexed, const cha
         snprintf(count->slow_reason, sizeof count->slow_reason, "%s", not_indexed);
 }
 
-/* The first index that is whole stays for the pictures, even where a closer look declines it. */
+/* The first index that counts the video is kept for fetching, even if a later count with more
+ * checks declines the file. */
 static bool count_by_index(fp_video *video, fp_needs needs, fp_kept_count *kept,
                            const char **declined) {
     fp_index *index = video->has_index ? &video->spare_index : &video->index;
@@ -99,8 +101,8 @@ static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_kept
     return true;
 }
 
-/* FFmpeg says "invalid data" of all of these. */
-static void explain(fp_video *video, fp_error *error) {
+/* Improves the message for common cases that FFmpeg only calls "invalid data". */
+static void explain_failure(fp_video *video, fp_error *error) {
     fp_text head = fp_text_trim(fp_bytes_text(fp_reader_head(&video->reader)));
     if (fp_is_animated_webp(head))
         fp_error_set(error, FP_UNSUPPORTED, "an animated WebP, which this FFmpeg cannot decode");
@@ -115,7 +117,7 @@ static void explain(fp_video *video, fp_error *error) {
         fp_error_prefix(error, "the file is truncated");
 }
 
-/* Whether counting again, for a higher tier or more needs, would go the same way as it did. */
+/* Whether a new count, with this tier and these needs, would give the same result as `count`. */
 static bool would_repeat(const fp_count *count, fp_tier least, fp_needs needs) {
     bool has_times = !(count->warnings & FP_UNRELIABLE_TIMESTAMPS);
     if (count->tier == FP_BY_INDEX)
@@ -123,11 +125,12 @@ static bool would_repeat(const fp_count *count, fp_tier least, fp_needs needs) {
                (needs < FP_NEEDS_KEYFRAMES || count->saw_every_packet);
     if (needs == FP_NEEDS_COUNT || least == FP_BY_DECODE)
         return true;
-    /* Any attempt that meets unreliable times ends in a decode, and a quick scan has only one. */
+    /* A new count would decode if any of its attempts met unreliable times. Only a quick scan is
+     * known to have made a single attempt. */
     return !count->thorough && has_times;
 }
 
-/* A count that was made for this question, or for a simpler one with the same answer. */
+/* A kept count that was made for this tier and these needs, or for less with the same result. */
 static const fp_count *find_count(const fp_video *video, fp_tier least, fp_needs needs) {
     if (video->counts[least][needs].is_done)
         return &video->counts[least][needs].count;
@@ -145,11 +148,11 @@ static bool count_file(fp_video *video, fp_tier least, fp_needs needs, fp_kept_c
         return false;
 
     bool ok = count_frames(video, least, needs, kept, error);
-    /* Whatever was counted up to a failed read is not the count. */
+    /* After a failed read, the count may cover only a part of the file. */
     if (video->source->failure)
         return fp_fail_to_read(video->source, error);
     if (!ok) {
-        explain(video, error);
+        explain_failure(video, error);
         return false;
     }
     fp_text head = fp_bytes_text(fp_reader_head(&video->reader));
@@ -204,7 +207,7 @@ bool fp_check_index(const fp_count *count, int64_t index, fp_error *error) {
 }
 
 void fp_video_free(fp_video *video) {
-    fp_pictures_close(&video->pictures);
+    fp_playback_close(&video->playback);
     fp_count_free(&video->scanned.count);
     for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
         for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)

@@ -8,8 +8,8 @@ enum { NO_LACING, XIPH_LACING, FIXED_LACING, EBML_LACING, MOST_LACES = 256 };
 static const char broken[] = "a broken block";
 
 typedef struct {
-    int64_t start, end; /* of its bytes that are not read yet */
-    int64_t time;       /* the cluster's, and then its own */
+    int64_t start, end; /* the range of its bytes that are not read yet */
+    int64_t time;       /* the cluster's time, until the block's own is read */
     uint64_t duration;  /* 0 where it states none */
 } block;
 
@@ -24,7 +24,7 @@ static bool take_xiph_size(fp_bytes *rest, int64_t *size) {
     return false;
 }
 
-/* After the first, each is the difference from the one before, around the middle of its range. */
+/* In EBML lacing, each size after the first is a signed difference from the size `before`. */
 static bool take_ebml_size(fp_bytes *rest, int64_t before, int64_t *size) {
     size_t size_before = rest->size;
     uint64_t number;
@@ -35,7 +35,8 @@ static bool take_ebml_size(fp_bytes *rest, int64_t before, int64_t *size) {
     return true;
 }
 
-/* Returns how many frames the block holds, or 0 where their sizes do not fit it. */
+/* Reads the sizes of a laced block's frames. Returns how many there are, or 0 if they do not fit
+ * the block. */
 static int read_laces(fp_segment *segment, block *b, uint32_t lacing, int64_t sizes[MOST_LACES]) {
     size_t size = (size_t)(b->end - b->start);
     size_t longest_table = FP_MIN(size, MOST_LACES * 8 + size / UINT8_MAX);
@@ -134,11 +135,12 @@ static bool read_group(fp_segment *segment, fp_element group, int64_t time) {
 
 static bool read_child(fp_segment *segment, fp_element child, int64_t *time) {
     if (child.id == SIMPLE_BLOCK)
-        return read_block(segment, &(block){child.body, child.body + child.size, .time = *time});
+        return read_block(
+            segment, &(block){.start = child.body, .end = child.body + child.size, .time = *time});
     if (child.id == FP_BLOCK_GROUP)
         return read_group(segment, child, *time);
     if (child.id == TIMESTAMP) {
-        /* FFmpeg takes it through a double. */
+        /* FFmpeg converts it to a double, which is exact only up to 2^53. */
         uint64_t stated = read_unsigned(segment, child);
         *time = (int64_t)stated;
         return stated < UINT64_C(1) << 53 ||
@@ -151,7 +153,7 @@ static bool read_child(fp_segment *segment, fp_element child, int64_t *time) {
 }
 
 bool fp_matroska_read_cluster(fp_segment *segment, fp_element cluster, int64_t *end) {
-    enum { FIRST_TOP_ID = 0x10000000 }; /* only a segment's own children have four bytes */
+    enum { FIRST_TOP_ID = 0x10000000 }; /* only top-level IDs have four bytes */
     bool is_unbounded = cluster.size == FP_UNKNOWN_SIZE;
     int64_t time = -1;
     fp_element child;

@@ -1,8 +1,9 @@
+/* Matroska and WebM (RFC 9559): EBML elements, and the top level of a file. */
 #include "lib/container/matroska/matroska.h"
 
 enum { LONGEST_ID = 4, LONGEST_NUMBER = 8 };
 
-/* Of a number that starts with this byte; above 8 for none. */
+/* The length of a variable-length integer that starts with this byte; above 8 if it is invalid. */
 static size_t length_of(uint8_t first) {
     return first ? (size_t)__builtin_clz(first) - 23 : LONGEST_NUMBER + 1;
 }
@@ -59,7 +60,7 @@ bool fp_child_next(fp_bytes *rest, fp_child *child) {
     return true;
 }
 
-/* Matroska and WebM (RFC 9559). */
+/* The file ------------------------------------------------------------------------------------ */
 
 enum {
     EBML_HEADER = 0x1a45dfa3,
@@ -94,7 +95,7 @@ static fp_ending check_ending(fp_reader *reader) {
     return segment.size > reader->source->size - segment.body ? FP_END_CUT : FP_END_WHOLE;
 }
 
-/* FFmpeg refuses a file that needs a later reader. */
+/* Checks the EBML header. FFmpeg refuses a file that needs a newer version of the format. */
 static bool is_readable(fp_bytes head) {
     enum { READ_VERSION = 0x42f7, MAX_ID_LENGTH = 0x42f2, MAX_SIZE_LENGTH = 0x42f3 };
     enum { DOCUMENT_TYPE = 0x4282, DOCUMENT_READ_VERSION = 0x4285 };
@@ -160,8 +161,8 @@ static bool read_index(fp_reader *reader, fp_index *index) {
     return index->entries.count || fp_decline(index, "no video packets");
 }
 
-/* Every element down to the blocks must lie inside the one that holds it. A cluster of unknown size
- * ends with the segment, so the later clusters pass for its children. */
+/* Every element down to the blocks must lie inside its parent. A cluster of unknown size ends
+ * with the segment, so later clusters are treated as its children. */
 static fp_ending check_structure(fp_reader *reader) {
     enum { SEGMENT_LEVEL, CLUSTER_LEVEL, GROUP_LEVEL };
     fp_element each;

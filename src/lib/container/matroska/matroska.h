@@ -1,4 +1,6 @@
-/* The elements of EBML (RFC 8794), from untrusted bytes. */
+/* What the files of the Matroska reader share. A file is a tree of EBML elements (RFC 8794),
+ * each with an ID, a size and a body. Its segment holds the headers, which tracks.c reads, and
+ * then clusters of blocks, which blocks.c walks. All bytes are untrusted. */
 #ifndef FP_CONTAINER_MATROSKA_MATROSKA_H
 #define FP_CONTAINER_MATROSKA_MATROSKA_H
 
@@ -6,18 +8,20 @@
 
 enum { FP_LONGEST_ELEMENT_HEADER = 12, FP_UNKNOWN_SIZE = -1 };
 
-/* Those that may stand anywhere. */
+/* The IDs of elements that may stand anywhere. */
 enum { FP_EBML_VOID = 0xec, FP_EBML_CRC = 0xbf };
 
+/* An element in a file. */
 typedef struct {
     uint32_t id;
     int64_t body, size; /* the size may be FP_UNKNOWN_SIZE, as in a live stream */
 } fp_element;
 
-/* Of the bytes at `position` in a file. Returns FP_END_WHOLE for a sound header. */
+/* Parses an element's header from the bytes at `position` in a file. Returns FP_END_WHOLE if it
+ * is sound. */
 fp_ending fp_element_read(fp_bytes bytes, int64_t position, fp_element *element);
 
-/* Takes a number that states its own length, as a size does, off *rest. */
+/* Takes a variable-length integer off the front of *rest. */
 bool fp_ebml_take_number(fp_bytes *rest, uint64_t *number);
 
 /* An element in memory. */
@@ -26,17 +30,17 @@ typedef struct {
     fp_bytes body;
 } fp_child;
 
-/* Takes the next one off *rest. False at the end, or with bytes left where it does not fit. */
+/* Takes the next element off *rest. False at the end, and also, with bytes left in *rest, if the
+ * element does not fit. */
 bool fp_child_next(fp_bytes *rest, fp_child *child);
 
-/* Of an unsigned integer element; UINT64_MAX where it is too long for one. */
+/* The value of an unsigned integer element; UINT64_MAX if the body is too long. */
 uint64_t fp_ebml_unsigned(fp_bytes body);
-
-/* A Matroska segment, while it is read into an index. A function that returns false has declined
- * the file. */
 
 enum { FP_CLUSTER = 0x1f43b675, FP_BLOCK_GROUP = 0xa0, FP_MOST_TRACKS = 64 };
 
+/* A segment, while it is read into an index. A function that takes one and returns false has
+ * declined the file. */
 typedef struct {
     fp_reader *reader;
     fp_index *index;
@@ -44,11 +48,11 @@ typedef struct {
     uint64_t tick_nanoseconds; /* 0 until the Info element is read */
     uint64_t frame_nanoseconds;
     uint64_t video_track;
-    uint64_t tracks[FP_MOST_TRACKS]; /* their numbers */
+    uint64_t tracks[FP_MOST_TRACKS]; /* the numbers of all tracks */
     size_t track_count;
 } fp_segment;
 
-/* Each from the body of its element. */
+/* These take the bodies of the Info and Tracks elements. */
 bool fp_matroska_read_info(fp_segment *segment, fp_bytes info);
 bool fp_matroska_read_tracks(fp_segment *segment, fp_bytes tracks);
 

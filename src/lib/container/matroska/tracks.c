@@ -52,9 +52,10 @@ typedef struct {
     uint64_t number, type, frame_nanoseconds;
     fp_text codec_id;
     fp_bytes codec_private, video;
-    const char *oddity; /* that a video track would be declined for */
+    const char *oddity; /* a reason to decline the file, if this is the video track */
 } track;
 
+/* Whether a float element, of 4 or 8 bytes, is exactly 1. */
 static bool is_one(fp_bytes real) {
     return (real.size == 4 && fp_be32(real.data) == 0x3f800000) ||
            (real.size == 8 && fp_be64(real.data) == UINT64_C(0x3ff0000000000000));
@@ -109,7 +110,7 @@ static bool read_picture_format(fp_index *index, fp_bytes video) {
     fp_bytes colour = find(video, COLOUR);
     if (!is_whole(video) || !is_whole(colour) || width > INT32_MAX || height > INT32_MAX)
         return fp_decline(index, broken);
-    /* Only some versions of FFmpeg take it for a rotation. */
+    /* Only some versions of FFmpeg read a rotation from it. */
     if (find(video, PROJECTION).data)
         return fp_decline(index, "a projection");
     index->width = (int)width;
@@ -142,7 +143,8 @@ static bool take_video(fp_segment *segment, const track *video) {
     return read_picture_format(index, video->video);
 }
 
-/* FFmpeg makes no stream of any other track, which would shift the streams' numbers. */
+/* Whether FFmpeg makes a stream of the track. One that it skips would shift the streams'
+ * numbers. */
 static bool is_stream(const track *found) {
     fp_text id = found->codec_id;
     if (found->type == SUBTITLE_TRACK || found->type == METADATA_TRACK)

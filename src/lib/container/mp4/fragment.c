@@ -1,4 +1,4 @@
-/* Movie fragments. */
+/* Movie fragments: each moof box lists some more samples, in runs (trun) for each track (traf). */
 #include "lib/container/mp4/mp4.h"
 
 enum {
@@ -54,7 +54,8 @@ static bool read_run(fp_track *track, fp_bytes body, fp_sample_defaults defaults
                      bool first_run) {
     fields trun = fields_of(body);
     uint32_t count = take(&trun);
-    /* Without an offset, FFmpeg starts again at the base where the standard goes on. */
+    /* Without an offset, the standard continues after the previous run, but FFmpeg restarts at
+     * the base. */
     if (!first_run && !(trun.flags & TRUN_OFFSET))
         return fp_track_decline(track, "a later run of samples without an offset");
     if (count > FP_MAX_INDEX_ENTRIES)

@@ -1,7 +1,9 @@
-/* The sample description: a track's codec, size and colours. */
+/* The moov box: finds the video track, and reads its headers. */
 
 #include "lib/container/mp4/mp4.h"
 #include "lib/util/number.h"
+
+/* The sample description: a track's codec, size and colours ----------------------------------- */
 
 enum { VISUAL_ENTRY_SIZE = 78 };
 
@@ -94,10 +96,10 @@ static bool read_description(fp_track *track, fp_bytes stsd) {
     return fp_track_decline(track, "a codec that is not counted by the index");
 }
 
-/* Finds the video track in a moov box and reads its headers. */
+/* The tracks ---------------------------------------------------------------------------------- */
 
-/* Headers of version 1 have 64-bit times, which moves every later field. Returns the field at
- * `offset` in version 0, behind `times` such times, or NULL. */
+/* Finds a field of `size` bytes in a header, or returns NULL. `offset` is its place in version
+ * 0. In version 1, each of the `times` time fields before it is four bytes longer. */
 static const uint8_t *field_at(fp_bytes header, size_t offset, size_t times, size_t size) {
     if (!header.size || header.data[0] > 1)
         return NULL;
@@ -111,7 +113,7 @@ static bool is_whole(fp_bytes boxes) {
     return boxes.size < 8;
 }
 
-/* Takes one edit at normal speed, perhaps after an empty one that delays it. */
+/* Accepts one edit at normal speed, perhaps after an empty edit that delays it. */
 static bool read_edits(fp_track *track, fp_bytes elst, uint32_t movie_timescale) {
     enum { NORMAL_SPEED = 0x10000 };
     if (!elst.data)
@@ -198,7 +200,7 @@ bool fp_mp4_protects_video(fp_bytes moov) {
     return false;
 }
 
-/* FFmpeg takes a track of any other kind for video if its codec is one. */
+/* FFmpeg treats a track of any other kind as video, if its codec is a video codec. */
 static bool holds_no_pictures(uint32_t handler) {
     static const char *const kinds[] = {"soun", "meta", "text", "sbtl", "subt", "subp", "clcp",
                                         "tmcd", "hint", "data", "odsm", "sdsm", "camm"};
@@ -208,7 +210,7 @@ static bool holds_no_pictures(uint32_t handler) {
     return false;
 }
 
-/* A track of chapter images counts as cover art. */
+/* FFmpeg treats a track of chapter images as cover art. */
 static bool is_chapter_track(fp_bytes moov, uint32_t id) {
     for (fp_box box; fp_box_next(&moov, &box);) {
         fp_bytes ids = box.type == fp_tag("trak")
@@ -226,8 +228,8 @@ static bool read_fragment_defaults(fp_track *track, fp_bytes mvex) {
     for (fp_box box; fp_box_next(&mvex, &box);) {
         const uint8_t *at = box.body.data;
         if (box.type == fp_tag("trex") && box.body.size >= 24 && fp_be32(at + 4) == track->id) {
-            track->defaults =
-                (fp_sample_defaults){fp_be32(at + 12), fp_be32(at + 16), fp_be32(at + 20)};
+            track->defaults = (fp_sample_defaults){
+                .duration = fp_be32(at + 12), .size = fp_be32(at + 16), .flags = fp_be32(at + 20)};
             return fp_be32(at + 8) == 1 || fp_track_decline(track, "several sample descriptions");
         }
     }

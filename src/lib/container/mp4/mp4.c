@@ -1,7 +1,5 @@
-/* MP4, MOV and their kin. */
+/* MP4, MOV and related formats: the top-level boxes of a file. */
 #include "lib/container/mp4/mp4.h"
-
-#include "lib/container/container.h"
 
 fp_bytes fp_box_find(fp_bytes boxes, const char type[4]) {
     uint32_t wanted = fp_tag(type);
@@ -18,7 +16,7 @@ bool fp_box_table(fp_bytes body, size_t count_at, size_t entry_size, fp_entries 
     return (uint64_t)table->count * entry_size <= body.size - count_at - 4;
 }
 
-/* A box at the top of the file. Start with a zeroed one. */
+/* The current box of a walk over the top level of a file. Start with a zeroed one. */
 typedef struct {
     uint32_t type;
     int64_t start, body, end;
@@ -29,7 +27,8 @@ typedef struct {
 static bool next_top_box(fp_reader *reader, top_box *box) {
     enum { LAST_MEDIA = 4 << 10 };
     box->past_moov |= box->type == fp_tag("moov");
-    /* Enough to hold a short clip's moov, or else a fragment's moof and the header after it. */
+    /* Read enough for a short clip's moov box, or for a fragment's moof box and the header after
+     * it. */
     size_t ahead = box->past_moov ? 4 << 10 : 16 << 10;
     /* The last packet will be checked too. It often lies just before a moov that follows the media,
      * so one read can take both. A remote source keeps the file's end by itself. */
@@ -45,7 +44,7 @@ static bool next_top_box(fp_reader *reader, top_box *box) {
         return false;
     box->type = fp_be32(bytes.data + 4);
     if (size > rest) {
-        /* Any other type is more likely a trailer that is no box at all. */
+        /* With any other type, these bytes are more likely a trailer than a box. */
         box->cut = box->type == fp_tag("mdat") || box->type == fp_tag("moov") ||
                    box->type == fp_tag("moof");
         return false;
@@ -62,7 +61,7 @@ static bool detect(fp_bytes head) {
     static const char *const types[] = {"moov", "mdat", "wide", "styp", "free",
                                         "skip", "junk", "pnot", "uuid"};
     uint32_t type = fp_be32(head.data + 4);
-    /* The first byte of a size tells these from text that happens to hold the word. */
+    /* A small first byte of the size tells these from text that happens to hold the word. */
     for (size_t i = 0; head.data[0] < '\t' && i < FP_COUNT(types); i++)
         if (type == fp_tag(types[i]))
             return true;
@@ -107,14 +106,15 @@ static bool read_index(fp_reader *reader, fp_index *index) {
         return fp_decline(index, "the file is truncated");
     if (!index->codec)
         return fp_decline(index, "no moov box");
-    /* FFmpeg may find more fragments behind bytes that are no box. */
+    /* FFmpeg may find more fragments after bytes that are not a box. */
     bool ends_with_box = box.type && box.end == reader->source->size;
     if (track.fragmented && !ends_with_box)
         return fp_decline(index, "bytes behind the fragments that are no box");
     return fp_mp4_apply_edits(&track);
 }
 
-/* Whole boxes do not prove that the samples which they list are there. */
+/* It never returns FP_END_WHOLE: complete boxes do not prove that the samples which they list
+ * are there. */
 static fp_ending check_ending(fp_reader *reader) {
     enum { LONGEST_TRAILER = 1024 }; /* such as a tag, which is no box */
     top_box box = {0};
@@ -123,7 +123,7 @@ static fp_ending check_ending(fp_reader *reader) {
         has_fragments |= box.type == fp_tag("moof");
     if (box.cut)
         return FP_END_CUT;
-    /* FFmpeg stops at a box that was overwritten, and says nothing of the fragments behind it. */
+    /* FFmpeg stops at a box that was overwritten, and says nothing of the fragments after it. */
     bool stops_early = !box.type || reader->source->size - box.end > LONGEST_TRAILER;
     return has_fragments && stops_early ? FP_END_DAMAGED : FP_END_UNKNOWN;
 }
@@ -135,7 +135,7 @@ static bool is_encrypted(fp_reader *reader) {
     return false;
 }
 
-/* A file's description of its video without the sample tables, which libav takes long to read. */
+/* A copy of the header without the sample tables, which libav reads slowly -------------------- */
 
 enum { BOX_HEADER = 8 };
 
@@ -151,7 +151,9 @@ static void write_be32(uint8_t *at, uint32_t value) {
         at[i] = (uint8_t)(value >> (24 - 8 * i));
 }
 
-/* `below` holds the types that lead from the box's children down to the sample description. */
+/* Appends a box to `out`. `below` holds the types that lead from its children down to the sample
+ * description, and of its other children only the headers are kept. With NULL, the whole box is
+ * copied. */
 static bool copy_box(fp_box box, const char *below, fp_byte_array *out) {
     size_t start = out->count;
     if (!FP_TRY_RESERVE(out, BOX_HEADER + (below ? 0 : box.body.size)))
@@ -175,18 +177,13 @@ static bool copy_box(fp_box box, const char *below, fp_byte_array *out) {
     return true;
 }
 
-/* Appends a box with what it holds of the video's description, and none of its samples. False where
- * memory has run out. */
-static bool copy_description(fp_box box, fp_byte_array *out) {
-    return copy_box(box, box.type == fp_tag("moov") ? "trakmdiaminfstbl" : NULL, out);
-}
-
 static bool copy_header(fp_reader *reader, fp_byte_array *header) {
     for (top_box box = {0}; next_top_box(reader, &box);) {
         if (box.type != fp_tag("ftyp") && box.type != fp_tag("moov"))
             continue;
         fp_bytes body = read_body(reader, &box, 0);
-        if (body.size && !copy_description((fp_box){box.type, body}, header))
+        const char *below = box.type == fp_tag("moov") ? "trakmdiaminfstbl" : NULL;
+        if (body.size && !copy_box((fp_box){.type = box.type, .body = body}, below, header))
             return false;
         if (box.type == fp_tag("moov"))
             break;

@@ -1,16 +1,22 @@
-/* The boxes of ISO/IEC 14496-12, from untrusted bytes. */
+/* What the files of the MP4 reader share. A file is a tree of boxes (ISO/IEC 14496-12), each
+ * with a size, a type and a body, and it calls its packets samples. All bytes are untrusted.
+ *
+ *   mp4.c       walks the top-level boxes
+ *   moov.c      finds the video track in the moov box, and reads its headers
+ *   samples.c   expands the track's sample tables into the index, and applies its edit list
+ *   fragment.c  adds the samples of moof boxes */
 #ifndef FP_CONTAINER_MP4_MP4_H
 #define FP_CONTAINER_MP4_MP4_H
 
 #include "lib/container/container.h"
-#include "lib/io/reader.h"
 
 typedef struct {
     uint32_t type;
     fp_bytes body;
 } fp_box;
 
-/* Returns the header's length, or 0 where there is no sound one. A box of size 0 takes the rest. */
+/* Reads a box's *size, and returns the length of its header, or 0 if that is broken. A box that
+ * states a size of 0 takes the `rest` of its parent. */
 static inline size_t fp_box_header(fp_bytes bytes, uint64_t rest, uint64_t *size) {
     enum { TAKES_THE_REST = 0, HAS_WIDE_SIZE = 1 };
     if (bytes.size < 8)
@@ -45,29 +51,32 @@ static inline bool fp_box_next(fp_bytes *rest, fp_box *box) {
 /* The body of the first box of a type; its data is NULL where there is none. */
 fp_bytes fp_box_find(fp_bytes boxes, const char type[4]);
 
-/* The entries of a table box: its count stands at `count_at`, and the entries follow. */
+/* The entries of a table box. */
 typedef struct {
     const uint8_t *at;
     size_t count;
 } fp_entries;
 
+/* The table's count is at offset `count_at`, and its entries follow. False if they do not fit. */
 bool fp_box_table(fp_bytes body, size_t count_at, size_t entry_size, fp_entries *table);
 
-/* The one video track of an MP4 file, while its boxes are read into an index. A function that
- * returns false has declined the file. */
-
+/* What a fragment's samples have, unless they state their own. */
 typedef struct {
     uint32_t duration, size, flags;
 } fp_sample_defaults;
 
+/* The file's one video track, while its boxes are read into an index. A function that takes one
+ * and returns false has declined the file. */
 typedef struct {
     fp_index *index;
     fp_source *source;
     uint32_t id, timescale;
 
     bool has_edit;
-    int64_t edit_delay, edit_start, edit_duration; /* in the track's ticks */
-    int64_t next_time, total_duration;
+    /* In the track's ticks: after `edit_delay`, the media is shown from `edit_start` on. */
+    int64_t edit_delay, edit_start, edit_duration;
+    int64_t next_time; /* the decoding time of the next sample */
+    int64_t total_duration;
     int32_t lowest_shift, highest_shift; /* in the ctts box */
 
     bool fragmented, has_segment_index;
@@ -76,7 +85,7 @@ typedef struct {
     int64_t first_fragment_duration;         /* up to first_fragment_end */
 } fp_track;
 
-/* From the body of the moov box. */
+/* Reads the body of the moov box. */
 bool fp_mp4_read_moov(fp_track *track, fp_bytes moov);
 
 /* Whether a video track of the moov box has an encrypted sample entry. */
@@ -91,7 +100,7 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl);
 /* Adds the samples of a moof box that starts at `position`. */
 bool fp_mp4_read_fragment(fp_track *track, fp_bytes moof, int64_t position);
 
-/* Once all samples are read: says which are decoded and shown, and when. */
+/* Once all samples are read: sets the rate, and which samples are decoded and shown, and when. */
 bool fp_mp4_apply_edits(fp_track *track);
 
 static inline bool fp_track_decline(const fp_track *track, const char *reason) {
@@ -106,7 +115,8 @@ static inline bool fp_track_reserve(fp_track *track, size_t count) {
     return FP_TRY_RESERVE(entries, count) || fp_decline_for_memory(track->index, track->source);
 }
 
-/* Takes note of bytes that samples lie in, one after another. */
+/* Accounts for a run of samples. It must lie in the file, and all runs together must not be
+ * larger than the file. */
 static inline bool fp_track_claim(fp_track *track, int64_t offset, int64_t size) {
     int64_t file_size = track->source->size;
     track->index->total_bytes += size;

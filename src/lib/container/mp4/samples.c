@@ -1,8 +1,10 @@
-/* The sample tables. Each must describe exactly the samples that stsz counts. */
+/* The samples that the moov box lists, and which of them are shown. */
 #include <libavutil/rational.h>
 #include <limits.h>
 
 #include "lib/container/mp4/mp4.h"
+
+/* The sample tables, which must each describe exactly the samples that stsz counts ------------ */
 
 typedef struct {
     fp_bytes stsz, stsc, stco, co64, stts, ctts, stss;
@@ -170,6 +172,7 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
         return false;
     track->moov_samples = track->index->entries.count = sizes.count;
 
+    /* The first three steps each fill their own members of every entry. */
     if (!read_times(track, found.stts))
         return fp_track_decline(track, "decoding times that do not fit the samples");
     if (!read_shifts(track, found.ctts))
@@ -183,7 +186,7 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
     return true;
 }
 
-/* Which samples are shown, and when: the edit list, applied the way FFmpeg's mov demuxer does. */
+/* The edit list, applied as FFmpeg's mov demuxer does ----------------------------------------- */
 
 /* The last keyframe that is not after the edit's start. */
 static size_t first_of_edit(const fp_track *track) {
@@ -195,8 +198,8 @@ static size_t first_of_edit(const fp_track *track) {
     return first;
 }
 
-/* FFmpeg delays fragments by the most negative shift that it has read so far, and with a segment
- * index it reads only the first fragment before it states the rate. */
+/* FFmpeg delays fragments by the most negative shift that it has read so far. With a segment
+ * index, it reads only the first fragment before it states the rate. */
 static bool delay_fragments(fp_track *track) {
     fp_index *index = track->index;
     const fp_index_entries *samples = &index->entries;

@@ -16,7 +16,8 @@ void fp_packet_checks_start(fp_packet_checks *checks, fp_inspector *inspector,
     };
 }
 
-/* With `keys` already counting the packet. */
+/* Whether the latest packet is stored or shown before the first keyframe. `keys` must already
+ * include it. */
 static bool is_leading(fp_packet_checks *checks) {
     const fp_packet_info *info = &checks->info;
     if (info->empty)
@@ -26,7 +27,7 @@ static bool is_leading(fp_packet_checks *checks) {
     if (checks->keys > 1 || info->key)
         return false;
 
-    /* Between the first two keyframes. The pictures themselves say so where there are no times. */
+    /* It lies between the first two keyframes. Without times, the order of the pictures tells. */
     bool is_another_leader = checks->leading && info->disposable;
     if (info->direction >= 0 && !is_another_leader)
         checks->past_first_references = true;
@@ -34,7 +35,8 @@ static bool is_leading(fp_packet_checks *checks) {
     return is_earlier || !checks->past_first_references;
 }
 
-/* Returns whether the time contradicts the pictures' own order, or that of the keyframes. */
+/* Returns whether the pts contradicts the order that the codec's headers give, or puts a
+ * keyframe before an earlier picture. */
 static bool follow_pts(fp_packet_checks *checks) {
     const fp_packet_info *info = &checks->info;
     int64_t pts = checks->shown ? checks->pts : FP_NO_TIME;
@@ -53,7 +55,8 @@ static bool follow_pts(fp_packet_checks *checks) {
     return (info->direction > 0 && pts < previous) || (info->direction < 0 && pts > previous);
 }
 
-/* Returns whether the time jumps back, in a format where that means that streams were joined. */
+/* Measures the packet rate. Returns whether the dts jumps back, in a format where that means
+ * that streams were joined. */
 static bool follow_dts(fp_packet_checks *checks, int64_t dts) {
     if (!fp_time_is_usable(dts))
         return false;
@@ -74,8 +77,9 @@ static bool follow_dts(fp_packet_checks *checks, int64_t dts) {
     return false;
 }
 
-/* Returns whether the packet is shown by a later edit than the first. An edit's end also has a
- * hidden keyframe, but what is shown after that one only leads it. */
+/* Returns whether the packet is shown by a later edit than the first. A hidden keyframe may
+ * start such an edit. One also follows the end of an edit, but the pictures shown after it then
+ * have earlier times. */
 static bool follow_edits(fp_packet_checks *checks, const fp_packet_marks *marks) {
     bool rewinds = marks->position <= checks->previous_position;
     checks->previous_position = marks->position;
@@ -88,16 +92,16 @@ static bool follow_edits(fp_packet_checks *checks, const fp_packet_marks *marks)
     return checks->shown && checks->pts >= checks->later_edit_pts;
 }
 
-/* Whether the container's times cannot be those of the pictures. */
+/* Whether the container has only decoding times, while the pictures may be reordered. */
 static bool lacks_times(const fp_packet_checks *checks) {
     return checks->traits.guesses_times && checks->inspector->reordering != FP_NEVER_REORDERS;
 }
 
-/* Why only a decoder can tell what comes of the packet, or NULL. */
-static const char *find_doubt(fp_packet_checks *checks, const fp_packet_marks *marks) {
+/* The reason why only a decoder can tell whether the packet gives a frame, or NULL. */
+static const char *reason_to_decode(fp_packet_checks *checks, const fp_packet_marks *marks) {
     const fp_codec *codec = checks->inspector->codec;
-    bool pts_stumbles = follow_pts(checks);
-    bool dts_stumbles = follow_dts(checks, marks->dts);
+    bool pts_is_wrong = follow_pts(checks);
+    bool dts_is_wrong = follow_dts(checks, marks->dts);
     bool in_later_edit = checks->traits.may_have_edits && follow_edits(checks, marks);
 
     if (!codec)
@@ -110,9 +114,10 @@ static const char *find_doubt(fp_packet_checks *checks, const fp_packet_marks *m
         return "packed pictures, which have other packets' times";
     if (in_later_edit)
         return "several edits";
-    if (pts_stumbles || dts_stumbles)
+    if (pts_is_wrong || dts_is_wrong)
         return "times that contradict the pictures' order";
-    /* VP9's decoder shows or hides such a picture along with the packet that decoded it. */
+    /* When VP9 shows a picture again, its decoder hides it if an edit hid the packet that first
+     * decoded it. */
     bool confuses_edit = checks->info.shows_earlier && checks->gop_is_edited;
     if (confuses_edit || (marks->discarded && !codec->obeys_edits))
         return "an edit that this codec's decoder does not obey";
@@ -132,7 +137,7 @@ static fp_demand choose_effort(const fp_packet_checks *checks, const char *doubt
     if (doubt)
         return (fp_demand){FP_DECODE_ALL, doubt};
 
-    /* A decoder starts with the delay that the container or the analysis has found. */
+    /* A decoder starts with the delay that the container or FFmpeg's analysis has found. */
     if (info->needed_delay > traits->delay) {
         fp_effort effort = traits->thorough ? FP_DECODE_ALL : FP_THOROUGH_SCAN;
         return (fp_demand){effort, "more reordering than the decoder expects"};
@@ -156,7 +161,7 @@ fp_demand fp_packet_checks_read(fp_packet_checks *checks, const fp_packet *packe
     checks->keys += info->key;
     checks->gop_is_edited = marks->discarded || (checks->gop_is_edited && !info->key);
     checks->leading = is_leading(checks);
-    const char *doubt = find_doubt(checks, marks);
+    const char *doubt = reason_to_decode(checks, marks);
 
     checks->any_shown |= checks->shown;
     checks->any_broken |= info->broken;
@@ -167,7 +172,7 @@ fp_demand fp_packet_checks_read(fp_packet_checks *checks, const fp_packet *packe
 }
 
 const char *fp_packet_checks_end(const fp_packet_checks *checks) {
-    /* Where a picture is held back, that one is shown, only with another time. */
+    /* If the decoder holds a picture back, it shows that one instead, and only its time differs. */
     bool may_repeat = checks->info.may_repeat && !lacks_times(checks);
     return may_repeat ? "a last picture that is not coded" : NULL;
 }

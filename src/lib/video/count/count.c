@@ -8,6 +8,7 @@
 #include "lib/util/array.h"
 #include "lib/video/count/timestamps.h"
 #include "lib/video/shape.h"
+#include <float.h>
 
 void fp_count_reset(fp_count *count) {
     *count = (fp_count){
@@ -74,11 +75,13 @@ static double ticks_per_frame(const fp_count *count, fp_ratio rate) {
 /* Whether every frame is within `tolerance` ticks of where a steady period puts it. */
 static bool keeps_time(const fp_count *count, double period, double tolerance) {
     const fp_ints *times = &count->timeline.times;
-    /* Most videos cannot drift that far even by their worst step. The half covers rounding. */
+    /* Most videos would stay within the tolerance even if every step were as far off as their
+     * worst. The margin covers the rounding in the loop below. */
+    double frames = (double)times->count;
     double worst =
         fmax(period - (double)count->shortest_step, (double)count->longest_step - period);
-    if (worst * (double)times->count <= tolerance / 2 &&
-        period * (double)times->count < tolerance * 0x1p48)
+    double rounding = period * frames * DBL_EPSILON;
+    if ((worst * frames + rounding) * 2 < tolerance)
         return true;
     bool kept = true;
     for (int64_t i = 1; i < (int64_t)times->count; i++)
@@ -113,9 +116,10 @@ fp_ratio fp_count_usual_rate(const fp_count *count) {
     return (fp_ratio){0};
 }
 
+/* The stated rate, unless there is none or it is more than a tenth off the measured one. */
 static fp_ratio choose_rate(fp_ratio stated, fp_ratio measured) {
     if (stated.num <= 0 || stated.den <= 0)
-        return measured.num ? measured : (fp_ratio){25, 1}; /* what FFmpeg plays a still at */
+        return measured.num ? measured : (fp_ratio){25, 1}; /* FFmpeg's rate for a still */
     if (measured.num && fabs(fp_ratio_value(stated) / fp_ratio_value(measured) - 1) > 0.1)
         return measured;
     return stated;
@@ -125,8 +129,9 @@ static int64_t whole_period(const fp_count *count, fp_ratio rate) {
     return (int64_t)fmax(1, fmin(ticks_per_frame(count, rate) + 1e-6, INT_MAX));
 }
 
-/* The rate is measured before repeats are moved apart, so from the file's own times. */
-static bool settle_unreliable_times(fp_count *count) {
+/* The rate is measured before repeated times are moved apart, so that it reflects the file's own
+ * times. */
+static bool repair_times(fp_count *count) {
     fp_timeline *timeline = &count->timeline;
     fp_ratio rate = choose_rate(count->rate, count->packet_rate);
     int64_t step = count->stores_times ? fp_usual_step(&timeline->times) : 0;
@@ -139,8 +144,9 @@ static bool settle_unreliable_times(fp_count *count) {
     return true;
 }
 
-/* Where keyframes are many, one pass over both lists costs less than a search for each. */
-static void rank_keyframes(const fp_count *count, int64_t *keyframes) {
+/* Finds the frame number of each keyframe. Where keyframes are many, one pass over both lists
+ * costs less than a search for each. */
+static void number_keyframes(const fp_count *count, int64_t *keyframes) {
     enum { STEPS_WORTH_A_SEARCH = 32 };
     const fp_ints *times = &count->timeline.times, *keys = &count->key_times;
     bool is_dense = keys->count * STEPS_WORTH_A_SEARCH > times->count;
@@ -154,16 +160,16 @@ static void rank_keyframes(const fp_count *count, int64_t *keyframes) {
     }
 }
 
-bool fp_count_settle(fp_count *count) {
+bool fp_count_finish(fp_count *count) {
     fp_timeline *timeline = &count->timeline;
     fp_ints_sort(&count->key_times);
     int64_t *keyframes = fp_ints_try_extend(&timeline->keyframes, count->key_times.count);
     if (!keyframes)
         return false;
-    rank_keyframes(count, keyframes);
+    number_keyframes(count, keyframes);
 
     if (count->warnings & FP_UNRELIABLE_TIMESTAMPS) {
-        if (!settle_unreliable_times(count))
+        if (!repair_times(count))
             return false;
     } else {
         count->rate = choose_rate(count->rate, measured_rate(count));
@@ -202,6 +208,8 @@ int64_t fp_count_start_of(const fp_count *count, int64_t frame) {
     size_t before = fp_count_may_skip(count) ? fp_ints_rank(keyframes, frame + 1) : 0;
     return before ? keyframes->at[before - 1] : 0;
 }
+
+/* Names in records ---------------------------------------------------------------------------- */
 
 /* In the order of their bits. */
 static const char *const warning_names[] = {

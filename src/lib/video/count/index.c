@@ -3,7 +3,10 @@
 #include "lib/video/count/checks.h"
 #include <stdlib.h>
 
-/* It must not move once it is started. */
+/* Reading an entry ---------------------------------------------------------------------------- */
+
+/* An entry of the index as a packet, of which only the parts that an inspector asks for are
+ * read. It must not move once it is opened. */
 typedef struct {
     fp_packet packet;
     fp_reader *reader;
@@ -16,7 +19,8 @@ typedef struct {
 static fp_bytes read_part(void *context, size_t offset, size_t size) {
     entry_packet *opened = context;
     int64_t position = opened->offset + (int64_t)offset;
-    /* VP9 is read from a packet's end back. Turning the reader would lose what it holds ahead. */
+    /* A VP9 packet is read at its end first. Moving the reader back would drop the bytes that it
+     * has read ahead. */
     bool turns_back = opened->is_walked && offset && position < opened->reader->recent_start;
     if (turns_back && size <= sizeof opened->passed) {
         size_t got = fp_source_read(opened->reader->source, position, opened->passed, size);
@@ -28,7 +32,7 @@ static fp_bytes read_part(void *context, size_t offset, size_t size) {
     return bytes;
 }
 
-/* `is_walked` says that the next entry will be looked at too. False where it cannot be read. */
+/* `is_walked` says that the next entry will be read too. False if the packet cannot be read. */
 static bool open_entry(entry_packet *opened, fp_reader *reader, const fp_index_entry *entry,
                        bool is_walked) {
     size_t size = FP_MIN((size_t)entry->size, sizeof opened->head);
@@ -38,7 +42,7 @@ static bool open_entry(entry_packet *opened, fp_reader *reader, const fp_index_e
     fp_bytes head = read_part(opened, 0, size);
     if (head.size < size)
         return false;
-    /* The next read may take the reader's copy away. A constant size needs no call. */
+    /* The next read may overwrite the reader's copy. With a constant size, memcpy is inlined. */
     if (size == sizeof opened->head)
         memcpy(opened->head, head.data, sizeof opened->head);
     else
@@ -51,8 +55,10 @@ static bool open_entry(entry_packet *opened, fp_reader *reader, const fp_index_e
     return true;
 }
 
-/* Start with the first group set and the rest zeroed. Where a function returns false, the index
- * says why. */
+/* Walking every packet ------------------------------------------------------------------------ */
+
+/* Start with `checks` zeroed and the rest set. Where a function returns false, the index says
+ * why. */
 typedef struct {
     fp_reader *reader;
     const fp_container *container;
@@ -62,7 +68,7 @@ typedef struct {
     fp_packet_checks checks;
 } packet_walk;
 
-/* They are those that FFmpeg's demuxer would give. */
+/* The traits are those that FFmpeg's demuxer would give. */
 static void start_checks(packet_walk *walk) {
     fp_index *index = walk->index;
     bool guesses_times = walk->container->has_decode_times_only;
@@ -73,7 +79,7 @@ static void start_checks(packet_walk *walk) {
     fp_packet_checks_start(&walk->checks, &index->inspector, traits);
 }
 
-/* Takes the next entry. It is an fp_index's `check`. */
+/* Checks the next entry, and adds its time to the count. It serves as an fp_index's `check`. */
 static bool walk_entry(void *context, const fp_index_entry *entry) {
     packet_walk *walk = context;
     fp_index *index = walk->index;
@@ -98,7 +104,7 @@ static bool walk_entry(void *context, const fp_index_entry *entry) {
     return is_added || fp_decline_for_memory(index, walk->reader->source);
 }
 
-/* After the last one: gives the count its ordered times, and what the packets said. */
+/* After the last entry: orders the count's times, and gives it what the packets have shown. */
 static bool finish_walk(packet_walk *walk, fp_needs needs) {
     fp_index *index = walk->index;
     fp_count *count = walk->count;
@@ -125,18 +131,22 @@ static bool finish_walk(packet_walk *walk, fp_needs needs) {
     return true;
 }
 
-/* The first slice usually follows a message of under 3 KiB from the encoder. */
+/* Spot checks of a table ---------------------------------------------------------------------- */
+
+/* How much of a packet is read. Its first slice usually follows an encoder's message of under 3
+ * KiB. */
 enum { USUAL_PEEK = 3 << 10, LONGEST_PEEK = 16 << 10 };
 enum { ENTRIES_THAT_SHOW_ORDER = 3, ENTRIES_THAT_SHOW_DELAY = 4 };
 
-/* An encoder that hides frames in packets of their own does so within its first group of pictures,
- * and one that packs or reorders them at once. */
+/* An encoder that puts hidden frames in packets of their own does so within its first group of
+ * pictures. One that packs or reorders pictures does so at once. */
 static size_t end_of_early_entries(const fp_index *index) {
     enum { PACKING_SHOWS_IN = 4, HIDING_SHOWS_IN = 20 };
     size_t count = index->inspector.codec == &fp_mpeg4 ? PACKING_SHOWS_IN : HIDING_SHOWS_IN;
     return FP_MIN(index->first + count, index->end);
 }
 
+/* Reads and parses the start of one packet. */
 static fp_packet_info peek(fp_reader *reader, fp_index *index, const fp_index_entry *entry) {
     fp_packet_info info = {0};
     entry_packet opened;
@@ -152,7 +162,8 @@ static fp_packet_info peek(fp_reader *reader, fp_index *index, const fp_index_en
         fp_bytes bytes = fp_reader_get(reader, entry->offset, sizes[i], 0);
         if (bytes.size < sizes[i])
             return (fp_packet_info){.needs_decode = true};
-        /* The same bytes whatever is cached, so that the answer never depends on it. */
+        /* Parse the same bytes however many are cached, so that the answer never depends on the
+         * cache. */
         bytes.size = sizes[i];
         fp_packet start = {.bytes = bytes, .full_size = entry->size, .marked_key = entry->key};
         fp_inspect(&index->inspector, &start, &info);
@@ -160,7 +171,8 @@ static fp_packet_info peek(fp_reader *reader, fp_index *index, const fp_index_en
     return info;
 }
 
-/* A muxer that knows no presentation times writes no ctts, even for reordered pictures. */
+/* Whether the index's times can be those of the pictures. A muxer that knows no presentation
+ * times writes no ctts box, even for reordered pictures. */
 static bool times_follow_pictures(fp_reader *reader, fp_index *index) {
     fp_reordering reordering = index->inspector.reordering;
     if (index->has_shifts || reordering == FP_NEVER_REORDERS ||
@@ -175,8 +187,9 @@ static bool times_follow_pictures(fp_reader *reader, fp_index *index) {
     return reordering == FP_MAY_REORDER;
 }
 
-/* FFmpeg learns from the moov box how many pictures to hold back, but not from fragments: there it
- * goes by the stream's own word or its first pictures, and drops what is reordered further. */
+/* Whether FFmpeg's decoder will hold back enough pictures. It learns how many from the moov box,
+ * but not from fragments. There it goes by the stream's headers or its first pictures, and drops
+ * any picture that is reordered further. */
 static bool delay_is_foreseen(const fp_index *index) {
     fp_reordering reordering = index->inspector.reordering;
     bool is_guessed = reordering == FP_MAY_REORDER && index->hides_reordering;
@@ -194,12 +207,14 @@ static bool delay_is_foreseen(const fp_index *index) {
     return true;
 }
 
-/* The entries that are most likely to be other than they seem; NULL where there is none. */
+/* The entries that are the most likely to hold no picture, or to be false keyframes. Each may be
+ * NULL. */
 typedef struct {
     const fp_index_entry *smallest, *like_parameter_sets, *smallest_key, *last_key;
 } suspects;
 
-/* Parameter sets that repeat the container's may stand anywhere, and others before a keyframe. */
+/* A packet of about the size of the container's parameter sets may hold nothing else. An exact
+ * repeat may stand anywhere, and sets of a slightly different size only before a keyframe. */
 static suspects find_suspects(const fp_index *index, int64_t set_bytes) {
     enum { LARGEST_MARKERS = 12, SET_BYTES_VARY_BY = 8 };
     suspects found = {0};
@@ -244,8 +259,9 @@ static bool every_key_is_real(fp_reader *reader, fp_index *index) {
     return true;
 }
 
-/* With intra refresh, the sync table lists pictures that only start a gradual recovery, and joined
- * cuts lose frames. Such a picture is no larger than the others, so a read is rarely needed. */
+/* With intra refresh, the keyframe table lists pictures that only start a gradual recovery, and
+ * joined cuts lose frames. Such a picture is no larger than the others, so a keyframe that is
+ * much larger need not be read. */
 static bool smallest_key_is_real(fp_reader *reader, fp_index *index,
                                  const fp_index_entry *smallest) {
     if (!smallest || index->keys_unsure)
@@ -254,8 +270,8 @@ static bool smallest_key_is_real(fp_reader *reader, fp_index *index,
     return stands_out || peek(reader, index, smallest).key;
 }
 
-/* A download that was given its full size and never finished ends in zeros, and a recorder may
- * end with a sample that only says so. */
+/* A download that was preallocated and never finished ends in zeros. And a recorder may end with
+ * a sample that only marks the end of the stream. */
 static bool ends_with_picture(fp_reader *reader, fp_index *index) {
     enum { BLANK_SIZE = 8 };
     const fp_index_entry *last = &index->entries.at[index->entries.count - 1];
@@ -267,7 +283,7 @@ static bool ends_with_picture(fp_reader *reader, fp_index *index) {
     return !is_small || holds_picture(reader, index, last);
 }
 
-/* `set_bytes` are those of the container's parameter sets, and 0 for a codec that has none. */
+/* `set_bytes` is the size of the container's parameter sets, and 0 for a codec that has none. */
 static bool later_entries_agree(fp_reader *reader, fp_index *index, size_t set_bytes,
                                 bool checks_every_key) {
     /* The last packet comes first, while the reader still holds the end of the file. */
@@ -277,14 +293,17 @@ static bool later_entries_agree(fp_reader *reader, fp_index *index, size_t set_b
                                           : smallest_key_is_real(reader, index, found.smallest_key);
     if (!keys_are_real)
         return fp_decline(index, "a keyframe in the index that is none");
-    /* In the other codecs each keyframe states its size, and the last may well differ. */
+    /* In codecs without parameter sets each keyframe states the picture's size, and the last one
+     * is the most likely to differ. */
     bool has_sets = index->inspector.nal_length_size;
     const fp_index_entry *const read[] = {has_sets ? found.smallest : found.last_key,
                                           has_sets ? found.like_parameter_sets : NULL};
     for (size_t i = 0; i < FP_COUNT(read); i++)
         if (!holds_picture(reader, index, read[i]))
             return fp_decline(index, "a packet without a picture");
-    return ends_well || fp_decline(index, "a last packet without a picture");
+    if (!ends_well)
+        return fp_decline(index, "a last packet without a picture");
+    return true;
 }
 
 static bool starts_soundly(fp_reader *reader, fp_index *index) {
@@ -349,8 +368,10 @@ bool fp_entries_change_headers(fp_reader *reader, fp_index *index, const fp_ints
     return false;
 }
 
-/* Joined cuts of open-GOP video lose pictures at the joint. The index shows only that time
- * stumbles there. The times are in display order. */
+/* Checks of a table's times ------------------------------------------------------------------- */
+
+/* Whether every step between frames is within half of the mean. Joined cuts of open-GOP video
+ * lose pictures at the joint, and the index shows that only as an uneven step. */
 static bool runs_smoothly(const fp_count *count) {
     const fp_ints *times = &count->timeline.times;
     if (times->count == 1)
@@ -359,8 +380,8 @@ static bool runs_smoothly(const fp_count *count) {
     return count->shortest_step * 2 >= mean && count->longest_step * 2 <= mean * 3;
 }
 
-/* FFmpeg's muxers move a picture that is due before it is decoded to just after that time. The
- * times then no longer show the pictures' order, and two of them are all but equal. */
+/* If a picture's pts is before its dts, FFmpeg's muxers nudge it to just after the dts. The
+ * times then no longer show the order of the pictures, and two of them are almost equal. */
 static bool has_nudged_times(const fp_count *count, fp_ratio tick) {
     enum { LEAST_MEAN_STEP = 8 }; /* in nudges */
     const fp_ints *times = &count->timeline.times;
@@ -425,9 +446,12 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
     return true;
 }
 
-/* A hidden frame in a packet of its own, or one that is not coded, shows in an index only as a tiny
- * packet or an uneven pace. Reordered MPEG-4 may be packed, or lose pictures at a joint.
- * Under an edit, VP9 may lose a picture that it shows for a second time. */
+/* Choosing between the table and a walk ------------------------------------------------------- */
+
+/* Whether some packet may give no frame. A hidden or uncoded frame in a packet of its own shows
+ * in an index only as a tiny packet or an uneven step. Reordered MPEG-4 may be packed, or lose
+ * pictures at a joint. Under an edit list, VP9 may lose a picture that it shows for a second
+ * time. */
 static bool may_hide_packets(const fp_index *index) {
     enum { LONGEST_NOT_CODED = 19 }; /* FFmpeg's MAX_NVOP_SIZE */
     const fp_index_entries *entries = &index->entries;
@@ -481,13 +505,13 @@ bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_need
                        bool sees_every_packet, fp_index *index, fp_count *count) {
     packet_walk walk = {.reader = reader, .container = container, .index = index, .count = count};
     *index = (fp_index){.check = walk_entry,
-                        .context = &walk,
                         .entries = {.at = index->entries.at, .capacity = index->entries.capacity}};
-    bool ok = container->read_index
-                  ? container->read_index(reader, index)
-                  : fp_decline(index, "a container that is not counted by its index");
+    if (!container->read_index)
+        return fp_decline(index, "a container that is not counted by its index");
+    index->context = &walk;
+    bool was_read = container->read_index(reader, index);
     index->context = NULL;
-    if (!ok || !count_entries(&walk, needs, sees_every_packet))
+    if (!was_read || !count_entries(&walk, needs, sees_every_packet))
         return false;
 
     count->codec = index->codec;
@@ -502,5 +526,5 @@ bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_need
     if (index->hdr || index->inspector.hdr)
         count->warnings |= FP_HDR;
     fp_count_orient(count, index->matrix);
-    return fp_count_settle(count) || fp_decline_for_memory(index, reader->source);
+    return fp_count_finish(count) || fp_decline_for_memory(index, reader->source);
 }

@@ -7,21 +7,26 @@
 
 enum { MOST_KEPT_BYTES = 128 << 20 };
 
+/* The end of a file that was cut -------------------------------------------------------------- */
+
 typedef struct {
     AVPacket *packet;
     bool is_shown, is_key;
 } kept_packet;
 
-/* Start with `is_wanted` set for a file that is cut, and the rest zeroed. It holds the stream's
- * first packet, for its headers, and those from a late keyframe on. */
+/* When a file was cut inside a packet, decoding the last GOP alone tells whether that packet
+ * still gives a frame. For that, the tail keeps the stream's first packet, for its headers, and
+ * all packets from a recent keyframe on. Start with a zeroed one, and set `is_wanted` if the
+ * file is cut. */
 typedef struct {
     kept_packet *at;
     size_t count, capacity;
     size_t last_key, bytes;
     AVPacket *first;
-    bool is_wanted; /* until it loses track */
+    bool is_wanted; /* cleared if a packet cannot be kept, or has no time */
 } file_tail;
 
+/* What the decoder makes of the packet that was cut. */
 typedef struct {
     bool is_shown, is_key, is_damaged, is_refused;
 } cut_frame;
@@ -37,13 +42,13 @@ static void drop_before(file_tail *tail, size_t end) {
     memmove(tail->at, tail->at + end, tail->count * sizeof *tail->at);
 }
 
-/* Takes the demuxer's latest packet, which the checks have just found sound. */
+/* Keeps the demuxer's latest packet, which has just passed the checks. */
 static void keep_in_tail(file_tail *tail, const fp_demux *demux, const fp_packet_checks *checks) {
     if (!tail->is_wanted)
         return;
     if (checks->packets == 1)
         tail->first = av_packet_clone(demux->packet);
-    /* Behind an open keyframe, the cut packet may still refer to the GOP before. */
+    /* After an open keyframe, the cut packet may still refer to the GOP before. */
     if (checks->info.key) {
         drop_before(tail, checks->info.closed && checks->inspector->nal_length_size
                               ? tail->count
@@ -64,7 +69,7 @@ typedef struct {
     fp_decoder decoder;
     int64_t cut_time;
     size_t sound_frames;
-    bool is_sound; /* every packet but the cut one */
+    bool is_sound; /* all packets but the cut one have decoded cleanly */
     cut_frame *found;
 } tail_decode;
 
@@ -84,7 +89,7 @@ static void decode_in_tail(tail_decode *d, const AVPacket *packet) {
     }
 }
 
-/* Returns how many frames they should give. */
+/* Decodes the kept packets, and returns how many frames they should give. */
 static size_t decode_kept(tail_decode *d, const file_tail *tail) {
     size_t shown = 0;
     for (const kept_packet *kept = tail->at; kept < tail->at + tail->count; kept++) {
@@ -98,8 +103,8 @@ static size_t decode_kept(tail_decode *d, const file_tail *tail) {
     return shown;
 }
 
-/* For the demuxer's latest packet, which is cut. False where only a decode of the whole file can
- * tell. */
+/* Decodes the tail, and then the demuxer's latest packet, which is the cut one. False if only a
+ * decode of the whole file can tell what it gives. */
 static bool decode_tail(const file_tail *tail, const fp_demux *demux,
                         const fp_packet_checks *checks, cut_frame *found) {
     if (!tail->is_wanted || !tail->first || !tail->count || !tail->at[0].is_key)
@@ -128,6 +133,8 @@ static void free_tail(file_tail *tail) {
     av_packet_free(&tail->first);
 }
 
+/* Reading the packets ------------------------------------------------------------------------- */
+
 typedef struct {
     fp_demux demux;
     fp_decoder decoder;
@@ -135,17 +142,19 @@ typedef struct {
     fp_packet_checks checks;
     file_tail tail;
     fp_count *count;
-    fp_effort effort, needed;
+    fp_effort effort;       /* of this attempt */
+    fp_effort needed;       /* once it is higher, the attempt ends */
     const char *reason;     /* why a decode is needed */
     const char *cut_reason; /* set once the packet that the file was cut in is counted */
     bool decoding;
-    int64_t refused; /* damaged packets that the decoder turned down */
+    int64_t refused; /* damaged packets that the decoder has rejected */
     bool ends_in_damage;
     fp_ending ending;
-    fp_ints frame_pts; /* beside the decoder's best effort, which drops them after one repeat */
+    /* Kept beside best_effort_timestamp, which ignores the pts after one repeat. */
+    fp_ints frame_pts;
 } scan;
 
-/* Only a decode has a reason. */
+/* Asks for another attempt with more effort. The reason is kept only for a decode. */
 static void need(scan *s, fp_effort effort, const char *reason) {
     if (effort <= s->needed)
         return;
@@ -153,6 +162,7 @@ static void need(scan *s, fp_effort effort, const char *reason) {
     s->reason = effort >= FP_DECODE_HEAD ? reason : NULL;
 }
 
+/* If memory runs out, that becomes the source's `failure`. */
 static void add(scan *s, fp_ints *ints, int64_t value) {
     if (!fp_ints_try_add(ints, value))
         s->demux.source->failure = ENOMEM;
@@ -178,7 +188,7 @@ static void take_frame(scan *s) {
     add(s, &s->frame_pts, frame->pts);
 }
 
-/* The frames' own times, as a scan has them, unless some are missing or fall. */
+/* Prefers each frame's pts, which a scan would give too, unless some are missing or fall. */
 static void choose_decoded_times(scan *s) {
     const fp_ints *pts = &s->frame_pts;
     for (size_t i = 0; i < pts->count; i++) {
@@ -195,7 +205,8 @@ static void decode(scan *s, const AVPacket *packet) {
     fp_decoder_send(&s->decoder, packet);
     while (fp_decoder_receive(&s->decoder))
         take_frame(s);
-    /* Neither a picture whose references were cut away nor a packet without one is damaged. */
+    /* An error does not mean damage if the picture's references were cut away, or if the packet
+     * holds no picture. */
     bool is_excused = (s->checks.leading && s->inspector.codec) || s->checks.info.empty;
     if (s->decoder.errors && !is_excused) {
         s->count->warnings |= FP_DECODE_ERRORS;
@@ -242,7 +253,7 @@ static fp_demand check_packet(scan *s) {
     return fp_packet_checks_read(&s->checks, &bytes, &marks);
 }
 
-/* The packet that a file was cut in. A decode of the last GOP tells what comes of it. */
+/* Whether the latest packet is the one that the file was cut in. */
 static bool is_cut_packet(const scan *s) {
     const fp_demux *demux = &s->demux;
     bool has_sizes = !demux->container->is_broadcast;
@@ -264,8 +275,9 @@ static void count_cut_packet(scan *s, fp_demand demand) {
     count_packet(s);
 }
 
-/* A decoder that is drained may drop a picture which the next keyframe would have released. */
-static void end_head(scan *s, int64_t latest_pts) {
+/* Stops decoding at the second keyframe. A decoder that is drained may drop a picture which that
+ * keyframe would have released, so the last frame is checked. */
+static void stop_decoding_head(scan *s, int64_t latest_pts) {
     decode(s, NULL);
     s->decoding = false;
     const fp_ints *pts = &s->frame_pts;
@@ -287,7 +299,7 @@ static bool read_packets(scan *s, fp_error *error) {
         fp_demand demand = check_packet(s);
         s->ends_in_damage = packet->flags & AV_PKT_FLAG_CORRUPT;
         if (s->decoding && s->effort == FP_DECODE_HEAD && s->checks.keys == 2)
-            end_head(s, latest_pts);
+            stop_decoding_head(s, latest_pts);
         if (s->decoding) {
             decode(s, packet);
         } else if (s->cut_reason) {
@@ -310,21 +322,27 @@ static bool read_packets(scan *s, fp_error *error) {
     return true;
 }
 
-/* The AVI demuxer passes over damage without a word. MPEG-1 and -2 are cut into other packets. */
+/* Describing the video ------------------------------------------------------------------------ */
+
+/* The AVI demuxer skips damage silently, so its packets are compared with its index. That cannot
+ * be done for MPEG-1 and -2, whose packets FFmpeg splits differently. */
 static bool lost_indexed_packets(const scan *s) {
     const fp_codec *codec = s->inspector.codec;
     return codec != &fp_mpeg1 && codec != &fp_mpeg2 && s->checks.packets < s->demux.indexed_packets;
 }
 
-/* What the demuxer would have said in its log. */
-static void make_up_for_log(fp_demux *demux) {
-    if (demux->log_is_heard || !demux->container->check_structure)
+/* A demuxer reports some damage only in its log. Where that is not captured, our own walk of the
+ * file finds the damage. */
+static void check_structure_without_log(fp_demux *demux) {
+    if (demux->log_is_captured || !demux->container->check_structure)
         return;
     fp_ending found = demux->container->check_structure(demux->reader);
     demux->met_damage |= found == FP_END_DAMAGED;
     demux->ran_out |= found == FP_END_CUT;
 }
 
+/* Tells truncation from other damage, and asks for a decode where either leaves the count in
+ * doubt. */
 static void judge_ending(scan *s) {
     const fp_demux *demux = &s->demux;
     fp_ending ending = s->ending;
@@ -342,8 +360,9 @@ static void judge_ending(scan *s) {
         need(s, FP_DECODE_ALL, "the container is damaged or truncated");
 }
 
-/* Decoders go by the pictures' headers, but some crop to the container's size, or take two fields
- * for a frame of it. So where the two differ, only a decoded frame can tell. */
+/* Decoders take the size from the codec's headers, but some crop to the container's size, or
+ * join two fields into a frame of that size. So where the two sizes differ, only a decoded frame
+ * can tell. */
 static void choose_size(scan *s) {
     fp_count *count = s->count;
     const AVCodecParameters *codec = s->demux.stream->codecpar;
@@ -377,7 +396,8 @@ static void choose_rate(scan *s) {
     if (!checks->dts_fell && (has_clock || packets_are_frames))
         count->packet_rate = fp_count_rate_of(count, checks->dts_steps, 0, checks->dts_span);
 
-    /* What FFmpeg's analysis would state, where the 90 kHz clock leaves no doubt. */
+    /* A broadcast states no rate. Where its 90 kHz clock leaves no doubt, this is the rate that
+     * FFmpeg's analysis would find. */
     fp_ratio usual = s->demux.container->is_broadcast ? fp_count_usual_rate(count) : (fp_ratio){0};
     if (usual.num)
         count->rate = usual;
@@ -421,15 +441,17 @@ static void describe(scan *s) {
     if (fp_demux_count_videos(demux) > 1) {
         count->warnings |= FP_SEVERAL_STREAMS;
         if (!demux->thorough)
-            need(s, FP_THOROUGH_SCAN, NULL); /* one appeared on the way */
+            need(s, FP_THOROUGH_SCAN, NULL); /* a stream appeared during the scan */
     }
     fp_count_order(count);
     choose_size(s);
     choose_rate(s);
 }
 
+/* Attempts ------------------------------------------------------------------------------------ */
+
 static bool fail_without_frames(const scan *s, fp_error *error) {
-    if (s->demux.doubtful)
+    if (s->demux.is_weak_guess)
         return fp_fail(error, FP_NOT_VIDEO, "not a media file");
     if (s->checks.packets)
         return fp_fail(error, FP_CORRUPT,
@@ -438,7 +460,9 @@ static bool fail_without_frames(const scan *s, fp_error *error) {
     return fp_fail(error, FP_CORRUPT, "its video stream holds no packets");
 }
 
-static bool run(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
+/* One attempt. It also returns true when it ends early, with more effort `needed` or a failed
+ * source. */
+static bool run_attempt(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
     fp_count *count = s->count;
     if (!fp_check_stream(&s->demux, error))
         return false;
@@ -452,7 +476,7 @@ static bool run(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
         return false;
     if (s->needed > s->effort || reader->source->failure)
         return true;
-    make_up_for_log(&s->demux);
+    check_structure_without_log(&s->demux);
     judge_ending(s);
     if (!count->timeline.times.count) {
         need(s, FP_DECODE_ALL, "no packet seems to give a frame");
@@ -461,7 +485,7 @@ static bool run(scan *s, fp_reader *reader, fp_needs needs, fp_error *error) {
     describe(s);
     if (needs && !s->decoding && count->warnings & FP_UNRELIABLE_TIMESTAMPS)
         need(s, FP_DECODE_ALL, "times are asked for, and its own are unreliable");
-    if (s->needed == s->effort && !fp_count_settle(count))
+    if (s->needed == s->effort && !fp_count_finish(count))
         reader->source->failure = ENOMEM;
     return true;
 }
@@ -473,7 +497,7 @@ bool fp_count_by_scan(fp_reader *reader, const fp_container *container, fp_tier 
     for (;;) {
         scan s = {.count = count, .effort = effort, .needed = effort};
         bool ok = fp_demux_open(&s.demux, reader, container, effort > FP_QUICK_SCAN, error);
-        ok = ok && run(&s, reader, needs, error);
+        ok = ok && run_attempt(&s, reader, needs, error);
         fp_decoder_close(&s.decoder);
         fp_demux_close(&s.demux);
         fp_ints_free(&s.frame_pts);

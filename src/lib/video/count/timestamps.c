@@ -1,13 +1,16 @@
 #include "lib/video/count/timestamps.h"
 
+/* In frames. */
 enum {
-    LONGEST_GLITCH = 256, /* frames; more than that is a clock that started again */
-    LONGEST_SQUEEZE = 2,  /* frames that may be put closer together than they seem to belong */
-    LONGEST_FALSE_START = 2,
-    LONGEST_FALSE_END = 16,
-    LONGEST_BURST = 8, /* frames with one time, beyond which the clock is taken to be stuck */
-    FINER = 1000,
+    LONGEST_GLITCH = 256,    /* a longer run of bad times means that the clock has restarted */
+    LONGEST_SQUEEZE = 2,     /* a patch of up to this many may be faster than the usual pace */
+    LONGEST_FALSE_START = 2, /* so many at the start may be moved before a later, lower time */
+    LONGEST_FALSE_END = 16,  /* so many bad times at the end are replaced, and not shifted */
+    LONGEST_BURST = 8,       /* more repeats of one time mean that the clock is stuck */
 };
+
+/* The factor by which the tick is made finer. */
+enum { FINER = 1000 };
 
 int64_t fp_usual_step(const fp_ints *times) {
     fp_ints sorted = {0};
@@ -18,7 +21,7 @@ int64_t fp_usual_step(const fp_ints *times) {
             sorted.at[sorted.count++] = times->at[i];
     fp_ints_sort(&sorted);
 
-    /* Each step takes the place of a time that is no longer needed. */
+    /* The steps overwrite the sorted times that have been read. */
     fp_ints steps = {.at = sorted.at};
     for (size_t i = 1; i < sorted.count; i++) {
         int64_t step = sorted.at[i] - sorted.at[i - 1];
@@ -34,7 +37,7 @@ int64_t fp_usual_step(const fp_ints *times) {
 typedef struct {
     fp_ints *times;
     int64_t period;
-    int64_t shift; /* what the times not yet reached gain, after a clock started again */
+    int64_t shift; /* added to the remaining times, after the clock has restarted */
 } repair;
 
 /* New times for `count` frames from `first` on: start, start + step, and so on. */
@@ -43,6 +46,7 @@ typedef struct {
     int64_t start, step;
 } patch;
 
+/* The shifted time of a frame that is not repaired yet; INT64_MIN if it has none. */
 static int64_t time_ahead(const repair *r, size_t frame) {
     int64_t time = r->times->at[frame];
     return fp_time_is_usable(time) ? time + r->shift : INT64_MIN;
@@ -54,7 +58,8 @@ static patch patch_between(const repair *r, size_t first, size_t count, int64_t 
     return (patch){.first = first, .count = count, .start = before + step, .step = step};
 }
 
-/* Takes the frames from `bad` on to be too early or without a time. Empty where they go on so. */
+/* Assumes that the times from `bad` on are too low or missing, and replaces them up to the next
+ * good one. The patch is empty if no good one comes soon. */
 static patch patch_later_frames(const repair *r, size_t bad) {
     int64_t before = r->times->at[bad - 1];
     for (size_t count = 1; count <= LONGEST_GLITCH; count++) {
@@ -68,7 +73,8 @@ static patch patch_later_frames(const repair *r, size_t bad) {
     return (patch){0};
 }
 
-/* Takes the frames before `good` to be too late. Empty where too many would be. */
+/* Assumes that the times just before `good` are too high, and replaces them. The patch is empty
+ * if that would take too many. */
 static patch patch_earlier_frames(const repair *r, size_t good) {
     int64_t time = time_ahead(r, good);
     for (size_t count = 1; count <= LONGEST_GLITCH && count < good; count++)
@@ -79,7 +85,8 @@ static patch patch_earlier_frames(const repair *r, size_t good) {
     return (patch){.count = good, .start = time - (int64_t)good * r->period, .step = r->period};
 }
 
-/* Higher is better, and 0 is no use: first the patch that keeps the pace, then the shorter. */
+/* Rates a patch: higher is better, and 0 is unusable. One that keeps the usual pace wins, and
+ * then the shorter. */
 static size_t merit(const repair *r, patch p) {
     bool keeps_pace = p.step >= r->period - r->period / 4;
     if (!p.count || (!keeps_pace && p.count > LONGEST_SQUEEZE))
@@ -87,7 +94,8 @@ static size_t merit(const repair *r, patch p) {
     return (keeps_pace ? 2 * LONGEST_GLITCH : LONGEST_GLITCH) - p.count;
 }
 
-/* Returns the frame to look at next. */
+/* Repairs the bad time at `frame` with the better patch. If neither works, the clock has
+ * restarted. Returns the next frame to check. */
 static size_t repair_at(repair *r, size_t frame) {
     int64_t *at = r->times->at;
     int64_t time = time_ahead(r, frame);
@@ -124,7 +132,7 @@ void fp_repair_order(fp_ints *times, int64_t period) {
     }
 }
 
-/* Returns whether there was room for all of them. */
+/* Returns whether there were enough ticks to give each frame its own time. */
 static bool spread_repeats(fp_ints *times, int64_t period) {
     int64_t *at = times->at;
     bool had_room = true;
@@ -136,7 +144,7 @@ static bool spread_repeats(fp_ints *times, int64_t period) {
             continue;
         int64_t step = period;
         if (end < times->count) {
-            /* A burst stays within a period of the time that it was given. */
+            /* A short burst of repeats stays within one period of its stated time. */
             step /= repeats <= LONGEST_BURST ? repeats : 1;
             step = FP_MIN(step, (at[end] - at[first]) / (repeats + 1));
         }

@@ -31,6 +31,8 @@ static bool fail_to_convert(fp_error *error) {
     return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
 }
 
+/* To RGB -------------------------------------------------------------------------------------- */
+
 /* The flags are the ffmpeg command's defaults, so that both give the same pixels. */
 static bool prepare_scaler(fp_converter *converter, const AVFrame *frame, fp_error *error) {
     const int source[] = {frame->width, frame->height, frame->format, (int)frame->colorspace,
@@ -51,17 +53,18 @@ static bool prepare_scaler(fp_converter *converter, const AVFrame *frame, fp_err
         bool is_tagged = frame->colorspace != AVCOL_SPC_RGB;
         const int *matrix =
             sws_getCoefficients(is_tagged ? (int)frame->colorspace : SWS_CS_DEFAULT);
-        full_range = frame->color_range == AVCOL_RANGE_UNSPECIFIED
-                         ? full_range
-                         : frame->color_range == AVCOL_RANGE_JPEG;
+        if (frame->color_range != AVCOL_RANGE_UNSPECIFIED)
+            full_range = frame->color_range == AVCOL_RANGE_JPEG;
         sws_setColorspaceDetails(converter->scaler, matrix, full_range, matrix, full_output,
                                  brightness, contrast, saturation);
     }
     return true;
 }
 
-static fp_image turn(fp_image from, int rotation, bool mirrored, uint8_t *memory) {
-    /* How far through `from` one step right and one step down in the result go. */
+/* Copies the image to `memory`, flipped vertically if it is `mirrored`, and then rotated
+ * clockwise. */
+static fp_image rotate(fp_image from, int rotation, bool mirrored, uint8_t *memory) {
+    /* The steps in bytes through `from` for one pixel right, and one pixel down, in the result. */
     ptrdiff_t row = mirrored ? -(ptrdiff_t)from.stride : (ptrdiff_t)from.stride;
     const ptrdiff_t rights[] = {3, -row, -3, row}, downs[] = {row, 3, -row, -3};
     ptrdiff_t right = rights[rotation / 90], down = downs[rotation / 90];
@@ -79,7 +82,7 @@ static fp_image turn(fp_image from, int rotation, bool mirrored, uint8_t *memory
 
 bool fp_convert(fp_converter *converter, const AVFrame *frame, fp_image *image, fp_error *error) {
     errno = 0;
-    /* Pictures are scaled before they are turned. */
+    /* Pictures are scaled before they are rotated. */
     const fp_count *count = converter->count;
     fp_size upright = {.width = converter->shape.width, .height = converter->shape.height};
     if (!provide_frame(&converter->scaled, fp_rotate_size(upright, count->rotation),
@@ -97,9 +100,9 @@ bool fp_convert(fp_converter *converter, const AVFrame *frame, fp_image *image, 
                         .stride = (size_t)scaled->linesize[0]};
     bool mirrored = count->warnings & FP_MIRRORED;
     if (count->rotation || mirrored) {
-        if (!FP_TRY_RESERVE(&converter->turned, (size_t)image->width * (size_t)image->height * 3))
+        if (!FP_TRY_RESERVE(&converter->rotated, (size_t)image->width * (size_t)image->height * 3))
             return fp_out_of_memory(error);
-        *image = turn(*image, count->rotation, mirrored, converter->turned.at);
+        *image = rotate(*image, count->rotation, mirrored, converter->rotated.at);
     }
     fp_crop_image(&converter->shape, image);
     return true;
@@ -108,8 +111,10 @@ bool fp_convert(fp_converter *converter, const AVFrame *frame, fp_image *image, 
 void fp_converter_free(fp_converter *converter) {
     sws_freeContext(converter->scaler);
     av_frame_free(&converter->scaled);
-    free(converter->turned.at);
+    free(converter->rotated.at);
 }
+
+/* To planes ----------------------------------------------------------------------------------- */
 
 static bool is_planar_yuv(const AVPixFmtDescriptor *format) {
     const uint64_t others = AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM |
@@ -176,7 +181,7 @@ bool fp_make_planes(fp_plane_maker *maker, const AVFrame *frame, fp_planes *plan
     if (!convert_to_planar(maker, frame, error))
         return false;
     *planes = planes_of(maker->converted);
-    /* Packed YUV keeps its range, and all else comes out in the limited one. */
+    /* Packed YUV keeps its range. Every other format comes out in limited range. */
     bool is_yuv = format->nb_components >= 3 && !(format->flags & AV_PIX_FMT_FLAG_RGB);
     planes->is_full_range = is_yuv && frame->color_range == AVCOL_RANGE_JPEG;
     return true;

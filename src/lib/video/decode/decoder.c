@@ -4,7 +4,7 @@
 
 #include "lib/io/source.h"
 
-/* A decoder that only ever fails must not hold the loop. */
+/* Ends the loop for a decoder that keeps failing. */
 enum { MOST_ERRORS_A_PACKET = 64 };
 
 static void check_memory(const fp_decoder *decoder, int code) {
@@ -16,7 +16,7 @@ static void check_memory(const fp_decoder *decoder, int code) {
                               (int64_t)context->coded_width * context->coded_height);
 }
 
-void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose) {
+void fp_set_decoder_purpose(AVCodecContext *context, fp_purpose purpose) {
     /* Without this, a crop on the left is rounded down to keep the planes aligned. */
     context->flags |= AV_CODEC_FLAG_UNALIGNED;
     if (purpose == FP_TO_COUNT ||
@@ -29,9 +29,10 @@ void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose) {
     context->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
 }
 
-/* Newer FFmpegs fill in a frame's missing colour tags as it leaves the decoder. A picture that
- * was held back for reordering would then get the tags of a later header, but only if the decoder
- * had been sent that header. So each picture keeps the tags that held when it was begun. */
+/* Newer versions of FFmpeg fill in a frame's missing colour tags as it leaves the decoder. A
+ * picture that was held back for reordering would then get the tags of a later header, but only
+ * if the decoder had been sent that header. So each picture keeps the tags from when its
+ * decoding began. */
 typedef union {
     void *opaque; /* the frame's member that carries them through the decoder */
     struct {
@@ -57,7 +58,7 @@ static void restore_colour_tags(AVFrame *frame) {
     frame->color_range = (enum AVColorRange)tags.range;
 }
 
-static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) {
+static int open_context(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) {
     const AVStream *stream = decoder->demux->stream;
     if (!decoder->context || !decoder->frame)
         return AVERROR(ENOMEM);
@@ -69,7 +70,7 @@ static int start(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) 
     decoder->context->thread_type = 0; /* or FFmpeg 5.1 logs a warning about begin_picture */
     if (codec->capabilities & AV_CODEC_CAP_DELAY)
         decoder->context->get_buffer2 = begin_picture;
-    fp_suit_purpose(decoder->context, purpose);
+    fp_set_decoder_purpose(decoder->context, purpose);
     return avcodec_open2(decoder->context, codec, NULL);
 }
 
@@ -81,7 +82,7 @@ bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purp
         return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, avcodec_get_name(id));
     *decoder = (fp_decoder){
         .demux = demux, .context = avcodec_alloc_context3(codec), .frame = av_frame_alloc()};
-    int code = start(decoder, codec, purpose);
+    int code = open_context(decoder, codec, purpose);
     check_memory(decoder, code);
     return code >= 0 || fp_fail(error, FP_CORRUPT, "the %s decoder refuses its parameters",
                                 avcodec_get_name(id));
@@ -137,10 +138,12 @@ void fp_decoder_close(fp_decoder *decoder) {
     av_frame_free(&decoder->frame);
 }
 
+/* Playback ------------------------------------------------------------------------------------ */
+
 enum { LONGEST_READ_AHEAD = 256 << 10, LONGEST_REMOTE_READ_AHEAD = 4 << 20 };
 
 /* libav opens a short copy of the header faster than the file itself. */
-static bool open_header_copy(fp_pictures *p, const fp_container *container, bool thorough,
+static bool open_header_copy(fp_playback *p, const fp_container *container, bool thorough,
                              fp_error *error) {
     if (!container->copy_header(p->reader, &p->header))
         return fp_out_of_memory(error);
@@ -150,35 +153,36 @@ static bool open_header_copy(fp_pictures *p, const fp_container *container, bool
     return p->header_source.failure ? fp_out_of_memory(error) : ok;
 }
 
-static bool open_demuxer(fp_pictures *p, const fp_container *container, bool thorough,
+static bool open_demuxer(fp_playback *p, const fp_container *container, bool thorough,
                          fp_error *error) {
     if (p->index && container->copy_header) {
         if (open_header_copy(p, container, thorough, error))
             return true;
         if (error->cause == FP_UNREADABLE)
             return false;
-        /* Only the file can be called corrupt. In a box that is too short, for example, libav reads
-         * on into bytes that the copy lacks. */
+        /* A failure on the copy does not prove that the file is corrupt. In a box that is too
+         * short, for example, libav reads on into bytes that the copy lacks. */
         fp_demux_close(&p->demux);
     }
     return fp_demux_open(&p->demux, p->reader, container, thorough, error);
 }
 
-static bool open_all(fp_pictures *p, const fp_container *container, bool thorough,
+static bool open_all(fp_playback *p, const fp_container *container, bool thorough,
                      fp_purpose purpose, fp_error *error) {
     if (!open_demuxer(p, container, thorough, error))
         return false;
-    p->demux.source = p->reader->source; /* from here on, failures and beats are the video's */
+    /* Failures and heartbeats belong to the video, and not to the copy. */
+    p->demux.source = p->reader->source;
     fp_demux_start_inspector(&p->demux, &p->inspector);
     if (p->index && p->inspector.reordering == FP_MAY_REORDER)
         p->demux.stream->codecpar->video_delay = fp_index_reorder_depth(p->index);
     return fp_decoder_open(&p->decoder, &p->demux, purpose, error);
 }
 
-fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
+fp_playback *fp_playback_open(fp_reader *reader, const fp_container *container,
                               const fp_index *index, bool thorough, fp_purpose purpose,
                               fp_error *error) {
-    fp_pictures *p = calloc(1, sizeof *p);
+    fp_playback *p = calloc(1, sizeof *p);
     if (!p) {
         fp_error_set(error, FP_UNREADABLE, FP_OUT_OF_MEMORY);
         return NULL;
@@ -186,18 +190,18 @@ fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
     p->index = index;
     p->reader = reader;
     if (!open_all(p, container, thorough, purpose, error))
-        fp_pictures_close(&p);
+        fp_playback_close(&p);
     return p;
 }
 
-static size_t read_ahead(const fp_pictures *p, const fp_index_entry *entry) {
+static size_t read_ahead(const fp_playback *p, const fp_index_entry *entry) {
     size_t wanted = (size_t)FP_MAX(p->read_until - entry->offset - entry->size, 0);
     if (fp_source_is_remote(p->reader->source))
         return FP_MIN(wanted, LONGEST_REMOTE_READ_AHEAD);
     return fp_reader_is_slow(p->reader) ? LONGEST_READ_AHEAD : FP_MIN(wanted, LONGEST_READ_AHEAD);
 }
 
-static bool read_entry(fp_pictures *p) {
+static bool read_entry(fp_playback *p) {
     if (p->next_entry >= p->index->end)
         return false;
     const fp_index_entry *entry = &p->index->entries.at[p->next_entry++];
@@ -217,8 +221,9 @@ static bool read_entry(fp_pictures *p) {
     return true;
 }
 
-bool fp_pictures_next(fp_pictures *p) {
-    if (!(p->index ? read_entry(p) : fp_demux_next(&p->demux)))
+bool fp_playback_next(fp_playback *p) {
+    bool was_read = p->index ? read_entry(p) : fp_demux_next(&p->demux);
+    if (!was_read)
         return false;
     fp_packet packet = fp_demux_packet(&p->demux);
     fp_inspect(&p->inspector, &packet, &p->info);
@@ -227,14 +232,14 @@ bool fp_pictures_next(fp_pictures *p) {
     return true;
 }
 
-void fp_pictures_go_to(fp_pictures *p, size_t entry, size_t last) {
+void fp_playback_go_to(fp_playback *p, size_t entry, size_t last) {
     const fp_index_entry *end = &p->index->entries.at[FP_MIN(last, p->index->end - 1)];
     p->next_entry = entry;
     p->read_until = end->offset + end->size;
 }
 
-void fp_pictures_close(fp_pictures **pictures) {
-    fp_pictures *p = *pictures;
+void fp_playback_close(fp_playback **playback) {
+    fp_playback *p = *playback;
     if (!p)
         return;
     fp_decoder_close(&p->decoder);
@@ -242,5 +247,5 @@ void fp_pictures_close(fp_pictures **pictures) {
     fp_reader_free(&p->header_reader);
     free(p->header.at);
     free(p);
-    *pictures = NULL;
+    *playback = NULL;
 }

@@ -1,5 +1,10 @@
-/* libavcodec's decoder for a demuxer's stream, on one thread, carrying on past errors.
- * Once memory has run out, it gives no more frames. */
+/* Decoding, in two layers.
+ *
+ * An fp_decoder is libavcodec's decoder for a demuxer's stream. It runs on one thread and
+ * carries on past errors. Once memory has run out, it gives no more frames.
+ *
+ * An fp_playback joins a decoder to a supply of packets, which come through our own index where
+ * there is one, and otherwise from libav. fetch.h and preview.h drive one. */
 #ifndef FP_VIDEO_DECODE_DECODER_H
 #define FP_VIDEO_DECODE_DECODER_H
 
@@ -17,54 +22,53 @@ typedef struct {
 typedef enum {
     FP_TO_SHOW,    /* the pictures that FFmpeg gives by default */
     FP_TO_MEASURE, /* without H.264's deblocking or synthetic grain, and the same on any CPU */
-    FP_TO_COUNT,   /* nothing looks at them */
+    FP_TO_COUNT,   /* the pixels are not used */
 } fp_purpose;
 
-/* For a context that is not open yet. */
-void fp_suit_purpose(AVCodecContext *context, fp_purpose purpose);
+/* Sets the options for a purpose, on a context that is not open yet. */
+void fp_set_decoder_purpose(AVCodecContext *context, fp_purpose purpose);
 
 /* Needs fp_decoder_close even after a failure. */
 bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
                      fp_error *error);
 
-/* NULL asks for the frames still held. Receive every frame before the next send. */
+/* A NULL packet drains the decoder. Receive every frame before the next send. */
 void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet);
 bool fp_decoder_receive(fp_decoder *decoder);
 
-/* Gives it what later packets need of one that is passed over: parameter sets, or the encoder's
- * version, which switches on workarounds for its bugs. Any frames that it holds are dropped.
- * H.264's picture is decoded only `with_picture`, and that of other codecs always. */
+/* For a packet that is skipped: gives the decoder what later packets need from it, such as
+ * parameter sets, or the encoder's version, which switches on workarounds for its bugs. Any
+ * frames that the decoder holds are dropped. An H.264 picture is decoded only `with_picture`.
+ * Other codecs always decode theirs. */
 void fp_decoder_send_headers(fp_decoder *decoder, const AVPacket *packet, bool with_picture);
 
 /* About the latest frame. */
 bool fp_decoder_is_key(const fp_decoder *decoder);
 bool fp_decoder_is_damaged(const fp_decoder *decoder);
 
-/* Also takes a zeroed one. */
+/* Also accepts a zeroed decoder. */
 void fp_decoder_close(fp_decoder *decoder);
 
-/* A video's packets and its decoder, open for fetching. The packets come by our own index where
- * there is one, and else from libav. */
-
-/* How far a decoder has come through the stream. It is zeroed while the decoder holds nothing. */
+/* How far a decoder has come through the stream, so that a later fetch can resume there. It is
+ * zeroed while the decoder holds nothing. */
 typedef struct {
-    const fp_count *count; /* that a fetch went by, once it has paused here */
-    bool is_counting;      /* its frames are known by their number, and not by their times */
-    bool has_ended;        /* it has been asked for the frames that it still holds */
-    int64_t frames_given;  /* where it is counting */
-    int64_t start_time;    /* where it is not: pictures shown before this cannot be decoded */
-} fp_progress;
+    const fp_count *count; /* the count of the fetch that has paused here; else NULL */
+    bool is_counting;      /* frames are identified by counting them, and not by their times */
+    bool has_ended;        /* the decoder has been drained */
+    int64_t frames_given;  /* with `is_counting`: the frames decoded so far */
+    int64_t start_time;    /* without it: pictures shown before this cannot be decoded */
+} fp_playback_position;
 
 typedef struct {
-    fp_demux demux; /* its packet is the latest one, whoever read it */
+    fp_demux demux; /* its `packet` is the latest one, even if the index supplied it */
     fp_decoder decoder;
     fp_inspector inspector;
     fp_packet_info info;        /* of the latest packet */
     bool has_first_headers;     /* the decoder has had the stream's first packet */
-    bool headers_await_picture; /* it has had new headers, and no picture since */
-    fp_progress progress;
+    bool headers_await_picture; /* the decoder has had new headers, and no picture since */
+    fp_playback_position position;
 
-    /* With an index, libav only describes the stream, and perhaps from a copy of the header. */
+    /* With an index, libav only describes the stream, perhaps from a short copy of the header. */
     const fp_index *index;
     fp_reader *reader;
     size_t next_entry;
@@ -72,20 +76,20 @@ typedef struct {
     fp_byte_array header;
     fp_source header_source;
     fp_reader header_reader;
-} fp_pictures;
+} fp_playback;
 
-/* Without an index, `thorough` is as for fp_demux_open. */
-fp_pictures *fp_pictures_open(fp_reader *reader, const fp_container *container,
+/* `index` may be NULL. `thorough` is passed to fp_demux_open. NULL on failure. */
+fp_playback *fp_playback_open(fp_reader *reader, const fp_container *container,
                               const fp_index *index, bool thorough, fp_purpose purpose,
                               fp_error *error);
 
 /* Reads the next packet. False at the end, or with the source's `failure` set. */
-bool fp_pictures_next(fp_pictures *pictures);
+bool fp_playback_next(fp_playback *playback);
 
-/* With an index: makes an entry the next one. Those up to `last` are likely to follow. */
-void fp_pictures_go_to(fp_pictures *pictures, size_t entry, size_t last);
+/* With an index: makes `entry` the next packet. The entries up to `last` may be read ahead. */
+void fp_playback_go_to(fp_playback *playback, size_t entry, size_t last);
 
-/* Also takes NULL, and leaves that. */
-void fp_pictures_close(fp_pictures **pictures);
+/* Sets *playback to NULL, and does nothing if it is NULL already. */
+void fp_playback_close(fp_playback **playback);
 
 #endif

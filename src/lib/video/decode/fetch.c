@@ -13,18 +13,18 @@ typedef struct {
     const fp_request *request;
     const fp_count *count;
     const fp_timeline *timeline; /* the count's */
-    fp_pictures *pictures;
+    fp_playback *playback;
     fp_converter converter;
     bool may_seek;
     fp_error *error;
-    bool failed;  /* for good: *error says why */
-    size_t taken; /* of the requested frames */
+    bool failed;  /* no other strategy can help, and *error says why */
+    size_t taken; /* how many of the requested frames are done */
 } fetch_state;
 
 static bool take_frame(fetch_state *f) {
     const fp_request *request = f->request;
-    const fp_demux *demux = &f->pictures->demux;
-    AVFrame *decoded = f->pictures->decoder.frame;
+    const fp_demux *demux = &f->playback->demux;
+    AVFrame *decoded = f->playback->decoder.frame;
     int64_t frame = request->frames->at[f->taken++];
     if (request->pixel_aspect) {
         *request->pixel_aspect =
@@ -47,45 +47,50 @@ static bool is_done(const fetch_state *f) {
     return f->taken == f->request->frames->count;
 }
 
-/* Other requests know frames by their times, so a frame's number and its time must agree. They do
- * not where the decoder has dropped a picture that the count took for sound. */
+/* Counting ------------------------------------------------------------------------------------ */
+
+/* The other strategies recognise frames by their times, so a frame's number and its time must
+ * agree. They do not if the decoder has dropped a picture that the count took to be sound. */
 static bool take_counted_frame(fetch_state *f) {
-    int64_t time = f->pictures->decoder.frame->pts;
+    int64_t time = f->playback->decoder.frame->pts;
     if (fp_count_may_skip(f->count) && time != time_of_request(f, f->taken))
         return fp_fail(f->error, FP_MISMATCH, "its frames are not what its packets say");
     return take_frame(f);
 }
 
-/* Always right, since it counts frames the way that the promise does. */
+/* Always right, since a frame's number is defined by such a decode. */
 static bool fetch_by_counting(fetch_state *f) {
-    fp_pictures *p = f->pictures;
-    fp_progress *progress = &p->progress;
-    progress->is_counting = true;
+    fp_playback *p = f->playback;
+    fp_playback_position *position = &p->position;
+    position->is_counting = true;
     for (;;) {
         while (!is_done(f) && fp_decoder_receive(&p->decoder)) {
-            bool is_requested = progress->frames_given++ == f->request->frames->at[f->taken];
+            bool is_requested = position->frames_given++ == f->request->frames->at[f->taken];
             if (is_requested && !take_counted_frame(f))
                 return false;
         }
-        if (is_done(f) || progress->has_ended)
+        if (is_done(f) || position->has_ended)
             break;
-        progress->has_ended = !fp_demux_next(&p->demux);
-        fp_decoder_send(&p->decoder, progress->has_ended ? NULL : p->demux.packet);
+        position->has_ended = !fp_demux_next(&p->demux);
+        fp_decoder_send(&p->decoder, position->has_ended ? NULL : p->demux.packet);
     }
     if (is_done(f))
         return true;
     return fp_fail(f->error, f->count->tier == FP_BY_DECODE ? FP_CORRUPT : FP_MISMATCH,
                    "only %" PRId64 " frames decode, so there is no frame %" PRId64,
-                   progress->frames_given, f->request->frames->at[f->taken]);
+                   position->frames_given, f->request->frames->at[f->taken]);
 }
 
-/* From here on frames are known by their timestamps. Each function returns false, with `failed`
+/* Skipping ------------------------------------------------------------------------------------ */
+
+/* From here on, frames are recognised by their times. A function returns false, with `failed`
  * unset, where the file does not behave as its timeline says. */
 
-/* A count that has not seen every packet loses its trust at one that a scan would stop at. */
+/* Reads the next packet. If the count has not seen every packet, this also returns false at a
+ * packet that would have stopped a scan. */
 static bool next_packet(fetch_state *f) {
-    fp_pictures *p = f->pictures;
-    if (!fp_pictures_next(p))
+    fp_playback *p = f->playback;
+    if (!fp_playback_next(p))
         return false;
     if (f->count->saw_every_packet)
         return true;
@@ -95,11 +100,11 @@ static bool next_packet(fetch_state *f) {
 }
 
 static bool is_shown(const fetch_state *f) {
-    return !f->pictures->info.hidden && !(f->pictures->demux.packet->flags & AV_PKT_FLAG_DISCARD);
+    return !f->playback->info.hidden && !(f->playback->demux.packet->flags & AV_PKT_FLAG_DISCARD);
 }
 
 static bool is_requested(const fetch_state *f) {
-    const AVPacket *packet = f->pictures->demux.packet;
+    const AVPacket *packet = f->playback->demux.packet;
     const fp_ints *times = &f->timeline->times, *frames = f->request->frames;
     size_t frame = fp_ints_rank(times, packet->pts), place = fp_ints_rank(frames, (int64_t)frame);
     return place < frames->count && time_of_request(f, place) == packet->pts && is_shown(f);
@@ -112,9 +117,9 @@ static int64_t keyframe_of(const fetch_state *f, size_t request) {
 }
 
 static bool receive_frames(fetch_state *f) {
-    while (!is_done(f) && fp_decoder_receive(&f->pictures->decoder)) {
-        int64_t time = f->pictures->decoder.frame->pts, wanted = time_of_request(f, f->taken);
-        if (time > wanted || fp_decoder_is_damaged(&f->pictures->decoder))
+    while (!is_done(f) && fp_decoder_receive(&f->playback->decoder)) {
+        int64_t time = f->playback->decoder.frame->pts, wanted = time_of_request(f, f->taken);
+        if (time > wanted || fp_decoder_is_damaged(&f->playback->decoder))
             return false;
         if (time == wanted && !take_frame(f))
             return false;
@@ -123,19 +128,20 @@ static bool receive_frames(fetch_state *f) {
 }
 
 static bool send_packet(fetch_state *f, const AVPacket *packet) {
-    fp_decoder_send(&f->pictures->decoder, packet);
+    fp_decoder_send(&f->playback->decoder, packet);
     if (!receive_frames(f))
         return false;
-    return !f->pictures->decoder.errors || (packet && f->pictures->info.empty);
+    return !f->playback->decoder.errors || (packet && f->playback->info.empty);
 }
 
 static bool drain(fetch_state *f) {
     bool ok = send_packet(f, NULL);
-    avcodec_flush_buffers(f->pictures->decoder.context);
+    avcodec_flush_buffers(f->playback->decoder.context);
     return ok;
 }
 
-/* The entry of the next request's keyframe, and about that of the last request in its GOP. */
+/* Goes to the keyframe's entry, and lets the reader read ahead to about the last requested frame
+ * of its GOP. */
 static void go_to_entry(fetch_state *f, int64_t keyframe) {
     const fp_ints *frames = f->request->frames, *keyframes = &f->timeline->keyframes;
     int64_t start = FP_MAX(keyframe, 0);
@@ -143,13 +149,13 @@ static void go_to_entry(fetch_state *f, int64_t keyframe) {
     int64_t end = place < keyframes->count ? keyframes->at[place] : INT64_MAX;
     int64_t last_frame = frames->at[fp_ints_rank(frames, end) - 1];
     int64_t entry =
-        keyframe < 0 ? (int64_t)f->pictures->index->first : f->count->key_entries.at[place - 1];
-    fp_pictures_go_to(f->pictures, (size_t)entry, (size_t)(entry + last_frame - start));
+        keyframe < 0 ? (int64_t)f->playback->index->first : f->count->key_entries.at[place - 1];
+    fp_playback_go_to(f->playback, (size_t)entry, (size_t)(entry + last_frame - start));
 }
 
 static bool seek(fetch_state *f, int64_t keyframe) {
-    const fp_demux *demux = &f->pictures->demux;
-    if (f->pictures->index) {
+    const fp_demux *demux = &f->playback->demux;
+    if (f->playback->index) {
         go_to_entry(f, keyframe);
         return true;
     }
@@ -160,17 +166,19 @@ static bool seek(fetch_state *f, int64_t keyframe) {
     return av_seek_frame(demux->format, demux->stream->index, time, AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
-/* For a packet that is passed over. A header takes effect only with the next picture, and some of
- * it outlasts the header itself: H.264's colour tags hold until a later header states others. */
-static void pass_on_headers(fetch_state *f) {
-    fp_pictures *p = f->pictures;
+/* Sends the headers of a packet that is skipped. A header takes effect only with the next
+ * picture, and some of it outlasts the header itself: H.264's colour tags hold until a later
+ * header states others. */
+static void send_headers_only(fetch_state *f) {
+    fp_playback *p = f->playback;
     fp_decoder_send_headers(&p->decoder, p->demux.packet, f->count->headers_change);
     p->headers_await_picture = f->count->headers_change && p->info.empty;
 }
 
-/* Leaves the keyframe's packet as the latest. The decoder has had the one before. */
+/* Skips packets until the keyframe's is the latest. The packet that is the latest now must have
+ * been dealt with. */
 static bool skip_to(fetch_state *f, int64_t keyframe) {
-    const fp_demux *demux = &f->pictures->demux;
+    const fp_demux *demux = &f->playback->demux;
     int64_t time = f->timeline->times.at[keyframe];
     if (f->may_seek && !seek(f, keyframe))
         return false;
@@ -178,14 +186,14 @@ static bool skip_to(fetch_state *f, int64_t keyframe) {
         if (av_packet_get_side_data(demux->packet, AV_PKT_DATA_NEW_EXTRADATA, NULL))
             return false;
         if (is_shown(f) && demux->packet->pts >= time)
-            return demux->packet->pts == time && f->pictures->info.key;
-        if (f->pictures->info.new_headers || f->pictures->headers_await_picture)
-            pass_on_headers(f);
+            return demux->packet->pts == time && f->playback->info.key;
+        if (f->playback->info.new_headers || f->playback->headers_await_picture)
+            send_headers_only(f);
     }
     return false;
 }
 
-/* How many requests have their keyframe at or before a time, given that `known` of them do. */
+/* How many requested frames have their keyframe at or before `key_time`. The first `known` do. */
 static size_t requests_within_reach(const fetch_state *f, size_t known, int64_t key_time) {
     for (; known < f->request->frames->count; known++) {
         int64_t keyframe = keyframe_of(f, known);
@@ -197,36 +205,37 @@ static size_t requests_within_reach(const fetch_state *f, size_t known, int64_t 
 
 /* A run of packets that is decoded without skipping a GOP. */
 typedef struct {
-    int64_t start_time;  /* pictures shown before it lead its keyframe, and cannot be decoded */
-    int64_t key_time;    /* of the latest keyframe that it has passed */
-    size_t sent;         /* requests whose packets the decoder has had */
-    size_t within_reach; /* requests whose keyframes it has passed */
+    /* Pictures shown before this lead the first keyframe, and cannot be decoded. */
+    int64_t start_time;
+    int64_t key_time;    /* of the latest keyframe so far */
+    size_t sent;         /* requested frames whose packets the decoder has had */
+    size_t within_reach; /* requested frames whose keyframes have been passed */
 } stretch;
 
 /* Sends the latest packet if it is requested, or if others refer to it. */
 static bool send_if_needed(fetch_state *f, stretch *s) {
-    const AVPacket *packet = f->pictures->demux.packet;
-    bool leads_keyframe = packet->pts < s->start_time && !f->pictures->info.empty;
+    const AVPacket *packet = f->playback->demux.packet;
+    bool leads_keyframe = packet->pts < s->start_time && !f->playback->info.empty;
     if (leads_keyframe)
-        return !f->pictures->info.new_headers;
+        return !f->playback->info.new_headers;
     if (is_requested(f))
         s->sent++;
-    else if (f->pictures->info.disposable)
+    else if (f->playback->info.disposable)
         return true;
     return send_packet(f, packet);
 }
 
 static void extend_reach(const fetch_state *f, stretch *s) {
-    if (f->pictures->info.key && is_shown(f))
-        s->key_time = FP_MAX(s->key_time, f->pictures->demux.packet->pts);
+    if (f->playback->info.key && is_shown(f))
+        s->key_time = FP_MAX(s->key_time, f->playback->demux.packet->pts);
     s->within_reach = requests_within_reach(f, s->within_reach, s->key_time);
 }
 
-/* Decodes from the latest packet until every request within reach is met. */
+/* Decodes from the latest packet until every requested frame within reach is done. */
 static bool decode_stretch(fetch_state *f) {
     bool from_start = keyframe_of(f, f->taken) < 0;
-    stretch s = {.start_time = from_start ? INT64_MIN : f->pictures->demux.packet->pts,
-                 .key_time = f->pictures->demux.packet->pts,
+    stretch s = {.start_time = from_start ? INT64_MIN : f->playback->demux.packet->pts,
+                 .key_time = f->playback->demux.packet->pts,
                  .sent = f->taken,
                  .within_reach = f->taken};
     for (;;) {
@@ -245,20 +254,20 @@ static bool decode_stretch(fetch_state *f) {
     return f->taken == s.within_reach;
 }
 
-/* Makes the stream's first packet the latest, unless the decoder needs nothing more of it. */
+/* Reads the stream's first packet, unless the decoder needs nothing more from it. */
 static bool start_stream(fetch_state *f) {
-    fp_pictures *p = f->pictures;
+    fp_playback *p = f->playback;
     bool from_start = keyframe_of(f, 0) < 0;
     if (p->has_first_headers && !from_start)
         return true;
     if (p->index && from_start)
         go_to_entry(f, -1);
     else if (p->index)
-        fp_pictures_go_to(p, p->index->first, p->index->first);
+        fp_playback_go_to(p, p->index->first, p->index->first);
     if (!next_packet(f))
         return false;
     if (!from_start && (p->info.new_headers || !p->index || f->count->headers_change))
-        pass_on_headers(f);
+        send_headers_only(f);
     p->has_first_headers = true;
     return true;
 }
@@ -277,11 +286,13 @@ static bool fetch_by_skipping(fetch_state *f) {
     return true;
 }
 
-/* Like send_if_needed, but a later request may want any picture behind this one's last. */
+/* Streaming ----------------------------------------------------------------------------------- */
+
+/* Like send_if_needed, but a later request may want any picture after this request's last. */
 static bool send_unless_passed(fetch_state *f) {
-    const fp_pictures *p = f->pictures;
+    const fp_playback *p = f->playback;
     const AVPacket *packet = p->demux.packet;
-    bool leads_keyframe = packet->pts < p->progress.start_time && !p->info.empty;
+    bool leads_keyframe = packet->pts < p->position.start_time && !p->info.empty;
     if (leads_keyframe)
         return !p->info.new_headers;
     bool is_ahead = packet->pts > time_of_request(f, f->request->frames->count - 1);
@@ -296,28 +307,30 @@ static bool start_streaming(fetch_state *f) {
         return false;
     if (keyframe >= 0 && !skip_to(f, keyframe))
         return false;
-    f->pictures->progress.start_time = keyframe < 0 ? INT64_MIN : f->pictures->demux.packet->pts;
+    f->playback->position.start_time = keyframe < 0 ? INT64_MIN : f->playback->demux.packet->pts;
     return send_unless_passed(f);
 }
 
 static bool resume_streaming(fetch_state *f) {
-    f->pictures->decoder.errors = 0;
-    return receive_frames(f) && !f->pictures->decoder.errors;
+    f->playback->decoder.errors = 0;
+    return receive_frames(f) && !f->playback->decoder.errors;
 }
 
 /* Skips no GOP and does not drain the decoder, so that the next request can go on from there. */
 static bool fetch_by_streaming(fetch_state *f) {
-    fp_progress *progress = &f->pictures->progress;
-    bool ok = progress->count ? resume_streaming(f) : start_streaming(f);
-    while (ok && !is_done(f) && !progress->has_ended) {
-        progress->has_ended = !next_packet(f);
-        ok = progress->has_ended ? send_packet(f, NULL) : send_unless_passed(f);
+    fp_playback_position *position = &f->playback->position;
+    bool ok = position->count ? resume_streaming(f) : start_streaming(f);
+    while (ok && !is_done(f) && !position->has_ended) {
+        position->has_ended = !next_packet(f);
+        ok = position->has_ended ? send_packet(f, NULL) : send_unless_passed(f);
     }
     return ok && is_done(f);
 }
 
-/* Whether the frames follow those of the video's last request, with no GOP to skip. */
-static bool goes_on(const fetch_state *f, const fp_video *video) {
+/* Choosing a strategy ------------------------------------------------------------------------- */
+
+/* Whether the frames follow those of the video's previous request, with no GOP to skip. */
+static bool follows_previous_request(const fetch_state *f, const fp_video *video) {
     const fp_ints *frames = f->request->frames;
     int64_t next = video->next_frame;
     if (!f->request->may_pause || !next || frames->at[0] < next)
@@ -331,76 +344,77 @@ static bool goes_on(const fetch_state *f, const fp_video *video) {
 }
 
 static bool is_paused(const fp_video *video) {
-    return video->pictures && video->pictures->progress.count;
+    return video->playback && video->playback->position.count;
 }
 
 static bool can_resume(const fetch_state *f, const fp_video *video, const fp_index *index) {
-    const fp_pictures *p = video->pictures;
-    if (!is_paused(video) || p->progress.count != f->count)
+    const fp_playback *p = video->playback;
+    if (!is_paused(video) || p->position.count != f->count)
         return false;
-    return p->progress.is_counting || p->index == index;
+    return p->position.is_counting || p->index == index;
 }
 
-/* Only by an index can the next call go back to any keyframe. */
+/* The decoder is worth keeping only with an index, by which the next fetch can go to any
+ * keyframe. */
 static void rewind_or_close(const fetch_state *f, fp_video *video) {
-    fp_pictures *p = video->pictures;
+    fp_playback *p = video->playback;
     if (p->index && f->may_seek) {
         avcodec_flush_buffers(p->decoder.context);
-        p->progress = (fp_progress){0};
+        p->position = (fp_playback_position){0};
     } else {
-        fp_pictures_close(&video->pictures);
+        fp_playback_close(&video->playback);
     }
 }
 
 static bool attempt(fetch_state *f, fp_video *video, const fp_index *index, bool thorough,
-                    bool (*method)(fetch_state *)) {
+                    bool (*strategy)(fetch_state *)) {
     if (!is_paused(video) && (!index || !f->may_seek))
-        fp_pictures_close(&video->pictures);
-    if (!video->pictures)
-        video->pictures = fp_pictures_open(&video->reader, video->container, index, thorough,
+        fp_playback_close(&video->playback);
+    if (!video->playback)
+        video->playback = fp_playback_open(&video->reader, video->container, index, thorough,
                                            FP_TO_SHOW, f->error);
-    f->pictures = video->pictures;
+    f->playback = video->playback;
     f->taken = 0;
-    f->failed = !f->pictures;
+    f->failed = !f->playback;
     if (f->failed)
         return false;
-    f->pictures->demux.source = video->source;
-    bool ok = method(f);
+    f->playback->demux.source = video->source;
+    bool ok = strategy(f);
     if (!ok || video->source->failure)
-        fp_pictures_close(&video->pictures);
-    else if (f->request->may_pause && method != fetch_by_skipping)
-        f->pictures->progress.count = f->count;
+        fp_playback_close(&video->playback);
+    else if (f->request->may_pause && strategy != fetch_by_skipping)
+        f->playback->position.count = f->count;
     else
         rewind_or_close(f, video);
     return ok;
 }
 
-/* After an attempt that did not succeed: whether another way may. */
-static bool is_in_doubt(const fetch_state *f, const fp_video *video) {
+/* After an attempt that did not succeed: whether another strategy may. */
+static bool may_try_another(const fetch_state *f, const fp_video *video) {
     return !f->failed && !video->source->failure;
 }
 
-/* Tries each way that applies, from the cheapest to the surest. */
-static bool fetch_somehow(fetch_state *f, fp_video *video) {
+/* Tries each strategy that applies, from the cheapest to the surest. */
+static bool fetch_from_file(fetch_state *f, fp_video *video) {
     const fp_count *count = f->count;
     const fp_index *index = fp_video_index_of(video, count);
     /* A seek could jump over a header that the pictures behind it need. */
     f->may_seek = (index || video->container->seeks_exactly) && !count->headers_change;
-    bool follows = goes_on(f, video);
+    bool follows = follows_previous_request(f, video);
     if (is_paused(video) && !(follows && can_resume(f, video, index)))
         rewind_or_close(f, video);
-    if (is_paused(video) && video->pictures->progress.is_counting)
+    if (is_paused(video) && video->playback->position.is_counting)
         return attempt(f, video, NULL, true, fetch_by_counting);
 
     bool thorough = fp_video_needs_parsers(video, count);
     if (fp_count_may_skip(count) && follows &&
         attempt(f, video, index, thorough, fetch_by_streaming))
         return true;
-    if (!is_in_doubt(f, video))
+    if (!may_try_another(f, video))
         return false;
     if (fp_count_may_skip(count) && attempt(f, video, index, thorough, fetch_by_skipping))
         return true;
-    if (!is_in_doubt(f, video))
+    if (!may_try_another(f, video))
         return false;
     if (!count->saw_every_packet)
         return fp_fail(f->error, FP_MISMATCH, "its packets are not what its index says");
@@ -436,7 +450,7 @@ bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request,
         .error = error,
     };
     errno = 0;
-    bool ok = fetch_somehow(&f, video);
+    bool ok = fetch_from_file(&f, video);
     int64_t last_frame = request->frames->at[request->frames->count - 1];
     video->next_frame = ok && request->may_pause ? last_frame + 1 : 0;
     fp_converter_free(&f.converter);
@@ -452,16 +466,16 @@ bool fp_pixel_aspect_from_headers(fp_video *video, const fp_count *count, AVRati
     if (!index || count->headers_change)
         return false;
     fp_error ignored; /* a fetch will meet it again */
-    if (!video->pictures)
-        video->pictures =
-            fp_pictures_open(&video->reader, video->container, index,
+    if (!video->playback)
+        video->playback =
+            fp_playback_open(&video->reader, video->container, index,
                              fp_video_needs_parsers(video, count), FP_TO_SHOW, &ignored);
     if (video->source->failure)
-        fp_pictures_close(&video->pictures);
-    if (!video->pictures)
+        fp_playback_close(&video->playback);
+    if (!video->playback)
         return false;
-    /* The container's word goes before the decoder's. */
-    const fp_demux *demux = &video->pictures->demux;
+    /* The container's pixel aspect overrides the decoder's. */
+    const fp_demux *demux = &video->playback->demux;
     *pixel = av_guess_sample_aspect_ratio(demux->format, demux->stream, NULL);
     if (demux->stream->sample_aspect_ratio.num > 0 && demux->stream->sample_aspect_ratio.den > 0)
         return true;

@@ -1,4 +1,12 @@
-/* Which pictures are wanted of a video, and who takes them. */
+/* Fetches the pictures that a decode from start to end would give at certain frame numbers,
+ * while decoding as little as it can. There are three strategies:
+ *
+ *   skipping   decodes only the frames' GOPs, and in them only the pictures that are needed
+ *   streaming  decodes on from the previous request, for a caller that reads in order
+ *   counting   decodes from the start and counts the frames, which is slow but always right
+ *
+ * The first two recognise frames by their times. If the file does not behave as its count says,
+ * they give up, and the next strategy starts again. */
 #ifndef FP_VIDEO_DECODE_FETCH_H
 #define FP_VIDEO_DECODE_FETCH_H
 
@@ -8,27 +16,27 @@
 #include "lib/video/shape.h"
 #include "lib/video/video.h"
 
-/* Gets frames in rising order. If skipping proves unsafe on the way, it gets all of them again. */
-typedef bool fp_picture_taker(void *context, int64_t frame, const fp_image *image, fp_error *error);
+/* Gets the frames in rising order. If a strategy gives up on the way, it gets all of them again. */
+typedef bool fp_picture_callback(void *context, int64_t frame, const fp_image *image,
+                                 fp_error *error);
 
 typedef struct {
     const fp_ints *frames; /* rising, distinct, in range and not empty */
-    fp_shape shape;        /* with a width and a height, as fp_resolve_shape gives it */
-    bool scans_first;      /* it reads every packet's headers, rather than trust an index */
-    bool may_pause;        /* the next request may well go on from this one's last frame */
-    fp_picture_taker *take;
+    fp_shape shape;        /* an exact one, from fp_resolve_shape */
+    bool scans_first;      /* parse every packet's headers, and do not trust an index */
+    bool may_pause;        /* keep the decoder: the next request may follow this one */
+    fp_picture_callback *take;
     void *context;
-    AVRational *pixel_aspect; /* where it is set, it gets a frame's, and `take` gets nothing */
+    AVRational *pixel_aspect; /* if set, it gets the frame's, and `take` is not called */
 } fp_request;
 
-/* The pictures at given frame numbers: the ones that a decode from start to end gives there. */
-
-/* `count` is the video's. Where the file does not behave as it says, this fails with FP_MISMATCH,
- * and fp_read_pictures tries a more thorough one. That never happens with the count of a decode. */
+/* `count` is one of the video's. Fails with FP_MISMATCH if the file does not behave as it says,
+ * which never happens with a count by a decode. fp_read_pictures then tries a more thorough
+ * count. */
 bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error);
 
-/* Gives *pixel the shape of the first picture's pixels, and returns true, where headers settle it.
- * False may also come with the source's `failure` set. */
+/* Sets *pixel to the pixel aspect of the first picture, and returns true, if headers settle it
+ * without a decode. After false, the source's `failure` may be set. */
 bool fp_pixel_aspect_from_headers(fp_video *video, const fp_count *count, AVRational *pixel);
 
 #endif

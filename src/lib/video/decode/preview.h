@@ -1,4 +1,6 @@
-/* Who looks at a video from start to end, and may pass over the frames that tell it nothing new. */
+/* One quick decode of a whole video, for analysis. Its pictures are good enough to measure, but
+ * not exact: those of H.264 are not deblocked, and none has synthetic grain. They are the same
+ * on any CPU. */
 #ifndef FP_VIDEO_DECODE_PREVIEW_H
 #define FP_VIDEO_DECODE_PREVIEW_H
 
@@ -7,19 +9,20 @@
 
 enum { FP_LONGEST_STRIDE = 8 };
 
+/* Callbacks that get the frames. Frames may come out of order: a later one comes before the frames
+ * that could be skipped, so that `wants` can decide by the neighbours on both sides. */
 typedef struct {
-    /* A frame comes before those ahead of it that may be passed over, so that `wants` can go by
-     * both of their neighbours. */
     void (*see)(void *context, int64_t frame, const fp_planes *planes);
-    bool (*wants)(void *context, int64_t frame);
+    bool (*wants)(void *context, int64_t frame); /* false lets the frame be skipped */
     void *context;
-    int stride; /* the frames that it sees are at most so far apart; up to FP_LONGEST_STRIDE */
-} fp_watcher;
+    int stride; /* `see` gets a frame at least this often; up to FP_LONGEST_STRIDE */
+} fp_preview_callbacks;
 
-/* One quick decode of a whole video. Its pictures are good to measure, and not exact: H.264's are
- * not deblocked, and none has synthetic grain. They are the same on any CPU. */
+/* `count` is one of the video's. A frame of a file that does not decode is skipped. */
+bool fp_preview(fp_video *video, const fp_count *count, const fp_preview_callbacks *callbacks,
+                fp_error *error);
 
-/* `count` is the video's. A frame that does not decode is passed over. */
-bool fp_watch(fp_video *video, const fp_count *count, const fp_watcher *watcher, fp_error *error);
+#define fp_watch fp_preview             /* RENAMED */
+#define fp_watcher fp_preview_callbacks /* RENAMED */
 
 #endif

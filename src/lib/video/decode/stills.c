@@ -34,13 +34,14 @@ static int decode_packet(fp_still_decoder *d, const AVCodec *codec, int error_re
     if (!context)
         return AVERROR(ENOMEM);
     context->err_recognition = error_recognition;
-    fp_suit_purpose(context, d->purpose);
+    fp_set_decoder_purpose(context, d->purpose);
     int code = run_decoder(d, context);
     avcodec_free_context(&context);
     return code;
 }
 
-/* A decoder shows what it can of a cut JPEG, and says so only when it is told to be strict. */
+/* A decoder shows what it can of a cut JPEG, and reports the damage only in strict mode. So an
+ * image is decoded strictly first, and again leniently if that fails. */
 static bool decode_bytes(fp_still_decoder *d, fp_error *error) {
     d->codec = fp_still_codec((fp_text){(const char *)d->packet->data, (size_t)d->packet->size});
     if (!d->codec)
@@ -48,8 +49,7 @@ static bool decode_bytes(fp_still_decoder *d, fp_error *error) {
     const AVCodec *codec = avcodec_find_decoder_by_name(d->codec);
     if (!codec)
         return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, d->codec);
-    /* TIFF's decoder would then refuse every tag that it does not know. It fails on damage anyway.
-     */
+    /* In strict mode TIFF's decoder refuses every unknown tag. It fails on damage anyway. */
     bool is_strict = codec->id != AV_CODEC_ID_TIFF;
     int code = decode_packet(d, codec, is_strict ? AV_EF_EXPLODE : 0);
     d->is_damaged = code < 0;
@@ -72,7 +72,8 @@ bool fp_still_decode(fp_still_decoder *decoder, int64_t frame, fp_error *error) 
     fp_source_beat(decoder->source);
     if (decoder->source->failure)
         return fp_fail_to_read(decoder->source, error);
-    bool ok = fp_frame_open(folder, frame, &image, error) && read_bytes(decoder, &image, error);
+    bool ok = fp_frame_open(folder, frame, &image, error);
+    ok = ok && read_bytes(decoder, &image, error);
     fp_source_close(&image);
     if (ok && decode_bytes(decoder, error))
         return true;
@@ -84,7 +85,7 @@ void fp_still_decoder_free(fp_still_decoder *decoder) {
     av_frame_free(&decoder->frame);
 }
 
-static bool look_at_images(fp_still_decoder *d, int64_t images, fp_count *count, fp_error *error) {
+static bool check_images(fp_still_decoder *d, int64_t images, fp_count *count, fp_error *error) {
     for (int64_t frame = 0; frame < images; frame++) {
         if (!fp_still_decode(d, frame, error))
             return false;
@@ -121,7 +122,7 @@ bool fp_count_stills(fp_source *source, fp_tier least, fp_count *count, fp_error
     const fp_frame_folder *folder = fp_frame_folder_of(source);
     int64_t frames = (int64_t)folder->starts.count;
     fp_still_decoder d = {.source = source};
-    bool ok = look_at_images(&d, least == FP_BY_INDEX ? 1 : frames, count, error);
+    bool ok = check_images(&d, least == FP_BY_INDEX ? 1 : frames, count, error);
     fp_still_decoder_free(&d);
     count->tier = least == FP_BY_INDEX ? FP_BY_INDEX : FP_BY_DECODE;
     count->saw_every_packet = true;
