@@ -9,19 +9,12 @@ core_sources = \
 	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
 	src/lib/codec/mpeg.h src/lib/codec/mpeg2.c src/lib/codec/mpeg4.c src/lib/codec/nal.c \
 	src/lib/codec/nal.h src/lib/codec/vpx.c \
-	src/lib/container/container.c src/lib/container/container.h src/lib/container/index.c \
-	src/lib/container/index.h \
-	src/lib/container/avi/indexes.c src/lib/container/avi/riff.c src/lib/container/avi/riff.h \
-	src/lib/container/avi/streams.c \
-	src/lib/container/libav/demux.c src/lib/container/libav/demux.h \
-	src/lib/container/libav/unsupported.c src/lib/container/libav/unsupported.h \
-	src/lib/container/matroska/blocks.c src/lib/container/matroska/ebml.c \
-	src/lib/container/matroska/ebml.h src/lib/container/matroska/segment.h \
+	src/lib/container/container.c src/lib/container/container.h src/lib/container/demux.c \
+	src/lib/container/demux.h \
+	src/lib/container/matroska/blocks.c src/lib/container/matroska/matroska.h \
 	src/lib/container/matroska/tracks.c \
-	src/lib/container/mp4/box.c src/lib/container/mp4/box.h src/lib/container/mp4/copy.c \
-	src/lib/container/mp4/description.c src/lib/container/mp4/edits.c \
-	src/lib/container/mp4/fragment.c src/lib/container/mp4/moov.c \
-	src/lib/container/mp4/tables.c src/lib/container/mp4/track.h \
+	src/lib/container/mp4/fragment.c src/lib/container/mp4/moov.c src/lib/container/mp4/mp4.h \
+	src/lib/container/mp4/samples.c \
 	src/lib/io/archive.c src/lib/io/archive.h src/lib/io/file.h src/lib/io/file_type.c \
 	src/lib/io/file_type.h src/lib/io/frame_folder.c src/lib/io/frame_folder.h \
 	src/lib/io/opener.c src/lib/io/opener.h src/lib/io/paths.c src/lib/io/paths.h \
@@ -47,21 +40,16 @@ core_sources = \
 	src/lib/util/json_scan.c src/lib/util/json_scan.h src/lib/util/limits.h \
 	src/lib/util/number.c src/lib/util/number.h src/lib/util/option.c src/lib/util/option.h \
 	src/lib/util/text.c src/lib/util/text.h src/lib/util/timeline.c src/lib/util/timeline.h \
-	src/lib/video/convert.c src/lib/video/convert.h src/lib/video/count.c \
-	src/lib/video/count.h src/lib/video/count_index.c src/lib/video/count_index.h \
-	src/lib/video/count_scan.c src/lib/video/count_scan.h src/lib/video/decoder.c \
-	src/lib/video/decoder.h src/lib/video/entry.c src/lib/video/entry.h src/lib/video/fetch.c \
-	src/lib/video/fetch.h src/lib/video/fetch_ways.c src/lib/video/fetch_ways.h \
-	src/lib/video/image.c src/lib/video/image.h src/lib/video/names.c src/lib/video/names.h \
-	src/lib/video/numbering.c src/lib/video/numbering.h src/lib/video/packet_checks.c \
-	src/lib/video/packet_checks.h src/lib/video/picture_size.c src/lib/video/picture_size.h \
-	src/lib/video/pictures.c src/lib/video/pictures.h src/lib/video/planes.c \
-	src/lib/video/planes.h src/lib/video/repair.c src/lib/video/repair.h \
-	src/lib/video/request.h src/lib/video/shape.c src/lib/video/shape.h \
-	src/lib/video/spot_checks.c src/lib/video/spot_checks.h src/lib/video/stills.c \
-	src/lib/video/stills.h src/lib/video/tail.c src/lib/video/tail.h src/lib/video/video.c \
-	src/lib/video/video.h src/lib/video/walk.c src/lib/video/walk.h src/lib/video/wanted.c \
-	src/lib/video/wanted.h src/lib/video/watch.c src/lib/video/watch.h src/lib/video/watcher.h
+	src/lib/video/pictures.c src/lib/video/pictures.h src/lib/video/shape.c \
+	src/lib/video/shape.h src/lib/video/video.c src/lib/video/video.h \
+	src/lib/video/count/checks.c src/lib/video/count/checks.h src/lib/video/count/count.c \
+	src/lib/video/count/count.h src/lib/video/count/index.c src/lib/video/count/index.h \
+	src/lib/video/count/scan.c src/lib/video/count/scan.h src/lib/video/count/timestamps.c \
+	src/lib/video/count/timestamps.h \
+	src/lib/video/decode/convert.c src/lib/video/decode/convert.h \
+	src/lib/video/decode/decoder.c src/lib/video/decode/decoder.h src/lib/video/decode/fetch.c \
+	src/lib/video/decode/fetch.h src/lib/video/decode/preview.c src/lib/video/decode/preview.h \
+	src/lib/video/decode/stills.c src/lib/video/decode/stills.h
 
 api_sources = \
 	src/lib/api/analyse.c src/lib/api/api.h src/lib/api/open.c src/lib/api/pictures.c \

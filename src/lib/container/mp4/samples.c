@@ -179,11 +179,10 @@ bool fp_mp4_read_tables(fp_track *track, fp_bytes stbl) {
         return fp_track_decline(track, "presentation times that do not fit the samples");
     sample_sizes each = {.next = common_size ? found.stsz.data + 4 : sizes.at,
                          .stride = common_size ? 0 : 4};
-    if (!read_places(track, &found, each))
-        return false;
+    bool are_placed = read_places(track, &found, each);
     if (!read_keys(track, found.stss))
         return fp_track_decline(track, "a keyframe table that does not fit the samples");
-    return true;
+    return are_placed;
 }
 
 /* The edit list, applied as FFmpeg's mov demuxer does ----------------------------------------- */
