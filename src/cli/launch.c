@@ -11,7 +11,6 @@
 #include "cli/reuse_notes.h"
 #include "cli/terminal.h"
 #include "dataset/options.h"
-#include "dataset/prepare.h"
 #include "job/journal/shards.h"
 #include "job/run.h"
 #include "lib/remote/remote.h"
