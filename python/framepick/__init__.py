@@ -1,4 +1,8 @@
-"""Exact frame counts, frame samplers and the pictures at their indices, as NumPy arrays."""
+"""Exact frame counts, frame samplers and the pictures at their indices, as NumPy arrays.
+
+`Video` reads one video, `Sampler` picks its frames, and `Dataset` does both for a training loop.
+Their failures raise `Error`. The examples in this package run in a checkout's samples/ folder.
+"""
 
 from . import _library
 from .dataset import Dataset

@@ -166,6 +166,7 @@ declare("fp_cursor_free", None, handle)
 
 lib.fp_capture_ffmpeg_log()
 
-# Once it has seen a block this large freed, glibc keeps up to twice as much for the next video's
-# decoder, which otherwise faults its frames in anew. No page of the block is touched.
+# Allocating and freeing a large block makes glibc keep up to twice that much freed memory from then
+# on. Each video's decoder can then reuse the last one's frames, instead of faulting in fresh pages.
+# No page of this block is touched.
 np.empty(16 << 20, np.uint8)

@@ -1,4 +1,4 @@
-"""The places whose URLs a call allows."""
+"""The clients for remote videos. Each allows only the URLs under its prefixes."""
 
 import ctypes
 import functools
@@ -20,7 +20,7 @@ def remote_of(prefixes: Prefixes) -> int | None:
 
 @functools.cache
 def _kept_remote(prefixes: tuple[bytes, ...]) -> int:
-    """It is never freed, so that video after video finds its connections and credentials."""
+    """A client is never freed, so that later videos reuse its connections and credentials."""
     array = (ctypes.c_char_p * len(prefixes))(*prefixes)
     options = RemoteOptions(ctypes.sizeof(RemoteOptions), array, len(array))
     failure = Failure()
@@ -31,6 +31,7 @@ def _kept_remote(prefixes: tuple[bytes, ...]) -> int:
 
 
 def without_secrets(path: str) -> str:
+    """Removes any password, token or signature from a URL. Other paths stay as they are."""
     if not re.match(r"[A-Za-z0-9]+://", path):
         return path
     memory = ctypes.create_string_buffer(to_c_string(path))

@@ -1,4 +1,4 @@
-"""The command's options and inputs, held in C, and a cursor on them for each thread."""
+"""Python's side of the tables and cursors of src/python/binding.h."""
 
 import os
 import threading
@@ -17,7 +17,7 @@ Settings = tuple[tuple[bytes, bytes], ...]
 
 
 def settings_of(options: Mapping[str, Any]) -> Settings:
-    """Keyword arguments, as they would be typed on the command line."""
+    """Turns keyword arguments into names and values as they would be typed on the command line."""
     return tuple(
         (to_c_string(name), to_c_string(text))
         for name, value in options.items()
@@ -26,6 +26,7 @@ def settings_of(options: Mapping[str, Any]) -> Settings:
 
 
 def _texts(name: str, value: Any) -> Iterator[str]:
+    """One text for each time that the option would be given. None gives none."""
     if name in ("where", "strategy", "remote") and _is_list(value):
         yield from (_text(part, ":") for part in value)
     elif name == "shard" and _is_list(value):
@@ -39,7 +40,7 @@ def _is_list(value: Any) -> bool:
 
 
 def _text(value: Any, separator: str = ",") -> str:
-    """Lists within lists take turns with commas and colons, as in 0:20,25:90."""
+    """Nested lists alternate their separators: [(0, 20), (25, 90)] becomes 0:20,25:90."""
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"
     if isinstance(value, bytes | os.PathLike):
@@ -51,7 +52,7 @@ def _text(value: Any, separator: str = ",") -> str:
 
 
 class _Owned:
-    """A handle, which is freed with this object. `parent` lasts until then."""
+    """A C handle that is freed with this object. It keeps `parent` alive until then."""
 
     def __init__(self, handle: int, free: Any, parent: "_Owned | None" = None) -> None:
         self.handle = handle
@@ -59,7 +60,11 @@ class _Owned:
 
 
 class Table:
-    """A pickled one holds no rows: it reads them again where it is first used."""
+    """A dataset's options and rows, held in C, with a cursor for each thread.
+
+    A pickled table holds no rows. It reads its source again when it is first used, and raises if
+    the rows have changed.
+    """
 
     def __init__(self, source: bytes | None, samples: bool, settings: Settings) -> None:
         self._request = (source, samples, settings)
@@ -90,6 +95,7 @@ class Table:
 
     @property
     def cursor(self) -> int:
+        """The calling thread's cursor."""
         if not hasattr(self._of_thread, "cursor"):
             table = self._loaded = self._loaded or self._load_again()
             failure = Failure()

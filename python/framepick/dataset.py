@@ -1,4 +1,4 @@
-"""Records with their pictures, by number."""
+"""A map-style dataset of records with their pictures."""
 
 import ctypes
 import multiprocessing
@@ -17,12 +17,15 @@ from .errors import Error, error, error_of, to_c_int, to_c_string
 from .sampler import Sampler, parse_record
 from .video import Size, read_pictures, shape_of
 
-# Between two such calls, Python sees a Ctrl-C.
+# Rows are counted in calls of this size, since Python cannot see a Ctrl-C during a call to C.
 _ROWS_A_CALL = 1024
 
 
 class _Numbering:
-    """The epoch, and where each row's records start. A loader's workers share its memory."""
+    """The epoch, and the number of each row's first record.
+
+    They are in shared memory, so that a loader's workers see what `set_epoch` does.
+    """
 
     def __init__(self, rows: int) -> None:
         self._memory = multiprocessing.RawArray(ctypes.c_int64, rows + 2)
@@ -37,7 +40,7 @@ class _Numbering:
 
     @property
     def starts(self) -> NDArray[np.int64]:
-        """With one more at the end: the number of records."""
+        """The number of each row's first record, and then the number of all records."""
         return self._numbers[1:]
 
     def set(self, epoch: int, counts: NDArray[np.int64]) -> None:
@@ -45,7 +48,7 @@ class _Numbering:
         self.starts[1:] = np.cumsum(counts)
 
     def __getstate__(self) -> tuple[Any]:
-        """Shared memory can go only to a process that is being started. Any other gets a copy."""
+        """Pickle can share memory only with a process that is starting. Otherwise it copies."""
         is_for_child = multiprocessing.context.get_spawning_popen() is not None
         return (self._memory if is_for_child else self._numbers,)
 
@@ -57,11 +60,23 @@ class _Numbering:
 
 
 class Dataset:
-    """Item i is record i, with its pictures in "video": uint8, (T, H, W, 3).
+    """Records with their pictures, for a PyTorch DataLoader or any other training loop.
 
-    Without a sampler, `source` is a manifest. With one, it is a catalog or any other input of
-    `framepick sample`, and the records are the command's at the epoch. The pictures are shaped as
-    by `Video.read`. `options` are the command's for inputs, such as `root` or `where`.
+    Item i is record i, as a dict, with its pictures in "video": a uint8 array of shape
+    (T, H, W, 3). A row that the sampler rejects gives no item: see `rejects`.
+
+    Args:
+        source: Without a sampler, a manifest. With one, a catalog or any other input of
+            `framepick sample`: a list, a table, a folder, an archive or a video.
+        sampler: Picks the frames anew in each epoch, as `framepick sample --epoch` would.
+        size, crop, max_pixels, size_multiple: The pictures' size in pixels, as for `Video.read`.
+        epoch: The epoch to start at, from 0 to 2**32 - 1.
+        **options: The command's options for inputs, with _ for -, such as `root` or `where`.
+
+    Example:
+        >>> dataset = Dataset("count.mp4", Sampler(num_frames=8), size=256, crop=224)
+        >>> len(dataset), dataset[0]["video"].shape
+        (1, (8, 224, 224, 3))
     """
 
     def __init__(
@@ -88,6 +103,7 @@ class Dataset:
             break
 
     def _number_records(self, epoch: int) -> None:
+        """Samples every row to count its records. A manifest's row is always one record."""
         rows = self._table.row_count
         counts = np.ones(rows, np.int64)
         failures = np.zeros(rows, np.bool_)
@@ -102,16 +118,36 @@ class Dataset:
 
     @property
     def epoch(self) -> int:
+        """The epoch whose draws the items have."""
         return self._numbering.epoch
 
     def set_epoch(self, epoch: int) -> None:
-        """Call it between two passes over a loader. Its workers follow, persistent ones too."""
+        """Draws other frames for the items. Their number may change too.
+
+        Call it between two passes over a loader. The loader's workers see the new epoch, also
+        persistent ones. It opens every video, unless the source is a catalog or a manifest.
+
+        Args:
+            epoch: From 0 to 2**32 - 1.
+
+        Example:
+            >>> dataset = Dataset("count.mp4", Sampler("segments", pick="random"))
+            >>> before = dataset.record(0)["indices"]
+            >>> dataset.set_epoch(1)
+            >>> dataset.record(0)["indices"] == before
+            False
+        """
         epoch = to_c_int("epoch", epoch, 0, 32)
         if epoch != self.epoch:
             self._number_records(epoch)
 
     def rejects(self) -> Iterator[Error]:
-        """For each row that the sampler rejects at this epoch, why."""
+        """Yields an `Error` for each row that the sampler rejects at this epoch.
+
+        Example:
+            >>> list(Dataset("count.mp4", Sampler()).rejects())
+            []
+        """
         for row in np.flatnonzero(self._failures):
             failure = Failure()
             if not lib.fp_cursor_check(self._table.cursor, int(row), self.epoch, failure):
@@ -121,7 +157,15 @@ class Dataset:
         return int(self._numbering.starts[-1])
 
     def record(self, item: SupportsIndex) -> Record:
-        """The item without its pictures."""
+        """Returns an item without its pictures.
+
+        Args:
+            item: The item's number, from 0. A negative one counts from the end.
+
+        Example:
+            >>> Dataset("count.mp4", Sampler(num_frames=4)).record(0)["indices"]
+            [0, 33, 66, 99]
+        """
         number = operator.index(item)
         if not -len(self) <= number < len(self):
             raise error("bad_index", f"there is no item {number} among {len(self)}")
@@ -151,5 +195,5 @@ class Dataset:
         return record
 
     def __iter__(self) -> Iterator[Record]:
-        """Python's own way would take a record's bad index for the end."""
+        """Without this, a record's bad_index, an IndexError, would silently end a loop."""
         return map(self.__getitem__, range(len(self)))

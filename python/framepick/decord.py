@@ -1,4 +1,4 @@
-"""decord's VideoReader on framepick's exact frames: `from framepick import decord`."""
+"""A stand-in for decord's VideoReader, with exact frames: `from framepick import decord`."""
 
 import importlib
 from collections.abc import Iterator
@@ -14,31 +14,36 @@ DECORDError = Error
 
 
 def cpu(dev_id: int = 0) -> str:
+    """A `ctx` for `VideoReader`. The device's number has no effect."""
     return f"cpu({dev_id})"
 
 
 def gpu(dev_id: int = 0) -> str:
-    """Accepted as a `ctx`. Decoding stays on the CPU."""
+    """A `ctx` for `VideoReader`. It is accepted, but decoding stays on the CPU."""
     return f"gpu({dev_id})"
 
 
 class NDArray:
+    """Pictures, as decord wraps them."""
+
     def __init__(self, pictures: Pictures) -> None:
         self._pictures = pictures
         self.shape = pictures.shape
         self.dtype = str(pictures.dtype)
 
     def asnumpy(self) -> Pictures:
+        """The pictures as a uint8 array. It is not a copy."""
         return self._pictures
 
 
 class _Bridge:
-    """Chooses what pictures are returned as: "native" is an NDArray, and "torch" a tensor."""
+    """The type in which all readers return their pictures."""
 
     def __init__(self) -> None:
         self._wrap: Any = NDArray
 
     def set_bridge(self, name: str) -> None:
+        """With "native", pictures come as an `NDArray`, and with "torch" as a tensor."""
         if name not in ("native", "torch"):
             raise error("bad_argument", f"the bridge {name!r} is not 'native' or 'torch'")
         self._wrap = importlib.import_module("torch").from_numpy if name == "torch" else NDArray
@@ -51,7 +56,18 @@ bridge = _Bridge()
 
 
 class VideoReader:
-    """`ctx`, `num_threads` and `fault_tol` have no effect. A side of -1 is the video's own."""
+    """Reads a video's frames by index. Negative indices count from the end.
+
+    Args:
+        uri: A path, the video's bytes, or a seekable binary file.
+        width, height: The pictures' size in pixels. -1 keeps the video's own.
+        ctx, num_threads, fault_tol: These are accepted, and have no effect.
+
+    Example:
+        >>> reader = VideoReader("count.mp4", width=160, height=120)
+        >>> reader.get_batch([0, 50, -1]).asnumpy().shape
+        (3, 120, 160, 3)
+    """
 
     def __init__(
         self,
@@ -72,7 +88,7 @@ class VideoReader:
         return len(self._video)
 
     def _from_start(self, indices: Indices | SupportsIndex | slice) -> Array[np.int64]:
-        """Negative indices count from the end."""
+        """Checks the indices, and makes the negative ones count from the start."""
         if isinstance(indices, slice):
             return np.arange(*indices.indices(len(self)))
         given = np.asarray(indices).astype(np.int64)
@@ -82,6 +98,7 @@ class VideoReader:
         return np.asarray(given % len(self))
 
     def get_batch(self, indices: Indices | slice) -> Any:
+        """The RGB pictures of a list or a slice of frames, with the shape (T, H, W, 3)."""
         return bridge._wrap(self._video.read(self._from_start(indices), self._size))
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
@@ -94,14 +111,17 @@ class VideoReader:
         return map(self.__getitem__, range(len(self)))
 
     def seek(self, position: SupportsIndex) -> None:
+        """Makes the frame with this index the next one. Every seek is exact."""
         self._position = int(self._from_start(position))
 
     seek_accurate = seek
 
     def skip_frames(self, num: int = 1) -> None:
+        """Moves `num` frames forward."""
         self._position += num
 
     def next(self) -> Any:
+        """The next frame's picture, with the shape (H, W, 3). Raises StopIteration at the end."""
         if self._position >= len(self):
             raise StopIteration
         (picture,) = self._video.read([self._position], self._size)
@@ -109,13 +129,15 @@ class VideoReader:
         return bridge._wrap(picture)
 
     def get_avg_fps(self) -> float:
+        """The video's rate, in frames a second."""
         return self._video.fps
 
     def get_key_indices(self) -> list[int]:
+        """The indices of the keyframes."""
         return [int(index) for index in self._video.keyframes]
 
     def get_frame_timestamp(self, idx: Indices | SupportsIndex | slice) -> Array[np.float32]:
-        """The start and the end of each frame, in seconds from the first one's start."""
+        """(start, end) of each frame in `idx`, in seconds from the start of the first frame."""
         times = self._video.times
         frames = self._from_start(idx)
         last_end = times[-1] + 1 / self._video.fps

@@ -9,13 +9,30 @@ from ._library import Failure, Path, lib
 
 
 class Error(RuntimeError):
-    """`cause` is the word that a reject would have, or "bad_argument" for a fault of the call."""
+    """Any failure of framepick.
+
+    Attributes:
+        cause: A name for the failure. It is the cause that the command gives a reject, such as
+            "not_found" or "corrupt", or "bad_argument" for a wrong call. An error with
+            "bad_argument" is also a ValueError, and one with "bad_index" an IndexError.
+
+    Example:
+        >>> try:
+        ...     Video("missing.mp4")
+        ... except Error as error:
+        ...     error.cause
+        'not_found'
+    """
 
     cause = "ok"
 
 
 def _class_of(cause: str) -> type[Error]:
-    """A DataLoader hands on only the class and the text of a worker's exception."""
+    """Makes a subclass for a cause, such as NotFound for "not_found".
+
+    A DataLoader passes on only the class and the text of a worker's exception. An attribute would
+    be lost on the way, so the class must tell the cause.
+    """
     also = {"bad_argument": (ValueError,), "bad_index": (IndexError,)}.get(cause, ())
     name = cause.title().replace("_", "")
     made = type(name, (Error, *also), {"cause": cause, "__module__": __name__})
@@ -32,7 +49,7 @@ def error(cause: str, message: str) -> Error:
 
 
 def error_of(failure: Failure, subject: str | None = None) -> Error:
-    """With a subject, such as a path, the message starts as a reject's line does."""
+    """The exception for a failure in C. With a subject, it reads SUBJECT: CAUSE: MESSAGE."""
     cause = lib.fp_cause_name(failure.cause).decode()
     message = failure.message.decode(errors="backslashreplace")
     return error(cause, f"{subject}: {cause}: {message}" if subject else message)
@@ -46,7 +63,7 @@ def to_c_string(text: Path | bytes) -> bytes:
 
 
 def to_c_int(name: str, value: SupportsIndex, least: int, bits: int) -> int:
-    """ctypes would drop the bits that do not fit."""
+    """Checks the range first, since ctypes would silently drop the bits that do not fit."""
     number = operator.index(value)
     if not least <= number < 1 << bits:
         raise error("bad_argument", f"{name} is {number}, not from {least} to {(1 << bits) - 1}")

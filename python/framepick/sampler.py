@@ -10,8 +10,19 @@ from .video import Source, Video
 
 
 class Sampler:
-    """The options are those of `framepick sample`, with _ for -: `seed`, `draws`, `preset`,
-    `config` and the sampler's own. Threads may share one, and it can be pickled."""
+    """A rule that picks frames. Threads may share one, and it can be pickled.
+
+    Args:
+        name: A sampler of `framepick sample`, such as "segments". By default it is the one that
+            `preset` or `config` names, or else "fixed".
+        **options: The command's options, with _ for -: `seed`, `draws`, `preset`, `config`, and
+            the sampler's own, such as `num_frames`. Give a list for a list, and True for a flag.
+
+    Example:
+        >>> sampler = Sampler("fixed", num_frames=4)
+        >>> sampler.sample("count.mp4")[0]["indices"]
+        [0, 33, 66, 99]
+    """
 
     def __init__(self, name: str | None = None, **options: Any) -> None:
         self._settings = settings_of({"sampler": name, **options})
@@ -20,10 +31,21 @@ class Sampler:
     def sample(
         self, video: Video | Source, key: Path | None = None, epoch: int = 0, **options: Any
     ) -> list[Record]:
-        """The records that the command writes for the video, where its path is `key`.
+        """Picks frames of one video, and returns the records that the command would write.
 
-        The key seeds the draws, and is by default the video's path. `options`, such as `clips`,
-        hold for this call. Where only some clips are too short, it returns the others' records.
+        If only some clips are too short, it returns the records of the others.
+
+        Args:
+            video: An open `Video`, or a source from which to open one.
+            key: The records' path, which also seeds the random draws. By default it is the
+                video's path. A video from bytes or a file needs one.
+            epoch: From 0 to 2**32 - 1. Each epoch has other random draws.
+            **options: More of the command's options, such as `clips`, for this call only.
+
+        Example:
+            >>> records = Sampler(num_frames=2).sample("count.mp4", clips=[(0, 40), (40, 100)])
+            >>> [record["indices"] for record in records]
+            [[0, 39], [40, 99]]
         """
         if not isinstance(video, Video):
             with Video(video, remote=options.pop("remote", None)) as opened:

@@ -1,4 +1,4 @@
-"""An open video: its facts, its pictures and its scenes."""
+"""An open video: its frame count and other facts, its pictures and its scenes."""
 
 import ctypes
 import errno
@@ -29,6 +29,7 @@ _TIERS = ("auto", "scan", "decode")
 
 
 def shape_of(size: Size, crop: Size, max_pixels: int | None, size_multiple: int | None) -> Shape:
+    """The arguments of `Video.read` as C's fp_shape."""
     shape = Shape(ctypes.sizeof(Shape))
     if isinstance(size, Sequence):
         shape.width, shape.height = _sides("size", size)
@@ -51,6 +52,7 @@ def _sides(name: str, sides: Sequence[int]) -> list[int]:
 
 
 def read_pictures(handle: int, indices: Indices, shape: Shape, failure: Failure) -> Pictures | None:
+    """Returns None where C fails, so that the caller can add the video's path to the error."""
     wanted = np.asarray(indices)
     if wanted.ndim != 1 or (wanted.size and wanted.dtype.kind not in "iu"):
         raise error("bad_argument", "the indices are not a list of whole numbers")
@@ -66,7 +68,12 @@ def read_pictures(handle: int, indices: Indices, shape: Shape, failure: Failure)
 
 
 def _reader_of(file: BinaryIO) -> Callable[[int, int], bytes]:
-    """Forked processes share a descriptor's position, so one's seek would move another's read."""
+    """Returns a function that reads `size` bytes at a position of the file.
+
+    Forked processes share a descriptor's position, so a seek in one would move a read in another.
+    A plain file is therefore read with pread, and a file in memory is safe anyway. Any other file
+    object is refused in a forked process.
+    """
     is_buffered = type(file) in (io.BufferedReader, io.BufferedRandom)
     if type(getattr(file, "raw", None) if is_buffered else file) is io.FileIO:
         return lambda position, size: os.pread(file.fileno(), size, position)
@@ -83,6 +90,7 @@ def _reader_of(file: BinaryIO) -> Callable[[int, int], bytes]:
 
 
 def _read_at(read: Callable[[int, int], bytes], raised: list[BaseException], *call: int) -> int:
+    """C's read_at callback. It keeps an exception in `raised`, and gives C an error number."""
     _, position, address, size = call
     try:
         data = read(position, size)
@@ -94,9 +102,32 @@ def _read_at(read: Callable[[int, int], bytes], raised: list[BaseException], *ca
 
 
 class Video:
-    """A path (an archive's member too), the bytes of a video, or a seekable binary file.
+    """An open video. `len(video)` is its exact number of frames.
 
-    `count`, `strict` and `remote` are the command's options. Threads that share one take turns.
+    Threads may share one, and their calls then run one at a time.
+
+    Args:
+        source: A path, which may name an archive's member, as in "shard.tar/a.mp4". Or the
+            video's bytes, or a seekable binary file.
+        count: How to count the frames. "auto" takes the cheapest way that is sure, "scan" reads
+            every packet, and "decode" decodes every frame.
+        strict: Raise for a damaged video, instead of keeping the frames that decode.
+        remote: A prefix such as "s3://lab/videos/", or a list of them. A URL is opened only if it
+            lies under one.
+
+    Attributes:
+        path: The path, without any secrets of a URL. None for bytes or a file.
+        fps: Frames a second.
+        duration: The length in seconds: the frames divided by `fps`.
+        width, height: The size of the upright picture, in pixels.
+        rotation: How far a player turns the stored picture clockwise: 0, 90, 180 or 270 degrees.
+        codec: FFmpeg's name of the codec, such as "h264".
+        warnings: Names of what is wrong with the video, such as "truncated".
+
+    Example:
+        >>> with Video("count.mp4") as video:
+        ...     len(video), video.fps, video.width, video.height
+        (100, 25.0, 192, 108)
     """
 
     def __init__(
@@ -149,6 +180,7 @@ class Video:
         return lib.fp_video_open_source(self._callbacks, options, failure)
 
     def _exception_of(self, failure: Failure) -> BaseException:
+        """If the file object raised, that is the cause. A KeyboardInterrupt is passed on itself."""
         exception = error_of(failure, self.path)
         if not self._raised:
             return exception
@@ -158,7 +190,7 @@ class Video:
         return exception if isinstance(of_file, Exception) else of_file
 
     def _call(self, function: Callable[[int, Failure], Any]) -> Any:
-        """Gives the function the handle to itself. It returns None or False where it fails."""
+        """Calls `function` under the lock, and raises if it returns None or False."""
         failure = Failure()
         with self._lock:
             if not self._close.alive:
@@ -182,12 +214,12 @@ class Video:
 
     @functools.cached_property
     def times(self) -> NDArray[np.float64]:
-        """Each frame's time in seconds, as --timestamps gives it."""
+        """Each frame's presentation time in seconds, as --timestamps gives it. Read-only."""
         return self._get_list(lib.fp_video_get_times, np.float64)
 
     @functools.cached_property
     def keyframes(self) -> NDArray[np.int64]:
-        """The keyframes' indices, rising."""
+        """The indices of the keyframes, in rising order. Read-only."""
         return self._get_list(lib.fp_video_get_keyframes, np.int64)
 
     def read(
@@ -199,9 +231,19 @@ class Video:
         max_pixels: int | None = None,
         size_multiple: int | None = None,
     ) -> Pictures:
-        """Upright RGB pictures, (T, H, W, 3). The indices may come in any order, and repeat.
+        """Decodes frames into upright RGB pictures: a uint8 array of shape (T, H, W, 3).
 
-        `size` is the short side or (width, height), and `crop` a side or (width, height).
+        Args:
+            indices: The frames, counted from 0. They may come in any order, and repeat.
+            size: Scale the short side to this many pixels, or the picture to (width, height).
+            crop: After scaling, keep the centre: a square of this side, or (width, height), in
+                pixels.
+            max_pixels: Instead of `size`: scale down until width times height is at most this.
+            size_multiple: Scale so that each side is a multiple of this many pixels.
+
+        Example:
+            >>> Video("count.mp4").read([0, 9, 9, 4], size=256, crop=224).shape
+            (4, 224, 224, 3)
         """
         shape = shape_of(size, crop, max_pixels, size_multiple)
         pictures: Pictures = self._call(
@@ -217,9 +259,20 @@ class Video:
         min_scene: float | None = None,
         trim_transitions: bool = False,
     ) -> Fields:
-        """The fields of --detect-scenes --scores, for the video or its `clips`.
+        """Finds the shots and scores each, as `probe --detect-scenes --scores` does.
 
-        It decodes the video. A later call does so only for another sensitivity.
+        It decodes the whole video. A later call decodes it again only for another sensitivity.
+
+        Args:
+            clips, sensitivity, min_scene, trim_transitions: As for `scenes`.
+
+        Returns:
+            A dict with the shots in "clips", and the keys of `scores`.
+
+        Example:
+            >>> found = Video("count.mp4").analyse()
+            >>> found["clips"], found["clip_seconds"]
+            ([[0, 100]], [4.0])
         """
         return self._analyse(for_scenes(sensitivity, min_scene, trim_transitions), clips)
 
@@ -231,13 +284,37 @@ class Video:
         min_scene: float | None = None,
         trim_transitions: bool = False,
     ) -> list[list[int]]:
-        """The clips of `analyse`: [start, end] for each shot."""
+        """Finds the shots. Each is [start, end] in frames, and does not include its end.
+
+        Args:
+            clips: Split only these (start, end) ranges of frames. By default, the whole video.
+            sensitivity: From 0.1 to 10, and 1 by default. Higher finds more cuts.
+            min_scene: A shot of fewer seconds than this joins a neighbour. 0.3 by default.
+            trim_transitions: Leave the frames of fades and dissolves out of the shots.
+
+        Example:
+            >>> Video("count.mp4").scenes(min_scene=0.5)
+            [[0, 100]]
+        """
         return self._analyse(for_scenes(sensitivity, min_scene, trim_transitions), clips)["clips"]
 
     def scores(self, clips: Clips = None) -> Fields:
-        """The fields of --scores, with a value for each clip, or one for the whole video.
+        """Scores clips, as `probe --scores` does.
 
-        It shares the decode of `scenes`, unless that had a sensitivity above 1.
+        It shares one decode with `scenes`, unless that call had a sensitivity above 1.
+
+        Args:
+            clips: The (start, end) ranges of frames to score. By default the whole video is one.
+
+        Returns:
+            A dict. "clip_seconds", "clip_motion", "clip_brightness" (0 to 255) and
+            "clip_sharpness" each have a value for each clip. "content_box" is the picture without
+            its black bars: [left, top, width, height] in pixels. framepick-manifest(5) defines
+            them.
+
+        Example:
+            >>> Video("count.mp4").scores([(0, 25), (25, 100)])["clip_seconds"]
+            [1.0, 3.0]
         """
         fields = self._analyse(for_scores(), clips)
         del fields["clips"]
@@ -250,7 +327,7 @@ class Video:
         return fields
 
     def close(self) -> None:
-        """A file object stays open: it is the caller's."""
+        """Frees the video. If its source is a file object, that stays open."""
         with self._lock:
             self._close()
 
