@@ -6,9 +6,9 @@
 
 #include "cli/command.h"
 #include "dataset/options.h"
-#include "lib/util/nearest.h"
-#include "lib/util/path.h"
-#include "table/registry.h"
+#include "lib/util/error.h"
+#include "lib/util/text.h"
+#include "table/format.h"
 
 const fp_command *const fp_commands[] = {
     &fp_sample_command, &fp_probe_command,   &fp_status_command, &fp_merge_command,
@@ -183,7 +183,7 @@ static void fail_on_name(const grammar *g, fp_text name, const fp_command *comma
                          fp_error *error) {
     fp_nearest nearest = {.typed = name};
     for (int i = 0; i < g->count; i++)
-        fp_nearest_offer(&nearest, fp_text_of(g->spellings[i].name));
+        fp_nearest_consider(&nearest, fp_text_of(g->spellings[i].name));
     fp_error_set(error, FP_FATAL, "%s has no option --%.*s", command->name, FP_SHOW(name));
     fp_nearest_suggest(&nearest, "--", error);
     fp_error_append(error, "; see 'framepick %s --help'", command->name);

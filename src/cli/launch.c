@@ -11,12 +11,12 @@
 #include "cli/reuse_notes.h"
 #include "cli/terminal.h"
 #include "dataset/options.h"
+#include "job/job.h"
 #include "job/journal/shards.h"
-#include "job/run.h"
 #include "lib/remote/remote.h"
-#include "lib/remote/secrets.h"
+#include "lib/remote/url.h"
 #include "lib/util/clock.h"
-#include "table/registry.h"
+#include "table/format.h"
 
 bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
     size_t count = arguments->operands.count;

@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "job/pool/worker.h"
-#include "lib/util/nearest.h"
+#include "lib/util/error.h"
 #include "text/files.h"
 
 /* If standard error, say, is closed, the first file that is opened would get its descriptor, and
@@ -28,10 +28,10 @@ static const fp_command *find_command(const char *name, fp_error *error) {
     for (const fp_command *const *each = fp_commands; *each; each++) {
         if (!strcmp((*each)->name, name))
             return *each;
-        fp_nearest_offer(&nearest, fp_text_of((*each)->name));
+        fp_nearest_consider(&nearest, fp_text_of((*each)->name));
     }
-    fp_nearest_offer(&nearest, fp_text_of("--help"));
-    fp_nearest_offer(&nearest, fp_text_of("--version"));
+    fp_nearest_consider(&nearest, fp_text_of("--help"));
+    fp_nearest_consider(&nearest, fp_text_of("--version"));
     fp_error_set(error, FP_FATAL, "'%.100s' is not a command", name);
     fp_nearest_suggest(&nearest, "", error);
     for (const fp_command *const *each = fp_commands; *each; each++)

@@ -7,9 +7,9 @@
 #include "job/journal/sink.h"
 #include "lib/io/archive.h"
 #include "lib/util/hash.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 #include "table/list.h"
-#include "table/parse.h"
+#include "table/parser.h"
 
 void fp_say_unused_rows(const fp_catalog_summary *summary) {
     const char *name = summary->name;
@@ -56,7 +56,7 @@ static contents read_contents(const char *name, const fp_inputs *run) {
     fp_list list;
     fp_error ignored;
     fp_names_start(&layout.names);
-    bool ok = fp_list_open(&list, &inputs, (fp_waiter){0}, (fp_parquet_helper){0}, &ignored) &&
+    bool ok = fp_list_open(&list, &inputs, (fp_wait_hook){0}, (fp_parquet_worker){0}, &ignored) &&
               fp_layout_take(&layout, &list, &ignored);
     for (fp_item item; ok && fp_list_next(&list, &item);) {
         fp_parse_item(&parser, &item, &ignored);

@@ -4,7 +4,7 @@
 #define FP_CLI_REUSE_NOTES_H
 
 #include "dataset/reuse/reuse.h"
-#include "job/run.h"
+#include "job/job.h"
 
 /* After a catalog is loaded: says if it has bad rows, or no usable ones. */
 void fp_say_unused_rows(const fp_catalog_summary *summary);

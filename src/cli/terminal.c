@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "lib/io/file.h"
-#include "lib/remote/secrets.h"
+#include "lib/remote/url.h"
 #include "text/files.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 void fp_say(const char *format, ...) {
     fp_buffer line = {0};

@@ -2,7 +2,7 @@
 #ifndef FP_CLI_TERMINAL_H
 #define FP_CLI_TERMINAL_H
 
-#include "job/pool/tally.h"
+#include "job/pool/task.h"
 #include "lib/util/text.h"
 #include "text/buffer.h"
 

@@ -1,7 +1,7 @@
 #include "dataset/columns.h"
 
 #include "lib/util/hash.h"
-#include "table/writer.h"
+#include "table/format.h"
 #include "text/json.h"
 
 /* Enough for the widest row and all of framepick's own fields. */

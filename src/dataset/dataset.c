@@ -8,10 +8,10 @@
 #include "dataset/input/enumerator.h"
 #include "dataset/options.h"
 #include "dataset/prepare.h"
-#include "lib/io/registry.h"
-#include "lib/util/nearest.h"
+#include "lib/io/paths.h"
+#include "lib/util/error.h"
 #include "table/list.h"
-#include "table/parse.h"
+#include "table/parser.h"
 
 static const fp_option_group sampling_groups[] = {
     {.options = fp_sampler_options},
@@ -60,7 +60,7 @@ static void consider_option(void *context, const fp_option *option) {
     option_search *search = context;
     if (fp_is_called(option->name, search->name))
         search->found = option;
-    fp_nearest_offer(&search->nearest, fp_text_of(option->name));
+    fp_nearest_consider(&search->nearest, fp_text_of(option->name));
 }
 
 static bool add_setting(fp_choices *choices, const fp_option_group *groups, fp_setting setting,

@@ -12,7 +12,7 @@
 
 #include "dataset/options.h"
 #include "dataset/row_reader.h"
-#include "lib/io/directory.h"
+#include "lib/io/archive.h"
 #include "table/layout.h"
 
 typedef struct {

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "lib/video/names.h"
-#include "table/cell.h"
 #include "table/columns.h"
+#include "table/row.h"
 
 /* Leaves room for a spreadsheet's rounding, and still tells 29.97 from 30. */
 static const double rate_tolerance = 5e-4;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "lib/remote/remote.h"
-#include "lib/sampler/preset.h"
-#include "table/registry.h"
+#include "lib/sampler/choices.h"
+#include "table/format.h"
 #include "text/json.h"
 
 #define AT(member) .offset = offsetof(fp_dataset_options, member)

@@ -13,7 +13,7 @@
 #ifndef FP_DATASET_OPTIONS_H
 #define FP_DATASET_OPTIONS_H
 
-#include "dataset/input/shard.h"
+#include "dataset/input/enumerator.h"
 #include "lib/analysis/analysis.h"
 #include "lib/sampler/choices.h"
 #include "lib/sampler/plan.h"

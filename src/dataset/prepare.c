@@ -2,9 +2,9 @@
 
 #include "dataset/config.h"
 #include "dataset/probed_with.h"
-#include "lib/sampler/preset.h"
+#include "lib/sampler/choices.h"
 #include "table/clips.h"
-#include "table/template.h"
+#include "table/columns.h"
 
 /* Refuses a flag that belongs to another sampler. */
 static bool check_foreign_flags(const fp_dataset_options *options, const fp_option_group *groups,

@@ -5,7 +5,7 @@
 
 #include "lib/util/hash.h"
 #include "lib/video/names.h"
-#include "text/real.h"
+#include "text/numbers.h"
 
 #define SCORES_KEY "scores"
 #define CLIPS_KEY "clips="

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "table/parse.h"
+#include "table/parser.h"
 
 bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error) {
     reader->item = item;
@@ -38,7 +38,7 @@ fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error) {
 void fp_excuse_unwanted_row(fp_row_reader *reader, fp_error *error) {
     fp_parser *parser = &reader->parser;
     if (error->cause != FP_FILTERED && error->cause != FP_FATAL)
-        fp_filter_excuse(&parser->layout->filter, &parser->row, &parser->scratch, error);
+        fp_filter_failed_row(&parser->layout->filter, &parser->row, &parser->scratch, error);
 }
 
 void fp_row_reader_free(fp_row_reader *reader) {

@@ -4,8 +4,8 @@
 #define FP_DATASET_ROW_READER_H
 
 #include "lib/io/opener.h"
-#include "table/item.h"
 #include "table/parser.h"
+#include "table/row.h"
 
 /* Set `parser.layout` and the opener's settings, and zero the rest. */
 typedef struct {

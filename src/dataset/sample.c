@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "dataset/probed_with.h"
-#include "table/scenes.h"
+#include "table/sidecars.h"
 
 /* The row whose records are being made. */
 typedef struct {

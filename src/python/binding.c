@@ -6,11 +6,11 @@
 #include "dataset/dataset.h"
 #include "dataset/match.h"
 #include "dataset/sample.h"
-#include "lib/api/call.h"
-#include "lib/remote/secrets.h"
-#include "lib/util/c_locale.h"
+#include "lib/api/api.h"
+#include "lib/remote/url.h"
+#include "lib/util/number.h"
+#include "table/record.h"
 #include "table/reject.h"
-#include "table/retype.h"
 
 struct fp_table {
     fp_dataset dataset;

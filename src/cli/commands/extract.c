@@ -18,9 +18,8 @@
 #include "lib/util/limits.h"
 #include "lib/video/count.h"
 #include "lib/video/shape.h"
-#include "table/parse.h"
+#include "table/parser.h"
 #include "table/record.h"
-#include "table/retype.h"
 
 enum {
     MOST_SHARING_RECORDS = 128, /* each may hold two descriptors */

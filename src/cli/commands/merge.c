@@ -1,12 +1,12 @@
 /* The `merge` command. */
-#include "job/journal/merge.h"
+#include "job/journal/shards.h"
 
 #include <signal.h>
 
 #include "cli/command.h"
 #include "cli/reuse_notes.h"
 #include "cli/terminal.h"
-#include "table/registry.h"
+#include "table/format.h"
 
 static void sum_up(const fp_shards *shards, const fp_tally *tally) {
     fp_buffer line = {0};

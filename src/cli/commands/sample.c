@@ -7,11 +7,10 @@
 #include "dataset/prepare.h"
 #include "dataset/sample.h"
 #include "job/pool/task.h"
-#include "lib/util/path.h"
-#include "table/registry.h"
-#include "table/writer.h"
+#include "lib/util/text.h"
+#include "table/format.h"
 #include "text/json.h"
-#include "text/real.h"
+#include "text/numbers.h"
 
 /* The state of the task, which writes each row's records in the output's format. */
 typedef struct {

@@ -9,7 +9,7 @@
 #include "job/journal/shards.h"
 #include "table/record.h"
 #include "text/json.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 /* The figures of one shard, or of all together. Only a running shard has a rate. */
 typedef struct {

@@ -12,7 +12,7 @@
 #include "lib/video/picture_size.h"
 #include "lib/video/shape.h"
 #include "table/columns.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 enum { THUMBNAIL_SIDE = 144 };
 

@@ -4,9 +4,9 @@
 
 #include "dataset/probed_with.h"
 #include "lib/util/hash.h"
-#include "lib/util/path.h"
+#include "lib/util/text.h"
 #include "table/list.h"
-#include "table/parse.h"
+#include "table/parser.h"
 
 /* The key has the catalog's number, so that each catalog can keep a row for the same video. */
 static fp_text make_key(fp_reuse *reuse, size_t catalog, fp_text path, fp_text settings) {

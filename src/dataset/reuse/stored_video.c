@@ -5,8 +5,8 @@
 
 #include "dataset/probed_with.h"
 #include "lib/video/names.h"
-#include "table/cell.h"
-#include "table/rounding.h"
+#include "table/row.h"
+#include "text/numbers.h"
 
 /* Part of each slow_reason that blames --count or --strict, and of no other. Catalogs store it, so
  * it must never change. */
@@ -16,7 +16,7 @@
 static fp_text text_of(fp_parser *parser, fp_field_id field) {
     const fp_cell *cell = parser->row.by_field[field];
     fp_text text = cell ? fp_text_trim(fp_cell_text(cell, &parser->memory)) : fp_text_of("");
-    return fp_is_gap(text) ? fp_text_of("") : text;
+    return fp_is_missing_value(text) ? fp_text_of("") : text;
 }
 
 static bool fail_on_field(fp_field_id field, const char *fault, fp_error *error) {
@@ -45,7 +45,7 @@ static bool read_version(fp_parser *parser, fp_version_label *label, fp_error *e
 
 static bool read_warnings(fp_text names, unsigned *warnings) {
     *warnings = 0;
-    if (fp_is_gap(names))
+    if (fp_is_missing_value(names))
         return true;
     for (fp_text name; fp_text_split(&names, ',', &name);) {
         unsigned bit = 1;
@@ -63,7 +63,7 @@ static bool is_codec_name(fp_text name) {
     for (size_t i = 0; i < name.size; i++)
         if (name.data[i] <= ' ' || name.data[i] != fp_lower_case(name.data[i]))
             return false;
-    return !fp_is_gap(name);
+    return !fp_is_missing_value(name);
 }
 
 /* A spreadsheet may have rounded fps or duration. probe writes duration as frames / fps, with six
