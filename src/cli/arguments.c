@@ -1,5 +1,4 @@
-/* The command line: the list of commands, the options that several of them share, and the parser.
- */
+/* The command line: the list of commands, the options that they share, and the parser. */
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -45,8 +45,7 @@ struct fp_command {
     const char *examples;
     const fp_option_group *groups; /* ends with a zeroed one */
     bool takes_sampler;
-    /* Returns the exit status. With FP_EXIT_TROUBLE, the caller prints *error unless it is empty.
-     */
+    /* Returns the exit status. With FP_EXIT_TROUBLE, the caller prints any message in *error. */
     int (*run)(fp_arguments *arguments, fp_error *error);
 };
 

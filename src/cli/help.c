@@ -7,8 +7,7 @@
 
 enum { HELP_COLUMN = 28, WIDTH = 80 };
 
-/* Continues a line that has reached `column`, and wraps at spaces. No word starts before `indent`.
- */
+/* Continues a line from `column`, and wraps at spaces. No word starts before `indent`. */
 static void put_wrapped(fp_buffer *out, size_t column, size_t indent, fp_text text) {
     for (fp_text word; fp_text_split(&text, ' ', &word);) {
         if (column > indent && column + 1 + word.size > WIDTH) {

@@ -228,8 +228,7 @@ bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, 
         add_main_columns(settings, &writer->columns);
     if (!writer->format->put_header)
         return true;
-    /* A format that is converted from JSON Lines at the end can still take columns that come later.
-     */
+    /* A format that is converted from JSON Lines at the end can take later columns too. */
     bool takes_any_columns = writer->format->convert;
     bool is_certain = run_search(&s, preview, takes_any_columns ? visit_first : visit);
     writer->columns = s.seen;

@@ -39,8 +39,7 @@ static const fp_option_group manifest_groups[] = {
     {0},
 };
 
-/* These say where the inputs and the output are, or how a job runs, so Python has no use for them.
- */
+/* Python has no use for these: they name the inputs and the output, or say how a job runs. */
 static const char *const command_only_options[] = {
     "from",       "catalog", "null",     "epoch",  "fields", "format",
     "raw-cells",  "output",  "rejects",  "resume", "reuse",  "jobs",
@@ -229,8 +228,7 @@ static bool check_source(const fp_dataset_request *request, bool *is_folder, fp_
     return true;
 }
 
-/* A table is a catalog if it has `frames` and the options need no videos. Otherwise it is a list.
- */
+/* A table is a catalog if it has `frames` and the options need no videos, or else a list. */
 static bool load_table(fp_dataset *dataset, const fp_dataset_request *request, fp_error *error) {
     if (load_as(dataset, request, AS_CATALOG, error))
         return true;

@@ -1,7 +1,7 @@
 /* The options of a dataset: its inputs, its sampler, and what its records hold.
  *
- * The command and Python take the same options, from the same tables. Each of these
- * front ends takes the same steps, before any row is read:
+ * The command and Python take the same options, from the same tables. Both front ends take these
+ * steps before any row is read:
  *
  *   1. fp_choices_add for each option that the user gave, as text
  *   2. fp_apply_options and fp_connect_remote
@@ -119,8 +119,7 @@ static inline bool fp_is_given(const fp_dataset_options *options, const char *na
  * sampler's own options. */
 bool fp_apply_options(fp_dataset_options *options, const fp_option_group *groups, fp_error *error);
 
-/* Makes the client for the prefixes of --remote, if there are any. A timeout of 0 is the default.
- */
+/* Makes the client for --remote, if that is given. A timeout of 0 is the default. */
 bool fp_connect_remote(fp_dataset_options *options, double timeout_seconds, fp_error *error);
 
 void fp_dataset_options_free(fp_dataset_options *options);

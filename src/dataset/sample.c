@@ -202,8 +202,7 @@ static void end_probed_with(const input *in, bool lacks_clips) {
     fp_probed_with_add_check(&s->probed_with, in->clips, in->scored ? &in->scored->scores : NULL);
 }
 
-/* Takes clips that depend on the video, and applies --where to their `scores`, which may be NULL.
- */
+/* Takes clips that depend on the video, and applies --where to their `scores`, if not NULL. */
 static bool take_found_clips(input *in, const fp_ranges *clips, const fp_scores *scores,
                              fp_error *error) {
     bool lacks_clips = in->stored && in->sampling->reuse.lacks_clips;

@@ -97,9 +97,14 @@ static void free_cursor_parts(fp_cursor *cursor) {
  * memory. Memory that only the abandoned functions' variables pointed to is leaked. */
 static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
     jmp_buf here;
-    memory_escape = &here;
-    if (!setjmp(here))
-        return run(call, error);
+    jmp_buf *const outer = memory_escape; /* a file object's read() may call the package again */
+    if (!setjmp(here)) {
+        memory_escape = &here;
+        bool ok = run(call, error);
+        memory_escape = outer;
+        return ok;
+    }
+    memory_escape = outer;
     if (call->cursor) {
         free_cursor_parts(call->cursor);
         start_cursor(call->cursor, call->cursor->dataset);
@@ -111,11 +116,9 @@ static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
  * application's may write numbers with a comma. FP_FATAL, which would end a command's run, becomes
  * FP_BAD_ARGUMENT. */
 static bool run_step(step *run, const arguments *call, fp_error *error) {
-    jmp_buf *outer = memory_escape; /* a file object's read() may call the package again */
     locale_t locale = fp_enter_c_locale();
     bool ok = run_or_escape(run, call, error);
     fp_leave_c_locale(locale);
-    memory_escape = outer;
     if (!ok && error->cause == FP_FATAL)
         error->cause = FP_BAD_ARGUMENT;
     if (!ok)

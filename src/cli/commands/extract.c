@@ -23,8 +23,7 @@
 
 enum {
     MOST_SHARING_RECORDS = 128, /* each may hold two descriptors */
-    /* Past this many frames in one decode, another worker does more good than a shared GOP saves.
-     */
+    /* Past this many frames in a decode, another worker helps more than a shared GOP. */
     ENOUGH_FRAMES = 512,
 };
 
@@ -157,8 +156,7 @@ static bool write_shared(extraction *e, fp_error *error) {
     return ok;
 }
 
-/* If a shared decode fails, the fault may be a later record's, so the current one is tried alone.
- */
+/* A later record may be why a shared decode fails, so the current one is then tried alone. */
 static bool decode_and_write(extraction *e, const fp_work *work, fp_error *error) {
     fp_picture_pass *pass = &e->pass;
     pass->count = e->match.count;

@@ -150,8 +150,7 @@ static void put_row(fp_buffer *out, fp_text name, const figures *f, fp_text reas
     fp_put_char(out, '\n');
 }
 
-/* Pads a table of tab-separated cells. The first pass measures its columns, and the second writes.
- */
+/* Pads a table of tab-separated cells. The first pass measures, and the second writes. */
 static void put_aligned(fp_buffer *out, fp_text table) {
     size_t widths[8] = {0};
     for (int pass = 0; pass < 2; pass++) {

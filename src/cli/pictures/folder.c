@@ -82,8 +82,7 @@ bool fp_folder_has(int root, const char *name, uint64_t stamp) {
            has_stamp_attribute(root, name, stamp);
 }
 
-/* A name that cannot be used rejects one record. Anything else, such as a full disk, ends the run.
- */
+/* An unusable name rejects one record. Anything else, such as a full disk, ends the run. */
 static bool fail(const fp_pending_file *file, fp_error *error) {
     bool name_at_fault = errno == ENOTDIR || errno == ELOOP || errno == EISDIR ||
                          errno == ENAMETOOLONG || errno == EILSEQ || errno == EINVAL;

@@ -327,8 +327,8 @@ void fp_stored_video_pack(const fp_stored_video *video, fp_buffer *out) {
     put_string(out, video->version.text);
     put_info(out, &video->info);
     put_millionths(out, video->start_time);
-    put_number(out, video->optional);
-    put_number(out, video->prefixed);
+    put_number(out, (int64_t)video->optional);
+    put_number(out, (int64_t)video->prefixed);
     put_number(out, video->has_clips);
     put_clips(out, &video->clips);
     put_scores(out, &video->scores);
