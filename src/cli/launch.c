@@ -11,6 +11,7 @@
 #include "cli/reuse_notes.h"
 #include "cli/terminal.h"
 #include "dataset/options.h"
+#include "dataset/prepare.h"
 #include "job/job.h"
 #include "job/journal/shards.h"
 #include "lib/remote/remote.h"

@@ -4,7 +4,6 @@
 #define FP_CLI_LAUNCH_H
 
 #include "cli/command.h"
-#include "dataset/prepare.h"
 #include "job/pool/task.h"
 
 /* Makes the command's one operand its manifest. Without an operand that is standard input, unless
