@@ -1,92 +1,81 @@
 #include "job/feeder.h"
 
 #include <inttypes.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "job/os/process.h"
 #include "job/os/signals.h"
 #include "lib/util/hash.h"
-#include "table/parse.h"
+#include "table/list.h"
+#include "table/parser.h"
 
-/* So that the rows of one long video still spread over the workers. */
-enum { MOST_ROWS = 256, MOST_BYTES = 1 << 20 };
+enum { FLUSH_BYTES = 128 << 10, QUEUE_BYTES = 512 << 10, COUNTER_NICENESS = 10 };
 
-static fp_text path_of(fp_parser *parser, const fp_item *item) {
-    fp_error ignored;
-    if (item->kind == FP_ITEM_PATH || item->kind == FP_ITEM_LINE)
-        return item->text;
-    if (item->kind == FP_ITEM_ROW_AND_PATH)
-        return fp_text_after(item->text, strlen(item->text.data) + 1);
-    fp_parse_item(parser, item, &ignored);
-    return parser->row.path;
-}
+/* Limits on a group, so that the rows of one long video still spread over the workers. */
+enum { MOST_GROUP_ROWS = 256, MOST_GROUP_BYTES = 1 << 20 };
 
-bool fp_group_takes(fp_group *group, fp_parser *parser, const fp_item *item) {
-    fp_text path = path_of(parser, item);
-    uint64_t hash = XXH3_64bits(path.data, path.size);
-    bool joins = hash == group->path_hash && group->rows < MOST_ROWS && group->bytes < MOST_BYTES;
-    if (!joins)
-        *group = (fp_group){.path_hash = hash};
-    group->rows++;
-    group->bytes += item->text.size;
-    return joins;
-}
-
-enum { HANDOVER_BYTES = 128 << 10, QUEUE_BYTES = 512 << 10, COUNTER_NICENESS = 10 };
-
-static bool same_position(fp_position a, fp_position b) {
-    return a.count == b.count && a.hash == b.hash;
-}
-
-static bool keeps_going(void *context) {
-    return !((fp_feeder *)context)->stopping;
-}
+#define CHANGED "cannot resume: the inputs have changed: "
 
 static bool is_pipe(const fp_feeder *feeder) {
     return feeder->list && fp_list_is_pipe(feeder->list);
 }
 
-/* A walk is left out of the fingerprint: a mount that drops out while it is counted would make the
- * job impossible to resume. */
+static fp_enumerator new_enumerator(const fp_feeder *feeder, fp_lister lister,
+                                    fp_wait_hook waiter) {
+    return (fp_enumerator){.parser.layout = feeder->layout,
+                           .shard = feeder->shard,
+                           .shard_rule = feeder->shard_rule,
+                           .position.hash = feeder->first_hash,
+                           .waiter = waiter,
+                           .lister = lister};
+}
+
+/* Counting */
+
+/* A resumed run insists on the same `total.list`, so that is set only if a list file alone decides
+ * the inputs. With folders, a mount that dropped out during the count would make the job impossible
+ * to resume. */
 static void publish_total(fp_feeder *feeder, const fp_enumerator *enumerator) {
-    bool list_alone = feeder->list && !is_pipe(feeder) && !enumerator->walk.expanded &&
-                      !feeder->layout->inputs->path_count;
+    bool is_list_alone = feeder->list && !is_pipe(feeder) && !enumerator->walk.expanded &&
+                         !feeder->layout->inputs->path_count;
+    fp_total total = {.own = is_pipe(feeder) ? -1 : enumerator->own_count};
+    if (is_list_alone)
+        total.list = enumerator->position;
     pthread_mutex_lock(&feeder->lock);
-    feeder->feed.total = (fp_total){is_pipe(feeder) ? -1 : enumerator->own,
-                                    list_alone ? enumerator->position : (fp_position){0}};
+    feeder->status.total = total;
     pthread_mutex_unlock(&feeder->lock);
 }
 
+static bool is_not_stopping(void *context) {
+    return !((fp_feeder *)context)->stopping;
+}
+
+/* Goes through all inputs, with a second reader of the list, and publishes their total. */
 static bool count_inputs(fp_feeder *feeder, fp_lister lister, fp_position *end, fp_error *error) {
-    fp_enumerator enumerator = {.parser.layout = feeder->layout,
-                                .shard = feeder->shard,
-                                .shard_rule = feeder->shard_rule,
-                                .position.hash = feeder->first_hash,
-                                .waiter = {keeps_going, feeder},
-                                .lister = lister};
-    fp_list list;
-    bool ok = !feeder->list ||
-              fp_list_open(&list, feeder->layout->inputs, enumerator.waiter, lister.parquet, error);
-    ok = ok && fp_enumerator_run(&enumerator, feeder->list ? &list : NULL, &(fp_buffer){0}, error);
-    if (feeder->list)
-        fp_list_close(&list);
+    fp_wait_hook waiter = {.call = is_not_stopping, .context = feeder};
+    fp_enumerator enumerator = new_enumerator(feeder, lister, waiter);
+    fp_list reopened;
+    fp_list *list = feeder->list ? &reopened : NULL;
+    bool ok = !list || fp_list_open(list, feeder->layout->inputs, waiter, lister.worker, error);
+    ok = ok && fp_enumerator_run(&enumerator, list, &(fp_buffer){0}, error);
+    if (list)
+        fp_list_close(list);
     if (ok)
         publish_total(feeder, &enumerator);
     *end = enumerator.position;
     return ok;
 }
 
-static void *count(void *context) {
+static void *run_counting_thread(void *context) {
     fp_feeder *feeder = context;
     fp_position end;
     fp_error ignored;
-    setpriority(PRIO_PROCESS, (id_t)syscall(SYS_gettid), COUNTER_NICENESS); /* Linux: this thread */
+    fp_set_thread_niceness(COUNTER_NICENESS);
     count_inputs(feeder, feeder->counting_lister, &end, &ignored);
     return NULL;
 }
 
-/* Where each row of the list is one of this run's inputs, and it says how many it has; else 0. */
+/* The number of rows that the list states, as Parquet does, provided that its rows are exactly this
+ * run's inputs. Otherwise 0. */
 static int64_t stated_total(const fp_feeder *feeder) {
     const fp_layout *layout = feeder->layout;
     bool may_repeat = layout->has_samplers && layout->inputs->rows == FP_ROWS_HOLD_FACTS;
@@ -95,14 +84,21 @@ static int64_t stated_total(const fp_feeder *feeder) {
 }
 
 void fp_feeder_count(fp_feeder *feeder) {
-    if (!feeder->is_counting && !stated_total(feeder) && !is_pipe(feeder) &&
-        !feeder->expected_list.count)
-        feeder->is_counting = !fp_thread_start(&feeder->counting, count, feeder);
+    if (feeder->is_counting || stated_total(feeder) || is_pipe(feeder))
+        return;
+    if (feeder->expected_list.count)
+        return; /* check_list counts */
+    feeder->is_counting = !fp_thread_start(&feeder->counting, run_counting_thread, feeder);
 }
 
-static bool hand_over(void *context) {
+/* Feeding */
+
+/* Moves the pending items to the queue, and returns whether to go on. It is also the enumerator's
+ * waiter, so that no item stays pending while a read blocks. */
+static bool flush_pending(void *context) {
     fp_feeder *feeder = context;
-    /* Folders without videos are rejects only beside some other input. */
+    /* The reject for a folder without videos is held back until another input is found. If none is,
+     * the run fails instead. */
     if (!feeder->pending.size || !feeder->enumerator.walk.found)
         return !feeder->stopping;
     pthread_mutex_lock(&feeder->lock);
@@ -120,57 +116,93 @@ static bool hand_over(void *context) {
     return !feeder->stopping;
 }
 
-static void set_verified(fp_feeder *feeder) {
+static void publish_verified(fp_feeder *feeder) {
     feeder->has_verified = true;
     pthread_mutex_lock(&feeder->lock);
-    feeder->feed.verified = true;
+    feeder->status.verified = true;
     pthread_mutex_unlock(&feeder->lock);
     fp_wake();
 }
 
-static void put_pending(fp_feeder *feeder, fp_item item, fp_position position) {
-    if (feeder->groups_videos)
-        item.is_in_group = fp_group_takes(&feeder->group, &feeder->enumerator.parser, &item);
-    fp_wire_put(&feeder->pending, &item, position);
+static fp_text video_path(fp_feeder *feeder, const fp_item *item) {
+    if (item->kind == FP_ITEM_PATH || item->kind == FP_ITEM_LINE)
+        return item->text;
+    if (item->kind == FP_ITEM_ROW_AND_PATH)
+        return fp_text_after(item->text, strlen(item->text.data) + 1);
+    fp_error ignored;
+    fp_parse_item(&feeder->enumerator.parser, item, &ignored);
+    return feeder->enumerator.parser.row.path;
 }
 
-#define CHANGED "cannot resume: the inputs have changed: "
+/* Adds the item to the current group and returns true, or else starts a new group with it. */
+static bool join_group(fp_feeder *feeder, const fp_item *item) {
+    fp_group *group = &feeder->group;
+    fp_text path = video_path(feeder, item);
+    uint64_t hash = XXH3_64bits(path.data, path.size);
+    bool joins = hash == group->path_hash && group->rows < MOST_GROUP_ROWS &&
+                 group->bytes < MOST_GROUP_BYTES;
+    if (!joins)
+        *group = (fp_group){.path_hash = hash};
+    group->rows++;
+    group->bytes += item->text.size;
+    return joins;
+}
+
+static void add_pending(fp_feeder *feeder, fp_item item, fp_position position) {
+    if (feeder->groups_videos)
+        item.is_in_group = join_group(feeder, &item);
+    fp_items_append(&feeder->pending, &item, position);
+}
 
 static bool take_item(void *context, const fp_item *item, bool own) {
     fp_feeder *feeder = context;
-    fp_position position = feeder->enumerator.position, after = feeder->resume_after;
-    if (position.count == after.count && position.hash != after.hash)
+    fp_position position = feeder->enumerator.position, done = feeder->resume_after;
+    if (position.count < done.count)
+        return true;
+    bool is_new = position.count > done.count;
+    if (!is_new && position.hash != done.hash)
         return fp_fatal(&feeder->error,
                         CHANGED "the first %" PRId64 " are not the ones that were done",
-                        after.count);
-    if (position.count > after.count && feeder->expects_end)
+                        done.count);
+    if (is_new && feeder->expects_end)
         return fp_fatal(&feeder->error,
                         CHANGED "there are more than the %" PRId64 " of the finished job",
-                        after.count);
-    bool may_start = position.count >= after.count && feeder->enumerator.walk.found;
-    if (may_start && !feeder->has_verified && !feeder->expects_end)
-        set_verified(feeder);
-    if (position.count > after.count && own)
-        put_pending(feeder, *item, position);
-    return feeder->pending.size < HANDOVER_BYTES || hand_over(feeder);
+                        done.count);
+    if (!feeder->has_verified && !feeder->expects_end && feeder->enumerator.walk.found)
+        publish_verified(feeder);
+    if (is_new && own)
+        add_pending(feeder, *item, position);
+    return feeder->pending.size < FLUSH_BYTES || flush_pending(feeder);
 }
 
+/* Before a resumed run does any work: checks that the whole list is as it was. */
 static bool check_list(fp_feeder *feeder) {
     fp_position end, expected = feeder->expected_list;
     if (!expected.count)
         return true;
     if (!count_inputs(feeder, feeder->feeding_lister, &end, &feeder->error))
         return false;
-    if (same_position(end, expected))
+    if (end.count == expected.count && end.hash == expected.hash)
         return true;
     return fp_fatal(&feeder->error, CHANGED "%s had %" PRId64 " rows, and now has %" PRId64 "%s",
                     fp_list_name(feeder->layout->inputs), expected.count, end.count,
                     end.count == expected.count ? " that differ" : "");
 }
 
+static bool fail_without_inputs(const fp_walk *walk, fp_error *error) {
+    const fp_inputs *inputs = walk->inputs;
+    if (walk->missing.message[0])
+        return fp_fatal(error, "no inputs found: %s", walk->missing.message);
+    const char *place = inputs->path_count == 1 ? inputs->paths[0]
+                        : inputs->path_count    ? "any of the paths"
+                        : inputs->list          ? fp_list_name(inputs)
+                                                : inputs->root;
+    return fp_fatal(error, "no inputs found: no videos in %s%s", place,
+                    walk->expanded ? " (--ext says which extensions count)" : "");
+}
+
 static bool feed_all(fp_feeder *feeder) {
     fp_enumerator *enumerator = &feeder->enumerator;
-    const fp_inputs *inputs = feeder->layout->inputs;
     if (!check_list(feeder))
         return false;
     if (!fp_enumerator_run(enumerator, feeder->list, &feeder->held, &feeder->error))
@@ -178,29 +210,21 @@ static bool feed_all(fp_feeder *feeder) {
     if (enumerator->position.count < feeder->resume_after.count)
         return fp_fatal(&feeder->error, CHANGED "there are %" PRId64 ", and %" PRId64 " were done",
                         enumerator->position.count, feeder->resume_after.count);
-    if (!enumerator->walk.found && enumerator->walk.missing.message[0])
-        return fp_fatal(&feeder->error, "no inputs found: %s", enumerator->walk.missing.message);
-    if (!enumerator->walk.found) {
-        const char *place = inputs->path_count == 1 ? inputs->paths[0]
-                            : inputs->path_count    ? "any of the paths"
-                            : inputs->list          ? fp_list_name(inputs)
-                                                    : inputs->root;
-        return fp_fatal(&feeder->error, "no inputs found: no videos in %s%s", place,
-                        enumerator->walk.expanded ? " (--ext says which extensions count)" : "");
-    }
+    if (!enumerator->walk.found)
+        return fail_without_inputs(&enumerator->walk, &feeder->error);
     publish_total(feeder, enumerator);
-    set_verified(feeder);
-    return hand_over(feeder);
+    publish_verified(feeder);
+    return flush_pending(feeder);
 }
 
-static void *feed(void *context) {
+static void *run_feeding_thread(void *context) {
     fp_feeder *feeder = context;
     bool ok = feed_all(feeder);
     pthread_mutex_lock(&feeder->lock);
-    feeder->feed.ended = true;
-    feeder->feed.failed = !ok;
-    feeder->feed.end = feeder->enumerator.position;
-    feeder->feed.outline = feeder->enumerator.outline;
+    feeder->status.ended = true;
+    feeder->status.end = feeder->enumerator.position;
+    feeder->status.common_hash = feeder->enumerator.common_hash;
+    feeder->status.error = ok ? NULL : &feeder->error;
     pthread_mutex_unlock(&feeder->lock);
     fp_wake();
     return NULL;
@@ -209,23 +233,21 @@ static void *feed(void *context) {
 bool fp_feeder_start(fp_feeder *feeder, fp_error *error) {
     if (!feeder->list || is_pipe(feeder))
         feeder->expected_list = (fp_position){0};
-    feeder->feed.total.own = stated_total(feeder) ? stated_total(feeder) : -1;
-    feeder->enumerator = (fp_enumerator){.parser.layout = feeder->layout,
-                                         .shard = feeder->shard,
-                                         .shard_rule = feeder->shard_rule,
-                                         .position.hash = feeder->first_hash,
-                                         .needs_existing_path = feeder->needs_existing_path,
-                                         .take = take_item,
-                                         .waiter = {hand_over, feeder},
-                                         .lister = feeder->feeding_lister};
+    feeder->status.total.own = stated_total(feeder) ? stated_total(feeder) : -1;
+    feeder->enumerator = new_enumerator(feeder, feeder->feeding_lister,
+                                        (fp_wait_hook){.call = flush_pending, .context = feeder});
+    feeder->enumerator.take = take_item;
+    feeder->enumerator.needs_existing_path = feeder->needs_existing_path;
     pthread_mutex_init(&feeder->lock, NULL);
     pthread_cond_init(&feeder->has_room, NULL);
-    int failure = fp_thread_start(&feeder->feeding, feed, feeder);
-    feeder->is_feeding = !failure;
-    return !failure || fp_fatal(error, "cannot start a thread: %s", strerror(failure));
+    int failure = fp_thread_start(&feeder->feeding, run_feeding_thread, feeder);
+    if (failure)
+        return fp_fatal(error, "cannot start a thread: %s", strerror(failure));
+    feeder->is_feeding = true;
+    return true;
 }
 
-void fp_feeder_take(fp_feeder *feeder, fp_buffer *inbox, fp_feed *feed) {
+void fp_feeder_take(fp_feeder *feeder, fp_buffer *inbox, fp_feeder_status *status) {
     pthread_mutex_lock(&feeder->lock);
     if (inbox && feeder->queue.size) {
         if (inbox->size)
@@ -235,10 +257,9 @@ void fp_feeder_take(fp_feeder *feeder, fp_buffer *inbox, fp_feed *feed) {
         feeder->queue.size = 0;
         pthread_cond_signal(&feeder->has_room);
     }
-    *feed = feeder->feed;
-    feed->ended &= !feeder->queue.size;
+    *status = feeder->status;
+    status->ended &= !feeder->queue.size;
     pthread_mutex_unlock(&feeder->lock);
-    feed->error = feed->failed ? &feeder->error : NULL;
 }
 
 bool fp_feeder_stop(fp_feeder *feeder) {
@@ -247,8 +268,10 @@ bool fp_feeder_stop(fp_feeder *feeder) {
         feeder->stopping = true;
         pthread_cond_signal(&feeder->has_room);
         pthread_mutex_unlock(&feeder->lock);
-        bool fed = fp_thread_stop(feeder->feeding);
-        if ((feeder->is_counting && !fp_thread_stop(feeder->counting)) || !fed)
+        bool have_ended = fp_thread_stop(feeder->feeding);
+        if (feeder->is_counting)
+            have_ended &= fp_thread_stop(feeder->counting);
+        if (!have_ended)
             return false;
     }
     fp_buffer_free(&feeder->held);

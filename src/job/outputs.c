@@ -5,7 +5,7 @@
 
 #include "job/journal/sink.h"
 #include "lib/io/file_type.h"
-#include "lib/io/registry.h"
+#include "lib/io/paths.h"
 #include "lib/remote/remote.h"
 #include "lib/util/text.h"
 #include "table/parquet/parts.h"
@@ -22,9 +22,9 @@ static bool is_table(fp_identity output, const char *name) {
 static bool is_part_of_table(fp_identity output, const char *name) {
     fp_parts parts = {0};
     fp_buffer path = {0};
-    fp_error ignored; /* reading the table meets it again */
+    fp_error ignored; /* reading the table will report it */
     bool found = false;
-    fp_find_parts(&parts, &(fp_inputs){0}, name, (fp_waiter){0}, &ignored);
+    fp_find_parts(&parts, &(fp_inputs){0}, name, (fp_wait_hook){0}, &ignored);
     for (size_t i = 0; i < parts.names.count; i++) {
         fp_set_part_path(&path, fp_text_of(name), parts.names.at[i]);
         found |= is_file(output, fp_buffer_string(&path));
@@ -60,7 +60,7 @@ static bool is_an_input(const fp_job *job, fp_identity output) {
     return found;
 }
 
-/* Whether two names would be one file, even where neither exists yet. */
+/* Whether two names would be one file, even if neither exists yet. */
 static bool collide(const char *a, const char *b) {
     fp_text names[] = {fp_path_name(fp_text_of(a)), fp_path_name(fp_text_of(b))};
     if (!fp_text_equal(names[0], names[1]))
@@ -78,7 +78,8 @@ static bool collide(const char *a, const char *b) {
     return same;
 }
 
-/* Without -o, the rejects are written from the start, before any row has led to their file. */
+/* Without -o, the rejects file is overwritten at the start. That is too early to learn from a row
+ * that the file is a sidecar or a scene list, so its name and contents must decide. */
 static bool check_rejects_are_no_sidecar(const fp_inputs *inputs, const fp_sink *rejects,
                                          fp_error *error) {
     if (!rejects->name || rejects->part)
@@ -96,7 +97,8 @@ static bool check_rejects_are_no_sidecar(const fp_inputs *inputs, const fp_sink 
                     rejects->name);
 }
 
-/* The next reader of the table would take the output for one of its parts. */
+/* The list may be a folder of Parquet parts. Its next reader would take a Parquet output inside it
+ * for one more part. */
 static bool check_outside_table(const fp_inputs *inputs, const char *name, fp_error *error) {
     if (!inputs->list || !name || fp_archive_format_of(fp_text_of(name)) != &fp_parquet_archive)
         return true;
@@ -113,14 +115,14 @@ static bool check_outside_table(const fp_inputs *inputs, const char *name, fp_er
            fp_fatal(error, "%s would become a part of the table %s", name, inputs->list);
 }
 
-/* `name` is any file that -o leads to; NULL is none. */
+/* `name` is one of the files that the run will write, or NULL. */
 static bool check_written_file(const fp_job *job, const fp_journal *journal, const char *name,
                                fp_error *error) {
     const fp_sink *rejects = &journal->rejects;
     if (!name)
         return true;
     fp_identity output = fp_identity_of(name, -1);
-    bool is_kept = journal->old_name && name == journal->records.name;
+    bool is_kept = journal->backup_name && name == journal->records.name;
     if (is_an_input(job, output) || (!is_kept && is_reused(job, output)))
         return fp_fatal(error, "%s is both an input and an output", name);
     bool is_of_rejects = name == rejects->name || name == rejects->part;
@@ -136,16 +138,22 @@ bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error) {
     if (!records->name && (is_an_input(job, output) || is_reused(job, output)))
         return fp_fatal(error, "standard output is both an input and an output");
     if (records->part && is_reused(job, output))
-        journal->old_name = fp_name_beside(records->name, FP_OLD_SUFFIX);
+        journal->backup_name = fp_name_beside(records->name, FP_OLD_SUFFIX);
 
-    char *second_part = records->part ? fp_name_beside(records->name, FP_SECOND_PART_SUFFIX) : NULL;
-    const char *const names[] = {records->name,     records->part,       second_part,
-                                 journal->old_name, journal->saver.path, journal->saver.temporary,
-                                 rejects->name,     rejects->part};
+    char *converted_part =
+        records->part ? fp_name_beside(records->name, FP_CONVERTED_PART_SUFFIX) : NULL;
+    const char *const names[] = {records->name,
+                                 records->part,
+                                 converted_part,
+                                 journal->backup_name,
+                                 journal->state_writer.path,
+                                 journal->state_writer.temporary,
+                                 rejects->name,
+                                 rejects->part};
     bool ok = true;
     for (size_t i = 0; ok && i < FP_COUNT(names); i++)
         ok = check_written_file(job, journal, names[i], error);
-    free(second_part);
+    free(converted_part);
 
     if (!ok || !fp_check_replaceable(records, error) || !fp_check_replaceable(rejects, error))
         return false;

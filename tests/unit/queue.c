@@ -11,8 +11,8 @@ static fp_batch *next(fp_queue *queue, size_t items) {
 
 static void fill(fp_queue *queue, int64_t count) {
     for (int64_t line = 1; line <= count; line++)
-        fp_wire_put(fp_queue_inbox(queue), &(fp_item){.text = FP_LITERAL("a.mp4"), .line = line},
-                    (fp_position){0});
+        fp_items_append(fp_queue_inbox(queue),
+                        &(fp_item){.text = FP_LITERAL("a.mp4"), .line = line}, (fp_position){0});
 }
 
 static void finish(fp_queue *queue, fp_batch *batch, int64_t done) {
@@ -36,7 +36,7 @@ static void commit(fp_queue *queue, int64_t *lines) {
         const fp_buffer *items = &queue->first->items;
         for (size_t offset = 0; offset < items->size;) {
             fp_item item;
-            offset = fp_wire_get(items, offset, &item, &(fp_position){0});
+            offset = fp_items_read(items, offset, &item, &(fp_position){0});
             ++*lines;
             ck_assert_int_eq(item.line, *lines);
         }
@@ -59,7 +59,7 @@ START_TEST(items_come_out_once_and_in_order) {
         commit(&queue, &lines);
     }
     ck_assert_int_eq(lines, ITEMS);
-    ck_assert(!queue.weight && !queue.waiting);
+    ck_assert(!queue.memory_bytes && !queue.waiting_count);
     fp_queue_free(&queue);
 }
 END_TEST
@@ -84,11 +84,11 @@ END_TEST
 START_TEST(a_group_stays_whole_until_idle_workers_share_its_rest) {
     fp_queue queue = {0};
     for (int i = 0; i < 12; i++)
-        fp_wire_put(fp_queue_inbox(&queue),
-                    &(fp_item){.text = FP_LITERAL("a.mp4"), .is_in_group = i != 0 && i != 3},
-                    (fp_position){0});
+        fp_items_append(fp_queue_inbox(&queue),
+                        &(fp_item){.text = FP_LITERAL("a.mp4"), .is_in_group = i != 0 && i != 3},
+                        (fp_position){0});
     ck_assert_uint_eq(next(&queue, 1)->count, 3);
-    fp_batch_limits limits = {.items = 1, .bytes = 1, .sharers = 2};
+    fp_batch_limits limits = {.items = 1, .bytes = 1, .idle_workers = 2};
     fp_batch *group = fp_queue_next(&queue, limits);
     fp_queue_retry(&queue, group);
     ck_assert_uint_eq(fp_queue_next(&queue, limits)->count, 9);

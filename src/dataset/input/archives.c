@@ -1,9 +1,14 @@
 #include "dataset/input/archives.h"
 
-#include "lib/io/registry.h"
+#include "lib/io/archive.h"
+#include "lib/io/paths.h"
 #include "lib/remote/remote.h"
 #include "lib/util/text.h"
 
+/* An archive's listing is an fp_error, an fp_listed, and then for each member an fp_member, its
+ * name and a NUL. If the error is not FP_OK, the members are those before the damage. */
+
+/* Of several members with one name, only the last is listed. */
 static void put_members(const fp_members *members, fp_buffer *listing) {
     const char *name = (const char *)members->names.at;
     for (size_t i = 0; i < members->count; i++, name += strlen(name) + 1) {
@@ -15,7 +20,7 @@ static void put_members(const fp_members *members, fp_buffer *listing) {
     }
 }
 
-void fp_list_archive(const char *path, fp_access access, fp_buffer *listing) {
+static void list_archive(const char *path, fp_access access, fp_buffer *listing) {
     fp_error fault = {0};
     fp_members members = {.keeps_names = true};
     fp_source archive;
@@ -38,22 +43,46 @@ void fp_list_archive(const char *path, fp_access access, fp_buffer *listing) {
     fp_members_free(&members);
 }
 
-void fp_listing_take_head(fp_text *listing, fp_error *fault, fp_listed *archive) {
-    memcpy(fault, listing->data, sizeof *fault);
-    memcpy(archive, listing->data + sizeof *fault, sizeof *archive);
-    *listing = fp_text_after(*listing, sizeof *fault + sizeof *archive);
+void fp_answer_request(fp_parquet_server *parquet, const fp_inputs *inputs, fp_heartbeat heartbeat,
+                       fp_buffer *request, fp_buffer *answer) {
+    const char *path = fp_buffer_string(request);
+    if (strlen(path) == request->size)
+        list_archive(path, (fp_access){.remote = inputs->remote, .heartbeat = heartbeat}, answer);
+    else
+        fp_parquet_serve(parquet, inputs, heartbeat, fp_buffer_text(request), answer);
 }
 
-bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member) {
-    if (!listing->size)
-        return false;
-    memcpy(member, listing->data, sizeof *member);
-    *name = fp_text_of(listing->data + sizeof *member);
-    *listing = fp_text_after(*listing, sizeof *member + name->size + 1);
-    return true;
+/* Moves the first bytes of a listing to `out`. */
+static void take_bytes(fp_text *listing, void *out, size_t size) {
+    memcpy(out, listing->data, size);
+    *listing = fp_text_after(*listing, size);
 }
 
-/* An --ext that names only archives leaves their members the usual extensions. */
+static void request_listing(fp_archive_items *items, const char *path) {
+    fp_parquet_worker worker = items->lister.worker;
+    if (!worker.call) {
+        list_archive(path, fp_inputs_access(items->inputs), &items->local_answer);
+        items->listing = fp_buffer_text(&items->local_answer);
+    } else if (!worker.call(worker.context, fp_text_of(path), items->waiter, &items->listing,
+                            &items->fault)) {
+        return;
+    }
+    take_bytes(&items->listing, &items->fault, sizeof items->fault);
+    take_bytes(&items->listing, &items->archive, sizeof items->archive);
+}
+
+void fp_archive_items_open(fp_archive_items *items, const char *resolved_path) {
+    items->is_parquet = fp_archive_format_of(items->path) == &fp_parquet_archive;
+    if (!items->is_parquet) {
+        request_listing(items, resolved_path);
+        return;
+    }
+    items->feed = (fp_parquet_feed){
+        .inputs = items->inputs, .helper = items->lister.worker, .waiter = items->waiter};
+    fp_parquet_feed_open(&items->feed, resolved_path, items->path);
+}
+
+/* NULL stands for the usual extensions, which also apply if --ext names only archives. */
 static const char *member_extensions(const fp_inputs *inputs) {
     const char *given = inputs->extensions;
     size_t archives = 0;
@@ -67,30 +96,13 @@ static bool is_wanted_member(fp_text name, const char *extensions) {
     return !hidden && fp_has_extension(name, extensions) && !fp_archive_format_of(name);
 }
 
-static bool list_members(fp_archive_items *items, const char *path) {
-    const fp_lister *lister = &items->lister;
-    if (lister->call)
-        return lister->call(lister->context, path, items->waiter, &items->listing, &items->fault);
-    fp_list_archive(path, (fp_access){.remote = items->inputs->remote}, &items->own_listing);
-    items->listing = fp_buffer_text(&items->own_listing);
-    return true;
-}
-
-void fp_archive_items_open(fp_archive_items *items, const char *resolved_path) {
-    items->is_parquet = fp_archive_format_of(items->path) == &fp_parquet_archive;
-    if (items->is_parquet) {
-        items->feed = (fp_parquet_feed){
-            .inputs = items->inputs, .helper = items->lister.parquet, .waiter = items->waiter};
-        fp_parquet_feed_open(&items->feed, resolved_path, items->path);
-    } else if (list_members(items, resolved_path)) {
-        fp_listing_take_head(&items->listing, &items->fault, &items->archive);
-    }
-}
-
 static bool next_member(fp_archive_items *items, fp_item *item) {
     const char *extensions = member_extensions(items->inputs);
-    fp_text name;
-    for (fp_member member; fp_listing_take_member(&items->listing, &name, &member);) {
+    while (items->listing.size) {
+        fp_member member;
+        take_bytes(&items->listing, &member, sizeof member);
+        fp_text name = fp_text_of(items->listing.data);
+        items->listing = fp_text_after(items->listing, name.size + 1);
         if (!is_wanted_member(name, extensions))
             continue;
         fp_buffer_set(&items->text, items->path);
@@ -133,7 +145,7 @@ bool fp_archive_items_next(fp_archive_items *items, fp_item *item) {
 bool fp_archive_items_close(fp_archive_items *items, fp_error *error) {
     fp_parquet_feed_close(&items->feed);
     fp_buffer_free(&items->text);
-    fp_buffer_free(&items->own_listing);
+    fp_buffer_free(&items->local_answer);
     if (items->fault.cause == FP_FATAL)
         *error = items->fault;
     return !ends_run(&items->fault);

@@ -1,59 +1,59 @@
-/* An archive's members as bytes, so that one process can read them for another. */
+/* Expands an archive or a Parquet file into one item for each video in it.
+ *
+ * Reading such a file can crash or hang, so the work has two halves that exchange only bytes. The
+ * caller sends a request, fp_answer_request reads the file, and the caller turns the answer into
+ * items. The command runs fp_answer_request in a worker process. Python runs both halves in the
+ * calling thread. */
 #ifndef FP_DATASET_INPUT_ARCHIVES_H
 #define FP_DATASET_INPUT_ARCHIVES_H
 
-#include "lib/io/archive.h"
-#include "lib/io/opener.h"
 #include "table/parquet/feed.h"
-#include "table/parquet/protocol.h"
 
-/* Replaces the contents of `listing`. Of members with one name, only the last is listed. */
-void fp_list_archive(const char *path, fp_access access, fp_buffer *listing);
+enum { FP_MAX_PREFETCHES = 32 };
 
-/* Each takes its part off the front of a listing. The fault is FP_OK where the archive is whole;
- * the members before one are listed. */
-void fp_listing_take_head(fp_text *listing, fp_error *fault, fp_listed *archive);
-bool fp_listing_take_member(fp_text *listing, fp_text *name, fp_member *member);
-
-enum { FP_LISTED_AHEAD = 32 };
-
-/* Lists archives in a worker. With a zeroed one, the calling thread lists them itself. */
+/* Says where requests are answered. With a zeroed one, that is the calling thread. */
 typedef struct {
-    bool (*call)(void *context, const char *path, fp_waiter waiter, fp_text *listing,
-                 fp_error *error);
-    /* Optional: starts on an archive that `call` will be given later, in the same order. At most
-     * FP_LISTED_AHEAD may be under way or in use. */
-    void (*start)(void *context, const char *path);
-    void *context;
-    fp_parquet_helper parquet;
+    union {
+        fp_parquet_worker worker; /* passes any request to fp_answer_request, in a worker */
+        fp_parquet_worker parquet;
+    };
+    /* Optional: starts to list an archive that will be requested later. It gets `worker.context`.
+     * The requests must come in the same order, and at most FP_MAX_PREFETCHES archives may be
+     * prefetched and not yet closed. */
+    void (*prefetch)(void *context, const char *path);
 } fp_lister;
 
-/* The videos in an archive or a Parquet file, as a series of items. */
+/* Replaces the contents of `answer`. A request is either the path of an archive, or a request for
+ * Parquet rows, which always holds a NUL. `parquet` keeps its file open for the next request. */
+void fp_answer_request(fp_parquet_server *parquet, const fp_inputs *inputs, fp_heartbeat heartbeat,
+                       fp_buffer *request, fp_buffer *answer);
 
-/* Start with the first group set and the rest zeroed. It must not move. */
+/* Iterates over the videos of one file. Set the first group of members and zero the rest. It must
+ * not move. */
 typedef struct {
     const fp_inputs *inputs;
     fp_lister lister;
-    fp_waiter waiter;
-    fp_text path; /* as the user knows it */
-    int64_t line; /* of the list that names it, or 0 */
+    fp_wait_hook waiter;
+    fp_text path; /* as the user wrote it */
+    int64_t line; /* in the list that names the file, or 0 */
 
     bool is_parquet, has_ended;
     fp_parquet_feed feed;
-    fp_listed archive; /* its version, when it was listed */
-    fp_text listing;
-    fp_buffer own_listing; /* holds it where no worker does */
-    fp_error fault;        /* FP_OK, or what is wrong with it as a whole */
-    fp_buffer text;
+    fp_listed archive;      /* the archive's version when it was listed */
+    fp_text listing;        /* the members that are still to come */
+    fp_buffer local_answer; /* holds the listing if there is no worker */
+    fp_error fault;         /* FP_OK, or what is wrong with the file as a whole */
+    fp_buffer text;         /* of the latest item */
 } fp_archive_items;
 
-/* Needs fp_archive_items_close. */
+/* A failure shows in the next two calls. Always call fp_archive_items_close. */
 void fp_archive_items_open(fp_archive_items *items, const char *resolved_path);
 
-/* The item is valid until the next call. A fault comes as the last one. */
+/* Returns false at the end. The item is valid until the next call. If the file is damaged, the
+ * videos before the damage come first, and then one FP_ITEM_PROBLEM. */
 bool fp_archive_items_next(fp_archive_items *items, fp_item *item);
 
-/* False where the waiter gave up, or else with the error set. */
+/* Returns false if the run must end: with the error set, unless the waiter cancelled it. */
 bool fp_archive_items_close(fp_archive_items *items, fp_error *error);
 
 #endif

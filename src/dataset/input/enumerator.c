@@ -1,9 +1,10 @@
 #include "dataset/input/enumerator.h"
 
-#include "lib/io/registry.h"
+#include "lib/io/paths.h"
 #include "lib/util/hash.h"
 #include "lib/util/text.h"
-#include "table/parse.h"
+#include "table/list.h"
+#include "table/parser.h"
 #include "text/buffer.h"
 
 int64_t fp_shard_of(fp_text path, int64_t count) {
@@ -11,8 +12,8 @@ int64_t fp_shard_of(fp_text path, int64_t count) {
     return path.size ? (int64_t)(XXH3_64bits(key.data, key.size) % (uint64_t)count) : 0;
 }
 
-/* The path up to its last part with an archive's extension; empty where it has none. Spark's
- * folders of Parquet files have that extension too. */
+/* The archive that a path is in or names, such as a.tar for a.tar/b.mp4; empty if there is none.
+ * The last such part of the path counts, since Spark calls its folders NAME.parquet too. */
 static fp_text archive_of(fp_text path) {
     fp_text rest = path, archive = {0};
     for (fp_text part; fp_text_split(&rest, '/', &part);)
@@ -21,60 +22,77 @@ static fp_text archive_of(fp_text path) {
     return archive;
 }
 
-int64_t fp_shard_of_container(fp_members *dealt, fp_text path, int64_t count) {
+static int64_t shard_by_container(fp_members *archives, fp_text path, int64_t count) {
     fp_text archive = archive_of(path);
     if (!archive.size)
         return fp_shard_of(path, count);
-    const fp_member *known = fp_members_find(dealt, fp_member_hash(archive));
-    int64_t turn = known ? known - dealt->at : (int64_t)dealt->count;
-    if (!known && !fp_members_add(dealt, archive, (fp_member){0}))
+    const fp_member *known = fp_members_find(archives, fp_member_hash(archive));
+    int64_t number = known ? known - archives->at : (int64_t)archives->count;
+    if (!known && !fp_members_add(archives, archive, (fp_member){0}))
         fp_memory_exhausted();
-    return turn % count;
+    return number % count;
 }
 
+/* State files hold these hashes, so the formula never changes. */
 static uint64_t hash_item(const fp_item *item, uint64_t hash) {
     return XXH3_64bits_withSeed(item->text.data, item->text.size,
                                 hash + (uint64_t)item->line * 8 + item->kind);
 }
 
-static bool deals_archives(const fp_enumerator *enumerator) {
+static bool shards_by_container(const fp_enumerator *enumerator) {
     return enumerator->shard_rule == FP_SHARD_BY_CONTAINER && enumerator->shard.count > 1;
 }
 
 static bool is_own_path(fp_enumerator *enumerator, fp_text path) {
     fp_shard shard = enumerator->shard;
-    if (deals_archives(enumerator))
-        return fp_shard_of_container(&enumerator->dealt, path, shard.count) == shard.number;
+    if (shards_by_container(enumerator))
+        return shard_by_container(&enumerator->archives, path, shard.count) == shard.number;
     return fp_shard_of(path, shard.count) == shard.number;
 }
 
-static bool takes_archive(void *context, fp_text path) {
+static bool selects_archive(void *context, fp_text path) {
     fp_enumerator *enumerator = context;
-    enumerator->outline = hash_item(&(fp_item){.text = path}, enumerator->outline);
+    enumerator->common_hash = hash_item(&(fp_item){.text = path}, enumerator->common_hash);
     return is_own_path(enumerator, path);
 }
 
 static bool take_item(void *context, const fp_item *item) {
     fp_enumerator *enumerator = context;
-    bool is_dealt = enumerator->walk.in_archive;
+    bool in_own_archive = enumerator->walk.in_selected_archive;
     enumerator->position.count++;
     enumerator->position.hash = hash_item(item, enumerator->position.hash);
-    if (deals_archives(enumerator) && !is_dealt)
-        enumerator->outline = hash_item(item, enumerator->outline);
+    if (shards_by_container(enumerator) && !in_own_archive)
+        enumerator->common_hash = hash_item(item, enumerator->common_hash);
 
-    bool own = !fp_repeats_video(&enumerator->repeats, &enumerator->parser, item);
-    if (own && enumerator->shard.count > 1 && !is_dealt) {
+    bool own = !fp_is_repeated_record(&enumerator->repeats, &enumerator->parser, item);
+    if (own && enumerator->shard.count > 1 && !in_own_archive) {
         fp_error ignored;
         fp_parse_item(&enumerator->parser, item, &ignored);
         own = is_own_path(enumerator, enumerator->parser.row.path);
     }
-    enumerator->own += own;
+    enumerator->own_count += own;
     return !enumerator->take || enumerator->take(enumerator->waiter.context, item, own);
 }
 
-static bool wait_for_input(void *context) {
+static bool call_waiter(void *context) {
     const fp_enumerator *enumerator = context;
     return enumerator->waiter.call(enumerator->waiter.context);
+}
+
+static bool walk_list(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held) {
+    fp_item item;
+    fp_position ignored;
+    for (size_t offset = 0; offset < held->size;) {
+        offset = fp_items_read(held, offset, &item, &ignored);
+        if (!fp_walk_list_item(&enumerator->walk, &item))
+            return false;
+    }
+    list->stream.waiter = enumerator->waiter;
+    list->helper = enumerator->lister.worker;
+    while (fp_list_next(list, &item))
+        if (!fp_walk_list_item(&enumerator->walk, &item))
+            return false;
+    return true;
 }
 
 bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held,
@@ -82,31 +100,23 @@ bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer
     fp_walk *walk = &enumerator->walk;
     *walk = (fp_walk){.inputs = enumerator->parser.layout->inputs,
                       .take = take_item,
-                      .waiter = {wait_for_input, enumerator},
+                      .waiter = {.call = call_waiter, .context = enumerator},
                       .lister = enumerator->lister,
                       .error = error,
                       .needs_existing_path = enumerator->needs_existing_path};
-    if (deals_archives(enumerator)) {
-        walk->takes_archive = takes_archive;
-        enumerator->outline = enumerator->position.hash;
+    if (shards_by_container(enumerator)) {
+        walk->selects_archive = selects_archive;
+        enumerator->common_hash = enumerator->position.hash;
     }
-    bool ok = fp_walk_give_paths(walk);
-    fp_item item;
-    fp_position ignored;
-    for (size_t offset = 0; ok && offset < held->size;) {
-        offset = fp_wire_get(held, offset, &item, &ignored);
-        ok = fp_walk_give(walk, &item);
-    }
-    if (list) {
-        list->stream.waiter = enumerator->waiter;
-        list->helper = enumerator->lister.parquet;
-    }
-    while (ok && list && fp_list_next(list, &item))
-        ok = fp_walk_give(walk, &item);
-    ok = ok && fp_offer_waiting(walk);
+    bool ok = fp_walk_paths(walk);
+    if (ok && list)
+        ok = walk_list(enumerator, list, held);
+    ok = ok && fp_walk_flush(walk);
+    if (ok && list)
+        ok = fp_list_finish(list, error);
     fp_walk_free(walk);
-    fp_members_free(&enumerator->dealt);
+    fp_members_free(&enumerator->archives);
     fp_repeats_free(&enumerator->repeats);
     fp_parser_free(&enumerator->parser);
-    return ok && (!list || fp_list_finish(list, error));
+    return ok;
 }

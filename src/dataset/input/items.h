@@ -1,25 +1,17 @@
-/* How far through its inputs a job is. */
+/* Items stored end to end in a buffer, each as a header and its text. Items travel in this form
+ * from the feeder to a worker, and a Python dataset keeps its rows in it. It is never saved. */
 #ifndef FP_DATASET_INPUT_ITEMS_H
 #define FP_DATASET_INPUT_ITEMS_H
 
-#include <stdint.h>
-
-#include "table/inputs.h"
-#include "table/item.h"
+#include "table/row.h"
 #include "text/buffer.h"
 
-/* How far through the inputs of all shards, and a rolling hash of those passed. */
+/* A place in the series of all inputs, those of other shards included. A resumed run compares
+ * positions to learn whether its inputs are still the same. */
 typedef struct {
-    int64_t count;
-    uint64_t hash;
+    int64_t count; /* of the items before this place */
+    uint64_t hash; /* a rolling hash of those items */
 } fp_position;
-
-typedef struct {
-    int64_t own;      /* the inputs of this shard; -1 until they are counted */
-    fp_position list; /* the end of the inputs, where a list file alone decides them; else zero */
-} fp_total;
-
-/* Items laid end to end in a buffer, the way they go from the feeder to a worker. */
 
 typedef struct {
     fp_position position; /* just after this item */
@@ -29,10 +21,10 @@ typedef struct {
     uint32_t text_size;
     uint8_t kind, cause;
     bool is_in_group;
-} fp_wire_header;
+} fp_item_header;
 
-static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position position) {
-    fp_wire_header header = {.position = position,
+static inline void fp_items_append(fp_buffer *items, const fp_item *item, fp_position position) {
+    fp_item_header header = {.position = position,
                              .line = item->line,
                              .listed = item->listed,
                              .float32_columns = item->float32_columns,
@@ -40,17 +32,17 @@ static inline void fp_wire_put(fp_buffer *wire, const fp_item *item, fp_position
                              .kind = (uint8_t)item->kind,
                              .cause = (uint8_t)item->cause,
                              .is_in_group = item->is_in_group};
-    fp_put(wire, &header, sizeof header);
-    fp_put_text(wire, item->text);
+    fp_put(items, &header, sizeof header);
+    fp_put_text(items, item->text);
 }
 
-/* Reads the item at `offset`, and returns where the next one starts. */
-static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *item,
-                                 fp_position *position) {
-    fp_wire_header header;
-    memcpy(&header, wire->data + offset, sizeof header);
+/* Reads the item at `offset`, and returns the offset of the next. Its text points into `items`. */
+static inline size_t fp_items_read(const fp_buffer *items, size_t offset, fp_item *item,
+                                   fp_position *position) {
+    fp_item_header header;
+    memcpy(&header, items->data + offset, sizeof header);
     offset += sizeof header;
-    *item = (fp_item){.text = {wire->data + offset, header.text_size},
+    *item = (fp_item){.text = {items->data + offset, header.text_size},
                       .line = header.line,
                       .listed = header.listed,
                       .float32_columns = header.float32_columns,
@@ -61,18 +53,24 @@ static inline size_t fp_wire_get(const fp_buffer *wire, size_t offset, fp_item *
     return offset + header.text_size;
 }
 
-/* Whether there is an item at `offset`, and in a group with the one before. */
-static inline bool fp_wire_continues_group(const fp_buffer *wire, size_t offset) {
-    return offset < wire->size && wire->data[offset + offsetof(fp_wire_header, is_in_group)];
+/* Returns the offset of the item after the one at `offset`. */
+static inline size_t fp_items_skip(const fp_buffer *items, size_t offset) {
+    /* Another core wrote the items, and each offset depends on the last, so without a prefetch
+     * every step would wait for memory. */
+    enum { PREFETCHED_BYTES = 2048 };
+    __builtin_prefetch(items->data + FP_MIN(offset + PREFETCHED_BYTES, items->size));
+    uint32_t text_size;
+    memcpy(&text_size, items->data + offset + offsetof(fp_item_header, text_size),
+           sizeof text_size);
+    return offset + sizeof(fp_item_header) + text_size;
 }
 
-/* Another core wrote the items, and where each starts depends on the one before. */
-static inline size_t fp_wire_skip(const fp_buffer *wire, size_t offset) {
-    enum { PREFETCHED_BYTES = 2048 };
-    __builtin_prefetch(wire->data + FP_MIN(offset + PREFETCHED_BYTES, wire->size));
-    uint32_t text_size;
-    memcpy(&text_size, wire->data + offset + offsetof(fp_wire_header, text_size), sizeof text_size);
-    return offset + sizeof(fp_wire_header) + text_size;
+/* Whether there is an item at `offset` that is in one group with the item before it. */
+static inline bool fp_items_continue_group(const fp_buffer *items, size_t offset) {
+    return offset < items->size && items->data[offset + offsetof(fp_item_header, is_in_group)];
 }
+
+#define fp_wire_put fp_items_append /* RENAMED */
+#define fp_wire_get fp_items_read   /* RENAMED */
 
 #endif

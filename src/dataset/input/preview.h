@@ -1,4 +1,5 @@
-/* A look at the rows before the work starts, for what depends on their columns. */
+/* Reads rows before the work starts, for decisions that depend on their columns, such as the header
+ * of a CSV output. */
 #ifndef FP_DATASET_INPUT_PREVIEW_H
 #define FP_DATASET_INPUT_PREVIEW_H
 
@@ -10,21 +11,21 @@
 
 typedef struct {
     const fp_layout *layout;
-    fp_list *list;   /* NULL where there is none */
-    fp_buffer *held; /* gets the items that were taken off a pipe, as wire.h lays them out */
+    fp_list *list;   /* NULL if there is none */
+    fp_buffer *held; /* receives the items that are read from a pipe, in the form of items.h */
     fp_lister lister;
-    fp_waiter waiter;
+    fp_wait_hook waiter;
 } fp_preview;
 
 /* Returns whether it wants more rows. */
 typedef bool fp_row_visitor(void *context, const fp_row *row);
 
-/* Shows the list's rows, and the first one of each Parquet file of videos. A pipe cannot be read
- * twice, so what it gave is held: only its first good row, or with `waits` some megabytes.
- * Returns whether no rows are left unseen. */
+/* Visits the first row of each Parquet file of videos, and then the rows of the list. Bad rows are
+ * skipped. A pipe cannot be read twice, so its items are held in memory for the run: the preview
+ * stops at its first good row, or with `waits` after 4 MiB. Returns whether it saw all rows. */
 bool fp_preview_rows(fp_preview *preview, bool waits, fp_row_visitor *visit, void *context);
 
-/* Whether rows may differ in their columns, as far as is known without reading them. */
+/* Whether the rows may differ in their columns. It reads none of them. */
 bool fp_preview_varies(const fp_preview *preview);
 
 #endif

@@ -12,19 +12,20 @@
 #include "lib/util/clock.h"
 #include "text/files.h"
 
-void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_waiter waiter) {
+void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_wait_hook waiter) {
     *journal = (fp_journal){.destination = destination,
                             .spool.descriptor = -1,
-                            .saver.sinks = {&journal->records, &journal->rejects}};
+                            .state_writer.sinks = {&journal->records, &journal->rejects}};
     fp_sink_init(&journal->records, destination->output, true);
     fp_sink_init(&journal->rejects, destination->rejects, fp_journal_has_state(journal));
     journal->records.waiter = journal->rejects.waiter = waiter;
     if (fp_journal_has_state(journal)) {
-        journal->saver.path = fp_name_beside(destination->output, ".state");
-        journal->saver.temporary = fp_name_beside(destination->output, ".state.tmp");
+        journal->state_writer.path = fp_name_beside(destination->output, ".state");
+        journal->state_writer.temporary = fp_name_beside(destination->output, ".state.tmp");
     }
 }
 
+/* Whether the state file stays after the run has finished. */
 static bool keeps_state(const fp_journal *journal) {
     return journal->destination->resume || journal->destination->shard.count;
 }
@@ -40,6 +41,13 @@ static fp_sink *sink_for_lines(fp_journal *journal) {
 static int64_t size_of_part(const fp_sink *sink) {
     return sink->part && sink->descriptor >= 0 ? lseek(sink->descriptor, 0, SEEK_END) : 0;
 }
+
+static void drop_rejects(fp_journal *journal) {
+    fp_sink_free(&journal->rejects);
+    fp_sink_init(&journal->rejects, NULL, false);
+}
+
+/* What an earlier run has left */
 
 static bool same_shard(fp_shard a, fp_shard b) {
     return a.number == b.number && a.count == b.count;
@@ -57,28 +65,32 @@ static bool check_same_job(const fp_journal *journal, fp_error *error) {
     return fp_settings_match(&state->settings, &now->settings, error);
 }
 
-/* A complete output may be there already, as `final`. *published says so. */
+/* Checks that the part starts with `extent`. If the run was complete, the output may have its final
+ * name already: then that file must be `final`, and *published is set. */
 static bool check_output(fp_sink *sink, fp_extent extent, fp_extent final, bool complete,
                          bool *published, fp_error *error) {
     *published = false;
     if (!sink->part)
         return true;
-    if (complete && !size_of_part(sink)) {
+    bool may_be_published = complete && !size_of_part(sink);
+    if (may_be_published) {
         int descriptor = open(sink->name, O_RDONLY | O_CLOEXEC);
         *published = fp_sink_verify(sink, descriptor, final, true);
         if (descriptor >= 0)
             close(descriptor);
     }
-    return *published || fp_sink_verify(sink, sink->descriptor, extent, false) ||
-           fp_fatal(error, "%s is missing, cut short or changed",
-                    complete && !size_of_part(sink) ? sink->name : sink->part);
+    if (*published || fp_sink_verify(sink, sink->descriptor, extent, false))
+        return true;
+    return fp_fatal(error, "%s is missing, cut short or changed",
+                    may_be_published ? sink->name : sink->part);
 }
 
 static bool check_resumable(fp_journal *journal, fp_error *error) {
     const fp_checkpoint *point = &journal->state.checkpoint;
     bool rejects_published;
-    if (!check_same_job(journal, error) ||
-        !check_output(&journal->records, point->records, fp_state_output(&journal->state),
+    if (!check_same_job(journal, error))
+        return false;
+    if (!check_output(&journal->records, point->records, fp_state_output(&journal->state),
                       point->complete, &journal->published, error))
         return false;
     if (!check_output(&journal->rejects, point->rejects, point->rejects, point->complete,
@@ -86,8 +98,7 @@ static bool check_resumable(fp_journal *journal, fp_error *error) {
         return false;
     if (rejects_published) {
         unlink(journal->rejects.part);
-        fp_sink_free(&journal->rejects);
-        fp_sink_init(&journal->rejects, NULL, false);
+        drop_rejects(journal);
     }
     return true;
 }
@@ -110,7 +121,7 @@ static bool holds_anything(const fp_sink *sink) {
 }
 
 /* `earlier` is the state that was found, or NULL. */
-static void note_what_is_replaced(fp_journal *journal, const fp_state *earlier) {
+static void find_what_is_replaced(fp_journal *journal, const fp_state *earlier) {
     fp_shard shard = journal->destination->shard;
     bool is_rerun = earlier && same_shard(earlier->shard, shard);
     if (earlier && !is_rerun && earlier->phase == FP_PHASE_DONE && earlier->shard.count > 1 &&
@@ -121,14 +132,14 @@ static void note_what_is_replaced(fp_journal *journal, const fp_state *earlier) 
                                 holds_anything(&journal->rejects);
 }
 
-static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error) {
+static bool resume_or_start_afresh(fp_journal *journal, fp_error *error) {
     fp_state *state = &journal->state;
     const fp_sink *records = &journal->records;
-    bool found = fp_state_load(state, journal->saver.path, error),
-         resume = journal->destination->resume;
+    bool resume = journal->destination->resume;
+    bool found = fp_state_load(state, journal->state_writer.path, error);
     if (!found && error->cause != FP_NOT_FOUND)
         return false;
-    if (found && !locked && state->phase == FP_PHASE_RUNNING &&
+    if (found && !records->is_locked && state->phase == FP_PHASE_RUNNING &&
         fp_wall_clock() - state->updated < FP_STALLED_SECONDS)
         return fp_fatal(error,
                         "another run may be writing %s: the file system has no locks, and the "
@@ -139,16 +150,15 @@ static bool judge_earlier_run(fp_journal *journal, bool locked, fp_error *error)
     bool has_work = state->checkpoint.position.count || size_of_part(records) > state->header_bytes;
     bool output_removed = finished && access(records->name, F_OK) && errno == ENOENT;
     bool is_stale = finished && journal->destination->refreshes;
-    journal->resuming = resume && found && has_work && !output_removed && !is_stale;
-    if (journal->resuming)
+    if (resume && found && has_work && !output_removed && !is_stale)
         return check_resumable(journal, error) || fp_fail_in(error, "cannot resume");
     if (!resume && has_work && !finished)
         return fp_fatal(error, "%s holds unfinished work, which --resume goes on with",
                         records->part);
-    /* A refresh that fails must not leave the state saying that the old output is done. */
+    /* If a refresh fails, the state must no longer say that the output is done. */
     bool outdates_state = is_stale && same_shard(state->shard, journal->destination->shard);
     journal->may_write = outdates_state || (!finished && !has_work);
-    note_what_is_replaced(journal, found ? state : NULL);
+    find_what_is_replaced(journal, found ? state : NULL);
     start_afresh(journal);
     return true;
 }
@@ -158,22 +168,25 @@ bool fp_journal_open(fp_journal *journal, fp_error *error) {
         start_afresh(journal);
         if (journal->destination->resume)
             return fp_fatal(error, "--resume needs -o with a regular file");
-        note_what_is_replaced(journal, NULL);
+        find_what_is_replaced(journal, NULL);
         if (converts(journal) && !fp_spool_open(&journal->spool, &journal->records, error))
             return false;
         return fp_sink_open(&journal->records, error);
     }
-    if (!fp_sink_open(&journal->records, error) ||
-        (journal->rejects.part && !fp_sink_open(&journal->rejects, error)))
+    if (!fp_sink_open(&journal->records, error))
         return false;
-    if (judge_earlier_run(journal, journal->records.is_locked, error))
+    if (journal->rejects.part && !fp_sink_open(&journal->rejects, error))
+        return false;
+    if (resume_or_start_afresh(journal, error))
         return true;
     fp_error cause = *error;
     return fp_fatal(error, "%s; to start over, remove %s and %s", cause.message,
-                    journal->records.part, journal->saver.path);
+                    journal->records.part, journal->state_writer.path);
 }
 
-static const fp_state *stamp(fp_journal *journal, fp_phase phase, const char *reason) {
+/* Writing */
+
+static void update_state(fp_journal *journal, fp_phase phase, const char *reason) {
     fp_state *state = &journal->state;
     state->phase = phase;
     state->pid = getpid();
@@ -181,7 +194,16 @@ static const fp_state *stamp(fp_journal *journal, fp_phase phase, const char *re
     state->host.size = 0;
     fp_put_host_name(&state->host);
     fp_buffer_set(&state->error, fp_text_of(reason));
-    return state;
+}
+
+static bool save_state(fp_journal *journal, fp_phase phase, const char *reason, fp_error *error) {
+    update_state(journal, phase, reason);
+    return fp_state_writer_save(&journal->state_writer, &journal->state, error);
+}
+
+static bool start_saving_state(fp_journal *journal, fp_error *error) {
+    update_state(journal, FP_PHASE_RUNNING, "");
+    return fp_state_writer_start(&journal->state_writer, &journal->state, error);
 }
 
 static bool writes_rejects(const fp_journal *journal) {
@@ -199,9 +221,8 @@ bool fp_journal_start(fp_journal *journal, fp_text header, fp_error *error) {
         !fp_sink_open(&journal->rejects, error))
         return false;
     journal->has_started = journal->may_write = true;
-    /* The state goes first, so that no part ever stands beside the state of another run. */
-    if (fp_journal_has_state(journal) &&
-        !fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
+    /* The state is saved before the parts change, so that it never describes another run's. */
+    if (fp_journal_has_state(journal) && !save_state(journal, FP_PHASE_RUNNING, "", error))
         return false;
     if (!fp_sink_cut(&journal->records, point->records.bytes, error) ||
         !fp_sink_cut(&journal->rejects, point->rejects.bytes, error))
@@ -217,9 +238,10 @@ bool fp_journal_start(fp_journal *journal, fp_text header, fp_error *error) {
 
 bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error *error) {
     const fp_buffer *parts = results->parts;
-    if (!fp_sink_write(sink_for_lines(journal), fp_buffer_text(&parts[FP_PART_RECORDS]), error) ||
-        (writes_rejects(journal) &&
-         !fp_sink_write(&journal->rejects, fp_buffer_text(&parts[FP_PART_REJECTS]), error)))
+    if (!fp_sink_write(sink_for_lines(journal), fp_buffer_text(&parts[FP_PART_RECORDS]), error))
+        return false;
+    if (writes_rejects(journal) &&
+        !fp_sink_write(&journal->rejects, fp_buffer_text(&parts[FP_PART_REJECTS]), error))
         return false;
     fp_checkpoint *point = &journal->state.checkpoint;
     if (results->summary.tally.inputs)
@@ -234,52 +256,58 @@ bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error 
 }
 
 bool fp_journal_checkpoint(fp_journal *journal, fp_error *error) {
-    bool due = fp_journal_has_state(journal) && journal->has_started &&
-               !journal->state.checkpoint.complete;
-    return !due || fp_saver_start(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error);
+    if (!fp_journal_has_state(journal) || !journal->has_started)
+        return true;
+    return journal->state.checkpoint.complete || start_saving_state(journal, error);
 }
 
-/* An fp_heartbeat's call, so that a long conversion heeds signals and does not seem stalled. */
-static bool keep_converting(void *context) {
+/* Finishing */
+
+/* Lets a signal stop a long conversion, and keeps `status` from calling the run stalled. */
+static bool conversion_heartbeat(void *context) {
     enum { SECONDS_BETWEEN_SAVES = 2 };
     fp_journal *journal = context;
-    const fp_waiter *waiter = &journal->records.waiter;
-    fp_error ignored; /* the save after the conversion meets the same fault */
+    const fp_wait_hook *waiter = &journal->records.waiter;
+    fp_error ignored; /* the save after the conversion will report it */
     if (fp_journal_has_state(journal) &&
         fp_wall_clock() - journal->state.updated > SECONDS_BETWEEN_SAVES)
-        fp_saver_start(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), &ignored);
+        start_saving_state(journal, &ignored);
     return !waiter->call || waiter->call(waiter->context);
 }
 
 static bool convert(fp_journal *journal, fp_sink *output, fp_error *error) {
     return fp_convert_lines(journal->destination->format, sink_for_lines(journal),
-                            (fp_heartbeat){keep_converting, journal}, output, error);
+                            (fp_heartbeat){.call = conversion_heartbeat, .context = journal},
+                            output, error);
 }
 
-/* The part goes last, and the state knows the new file before it has its name: wherever this is cut
- * off, a resumed run finds one or the other whole. */
+static bool remove_file(const char *path, fp_error *error) {
+    return !unlink(path) || fp_fatal(error, "cannot remove %s: %s", path, strerror(errno));
+}
+
+/* The state records the converted file before that gets its name, and the part is removed last. So
+ * wherever a kill interrupts this, a resumed run finds one of the two files complete. */
 static bool convert_part(fp_journal *journal, fp_sink *output, fp_error *error) {
     if (!fp_sink_open(output, error) || !fp_sink_cut(output, 0, error))
         return false;
     if (!convert(journal, output, error) || !fp_sink_sync(output, error))
         return false;
     journal->state.converted = fp_sink_extent(output);
-    if (!fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
+    if (!save_state(journal, FP_PHASE_RUNNING, "", error))
         return false;
-    if (!fp_sink_replace(output, journal->old_name, error))
+    if (!fp_sink_publish(output, journal->backup_name, error))
         return false;
-    return !unlink(journal->records.part) ||
-           fp_fatal(error, "cannot remove %s: %s", journal->records.part, strerror(errno));
+    return remove_file(journal->records.part, error);
 }
 
 static bool publish_records(fp_journal *journal, fp_error *error) {
     fp_sink *records = &journal->records;
     if (!converts(journal))
-        return fp_sink_replace(records, journal->old_name, error);
+        return fp_sink_publish(records, journal->backup_name, error);
     if (!records->part)
-        return convert(journal, records, error) && fp_sink_publish(records, error);
+        return convert(journal, records, error) && fp_sink_publish(records, NULL, error);
     fp_sink output;
-    fp_sink_init_second(&output, records);
+    fp_sink_init_converted(&output, records);
     bool ok = convert_part(journal, &output, error);
     if (!ok)
         unlink(output.part);
@@ -287,67 +315,67 @@ static bool publish_records(fp_journal *journal, fp_error *error) {
     return ok;
 }
 
-/* A lost mount or a wrong --root makes every input fail, and is no reason to lose a catalog. */
+/* A lost mount or a wrong --root makes every input fail. That must not replace a good catalog with
+ * an empty one. */
 static bool would_lose_output(const fp_journal *journal) {
     const fp_checkpoint *point = &journal->state.checkpoint;
     if (!fp_journal_has_state(journal) || point->complete || point->tally.records)
         return false;
     if (journal->destination->lists_failures)
         return false;
-    if (!journal->old_name && !fp_tally_failures(&point->tally))
+    if (!journal->backup_name && !fp_tally_failures(&point->tally))
         return false;
     return fp_holds_records(journal->records.name, journal->state.header_bytes);
 }
 
-/* The rejects say why, so they get their name. Nothing is left to resume. Always false. */
-static bool leave_output_alone(fp_journal *journal, fp_error *error) {
-    if (!fp_saver_wait(&journal->saver, error))
+/* Always fails. The rejects are published, since they explain why. Nothing is left to resume. */
+static bool keep_earlier_output(fp_journal *journal, fp_error *error) {
+    if (!fp_state_writer_wait(&journal->state_writer, error))
         return false;
-    if (writes_rejects(journal) && !fp_sink_publish(&journal->rejects, error))
+    if (writes_rejects(journal) && !fp_sink_publish(&journal->rejects, NULL, error))
         return false;
-    fp_sink_free(&journal->rejects);
-    fp_sink_init(&journal->rejects, NULL, false);
+    drop_rejects(journal);
     journal->state.checkpoint.position = (fp_position){0};
     return fp_fatal(error, FP_NO_RECORD, journal->records.name);
 }
 
 bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {
     if (would_lose_output(journal))
-        return leave_output_alone(journal, error);
+        return keep_earlier_output(journal, error);
     fp_state *state = &journal->state;
-    fp_saver *saver = &journal->saver;
+    fp_state_writer *writer = &journal->state_writer;
     bool staged = fp_journal_has_state(journal), was_done = state->phase == FP_PHASE_DONE;
     state->total.own = state->checkpoint.tally.inputs;
     if (staged && !state->checkpoint.complete) {
-        if (!fp_saver_wait(saver, error))
+        if (!fp_state_writer_wait(writer, error))
             return false;
         state->checkpoint.position = end;
         state->checkpoint.complete = true;
-        if (!fp_saver_save(saver, stamp(journal, FP_PHASE_RUNNING, ""), error))
+        if (!save_state(journal, FP_PHASE_RUNNING, "", error))
             return false;
     }
-    if ((writes_rejects(journal) && !fp_sink_publish(&journal->rejects, error)) ||
-        (!journal->published && !publish_records(journal, error)))
+    if (writes_rejects(journal) && !fp_sink_publish(&journal->rejects, NULL, error))
+        return false;
+    if (!journal->published && !publish_records(journal, error))
         return false;
     if (!staged || was_done)
         return true;
     if (keeps_state(journal))
-        return fp_saver_save(saver, stamp(journal, FP_PHASE_DONE, ""), error);
-    return !unlink(saver->path) ||
-           fp_fatal(error, "cannot remove %s: %s", saver->path, strerror(errno));
+        return save_state(journal, FP_PHASE_DONE, "", error);
+    return remove_file(writer->path, error);
 }
 
-/* On a full disk, giving up the work since the last saved checkpoint may make room for the state.
- * After a failed sync, that work cannot be trusted anyway. With no saved state, none is left. */
-static void fall_back(fp_journal *journal, const char *reason) {
+/* Gives up the work since the last saved checkpoint, or all work if there is none. On a full disk,
+ * that may make room for the state. After a failed sync, the work cannot be trusted anyway. */
+static void revert_to_saved_state(fp_journal *journal, const char *reason) {
     fp_state saved = {0};
     fp_error ignored;
-    if (fp_state_load(&saved, journal->saver.path, &ignored)) {
+    if (fp_state_load(&saved, journal->state_writer.path, &ignored)) {
         fp_state_free(&journal->state);
         journal->state = saved;
         if (fp_sink_cut(&journal->records, saved.checkpoint.records.bytes, &ignored) &&
             fp_sink_cut(&journal->rejects, saved.checkpoint.rejects.bytes, &ignored))
-            fp_saver_save(&journal->saver, stamp(journal, FP_PHASE_FAILED, reason), &ignored);
+            save_state(journal, FP_PHASE_FAILED, reason, &ignored);
     } else {
         fp_state_free(&saved);
         journal->state.checkpoint = (fp_checkpoint){0};
@@ -355,25 +383,25 @@ static void fall_back(fp_journal *journal, const char *reason) {
 }
 
 bool fp_journal_abandon(fp_journal *journal, const char *reason) {
-    fp_saver *saver = &journal->saver;
+    fp_state_writer *writer = &journal->state_writer;
     fp_error ignored;
     if (!fp_journal_has_state(journal) || !journal->may_write)
         return false;
-    bool has_work = journal->state.checkpoint.position.count,
-         synced = fp_saver_wait(saver, &ignored);
+    bool has_work = journal->state.checkpoint.position.count;
+    bool synced = fp_state_writer_wait(writer, &ignored);
     if (!has_work && journal->has_started) {
         fp_sink_cut(&journal->records, 0, &ignored);
         fp_sink_cut(&journal->rejects, 0, &ignored);
         start_afresh(journal);
     }
     if (!has_work && !keeps_state(journal))
-        unlink(saver->path);
-    else if (!synced || !fp_saver_save(saver, stamp(journal, FP_PHASE_FAILED, reason), &ignored))
-        fall_back(journal, reason);
+        unlink(writer->path);
+    else if (!synced || !save_state(journal, FP_PHASE_FAILED, reason, &ignored))
+        revert_to_saved_state(journal, reason);
     return journal->state.checkpoint.position.count;
 }
 
-/* An empty part holds no work: opening it again makes another. */
+/* Removes an empty part, unless the file of that name now belongs to another run. */
 static void close_sink(fp_sink *sink) {
     if (sink->part && sink->descriptor >= 0 && !size_of_part(sink) &&
         fp_same_file(fp_identity_of(NULL, sink->descriptor), fp_identity_of(sink->part, -1)))
@@ -382,10 +410,10 @@ static void close_sink(fp_sink *sink) {
 }
 
 void fp_journal_close(fp_journal *journal) {
-    fp_saver_free(&journal->saver);
+    fp_state_writer_free(&journal->state_writer);
     close_sink(&journal->rejects);
     close_sink(&journal->records);
     fp_sink_free(&journal->spool);
     fp_state_free(&journal->state);
-    free(journal->old_name);
+    free(journal->backup_name);
 }

@@ -7,11 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "job/journal/sink.h"
-#include "job/journal/state.h"
 #include "job/os/process.h"
 #include "lib/util/clock.h"
-#include "table/registry.h"
+#include "table/format.h"
 #include "text/files.h"
 #include "text/json.h"
 
@@ -40,8 +38,9 @@ void fp_put_number_runs(fp_buffer *out, const fp_ints *numbers) {
     }
 }
 
-/* On its own machine, a dead job is known at once by its lock. Other machines may not see locks. */
-static bool has_gone_silent(const fp_shard_status *shard) {
+/* On the job's own machine, a free lock shows at once that it is dead. Other machines may not see
+ * locks, and must go by the age of the state. */
+static bool has_stalled(const fp_shard_status *shard) {
     fp_buffer host = {0};
     fp_put_host_name(&host);
     char *part = fp_name_beside(shard->name, ".part");
@@ -52,31 +51,37 @@ static bool has_gone_silent(const fp_shard_status *shard) {
     return dead || fp_wall_clock() - shard->state.updated > FP_STALLED_SECONDS;
 }
 
-static void load_once(fp_shard_status *shard) {
+static fp_condition condition_of_state(const fp_shard_status *shard) {
+    if (shard->state.phase == FP_PHASE_DONE)
+        return FP_DONE;
+    if (shard->state.phase == FP_PHASE_FAILED)
+        return FP_FAILED;
+    return has_stalled(shard) ? FP_STALLED : FP_RUNNING;
+}
+
+static void load_state(fp_shard_status *shard) {
     fp_error error;
     char *path = fp_name_beside(shard->name, ".state");
     fp_state_free(&shard->state);
     shard->has_state = fp_state_load(&shard->state, path, &error);
     free(path);
     if (shard->has_state) {
-        fp_phase phase = shard->state.phase;
-        shard->condition = phase == FP_PHASE_DONE     ? FP_DONE
-                           : phase == FP_PHASE_FAILED ? FP_FAILED
-                           : has_gone_silent(shard)   ? FP_STALLED
-                                                      : FP_RUNNING;
+        shard->condition = condition_of_state(shard);
         return;
     }
     fp_state_free(&shard->state);
     shard->state.total.own = -1;
-    /* An output gets its name only when it is whole, and a plain run then removes its state. */
-    shard->condition = error.cause != FP_NOT_FOUND             ? FP_FAILED
-                       : fp_identity_of(shard->name, -1).inode ? FP_DONE
-                                                               : FP_MISSING;
-    if (shard->condition == FP_FAILED)
+    if (error.cause != FP_NOT_FOUND) {
+        shard->condition = FP_FAILED;
         fp_put_string(&shard->state.error, error.message);
+        return;
+    }
+    /* An output without a state is done: it gets its name only once it is complete, and a run
+     * without --shard or --resume then removes its state. */
+    shard->condition = fp_identity_of(shard->name, -1).inode ? FP_DONE : FP_MISSING;
 }
 
-static void add(fp_shards *shards, fp_text name) {
+static void add_shard(fp_shards *shards, fp_text name) {
     static const char *const suffixes[] = {".state.tmp", ".part.tmp", ".state", ".part"};
     for (size_t i = 0; i < FP_COUNT(suffixes); i++) {
         size_t size = strlen(suffixes[i]);
@@ -87,9 +92,9 @@ static void add(fp_shards *shards, fp_text name) {
     }
     fp_shard_status *shard = FP_APPEND(shards);
     shard->name = fp_duplicate(name);
-    load_once(shard);
+    load_state(shard);
     if (shard->condition == FP_STALLED)
-        load_once(shard); /* it may have finished between the two looks */
+        load_state(shard); /* it may have finished after its state was read */
 }
 
 static void add_pattern(fp_shards *shards, const char *name) {
@@ -100,10 +105,10 @@ static void add_pattern(fp_shards *shards, const char *name) {
     fp_put_string(&pattern, ".state");
     glob_t found;
     if (glob(fp_buffer_string(&pattern), 0, NULL, &found))
-        add(shards, fp_text_of(name));
+        add_shard(shards, fp_text_of(name));
     else
         for (size_t i = 0; i < found.gl_pathc; i++)
-            add(shards, fp_text_of(found.gl_pathv[i]));
+            add_shard(shards, fp_text_of(found.gl_pathv[i]));
     globfree(&found);
     fp_buffer_free(&escaped);
     fp_buffer_free(&pattern);
@@ -126,7 +131,7 @@ static void free_shard(fp_shard_status *shard) {
 static void find_missing(fp_shards *shards) {
     for (size_t i = 0; i < shards->count; i++)
         shards->expected = FP_MAX(shards->expected, shards->at[i].state.shard.count);
-    if (!shards->expected) { /* plain runs: each stands for itself */
+    if (!shards->expected) { /* no run was sharded, so each output counts as one */
         shards->expected = (int64_t)shards->count;
         for (size_t i = 0; i < shards->count; i++)
             shards->reported += shards->at[i].condition != FP_MISSING;
@@ -148,7 +153,7 @@ void fp_shards_load(fp_shards *shards, char *const *names, size_t count, bool on
         if (strstr(names[i], "{shard}"))
             add_pattern(shards, names[i]);
         else
-            add(shards, fp_text_of(names[i]));
+            add_shard(shards, fp_text_of(names[i]));
     if (shards->count)
         qsort(shards->at, shards->count, sizeof *shards->at, compare_shards);
     size_t kept = 0;
@@ -168,17 +173,20 @@ void fp_shards_free(fp_shards *shards) {
     fp_ints_free(&shards->missing);
 }
 
+/* Merging */
+
 static bool check_finished(const fp_shard_status *shard, fp_error *error) {
     fp_text reason = fp_buffer_text(&shard->state.error);
+    bool is_done = shard->condition == FP_DONE;
     if (!shard->has_state && reason.size)
         return fp_fatal(error, "%.*s", (int)reason.size, reason.data);
     if (!shard->has_state)
         return fp_fatal(error, "%s is missing%s", shard->name,
-                        shard->condition == FP_DONE
-                            ? " its state file, so it is no shard that can be checked"
-                            : "");
-    return shard->condition == FP_DONE || fp_fatal(error, "%s is unfinished (%s)", shard->name,
-                                                   fp_condition_name(shard->condition));
+                        is_done ? " its state file, so it is no shard that can be checked" : "");
+    if (!is_done)
+        return fp_fatal(error, "%s is unfinished (%s)", shard->name,
+                        fp_condition_name(shard->condition));
+    return true;
 }
 
 static bool check_neighbours(const fp_shard_status *before, const fp_shard_status *shard,
@@ -193,8 +201,8 @@ static bool check_neighbours(const fp_shard_status *before, const fp_shard_statu
                         before->name, shard->name);
     if (!fp_settings_match(&a->settings, &b->settings, error))
         return fp_fail_in(error, "from %s to %s", before->name, shard->name);
-    if (a->outline || b->outline)
-        return a->outline == b->outline ||
+    if (a->common_hash || b->common_hash)
+        return a->common_hash == b->common_hash ||
                fp_fatal(error, "%s was made from another list of inputs than %s", shard->name,
                         before->name);
     const fp_position *end_a = &a->checkpoint.position, *end_b = &b->checkpoint.position;
@@ -226,11 +234,13 @@ static bool check_contents(const fp_shard_status *shard, const char *output, fp_
            fp_fatal(error, "%s has been cut short or changed since it was finished", shard->name);
 }
 
-static bool check(const fp_shards *shards, const char *output, fp_error *error) {
-    for (size_t i = 0; i < shards->count; i++)
-        if (!check_finished(&shards->at[i], error) ||
-            (i && !check_neighbours(&shards->at[i - 1], &shards->at[i], error)))
+static bool check_shards(const fp_shards *shards, const char *output, fp_error *error) {
+    for (size_t i = 0; i < shards->count; i++) {
+        if (!check_finished(&shards->at[i], error))
             return false;
+        if (i && !check_neighbours(&shards->at[i - 1], &shards->at[i], error))
+            return false;
+    }
     if (shards->missing.count) {
         fp_buffer numbers = {0};
         fp_put_number_runs(&numbers, &shards->missing);
@@ -245,7 +255,8 @@ static bool check(const fp_shards *shards, const char *output, fp_error *error) 
     return true;
 }
 
-static bool copy(const fp_shard_status *shard, int64_t from, fp_sink *sink, fp_error *error) {
+static bool copy_records(const fp_shard_status *shard, int64_t from, fp_sink *sink,
+                         fp_error *error) {
     char block[1 << 16];
     fp_source file = fp_source_of_descriptor(open(shard->name, O_RDONLY | O_CLOEXEC),
                                              shard->state.checkpoint.records.bytes);
@@ -255,19 +266,23 @@ static bool copy(const fp_shard_status *shard, int64_t from, fp_sink *sink, fp_e
         ok = fp_sink_write(sink, (fp_text){block, got}, error);
     if (file.descriptor >= 0)
         close(file.descriptor);
-    return ok && (from == file.size || fp_fatal(error, "cannot read %s: %s", shard->name,
-                                                strerror(file.failure ? file.failure : EIO)));
+    if (ok && from != file.size)
+        return fp_fatal(error, "cannot read %s: %s", shard->name,
+                        strerror(file.failure ? file.failure : EIO));
+    return ok;
 }
 
-/* The part of an unfinished `sample` or `probe` has a state beside it; an old merge's has none. */
-static bool claim(fp_sink *sink, fp_error *error) {
+/* A part that an earlier merge left is overwritten. One that has a state file beside it belongs to
+ * an unfinished `sample` or `probe`, and is refused. */
+static bool open_merged_output(fp_sink *sink, fp_error *error) {
     if (!fp_check_replaceable(sink, error) || !fp_sink_open(sink, error))
         return false;
     char *state = sink->part ? fp_name_beside(sink->name, ".state") : NULL;
     bool has_work = state && !access(state, F_OK) && lseek(sink->descriptor, 0, SEEK_END) > 0;
     free(state);
-    return has_work ? fp_fatal(error, "%s holds the unfinished work of another run", sink->part)
-                    : fp_sink_cut(sink, 0, error);
+    if (has_work)
+        return fp_fatal(error, "%s holds the unfinished work of another run", sink->part);
+    return fp_sink_cut(sink, 0, error);
 }
 
 static const fp_format *format_of(const fp_state *state) {
@@ -280,7 +295,8 @@ static const fp_format *format_of(const fp_state *state) {
     return &fp_jsonl_format;
 }
 
-/* Between formats of text, the output's extension has no say. */
+/* The output's extension matters only for converting to or from Parquet. Shards in a text format
+ * otherwise keep their format. */
 static const fp_format *choose_format(const fp_format *of_shards, const fp_format *named,
                                       const char *output, fp_error *error) {
     const fp_format *chosen = named ? named : fp_format_of_output(output);
@@ -301,7 +317,7 @@ static bool copy_all(const fp_shards *shards, bool with_names, fp_sink *sink, fp
         const fp_shard_status *shard = &shards->at[i];
         bool ok = shard->state.converted.bytes
                       ? fp_write_parquet_as_lines(shard->name, with_names, sink, error)
-                      : copy(shard, i ? shard->state.header_bytes : 0, sink, error);
+                      : copy_records(shard, i ? shard->state.header_bytes : 0, sink, error);
         if (!ok)
             return false;
     }
@@ -328,7 +344,7 @@ static bool setting_holds(const fp_state *state, const char *name, const char *w
 
 bool fp_merge(const fp_shards *shards, const char *output, const fp_format *format, fp_tally *tally,
               bool *keeps_old, fp_error *error) {
-    if (!check(shards, output, error))
+    if (!check_shards(shards, output, error))
         return false;
     format = choose_format(format_of(&shards->at->state), format, output, error);
     if (!format)
@@ -346,13 +362,13 @@ bool fp_merge(const fp_shards *shards, const char *output, const fp_format *form
         return fp_fatal(error, FP_NO_RECORD, output);
     }
     *keeps_old = replaces && setting_holds(state, "--add", "version");
-    char *old_name = *keeps_old ? fp_name_beside(output, FP_OLD_SUFFIX) : NULL;
+    char *backup_name = *keeps_old ? fp_name_beside(output, FP_OLD_SUFFIX) : NULL;
 
-    bool claimed = claim(&sink, error);
-    bool ok = claimed && write_all(shards, format, &sink, error);
-    ok = ok && fp_sink_sync(&sink, error) && fp_sink_replace(&sink, old_name, error);
-    free(old_name);
-    if (claimed && !ok && sink.part)
+    bool is_open = open_merged_output(&sink, error);
+    bool ok = is_open && write_all(shards, format, &sink, error);
+    ok = ok && fp_sink_sync(&sink, error) && fp_sink_publish(&sink, backup_name, error);
+    free(backup_name);
+    if (is_open && !ok && sink.part)
         unlink(sink.part);
     fp_sink_free(&sink);
     return ok;

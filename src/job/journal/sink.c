@@ -11,7 +11,7 @@
 
 #include "lib/io/file.h"
 #include "lib/io/file_type.h"
-#include "lib/parquet/footer.h"
+#include "lib/parquet/metadata.h"
 #include "lib/parquet/spec.h"
 #include "lib/util/limits.h"
 #include "table/inputs.h"
@@ -29,19 +29,24 @@ char *fp_name_beside(const char *path, const char *suffix) {
     return name.data;
 }
 
-/* /dev/stdout may well lead to a regular file, but that one is open already. */
+/* Such a path may lead to a regular file, but the shell has opened it, so it must not be replaced.
+ */
 static bool is_open_descriptor(const char *path) {
     fp_text text = fp_text_of(path);
     return fp_text_starts(text, "/dev/std") || fp_text_starts(text, "/dev/fd/") ||
            fp_text_starts(text, "/proc/self/fd/");
 }
 
-void fp_sink_init(fp_sink *sink, const char *path, bool staged) {
+static bool is_special_file(const char *path) {
     struct stat status;
+    return !stat(path, &status) && !S_ISREG(status.st_mode);
+}
+
+void fp_sink_init(fp_sink *sink, const char *path, bool staged) {
     *sink = (fp_sink){.descriptor = -1};
     if (!path || !strcmp(path, "-"))
         return;
-    if (!staged || is_open_descriptor(path) || (!stat(path, &status) && !S_ISREG(status.st_mode))) {
+    if (!staged || is_open_descriptor(path) || is_special_file(path)) {
         sink->name = fp_duplicate(fp_text_of(path));
         return;
     }
@@ -50,9 +55,9 @@ void fp_sink_init(fp_sink *sink, const char *path, bool staged) {
     sink->hash = fp_hash_start();
 }
 
-void fp_sink_init_second(fp_sink *sink, const fp_sink *first) {
-    *sink = (fp_sink){.name = fp_duplicate(fp_text_of(first->name)),
-                      .part = fp_name_beside(first->name, FP_SECOND_PART_SUFFIX),
+void fp_sink_init_converted(fp_sink *sink, const fp_sink *lines) {
+    *sink = (fp_sink){.name = fp_duplicate(fp_text_of(lines->name)),
+                      .part = fp_name_beside(lines->name, FP_CONVERTED_PART_SUFFIX),
                       .descriptor = -1,
                       .hash = fp_hash_start()};
 }
@@ -66,7 +71,8 @@ static bool may_retry(const fp_sink *sink) {
     return errno == EINTR && (!sink->waiter.call || sink->waiter.call(sink->waiter.context));
 }
 
-/* A POSIX lock: NFS passes it on to the server, and workers do not inherit it. */
+/* It takes a POSIX lock, because NFS passes those on to the server and workers do not inherit them.
+ */
 static bool lock_file(fp_sink *sink, const char *path, fp_error *error) {
     sink->is_locked = !fcntl(sink->descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK});
     bool held = !sink->is_locked && (errno == EACCES || errno == EAGAIN);
@@ -124,9 +130,11 @@ bool fp_sink_verify(fp_sink *sink, int descriptor, fp_extent extent, bool whole)
         XXH3_64bits_update(sink->hash, block, got);
         sink->bytes += (int64_t)got;
     }
-    return descriptor >= 0 && sink->bytes == extent.bytes &&
-           XXH3_64bits_digest(sink->hash) == extent.hash &&
-           (!whole || lseek(descriptor, 0, SEEK_END) == extent.bytes);
+    if (descriptor < 0 || sink->bytes != extent.bytes)
+        return false;
+    if (XXH3_64bits_digest(sink->hash) != extent.hash)
+        return false;
+    return !whole || lseek(descriptor, 0, SEEK_END) == extent.bytes;
 }
 
 bool fp_sink_cut(fp_sink *sink, int64_t bytes, fp_error *error) {
@@ -135,8 +143,9 @@ bool fp_sink_cut(fp_sink *sink, int64_t bytes, fp_error *error) {
     if (!bytes)
         XXH3_64bits_reset(sink->hash);
     sink->bytes = bytes;
-    return (!ftruncate(sink->descriptor, bytes) && lseek(sink->descriptor, bytes, SEEK_SET) >= 0) ||
-           fail(sink, error);
+    if (ftruncate(sink->descriptor, bytes) || lseek(sink->descriptor, bytes, SEEK_SET) < 0)
+        return fail(sink, error);
+    return true;
 }
 
 bool fp_sink_write(fp_sink *sink, fp_text text, fp_error *error) {
@@ -158,31 +167,38 @@ bool fp_sink_write(fp_sink *sink, fp_text text, fp_error *error) {
 }
 
 fp_extent fp_sink_extent(const fp_sink *sink) {
-    return sink->hash ? (fp_extent){sink->bytes, XXH3_64bits_digest(sink->hash)} : (fp_extent){0};
+    if (!sink->hash)
+        return (fp_extent){0};
+    return (fp_extent){.bytes = sink->bytes, .hash = XXH3_64bits_digest(sink->hash)};
 }
 
 bool fp_sink_sync(const fp_sink *sink, fp_error *error) {
-    return !sink->part || sink->descriptor < 0 || !fdatasync(sink->descriptor) || errno == EINVAL ||
-           fail(sink, error);
+    if (!sink->part || sink->descriptor < 0)
+        return true;
+    if (fdatasync(sink->descriptor) && errno != EINVAL) /* EINVAL: the file system cannot sync */
+        return fail(sink, error);
+    return true;
 }
 
-bool fp_sink_publish(fp_sink *sink, fp_error *error) {
-    if (sink->part)
-        return (!rename(sink->part, sink->name) && fp_sync_folder_of(sink->name)) ||
-               fail(sink, error);
-    int descriptor = sink->descriptor;
-    sink->descriptor = -1;
-    return !close(descriptor) || fail(sink, error);
+/* With a second link, the file has its name at every moment. Not every file system has links. */
+static bool keep_backup(const char *name, const char *backup_name, fp_error *error) {
+    unlink(backup_name);
+    if (!link(name, backup_name) || !rename(name, backup_name))
+        return true;
+    return fp_fatal(error, "cannot keep %s as %s: %s", name, backup_name, strerror(errno));
 }
 
-/* With a second link, the file never lacks its name. Not every file system has links. */
-bool fp_sink_replace(fp_sink *sink, const char *old_name, fp_error *error) {
-    if (!old_name)
-        return fp_sink_publish(sink, error);
-    unlink(old_name);
-    if (link(sink->name, old_name) && rename(sink->name, old_name))
-        return fp_fatal(error, "cannot keep %s as %s: %s", sink->name, old_name, strerror(errno));
-    return fp_sink_publish(sink, error);
+bool fp_sink_publish(fp_sink *sink, const char *backup_name, fp_error *error) {
+    if (!sink->part) {
+        int descriptor = sink->descriptor;
+        sink->descriptor = -1;
+        return !close(descriptor) || fail(sink, error);
+    }
+    if (backup_name && !keep_backup(sink->name, backup_name, error))
+        return false;
+    if (rename(sink->part, sink->name) || !fp_sync_folder_of(sink->name))
+        return fail(sink, error);
+    return true;
 }
 
 void fp_sink_free(fp_sink *sink) {
@@ -193,12 +209,19 @@ void fp_sink_free(fp_sink *sink) {
     XXH3_freeState(sink->hash);
 }
 
+/* What an existing file holds */
+
+static bool open_if_regular(fp_source *file, const char *path) {
+    fp_error ignored;
+    return fp_identity_of(path, -1).inode && fp_file_open(file, path, &ignored);
+}
+
 static bool starts_as_records(fp_text head) {
     return fp_text_starts(head, "{\"") || fp_text_starts(head, "path,") ||
            fp_text_starts(head, "path\t");
 }
 
-/* By the writer's name, which ends its footer. Another's Parquet file may hold videos. */
+/* Goes by the writer's name at the end of the footer. Another program's file may hold videos. */
 static bool is_our_parquet(fp_source *file) {
     enum { AFTER_NAME = 1 + 4 + FP_PARQUET_MAGIC_SIZE };
     char name[sizeof FP_PARQUET_WRITER] = {0};
@@ -207,13 +230,12 @@ static bool is_our_parquet(fp_source *file) {
     return !strcmp(name, FP_PARQUET_WRITER);
 }
 
-/* Any file that is not text counts: FFmpeg knows hundreds of formats. */
+/* FFmpeg knows hundreds of formats, so any file that is not text counts as media. */
 static bool holds_media(const char *path, bool is_part) {
     static const char zeros[512];
     char bytes[sizeof zeros];
     fp_source file;
-    fp_error ignored;
-    if (!fp_identity_of(path, -1).inode || !fp_file_open(&file, path, &ignored))
+    if (!open_if_regular(&file, path))
         return false;
     fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
     bool is_ours =
@@ -223,7 +245,7 @@ static bool holds_media(const char *path, bool is_part) {
         return false;
     if (fp_has_extension(fp_text_of(path), FP_VIDEO_EXTENSIONS ",tar,zip,iso"))
         return true;
-    bool is_blank = !memcmp(bytes, zeros, head.size); /* as a power cut can leave records */
+    bool is_blank = !memcmp(bytes, zeros, head.size); /* a power cut can leave records so */
     return fp_text_starts(head, "YUV4MPEG2") || (fp_is_binary(head) && !is_blank);
 }
 
@@ -242,8 +264,7 @@ bool fp_check_replaceable(const fp_sink *sink, fp_error *error) {
 bool fp_holds_other_than_rejects(const char *path) {
     char bytes[8 * PATH_MAX];
     fp_source file;
-    fp_error ignored;
-    if (!fp_identity_of(path, -1).inode || !fp_file_open(&file, path, &ignored))
+    if (!open_if_regular(&file, path))
         return false;
     fp_text head = {bytes, fp_source_read(&file, 0, bytes, sizeof bytes)};
     fp_source_close(&file);
@@ -266,6 +287,8 @@ bool fp_holds_records(const char *path, int64_t header_bytes) {
     fp_source_close(&file);
     return holds;
 }
+
+/* Conversion */
 
 enum { WRITE_SIZE = 256 << 10 };
 

@@ -12,12 +12,15 @@
 #include "table/record.h"
 #include "text/files.h"
 #include "text/json.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
-enum { LARGEST_STATE = 16 << 20 };
+enum { LARGEST_STATE = 16 << 20, HASH_DIGITS = 16 };
+
+#define PHASE_NAMES "running|failed|done"
 
 typedef enum { COUNT, HASH, REAL, FLAG, TEXT, OBJECT } field_kind;
 
+/* The members that every state file has, in order. Their names are part of the format. */
 #define FIELD(name, kind, member) \
     { name, kind, offsetof(fp_state, member) }
 static const struct {
@@ -60,8 +63,10 @@ static void put_field(fp_buffer *out, field_kind kind, const void *value) {
         fp_put_format(out, "%.3f", *(const double *)value);
     else if (kind == FLAG)
         fp_put_string(out, *(const bool *)value ? "true" : "false");
+    else if (kind == TEXT)
+        fp_put_json_string(out, fp_buffer_text(value));
     else
-        (kind == TEXT ? fp_put_json_string : fp_put_json_compact)(out, fp_buffer_text(value));
+        fp_put_json_compact(out, fp_buffer_text(value));
 }
 
 void fp_put_rejects_field(fp_buffer *out, const fp_tally *tally) {
@@ -82,16 +87,16 @@ void fp_put_workers_field(fp_buffer *out, const fp_state *state) {
     fp_put_char(out, ']');
 }
 
-void fp_put_state(fp_buffer *out, const fp_state *state) {
+static void put_state(fp_buffer *out, const fp_state *state) {
     static const char *const phases[] = {"running", "failed", "done"};
     fp_put_format(out, "{\"version\":%d,\"state\":\"%s\"", FP_STATE_VERSION, phases[state->phase]);
     for (size_t i = 0; i < FP_COUNT(fields); i++) {
         fp_put_json_key(out, fields[i].name);
         put_field(out, fields[i].kind, (const char *)state + fields[i].offset);
     }
-    if (state->outline) {
+    if (state->common_hash) {
         fp_put_json_key(out, "outline_hash");
-        put_field(out, HASH, &state->outline);
+        put_field(out, HASH, &state->common_hash);
     }
     if (state->converted.bytes) {
         fp_put_int_field(out, "converted_bytes", state->converted.bytes);
@@ -116,14 +121,15 @@ static bool parse_field(fp_text text, field_kind kind, void *value) {
     case COUNT:
         return parse_count(text, value);
     case HASH:
-        if (text.size != 18 || !fp_json_is_string(text))
+        if (text.size != HASH_DIGITS + 2 || !fp_json_is_string(text))
             return false;
         *(uint64_t *)value = strtoull(text.data + 1, &end, 16);
-        return end == text.data + 17;
+        return end == text.data + 1 + HASH_DIGITS;
     case REAL:
         return fp_parse_real(text, value) && *(double *)value >= 0 && *(double *)value < 1e18;
     case FLAG:
-        return (*(bool *)value = fp_text_is(text, "true")) || fp_text_is(text, "false");
+        *(bool *)value = fp_text_is(text, "true");
+        return *(bool *)value || fp_text_is(text, "false");
     case TEXT:
         if (fp_json_is_string(text))
             fp_json_decode(value, text);
@@ -147,10 +153,10 @@ static bool parse_workers(fp_text list, fp_state *state) {
     fp_json json = fp_json_of(list);
     fp_json_enter(&json, '[');
     for (fp_text worker, size, seconds; fp_json_element(&json, &worker);) {
-        fp_worker_pace *pace = FP_APPEND(&state->workers);
-        if (!fp_json_find(worker, "batch_size", &size) || !parse_count(size, &pace->batch_size) ||
+        fp_worker_speed *speed = FP_APPEND(&state->workers);
+        if (!fp_json_find(worker, "batch_size", &size) || !parse_count(size, &speed->batch_size) ||
             !fp_json_find(worker, "seconds_per_item", &seconds) ||
-            !parse_field(seconds, REAL, &pace->item_seconds))
+            !parse_field(seconds, REAL, &speed->item_seconds))
             return false;
     }
     return !json.problem;
@@ -161,16 +167,19 @@ static bool adds_up(const fp_state *state) {
     int64_t unrejected = point->tally.inputs;
     for (int cause = 0; cause < FP_CAUSE_COUNT && unrejected >= 0; cause++)
         unrejected -= point->tally.rejects[cause];
-    return unrejected >= 0 && point->tally.inputs <= point->position.count &&
-           state->shard.count <= FP_MAX_SHARDS &&
-           state->shard.number < FP_MAX(state->shard.count, 1) &&
-           state->header_bytes <= point->records.bytes &&
-           FP_MAX(FP_MAX(point->position.count, point->tally.records), state->total.own) <
-               INT64_MAX / 2 / FP_MAX_SHARDS &&
-           (point->complete || state->phase != FP_PHASE_DONE);
+    if (unrejected < 0 || point->tally.inputs > point->position.count)
+        return false;
+    if (state->shard.count > FP_MAX_SHARDS || state->shard.number >= FP_MAX(state->shard.count, 1))
+        return false;
+    if (state->header_bytes > point->records.bytes)
+        return false;
+    int64_t largest = FP_MAX(FP_MAX(point->position.count, point->tally.records), state->total.own);
+    if (largest >= INT64_MAX / 2 / FP_MAX_SHARDS) /* a sum over all shards must not overflow */
+        return false;
+    return point->complete || state->phase != FP_PHASE_DONE;
 }
 
-/* Release 1.0.0 does not say that it wrote a state. */
+/* Names the release that wrote the file, if the file says so. Those of 1.0.0 do not. */
 static bool fail_on_version(fp_text text, int64_t version, fp_error *error) {
     fp_text writer;
     fp_error_set(error, FP_FATAL,
@@ -185,14 +194,15 @@ static bool parse_phase(fp_text text, fp_state *state) {
     fp_text value;
     if (!fp_json_find(text, "state", &value) || !fp_json_is_string(value))
         return false;
-    int phase = fp_text_find_word(FP_PHASE_NAMES, '|', fp_json_inside(value));
+    int phase = fp_text_find_word(PHASE_NAMES, '|', fp_json_inside(value));
     state->phase = (fp_phase)FP_MAX(phase, 0);
     return phase >= 0;
 }
 
 static bool parse_counts(fp_text text, fp_state *state) {
     fp_text value;
-    if (fp_json_find(text, "outline_hash", &value) && !parse_field(value, HASH, &state->outline))
+    if (fp_json_find(text, "outline_hash", &value) &&
+        !parse_field(value, HASH, &state->common_hash))
         return false;
     if (fp_json_find(text, "converted_bytes", &value) &&
         !parse_count(value, &state->converted.bytes))
@@ -229,10 +239,11 @@ bool fp_state_parse(fp_state *state, fp_text text, fp_error *error) {
 
 bool fp_state_load(fp_state *state, const char *path, fp_error *error) {
     fp_buffer text = {0};
-    bool ok =
-        fp_load_file(path, LARGEST_STATE, &text)
-            ? fp_state_parse(state, fp_buffer_text(&text), error)
-            : fp_fail(error, errno == ENOENT ? FP_NOT_FOUND : FP_FATAL, "%s", strerror(errno));
+    bool ok = fp_load_file(path, LARGEST_STATE, &text);
+    if (ok)
+        ok = fp_state_parse(state, fp_buffer_text(&text), error);
+    else
+        fp_error_set(error, errno == ENOENT ? FP_NOT_FOUND : FP_FATAL, "%s", strerror(errno));
     fp_buffer_free(&text);
     return ok || fp_fail_in(error, "%s", path);
 }
@@ -246,12 +257,13 @@ void fp_state_free(fp_state *state) {
     *state = (fp_state){0};
 }
 
-/* Finds a member of `a` that `b` lacks or has otherwise. */
+/* Finds a member of `a` that is missing from `b`, or has another value there. */
 static bool find_difference(fp_text a, fp_text b, fp_text *name, fp_text *in_a, fp_text *in_b) {
     fp_json json = fp_json_of(a);
     fp_json_enter(&json, '{');
     while (fp_json_member(&json, name, in_a)) {
-        char *key = fp_duplicate(*name = fp_json_inside(*name));
+        *name = fp_json_inside(*name);
+        char *key = fp_duplicate(*name);
         if (!fp_json_find(b, key, in_b))
             *in_b = fp_text_of("not given");
         free(key);
@@ -270,13 +282,14 @@ bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *
                     FP_SHOW(was), FP_SHOW(is));
 }
 
-/* Each returns an errno, or 0. */
+/* Saving */
 
-static int write_temporary(const fp_saver *saver) {
-    int descriptor = open(saver->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+/* Returns an errno, or 0. */
+static int write_temporary(const fp_state_writer *writer) {
+    int descriptor = open(writer->temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return errno;
-    int failure = fp_write_all(descriptor, saver->text.data, saver->text.size) ? 0 : errno;
+    int failure = fp_write_all(descriptor, writer->text.data, writer->text.size) ? 0 : errno;
     if (!failure && fdatasync(descriptor) && errno != EINVAL)
         failure = errno;
     if (close(descriptor) && !failure)
@@ -284,73 +297,74 @@ static int write_temporary(const fp_saver *saver) {
     return failure;
 }
 
-static int replace_file(const fp_saver *saver) {
-    int failure = write_temporary(saver);
-    if (!failure && rename(saver->temporary, saver->path))
+/* Returns an errno, or 0. */
+static int replace_file(const fp_state_writer *writer) {
+    int failure = write_temporary(writer);
+    if (!failure && rename(writer->temporary, writer->path))
         failure = errno;
     if (failure) {
-        unlink(saver->temporary);
+        unlink(writer->temporary);
         return failure;
     }
-    return fp_sync_folder_of(saver->path) ? 0 : errno;
+    return fp_sync_folder_of(writer->path) ? 0 : errno;
 }
 
-/* The outputs first, so that no state counts bytes that a power cut could lose. */
-static bool make_durable(const fp_saver *saver, fp_error *error) {
-    for (size_t i = 0; i < FP_COUNT(saver->sinks); i++)
-        if (!fp_sink_sync(saver->sinks[i], error))
+/* The outputs are synced first, so that no state counts bytes that a power cut could lose. */
+static bool sync_and_replace(const fp_state_writer *writer, fp_error *error) {
+    for (size_t i = 0; i < FP_COUNT(writer->sinks); i++)
+        if (!fp_sink_sync(writer->sinks[i], error))
             return false;
-    int failure = replace_file(saver);
+    int failure = replace_file(writer);
     if (failure)
-        return fp_fatal(error, "cannot write %s: %s", saver->path, strerror(failure));
+        return fp_fatal(error, "cannot write %s: %s", writer->path, strerror(failure));
     return true;
 }
 
 static void *save(void *context) {
-    fp_saver *saver = context;
-    saver->failed = !make_durable(saver, &saver->error);
-    saver->busy = false;
+    fp_state_writer *writer = context;
+    writer->failed = !sync_and_replace(writer, &writer->error);
+    writer->busy = false;
     return NULL;
 }
 
-bool fp_saver_wait(fp_saver *saver, fp_error *error) {
-    if (saver->has_thread)
-        pthread_join(saver->thread, NULL);
-    saver->has_thread = false;
-    if (saver->failed)
-        *error = saver->error;
-    return !saver->failed;
+bool fp_state_writer_wait(fp_state_writer *writer, fp_error *error) {
+    if (writer->has_thread)
+        pthread_join(writer->thread, NULL);
+    writer->has_thread = false;
+    if (writer->failed)
+        *error = writer->error;
+    return !writer->failed;
 }
 
-static void prepare(fp_saver *saver, const fp_state *state) {
-    saver->text.size = 0;
-    fp_put_state(&saver->text, state);
-    saver->busy = true;
+static void prepare_save(fp_state_writer *writer, const fp_state *state) {
+    writer->text.size = 0;
+    put_state(&writer->text, state);
+    writer->busy = true;
 }
 
-bool fp_saver_start(fp_saver *saver, const fp_state *state, fp_error *error) {
-    if (saver->busy)
+bool fp_state_writer_start(fp_state_writer *writer, const fp_state *state, fp_error *error) {
+    if (writer->busy)
         return true;
-    if (!fp_saver_wait(saver, error))
+    if (!fp_state_writer_wait(writer, error))
         return false;
-    prepare(saver, state);
-    saver->has_thread = !fp_thread_start(&saver->thread, save, saver);
-    if (!saver->has_thread)
-        save(saver);
+    prepare_save(writer, state);
+    writer->has_thread = !fp_thread_start(&writer->thread, save, writer);
+    if (!writer->has_thread)
+        save(writer);
     return true;
 }
 
-bool fp_saver_save(fp_saver *saver, const fp_state *state, fp_error *error) {
-    fp_saver_wait(saver, error);
-    prepare(saver, state);
-    save(saver);
-    return fp_saver_wait(saver, error);
+bool fp_state_writer_save(fp_state_writer *writer, const fp_state *state, fp_error *error) {
+    fp_state_writer_wait(writer, error);
+    prepare_save(writer, state);
+    save(writer);
+    return fp_state_writer_wait(writer, error);
 }
 
-void fp_saver_free(fp_saver *saver) {
+void fp_state_writer_free(fp_state_writer *writer) {
     fp_error ignored;
-    fp_saver_wait(saver, &ignored);
-    free(saver->path);
-    free(saver->temporary);
-    fp_buffer_free(&saver->text);
+    fp_state_writer_wait(writer, &ignored);
+    free(writer->path);
+    free(writer->temporary);
+    fp_buffer_free(&writer->text);
 }

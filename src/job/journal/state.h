@@ -1,4 +1,5 @@
-/* The state file beside an output. framepick-manifest(5) describes its format. */
+/* The state file, OUT.state: how far a run has come, and with which settings. --resume, `status`
+ * and `merge` read it. framepick-manifest(5) describes its format. */
 #ifndef FP_JOB_JOURNAL_STATE_H
 #define FP_JOB_JOURNAL_STATE_H
 
@@ -6,95 +7,95 @@
 #include <stdatomic.h>
 
 #include "dataset/input/enumerator.h"
-#include "dataset/input/items.h"
-#include "framepick.h"
 #include "job/journal/sink.h"
 #include "job/pool/batch.h"
-#include "job/pool/task.h"
-#include "text/buffer.h"
 
 enum { FP_STATE_VERSION = 1 };
 
-/* A running job saves its state every two seconds. This leaves room for NFS's caches and for
- * clocks that differ. */
+/* A job whose state is older than this is taken to be dead. A running job saves its state every two
+ * seconds; the rest is a margin for NFS's caches and for clocks that differ. */
 enum { FP_STALLED_SECONDS = 30 };
 
-#define FP_PHASE_NAMES "running|failed|done"
 typedef enum { FP_PHASE_RUNNING, FP_PHASE_FAILED, FP_PHASE_DONE } fp_phase;
 
-/* A point that a run can go on from. */
+/* A point that a run can be resumed from. */
 typedef struct {
-    fp_position position;
-    fp_extent records, rejects;
+    fp_position position;       /* in the inputs */
+    fp_extent records, rejects; /* what had been written by then */
     fp_tally tally;
-    bool complete; /* every input is done, and only renaming is left */
+    bool complete; /* every input is done, though the outputs may not have their names yet */
 } fp_checkpoint;
 
 typedef struct {
+    int64_t own;      /* the number of this shard's inputs; -1 until they are counted */
+    fp_position list; /* the end of all inputs, if a list file alone decides them; else zero */
+} fp_total;
+
+typedef struct {
     fp_phase phase;
-    fp_buffer host, error;
+    fp_buffer error; /* why the run failed */
+    fp_buffer host;
     int64_t pid;
     double updated; /* seconds since 1970 */
     fp_shard shard;
     fp_buffer settings; /* a JSON object of strings */
     bool keeps_rejects;
-    int64_t header_bytes;
+    int64_t header_bytes; /* of the output */
     fp_checkpoint checkpoint;
-    fp_extent converted; /* the output, once it is made of the records in another format; else 0 */
-    fp_buffer last_good_file; /* the last file that could be read, up to the checkpoint */
+    fp_extent converted;      /* the output, once its lines have been converted; else zero */
+    fp_buffer last_good_file; /* the last file before the checkpoint that could be read */
     fp_total total;
-    uint64_t outline; /* of a finished shard by container: a hash of all shards' inputs; else 0 */
-    double rate, byte_rate; /* a second, lately */
+    uint64_t common_hash;   /* fp_enumerator's, once a job sharded by container has finished */
+    double rate, byte_rate; /* inputs and bytes a second, lately */
     struct {
-        fp_worker_pace *at;
+        fp_worker_speed *at;
         size_t count, capacity;
     } workers;
 } fp_state;
 
-/* Of a finished run's output. */
+/* The size and hash of a finished run's output file. */
 static inline fp_extent fp_state_output(const fp_state *state) {
     return state->converted.bytes ? state->converted : state->checkpoint.records;
 }
 
-void fp_put_state(fp_buffer *out, const fp_state *state);
-
-/* The "rejects" and "workers" members, as the state file and `status --json` both have them. */
-void fp_put_rejects_field(fp_buffer *out, const fp_tally *tally);
-void fp_put_workers_field(fp_buffer *out, const fp_state *state);
-
-/* Fill a zeroed state. A file that is not there is FP_NOT_FOUND. */
+/* Both fill a zeroed state, which needs fp_state_free even after a failure. A file that does not
+ * exist is FP_NOT_FOUND. */
 bool fp_state_parse(fp_state *state, fp_text text, fp_error *error);
 bool fp_state_load(fp_state *state, const char *path, fp_error *error);
 
 void fp_state_free(fp_state *state);
 
-/* The settings that a job must keep to be resumed or merged: a JSON object of strings. */
-
-/* The error names the first setting that differs. */
+/* Compares the settings of two runs, which must be equal for a resume or a merge. The error names
+ * the first setting that differs. */
 bool fp_settings_match(const fp_buffer *before, const fp_buffer *now, fp_error *error);
 
-/* Makes a checkpoint durable: syncs the outputs, then replaces the state file in one step. */
+/* Append the "rejects" and "workers" members, which the state file shares with `status --json`. */
+void fp_put_rejects_field(fp_buffer *out, const fp_tally *tally);
+void fp_put_workers_field(fp_buffer *out, const fp_state *state);
 
-/* Start with the first group set and the rest zeroed. */
+/* Saves states so that they survive a power cut: it syncs the outputs, writes a temporary file, and
+ * renames that to the state file. Set the first group of members and zero the rest. */
 typedef struct {
     const fp_sink *sinks[2];
-    char *path, *temporary;
+    char *path, *temporary; /* the writer frees both */
 
     fp_buffer text;
     pthread_t thread;
     bool has_thread, failed;
     atomic_bool busy;
     fp_error error;
-} fp_saver;
+} fp_state_writer;
 
-/* Saves on a thread, since a sync can take longer than the workers' batches do. It skips this
- * checkpoint if the last is still being saved, and fails if the last one failed. */
-bool fp_saver_start(fp_saver *saver, const fp_state *state, fp_error *error);
+/* Starts a save on another thread, since a sync can take longer than the workers' batches do. It
+ * does nothing while the previous save is under way, and fails if the previous save failed. */
+bool fp_state_writer_start(fp_state_writer *writer, const fp_state *state, fp_error *error);
 
-/* Waits for that thread. False where it failed. */
-bool fp_saver_wait(fp_saver *saver, fp_error *error);
+/* Waits for any save that is under way. Fails if the latest save failed. */
+bool fp_state_writer_wait(fp_state_writer *writer, fp_error *error);
 
-bool fp_saver_save(fp_saver *saver, const fp_state *state, fp_error *error);
-void fp_saver_free(fp_saver *saver);
+/* Saves in the calling thread, after any save that is under way. */
+bool fp_state_writer_save(fp_state_writer *writer, const fp_state *state, fp_error *error);
+
+void fp_state_writer_free(fp_state_writer *writer);
 
 #endif

@@ -2,7 +2,10 @@
 
 #include <limits.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/io/file.h"
@@ -10,15 +13,15 @@
 #include "lib/util/text.h"
 #include "text/files.h"
 
-/* The word at `place` in a file, as a number; 0 where it is "max" or missing. */
-static int64_t read_number(const char *folder, const char *name, int place) {
+/* The word at `index` in a file, as a number. Returns 0 if the word is "max" or missing. */
+static int64_t read_number(const char *folder, const char *name, int index) {
     char path[PATH_MAX + 32];
     snprintf(path, sizeof path, "%s/%s", folder, name);
     fp_buffer contents = {0};
     fp_text word = {"", 0};
     fp_text rest =
         fp_load_file(path, PATH_MAX, &contents) ? fp_text_trim(fp_buffer_text(&contents)) : word;
-    while (place-- >= 0)
+    while (index-- >= 0)
         fp_text_split(&rest, ' ', &word);
     int64_t value;
     bool ok = fp_parse_int(word, &value);
@@ -26,6 +29,7 @@ static int64_t read_number(const char *folder, const char *name, int place) {
     return ok ? value : 0;
 }
 
+/* `unified` means version 2 of cgroups, whose cpu.max holds both the quota and the period. */
 static int64_t quota_of(const char *folder, bool unified) {
     int64_t quota = read_number(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", 0);
     int64_t period =
@@ -46,7 +50,8 @@ int fp_cgroup_cpus(const char *membership, const char *mount) {
         fp_buffer_set(&folder, controllers);
         if (!unified && fp_text_find_word(fp_buffer_string(&folder), ',', fp_text_of("cpu")) < 0)
             continue;
-        /* A container sees its own group at the top, under a path that names the host's. */
+        /* Tries the path and each of its parents, down to the mount itself. In a container, the
+         * path is the host's, while the container's own group is at the top of the mount. */
         for (size_t size = path.size + 1; size--;) {
             if (size && size < path.size && path.data[size] != '/')
                 continue;
@@ -73,4 +78,22 @@ void fp_put_host_name(fp_buffer *out) {
     char name[256] = "";
     gethostname(name, sizeof name - 1);
     fp_put_string(out, name);
+}
+
+/* If a sandbox refuses this, only the signal's name is missing from the message about a crash. */
+void fp_adopt_orphans(void) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+bool fp_die_with_parent(void) {
+    return !prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+/* On Linux each thread has its own niceness, and the "process" 0 is the calling thread. */
+void fp_set_thread_niceness(int niceness) {
+    setpriority(PRIO_PROCESS, 0, niceness);
+}
+
+void fp_copy_thread_niceness(pid_t pid) {
+    setpriority(PRIO_PROCESS, (id_t)pid, getpriority(PRIO_PROCESS, 0));
 }

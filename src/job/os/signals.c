@@ -20,6 +20,16 @@ void fp_wake(void) {
     errno = saved;
 }
 
+int fp_wake_descriptor(void) {
+    return wake_descriptor;
+}
+
+void fp_clear_wake(void) {
+    eventfd_t ignored;
+    eventfd_read(wake_descriptor, &ignored);
+}
+
+/* SIGURG means nothing by itself: fp_thread_stop sends it to interrupt a system call. */
 static void note_signal(int number) {
     if (number == SIGUSR1)
         progress_requested = 1;
@@ -28,24 +38,27 @@ static void note_signal(int number) {
     fp_wake();
 }
 
-/* Without SA_RESTART, so that a blocked read or write comes back to look at the flags. */
+/* Without SA_RESTART, so that a blocked read or write returns and its caller checks the flags. */
 static void handle(int number, void (*handler)(int)) {
     sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
 }
 
-int fp_signals_catch(void) {
+bool fp_signals_catch(fp_error *error) {
     wake_descriptor = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    if (wake_descriptor < 0)
+        return fp_fatal(error, "cannot make an eventfd: %s", strerror(errno));
+    /* A signal that is already ignored, as under nohup, stays ignored. */
     for (size_t i = 0; i < sizeof stop_signals / sizeof *stop_signals; i++) {
         struct sigaction inherited;
         if (!sigaction(stop_signals[i], NULL, &inherited) && inherited.sa_handler != SIG_IGN)
-            handle(stop_signals[i], note_signal); /* nohup's choice stands */
+            handle(stop_signals[i], note_signal);
     }
     handle(SIGUSR1, note_signal);
     handle(SIGURG, note_signal);
     handle(SIGPIPE, SIG_IGN);
     handle(SIGXFSZ, SIG_IGN);
     handle(SIGCHLD, SIG_DFL);
-    return wake_descriptor;
+    return true;
 }
 
 int fp_stop_signal(void) {
@@ -79,7 +92,7 @@ int fp_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGURG);
-    sigdelset(&blocked, SIGTTIN);
+    sigdelset(&blocked, SIGTTIN); /* else a background job's read of the terminal would fail */
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     int failure = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -87,11 +100,12 @@ int fp_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
 }
 
 bool fp_thread_stop(pthread_t thread) {
-    for (int tries = 0; tries < 1000; tries++) {
+    enum { MOST_TRIES = 1000, PAUSE_NANOSECONDS = 200000 };
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
         if (!pthread_tryjoin_np(thread, NULL))
             return true;
-        pthread_kill(thread, SIGURG); /* which fp_signals_catch gives a handler */
-        nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+        pthread_kill(thread, SIGURG);
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
     }
     pthread_detach(thread);
     return false;

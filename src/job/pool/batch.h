@@ -1,36 +1,26 @@
-/* How fast a worker is, and so how much it is given at a time. */
+/* A batch is what a worker is given at one time, together with its results. This file runs one. */
 #ifndef FP_JOB_POOL_BATCH_H
 #define FP_JOB_POOL_BATCH_H
 
 #include <stdatomic.h>
-#include <stdint.h>
 
-#include "dataset/input/items.h"
+#include "dataset/input/archives.h"
 #include "job/pool/task.h"
-#include "lib/io/source.h"
-#include "table/parquet/server.h"
-#include "text/buffer.h"
-
-typedef struct {
-    int64_t batch_size;
-    double item_seconds; /* a moving average */
-} fp_worker_pace;
-
-/* What comes of a batch, in the form in which it leaves a worker. */
 
 enum {
     FP_PART_RECORDS,
-    FP_PART_REJECTS,        /* as JSON Lines */
-    FP_PART_NOTES,          /* the same, for people */
-    FP_PART_LAST_GOOD_FILE, /* the last file that could be read */
-    FP_PART_FATAL,          /* why the run must end */
-    FP_PART_LISTING,        /* of an archive, or of a Parquet file's rows */
+    FP_PART_REJECTS,        /* as JSON Lines, for --rejects */
+    FP_PART_NOTES,          /* the rejects in words, for standard error */
+    FP_PART_LAST_GOOD_FILE, /* the path of the last file that could be read */
+    FP_PART_FATAL,          /* why the run must end; empty if it need not */
+    FP_PART_ANSWER,         /* to an FP_BATCH_REQUEST */
     FP_PART_COUNT,
 };
 
+/* The results' fixed-size head. A worker sends it first, and then the parts. */
 typedef struct {
-    fp_tally tally; /* its `inputs` may be fewer than the batch holds */
-    fp_position position;
+    fp_tally tally;       /* its `inputs` may be fewer than the batch's items */
+    fp_position position; /* after the last item that was done */
     double seconds;
     size_t sizes[FP_PART_COUNT];
 } fp_summary;
@@ -40,64 +30,56 @@ typedef struct {
     fp_buffer parts[FP_PART_COUNT];
 } fp_results;
 
-/* Keeps their memory. */
-void fp_results_clear(fp_results *results);
-
 void fp_results_free(fp_results *results);
 
-/* Takes a batch of items through a task, and turns its failures into rejects. */
-
-typedef struct {
-    const fp_task *task;
-    fp_row_reader reader;
-    fp_parquet_server parquet;
-    bool keeps_rejects;
-    double count_seconds; /* the longest of the current group */
-} fp_runner;
-
-/* Replaces the results. It stops early once they are large or have taken long, so that other
- * workers can have the rest. *current says which item it is at. */
-void fp_runner_run(fp_runner *runner, const fp_buffer *items, atomic_int *current,
-                   fp_results *results);
-
-/* Replaces the results with a reject of the first item. */
-void fp_runner_reject(fp_runner *runner, const fp_buffer *items, const fp_error *why,
-                      fp_results *results);
-
-void fp_runner_free(fp_runner *runner);
-
-/* Tells a lost mount from missing videos, by reading a file that was good. */
-
-/* Leaves empty results fatal unless the file can still be read. */
-void fp_check_mount(const char *path, fp_access access, fp_results *results);
-
-/* What a worker is given at one time. */
-
+/* Says what a batch's `items` hold. */
 typedef enum {
-    FP_RUN_ITEMS,
-    FP_CHECK_MOUNT,  /* its `items` are the path of a file that was good */
-    FP_LIST_ARCHIVE, /* or of an archive */
-    FP_READ_PARQUET, /* they are a request for rows */
+    FP_BATCH_ITEMS,       /* inputs for the task, in the form of items.h */
+    FP_BATCH_MOUNT_CHECK, /* the path of a file to read; the results are fatal if that fails */
+    FP_BATCH_REQUEST,     /* a request for fp_answer_request */
 } fp_batch_kind;
 
 typedef enum { FP_BATCH_WAITING, FP_BATCH_RUNNING, FP_BATCH_FINISHED } fp_batch_stage;
 
 typedef struct fp_batch {
-    struct fp_batch *next;
     fp_batch_kind kind;
     fp_buffer items;
     size_t count; /* of items */
-    fp_batch_stage stage;
-    int deaths;       /* of workers that held it, but were at none of its items */
-    bool is_suspect;  /* a single item that has killed a worker once */
-    int64_t finished; /* its place in the order of finishing */
-    size_t weight;    /* the memory that the queue counts for it */
     fp_results results;
+
+    /* Only the supervisor uses the rest. */
+    struct fp_batch *next;
+    fp_batch_stage stage;
+    int deaths;            /* workers that died with this batch, but not on one of its items */
+    bool is_suspect;       /* it is a single item that has killed a worker once */
+    int64_t finish_number; /* 1 for the first batch to finish, and so on */
+    size_t memory_bytes;   /* as the queue last counted them */
 } fp_batch;
 
-/* Gives the batch its results. *item says which of its items is being worked on. */
-void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *item);
+/* How fast a worker is, and so how many items it gets at a time. */
+typedef struct {
+    int64_t batch_size;
+    double item_seconds; /* a moving average */
+} fp_worker_speed;
+
+/* All that is needed to run batches. Each worker inherits its own copy. */
+typedef struct {
+    const fp_task *task;
+    fp_row_reader reader;
+    fp_parquet_server parquet;
+    bool keeps_rejects;   /* --rejects was given */
+    double count_seconds; /* the longest that counting frames has taken in the current group */
+} fp_runner;
+
+/* Replaces the batch's results. It stops early once they are large or have taken long, so that
+ * other workers can take the rest. It keeps the index of the current item in *current_item, or -1,
+ * which tells the supervisor the cause of a crash. */
+void fp_batch_run(fp_batch *batch, fp_runner *runner, atomic_int *current_item);
+
+/* Replaces the batch's results with a reject of its first item. */
+void fp_batch_reject(fp_batch *batch, fp_runner *runner, const fp_error *why);
 
 void fp_batch_free(fp_batch *batch);
+void fp_runner_free(fp_runner *runner);
 
 #endif

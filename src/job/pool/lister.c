@@ -1,103 +1,99 @@
 #include "job/pool/lister.h"
 
-#include <sys/resource.h>
+#include "job/os/process.h"
 
-/* A crash may be the fault of an earlier archive or of a signal. */
-enum { MOST_TRIES = 2, POLL_MILLISECONDS = 50 };
+enum { POLL_MILLISECONDS = 50 };
 
-typedef enum { LISTED, FAILED, GIVEN_UP } outcome;
+/* A crash may be caused by an earlier file or by a signal, so a request gets a second try. */
+enum { MOST_TRIES = 2 };
 
-static outcome await_listing(fp_archive_lister *lister, fp_waiter waiter, fp_error *why) {
+static void set_request(fp_worker_lister *lister, fp_text request) {
+    lister->batch.kind = FP_BATCH_REQUEST;
+    fp_buffer_set(&lister->batch.items, request);
+}
+
+/* Fails if the worker dies or times out, or with FP_CANCELLED if the waiter gives up. */
+static bool await_answer(fp_worker_lister *lister, fp_wait_hook waiter, fp_error *error) {
     fp_worker *worker = &lister->worker;
     for (;;) {
-        fp_worker_news news = fp_worker_transfer(worker);
-        if (news == FP_WORKER_DONE)
-            return LISTED;
-        if (news == FP_WORKER_DEAD) {
-            fp_worker_explain_death(worker, why);
-            return FAILED;
+        fp_worker_status status = fp_worker_transfer(worker);
+        if (status == FP_WORKER_DONE)
+            return true;
+        if (status == FP_WORKER_DEAD) {
+            fp_worker_explain_death(worker, error);
+            return false;
         }
-        if (fp_worker_timed_out(worker, lister->timeout_seconds, why))
-            return FAILED;
+        if (fp_worker_timed_out(worker, lister->timeout_seconds, error))
+            return false;
         struct pollfd ready = fp_worker_poll(worker);
         poll(&ready, 1, POLL_MILLISECONDS);
         if (waiter.call && !waiter.call(waiter.context))
-            return GIVEN_UP;
+            return fp_fail(error, FP_CANCELLED, "the reading was given up");
     }
 }
 
-static bool run_in_worker(fp_archive_lister *lister, fp_waiter waiter, fp_error *why) {
+/* Sends the lister's batch, unless a prefetch has done so, and waits for the results. */
+static bool run_batch(fp_worker_lister *lister, fp_wait_hook waiter, fp_error *error) {
     fp_worker *worker = &lister->worker;
-    if (!worker->server->vitals &&
-        !fp_fork_server_start(worker->server, FP_VITALS_A_WORKER, lister->runner, why))
+    if (!worker->server->slots && !fp_fork_server_start(worker->server, 1, lister->runner, error))
         return false;
-    why->cause = FP_OK;
-    for (int tries = 0; tries < MOST_TRIES && why->cause != FP_TIMEOUT; tries++) {
-        if (!worker->batch && !fp_worker_assign(worker, &lister->batch, why))
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        if (!worker->batch && !fp_worker_assign(worker, &lister->batch, error))
             return false;
-        /* On Linux, 0 is this thread, which may be the one that only counts. */
-        setpriority(PRIO_PROCESS, (id_t)worker->pid, getpriority(PRIO_PROCESS, 0));
-        outcome ended = await_listing(lister, waiter, why);
-        if (ended == LISTED) {
+        fp_copy_thread_niceness(worker->pid); /* the counting thread's work has a low priority */
+        if (await_answer(lister, waiter, error)) {
             worker->batch = NULL;
             return true;
         }
-        fp_worker_dismiss(worker);
-        if (ended == GIVEN_UP)
-            return fp_fail(why, FP_CANCELLED, "the reading was given up");
+        fp_worker_close(worker);
+        if (error->cause == FP_TIMEOUT || error->cause == FP_CANCELLED)
+            break;
     }
     return false;
 }
 
-static void set_request(fp_archive_lister *lister, fp_batch_kind kind, fp_text request) {
-    lister->batch.kind = kind;
-    fp_buffer_set(&lister->batch.items, request);
-}
-
-static bool run(fp_archive_lister *lister, fp_batch_kind kind, fp_text request, fp_waiter waiter,
-                fp_text *answer, fp_error *error) {
-    fp_buffer *listed = &lister->batch.results.parts[FP_PART_LISTING];
-    if (!lister->worker.batch)
-        set_request(lister, kind, request);
-    if (!run_in_worker(lister, waiter, error))
-        return false;
-    *answer = fp_buffer_text(listed);
-    return true;
-}
-
-/* Where the worker cannot be started now, the listing will try again and say why. */
-static void start_listing(void *context, const char *path) {
-    fp_archive_lister *lister = context,
-                      *next = &lister->ahead[lister->started++ % FP_LISTED_AHEAD];
+/* If no worker can be started now, the request itself will try again and report the error. */
+static void prefetch(void *context, const char *path) {
+    fp_worker_lister *lister = context;
+    fp_worker_lister *next = &lister->prefetchers[lister->prefetches_started++ % FP_MAX_PREFETCHES];
     fp_error ignored;
-    set_request(next, FP_LIST_ARCHIVE, fp_text_of(path));
+    set_request(next, fp_text_of(path));
     if (fp_worker_assign(&next->worker, &next->batch, &ignored))
         fp_worker_transfer(&next->worker);
 }
 
-static bool list(void *context, const char *path, fp_waiter waiter, fp_text *listing,
-                 fp_error *error) {
-    fp_archive_lister *lister = context;
-    if (lister->taken < lister->started)
-        lister = &lister->ahead[lister->taken++ % FP_LISTED_AHEAD];
-    return run(lister, FP_LIST_ARCHIVE, fp_text_of(path), waiter, listing, error);
+/* Returns the prefetcher that has this request, or NULL. */
+static fp_worker_lister *take_prefetcher(fp_worker_lister *lister, fp_text request) {
+    if (lister->prefetches_used == lister->prefetches_started)
+        return NULL;
+    fp_worker_lister *oldest = &lister->prefetchers[lister->prefetches_used % FP_MAX_PREFETCHES];
+    if (!fp_text_equal(fp_buffer_text(&oldest->batch.items), request))
+        return NULL;
+    lister->prefetches_used++;
+    return oldest;
 }
 
-static bool read_parquet(void *lister, fp_text request, fp_waiter waiter, fp_text *answer,
+static bool send_request(void *context, fp_text request, fp_wait_hook waiter, fp_text *answer,
                          fp_error *error) {
-    return run(lister, FP_READ_PARQUET, request, waiter, answer, error);
+    fp_worker_lister *lister = take_prefetcher(context, request);
+    if (!lister) {
+        lister = context;
+        set_request(lister, request);
+    }
+    if (!run_batch(lister, waiter, error))
+        return false;
+    *answer = fp_buffer_text(&lister->batch.results.parts[FP_PART_ANSWER]);
+    return true;
 }
 
-fp_lister fp_archive_lister_calls(fp_archive_lister *lister) {
+fp_lister fp_worker_lister_calls(fp_worker_lister *lister) {
     if (!lister->worker.server)
         return (fp_lister){0};
-    return (fp_lister){.call = list,
-                       .start = lister->ahead ? start_listing : NULL,
-                       .context = lister,
-                       .parquet = {.call = read_parquet, .context = lister}};
+    return (fp_lister){.worker = {.call = send_request, .context = lister},
+                       .prefetch = lister->prefetchers ? prefetch : NULL};
 }
 
-void fp_archive_lister_stop(fp_archive_lister *lister) {
+void fp_worker_lister_stop(fp_worker_lister *lister) {
     fp_workers_stop(&lister->worker, 1);
     fp_batch_free(&lister->batch);
 }

@@ -1,26 +1,26 @@
-/* Lists archives and reads Parquet rows for one thread, in a worker of its own and under the
- * timeout. */
+/* Answers one thread's requests for archives' members and Parquet rows (dataset/input/archives.h)
+ * in a worker, under --timeout. The worker is not one of the pool's, and the thread waits for it.
+ */
 #ifndef FP_JOB_POOL_LISTER_H
 #define FP_JOB_POOL_LISTER_H
 
 #include "dataset/input/archives.h"
 #include "job/pool/worker.h"
 
-/* Start with `timeout_seconds`, and the worker's `server` and `number`, set and the rest zeroed.
- * Without a server, it lists in the calling thread. */
-typedef struct fp_archive_lister {
+/* Set the first group of members and zero the rest. */
+typedef struct fp_worker_lister {
     double timeout_seconds;
-    fp_remote *remote; /* or NULL */
-    fp_worker worker;
-    fp_runner *runner; /* where the server is its own, and is to be started at the first call */
+    fp_worker worker;  /* with its `server` and `number` set; no server means no worker */
+    fp_runner *runner; /* only if the server is to be started by the first request */
+    struct fp_worker_lister *prefetchers; /* optional: a ring of FP_MAX_PREFETCHES more listers */
+
+    size_t prefetches_started, prefetches_used;
     fp_batch batch;
+} fp_worker_lister;
 
-    struct fp_archive_lister *ahead; /* optional: FP_LISTED_AHEAD more, which take turns */
-    size_t started, taken;           /* of those */
-} fp_archive_lister;
+/* The callbacks to give to a walk. The lister must not move while they are in use. */
+fp_lister fp_worker_lister_calls(fp_worker_lister *lister);
 
-fp_lister fp_archive_lister_calls(fp_archive_lister *lister);
-
-void fp_archive_lister_stop(fp_archive_lister *lister);
+void fp_worker_lister_stop(fp_worker_lister *lister);
 
 #endif

@@ -3,24 +3,50 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "job/os/process.h"
 #include "job/os/signals.h"
 #include "lib/remote/remote.h"
 #include "lib/util/clock.h"
 #include "text/files.h"
 
-static bool beat(void *context) {
-    atomic_uint *beats = context;
-    unsigned before = atomic_load_explicit(beats, memory_order_relaxed);
-    atomic_store_explicit(beats, before + 1, memory_order_relaxed);
+enum { SOCKET_BYTES = 2 << 20 };
+
+/* A killed process may run on for a moment, so its successor gets the worker's other slot. */
+enum { SLOTS_PER_WORKER = 2 };
+
+static const double usual_exit_seconds = 0.5, longest_exit_seconds = 2;
+
+/* Takes `moved` bytes off the front of the pieces. Returns whether nothing is left. */
+static bool advance(struct iovec *pieces, size_t count, size_t moved) {
+    size_t left = 0;
+    for (struct iovec *piece = pieces; piece < pieces + count; piece++) {
+        size_t taken = FP_MIN(moved, piece->iov_len);
+        if (taken)
+            piece->iov_base = (char *)piece->iov_base + taken;
+        piece->iov_len -= taken;
+        moved -= taken;
+        left += piece->iov_len;
+    }
+    return !left;
+}
+
+static struct iovec piece_of(void *data, size_t size) {
+    return (struct iovec){.iov_base = data, .iov_len = size};
+}
+
+/* Inside a worker */
+
+static bool count_heartbeat(void *context) {
+    atomic_uint *heartbeats = context;
+    unsigned before = atomic_load_explicit(heartbeats, memory_order_relaxed);
+    atomic_store_explicit(heartbeats, before + 1, memory_order_relaxed);
     return true;
 }
 
@@ -37,117 +63,123 @@ static bool receive_batch(int socket, fp_batch *batch) {
 }
 
 static bool send_results(int socket, fp_results *results) {
-    struct iovec pieces[1 + FP_PART_COUNT] = {{&results->summary, sizeof results->summary}};
+    struct iovec pieces[1 + FP_PART_COUNT] = {piece_of(&results->summary, sizeof results->summary)};
     for (int part = 0; part < FP_PART_COUNT; part++) {
         results->summary.sizes[part] = results->parts[part].size;
-        pieces[1 + part] = (struct iovec){results->parts[part].data, results->parts[part].size};
+        pieces[1 + part] = piece_of(results->parts[part].data, results->parts[part].size);
     }
     for (;;) {
         ssize_t sent = writev(socket, pieces, FP_COUNT(pieces));
         if (sent < 0 && errno != EINTR)
             return false;
-        if (sent > 0 && fp_advance(pieces, FP_COUNT(pieces), (size_t)sent))
+        if (sent > 0 && advance(pieces, FP_COUNT(pieces), (size_t)sent))
             return true;
     }
 }
 
-/* The first batch shows that the supervisor has become the parent. False where it is gone. */
-static bool die_with_supervisor(int socket) {
-    struct pollfd end = {.fd = socket};
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    return poll(&end, 1, 0) == 0;
+static bool has_hung_up(int socket) {
+    return poll(&(struct pollfd){.fd = socket}, 1, 0) != 0;
 }
 
-_Noreturn void fp_serve_batches(int socket, fp_vitals *vitals, fp_runner *runner) {
+/* Runs batches until the socket closes. */
+static _Noreturn void run_worker(int socket, fp_worker_slot *slot, fp_runner *runner) {
+    fp_opener *opener = &runner->reader.opener;
+    opener->heartbeat = (fp_heartbeat){.call = count_heartbeat, .context = &slot->heartbeats};
+    if (opener->remote)
+        fp_remote_serve_job(opener->remote, opener->heartbeat);
     fp_batch batch = {0};
-    runner->reader.opener.heartbeat = (fp_heartbeat){.call = beat, .context = &vitals->beats};
-    if (runner->reader.opener.remote)
-        fp_remote_serve_job(runner->reader.opener.remote, runner->reader.opener.heartbeat);
-    bool has_batch = receive_batch(socket, &batch) && die_with_supervisor(socket);
-    while (has_batch) {
-        fp_batch_run(&batch, runner, &vitals->item);
-        has_batch = send_results(socket, &batch.results) && receive_batch(socket, &batch);
-    }
+    if (!receive_batch(socket, &batch))
+        _exit(0);
+    /* Only the first batch shows that the supervisor has become the parent. It may have died since
+     * it sent the batch. */
+    fp_die_with_parent();
+    if (has_hung_up(socket))
+        _exit(0);
+    do
+        fp_batch_run(&batch, runner, &slot->item);
+    while (send_results(socket, &batch.results) && receive_batch(socket, &batch));
     _exit(0);
 }
 
-/* The wait for an answer is counted in steps, so that a suspended job does not run out of it. */
-enum { STEP_MILLISECONDS = 100, MOST_STEPS = 300 };
+/* The fork server */
 
-/* A place among the vitals, with the worker's socket attached. It must not move. */
+/* Asks for a worker: the index of its slot, with its socket attached. It must not move. */
 typedef struct {
-    size_t place;
+    size_t slot;
     struct iovec body;
     struct msghdr message;
     _Alignas(struct cmsghdr) char attachment[CMSG_SPACE(sizeof(int))];
-} request;
+} fork_request;
 
-static void prepare(request *r) {
-    *r = (request){.body = {.iov_base = &r->place, .iov_len = sizeof r->place},
-                   .message = {.msg_iov = &r->body,
-                               .msg_iovlen = 1,
-                               .msg_control = r->attachment,
-                               .msg_controllen = sizeof r->attachment}};
+static void init_fork_request(fork_request *request) {
+    *request = (fork_request){.body = piece_of(&request->slot, sizeof request->slot),
+                              .message = {.msg_iov = &request->body,
+                                          .msg_iovlen = 1,
+                                          .msg_control = request->attachment,
+                                          .msg_controllen = sizeof request->attachment}};
 }
 
-static bool send_request(int server, size_t place, int socket) {
-    request r;
-    prepare(&r);
-    r.place = place;
-    struct cmsghdr *header = (struct cmsghdr *)r.attachment;
+static bool send_fork_request(int server, size_t slot, int socket) {
+    fork_request request;
+    init_fork_request(&request);
+    request.slot = slot;
+    struct cmsghdr *header = (struct cmsghdr *)request.attachment;
     header->cmsg_level = SOL_SOCKET;
     header->cmsg_type = SCM_RIGHTS;
     header->cmsg_len = CMSG_LEN(sizeof socket);
     memcpy(CMSG_DATA(header), &socket, sizeof socket);
-    return sendmsg(server, &r.message, 0) > 0;
+    return sendmsg(server, &request.message, 0) > 0;
 }
 
-static bool receive_request(int supervisor, size_t *place, int *socket) {
-    request r;
-    prepare(&r);
-    if (recvmsg(supervisor, &r.message, MSG_CMSG_CLOEXEC) <= 0 || !r.message.msg_controllen)
+static bool receive_fork_request(int supervisor, size_t *slot, int *socket) {
+    fork_request request;
+    init_fork_request(&request);
+    if (recvmsg(supervisor, &request.message, MSG_CMSG_CLOEXEC) <= 0)
         return false;
-    *place = r.place;
-    memcpy(socket, CMSG_DATA((struct cmsghdr *)r.attachment), sizeof *socket);
+    if (!request.message.msg_controllen)
+        return false;
+    *slot = request.slot;
+    memcpy(socket, CMSG_DATA((struct cmsghdr *)request.attachment), sizeof *socket);
     return true;
 }
 
-/* Through a process that ends at once, which leaves the worker to the supervisor. */
-static void fork_worker(int supervisor, int socket, fp_vitals *vitals, fp_runner *runner) {
-    pid_t between = fork();
-    if (between < 0)
-        vitals->pid = -errno;
-    if (between > 0)
-        waitpid(between, NULL, 0);
-    if (between)
+/* Forks twice. The process in the middle exits at once, so the supervisor adopts the worker. */
+static void fork_worker(int supervisor, int socket, fp_worker_slot *slot, fp_runner *runner) {
+    pid_t middle = fork();
+    if (middle < 0)
+        slot->pid = -errno;
+    if (middle > 0)
+        waitpid(middle, NULL, 0);
+    if (middle)
         return;
 
     close(supervisor);
     pid_t worker = fork();
     if (!worker)
-        fp_serve_batches(socket, vitals, runner);
-    vitals->pid = worker < 0 ? -errno : worker;
+        run_worker(socket, slot, runner);
+    slot->pid = worker < 0 ? -errno : worker;
     _exit(0);
 }
 
-/* Holding the supervisor's descriptors would keep its pipes open.
- * Some decoders also print past libav's log. */
-static void drop_descriptors(int kept, int highest, const fp_runner *runner) {
-    int tasks_own = runner->task->descriptor ? *runner->task->descriptor : -1;
-    int remotes_own = fp_remote_descriptor(runner->reader.opener.remote);
+/* A worker that held the supervisor's descriptors would keep its pipes open. The standard streams
+ * become /dev/null, since some decoders print without going through libav's log. */
+static void close_inherited_descriptors(int kept, int highest, const fp_runner *runner) {
+    int of_task = runner->task->descriptor ? *runner->task->descriptor : -1;
+    int of_remote = fp_remote_descriptor(runner->reader.opener.remote);
     for (int descriptor = STDERR_FILENO + 1; descriptor <= highest; descriptor++)
-        if (descriptor != kept && descriptor != tasks_own && descriptor != remotes_own)
+        if (descriptor != kept && descriptor != of_task && descriptor != of_remote)
             close(descriptor);
     int null = open("/dev/null", O_RDWR);
     for (int descriptor = 0; null >= 0 && descriptor <= STDERR_FILENO; descriptor++)
         dup2(null, descriptor);
 }
 
-static _Noreturn void serve(int supervisor, fp_vitals *vitals, fp_runner *runner) {
-    size_t place;
+/* Answers each request with one byte, once the worker's slot has its pid. */
+static _Noreturn void run_fork_server(int supervisor, fp_worker_slot *slots, fp_runner *runner) {
+    size_t slot;
     int socket;
-    while (receive_request(supervisor, &place, &socket)) {
-        fork_worker(supervisor, socket, &vitals[place], runner);
+    while (receive_fork_request(supervisor, &slot, &socket)) {
+        fork_worker(supervisor, socket, &slots[slot], runner);
         close(socket);
         if (!fp_write_all(supervisor, "", 1))
             break;
@@ -159,186 +191,192 @@ static bool fail_to_start(int failure, fp_error *error) {
     return fp_fatal(error, "cannot start a worker: %s; try fewer --jobs", strerror(failure));
 }
 
-bool fp_fork_server_start(fp_fork_server *server, size_t vitals_count, fp_runner *runner,
+bool fp_fork_server_start(fp_fork_server *server, size_t worker_count, fp_runner *runner,
                           fp_error *error) {
-    void *shared = mmap(NULL, vitals_count * sizeof *server->vitals, PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    size_t slot_count = worker_count * SLOTS_PER_WORKER;
+    void *slots = mmap(NULL, slot_count * sizeof *server->slots, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int ends[2];
-    if (shared == MAP_FAILED || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+    if (slots == MAP_FAILED || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return fail_to_start(errno, error);
-    *server = (fp_fork_server){.socket = ends[0], .vitals = shared, .vitals_count = vitals_count};
+    *server = (fp_fork_server){.socket = ends[0], .slots = slots, .slot_count = slot_count};
     pthread_mutex_init(&server->lock, NULL);
 
-    /* A sandbox that lacks this costs only the signal's name in the message about a crash. */
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    fp_adopt_orphans();
     pid_t supervisor = getpid();
     server->pid = fork();
     if (!server->pid) {
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != supervisor)
+        if (!fp_die_with_parent() || getppid() != supervisor)
             _exit(1);
         fp_signals_ignore();
-        drop_descriptors(ends[1], FP_MAX(ends[0], ends[1]), runner);
-        serve(ends[1], server->vitals, runner);
+        close_inherited_descriptors(ends[1], FP_MAX(ends[0], ends[1]), runner);
+        run_fork_server(ends[1], server->slots, runner);
     }
     int failure = errno;
     close(ends[1]);
     return server->pid > 0 || fail_to_start(failure, error);
 }
 
-static bool await_answer(int server) {
+/* Waits in many short steps, so that the time during which a job is suspended does not count. */
+static bool await_fork(int server) {
+    enum { STEP_MILLISECONDS = 100, MOST_STEPS = 300 };
     struct pollfd answer = {.fd = server, .events = POLLIN};
     char done;
     for (int step = 0; step < MOST_STEPS && !fp_stop_signal(); step++)
         if (poll(&answer, 1, STEP_MILLISECONDS) > 0)
             return fp_read_all(server, &done, 1);
-    shutdown(server, SHUT_RDWR); /* a late answer must not pass for the next one */
+    shutdown(server, SHUT_RDWR); /* a late answer must not be taken for the next one */
     return false;
 }
 
-pid_t fp_fork_server_fork(fp_fork_server *server, size_t place, int socket, fp_error *error) {
-    fp_vitals *vitals = &server->vitals[place];
-    vitals->pid = -ECHILD;
+/* On success, the slot has the pid of a new worker that serves `socket`. */
+static bool request_fork(fp_fork_server *server, size_t slot, int socket, fp_error *error) {
+    atomic_int *pid = &server->slots[slot].pid;
+    *pid = -ECHILD;
     pthread_mutex_lock(&server->lock);
-    bool answered = send_request(server->socket, place, socket) && await_answer(server->socket);
+    bool answered = send_fork_request(server->socket, slot, socket) && await_fork(server->socket);
     pthread_mutex_unlock(&server->lock);
     if (!answered)
-        fp_error_set(error, FP_FATAL,
-                     "cannot start a worker: the process that forks them was killed or stopped");
-    else if (vitals->pid < 0)
-        fail_to_start(-vitals->pid, error);
-    else
-        return vitals->pid;
-    return 0;
+        return fp_fatal(error,
+                        "cannot start a worker: the process that forks them was killed or stopped");
+    return *pid > 0 || fail_to_start(-*pid, error);
 }
 
 void fp_fork_server_stop(fp_fork_server *server) {
-    if (!server->vitals)
+    if (!server->slots)
         return;
     close(server->socket);
     if (server->pid > 0) {
         kill(server->pid, SIGKILL);
         waitpid(server->pid, NULL, 0);
     }
-    munmap(server->vitals, server->vitals_count * sizeof *server->vitals);
+    munmap(server->slots, server->slot_count * sizeof *server->slots);
     pthread_mutex_destroy(&server->lock);
 }
 
-enum { SOCKET_BYTES = 2 << 20 };
-static const double longest_exit_seconds = 2, usual_exit_seconds = 0.5, longest_watch_step = 0.5;
+/* The supervisor's end of a worker */
 
-static void pause_briefly(void) {
-    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-}
-
-static bool start(fp_worker *worker, fp_error *error) {
+static bool start_process(fp_worker *worker, fp_error *error) {
     int ends[2], size = SOCKET_BYTES;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-        return fp_fatal(error, "cannot start a worker: %s; try fewer --jobs", strerror(errno));
+        return fail_to_start(errno, error);
     for (int end = 0; end < 2; end++)
         setsockopt(ends[end], SOL_SOCKET, SO_SNDBUF, &size, sizeof size);
 
-    size_t place = worker->number * FP_VITALS_A_WORKER + worker->starts++ % FP_VITALS_A_WORKER;
-    worker->pid = fp_fork_server_fork(worker->server, place, ends[1], error);
+    size_t slot = worker->number * SLOTS_PER_WORKER + worker->start_count++ % SLOTS_PER_WORKER;
+    bool ok = request_fork(worker->server, slot, ends[1], error);
     close(ends[1]);
-    if (!worker->pid) {
+    if (!ok) {
         close(ends[0]);
         return false;
     }
     worker->socket = ends[0];
-    worker->vitals = &worker->server->vitals[place];
+    worker->slot = &worker->server->slots[slot];
+    worker->pid = worker->slot->pid;
     return true;
 }
 
-static void expect(fp_worker *worker, int stage, struct iovec first, struct iovec second) {
-    memset(worker->left, 0, sizeof worker->left);
-    worker->stage = stage;
-    worker->left[0] = first;
-    worker->left[1] = second;
-}
-
 bool fp_worker_assign(fp_worker *worker, fp_batch *batch, fp_error *error) {
-    if (!worker->vitals && !start(worker, error))
+    if (!worker->slot && !start_process(worker, error))
         return false;
     worker->batch = batch;
-    worker->vitals->item = -1;
+    worker->slot->item = -1;
     worker->silent_seconds = 0;
-    worker->watched_at = fp_now();
+    worker->checked_at = fp_now();
     worker->header =
         (fp_batch_header){.kind = batch->kind, .size = batch->items.size, .count = batch->count};
-    expect(worker, FP_SENDING, (struct iovec){&worker->header, sizeof worker->header},
-           (struct iovec){batch->items.data, batch->items.size});
+    worker->stage = FP_SENDING_BATCH;
+    memset(worker->remaining, 0, sizeof worker->remaining);
+    worker->remaining[0] = piece_of(&worker->header, sizeof worker->header);
+    worker->remaining[1] = piece_of(batch->items.data, batch->items.size);
     return true;
 }
 
 struct pollfd fp_worker_poll(const fp_worker *worker) {
-    bool is_sending = worker->batch && worker->stage == FP_SENDING;
-    return (struct pollfd){.fd = worker->vitals ? worker->socket : -1,
+    bool is_sending = worker->batch && worker->stage == FP_SENDING_BATCH;
+    return (struct pollfd){.fd = worker->slot ? worker->socket : -1,
                            .events = is_sending ? POLLOUT : POLLIN};
+}
+
+static void expect_summary(fp_worker *worker) {
+    fp_summary *summary = &worker->batch->results.summary;
+    worker->stage = FP_RECEIVING_SUMMARY;
+    worker->remaining[0] = piece_of(summary, sizeof *summary);
 }
 
 static void expect_parts(fp_worker *worker) {
     fp_results *results = &worker->batch->results;
-    worker->stage = FP_RECEIVING;
+    worker->stage = FP_RECEIVING_PARTS;
     for (int part = 0; part < FP_PART_COUNT; part++) {
+        fp_buffer *buffer = &results->parts[part];
         size_t size = results->summary.sizes[part];
-        results->parts[part].size = 0;
-        worker->left[part] =
-            (struct iovec){size ? fp_buffer_room(&results->parts[part], size) : NULL, size};
-        results->parts[part].size = size;
+        buffer->size = 0;
+        worker->remaining[part] = piece_of(size ? fp_buffer_room(buffer, size) : NULL, size);
+        buffer->size = size;
     }
 }
 
-fp_worker_news fp_worker_transfer(fp_worker *worker) {
+fp_worker_status fp_worker_transfer(fp_worker *worker) {
     if (!worker->batch)
-        return FP_WORKER_DEAD; /* an idle one has nothing else to say */
+        return FP_WORKER_DEAD; /* an idle worker's socket is ready only once it has closed */
     for (;;) {
-        struct msghdr message = {.msg_iov = worker->left, .msg_iovlen = FP_PART_COUNT};
-        ssize_t moved = worker->stage == FP_SENDING
+        struct msghdr message = {.msg_iov = worker->remaining, .msg_iovlen = FP_PART_COUNT};
+        ssize_t moved = worker->stage == FP_SENDING_BATCH
                             ? sendmsg(worker->socket, &message, MSG_DONTWAIT)
                             : recvmsg(worker->socket, &message, MSG_DONTWAIT);
-        if (moved <= 0)
-            return moved && (errno == EAGAIN || errno == EINTR) ? FP_WORKER_BUSY : FP_WORKER_DEAD;
-        worker->silent_seconds = 0;
-        if (!fp_advance(worker->left, FP_PART_COUNT, (size_t)moved))
+        if (moved < 0 && (errno == EAGAIN || errno == EINTR))
             return FP_WORKER_BUSY;
-        if (worker->stage == FP_SENDING) {
-            fp_summary *summary = &worker->batch->results.summary;
-            expect(worker, FP_AWAITING_SUMMARY, (struct iovec){summary, sizeof *summary},
-                   (struct iovec){0});
+        if (moved <= 0)
+            return FP_WORKER_DEAD;
+        worker->silent_seconds = 0;
+        if (!advance(worker->remaining, FP_PART_COUNT, (size_t)moved))
+            return FP_WORKER_BUSY;
+        if (worker->stage == FP_SENDING_BATCH) {
+            expect_summary(worker);
             return FP_WORKER_BUSY;
         }
-        if (worker->stage == FP_AWAITING_SUMMARY)
+        if (worker->stage == FP_RECEIVING_SUMMARY)
             expect_parts(worker);
-        if (fp_advance(worker->left, FP_PART_COUNT, 0))
+        if (advance(worker->remaining, FP_PART_COUNT, 0))
             return FP_WORKER_DONE;
     }
 }
 
-/* Silence is counted in short steps, so that a suspended job does not wake up to timeouts. */
 bool fp_worker_timed_out(fp_worker *worker, double timeout_seconds, fp_error *why) {
+    /* One call counts no more than this, so that a suspended job does not wake up to timeouts. */
+    const double longest_step_seconds = 0.5;
     double now = fp_now();
-    unsigned beats = worker->vitals->beats;
-    if (beats == worker->beats_seen)
-        worker->silent_seconds += fmin(now - worker->watched_at, longest_watch_step);
+    unsigned heartbeats = worker->slot->heartbeats;
+    if (heartbeats == worker->heartbeats_seen)
+        worker->silent_seconds += fmin(now - worker->checked_at, longest_step_seconds);
     else
         worker->silent_seconds = 0;
-    worker->beats_seen = beats;
-    worker->watched_at = now;
+    worker->heartbeats_seen = heartbeats;
+    worker->checked_at = now;
     if (worker->silent_seconds <= timeout_seconds)
         return false;
     fp_error_set(why, FP_TIMEOUT, "no progress for %g seconds", timeout_seconds);
     return true;
 }
 
+static void pause_briefly(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
+static bool await_exit(pid_t pid, int *status) {
+    double deadline = fp_now() + longest_exit_seconds;
+    for (;; pause_briefly()) {
+        pid_t ended = waitpid(pid, status, WNOHANG);
+        if (ended || fp_now() >= deadline)
+            return ended > 0;
+    }
+}
+
 void fp_worker_explain_death(fp_worker *worker, fp_error *why) {
-    double since = fp_now();
     int status = 0;
-    pid_t ended;
-    while (!(ended = waitpid(worker->pid, &status, WNOHANG)) &&
-           fp_now() < since + longest_exit_seconds)
-        pause_briefly();
+    /* Users see this message only after the second try. */
     fp_error_set(why, FP_CRASHED, "it killed its worker twice");
-    if (ended <= 0)
+    if (!await_exit(worker->pid, &status))
         return;
     worker->pid = 0;
     if (WIFEXITED(status) && WEXITSTATUS(status) == FP_EXIT_OUT_OF_MEMORY)
@@ -358,27 +396,27 @@ static void reap(fp_worker *worker) {
             pids->at[i] = pids->at[--pids->count];
 }
 
-void fp_worker_dismiss(fp_worker *worker) {
-    if (!worker->vitals)
+void fp_worker_close(fp_worker *worker) {
+    if (!worker->slot)
         return;
     if (worker->pid && worker->batch)
         kill(worker->pid, SIGKILL);
     close(worker->socket);
     if (worker->pid)
         fp_ints_add(&worker->unreaped, worker->pid);
-    worker->vitals = NULL;
+    worker->slot = NULL;
     worker->batch = NULL;
     reap(worker);
 }
 
 void fp_workers_stop(fp_worker *workers, size_t count) {
     for (size_t i = 0; i < count; i++)
-        fp_worker_dismiss(&workers[i]);
-    double since = fp_now();
+        fp_worker_close(&workers[i]);
+    double start = fp_now();
     for (fp_worker *worker = workers; worker < workers + count; worker++) {
         for (reap(worker); worker->unreaped.count; reap(worker)) {
-            /* One that was stopped does not see its socket close. */
-            double waited = fp_now() - since;
+            /* A process that got SIGSTOP does not see its socket close, and must be killed. */
+            double waited = fp_now() - start;
             for (size_t i = 0; waited > usual_exit_seconds && i < worker->unreaped.count; i++)
                 kill((pid_t)worker->unreaped.at[i], SIGKILL);
             if (waited > longest_exit_seconds)
