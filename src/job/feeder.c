@@ -129,9 +129,7 @@ static fp_text video_path(fp_feeder *feeder, const fp_item *item) {
         return item->text;
     if (item->kind == FP_ITEM_ROW_AND_PATH)
         return fp_text_after(item->text, strlen(item->text.data) + 1);
-    fp_error ignored;
-    fp_parse_item(&feeder->enumerator.parser, item, &ignored);
-    return feeder->enumerator.parser.row.path;
+    return fp_enumerator_parse_path(&feeder->enumerator, item);
 }
 
 /* Adds the item to the current group and returns true, or else starts a new group with it. */
@@ -148,10 +146,14 @@ static bool join_group(fp_feeder *feeder, const fp_item *item) {
     return joins;
 }
 
-static void add_pending(fp_feeder *feeder, fp_item item, fp_position position) {
-    if (feeder->groups_videos)
-        item.is_in_group = join_group(feeder, &item);
-    fp_items_append(&feeder->pending, &item, position);
+static void add_pending(fp_feeder *feeder, const fp_item *item, fp_position position) {
+    fp_item grouped;
+    if (feeder->groups_videos && join_group(feeder, item)) {
+        grouped = *item;
+        grouped.is_in_group = true;
+        item = &grouped;
+    }
+    fp_items_append(&feeder->pending, item, position);
 }
 
 static bool take_item(void *context, const fp_item *item, bool own) {
@@ -171,7 +173,7 @@ static bool take_item(void *context, const fp_item *item, bool own) {
     if (!feeder->has_verified && !feeder->expects_end && feeder->enumerator.walk.found)
         publish_verified(feeder);
     if (is_new && own)
-        add_pending(feeder, *item, position);
+        add_pending(feeder, item, position);
     return feeder->pending.size < FLUSH_BYTES || flush_pending(feeder);
 }
 

@@ -56,6 +56,14 @@ static bool selects_archive(void *context, fp_text path) {
     return is_own_path(enumerator, path);
 }
 
+fp_text fp_enumerator_parse_path(fp_enumerator *enumerator, const fp_item *item) {
+    fp_error ignored; /* the consumer parses the item too, and reports a bad row */
+    if (!enumerator->has_parsed_item)
+        fp_parse_item(&enumerator->parser, item, &ignored);
+    enumerator->has_parsed_item = true;
+    return enumerator->parser.row.path;
+}
+
 static bool take_item(void *context, const fp_item *item) {
     fp_enumerator *enumerator = context;
     bool in_own_archive = enumerator->walk.in_selected_archive;
@@ -64,12 +72,12 @@ static bool take_item(void *context, const fp_item *item) {
     if (shards_by_container(enumerator) && !in_own_archive)
         enumerator->common_hash = hash_item(item, enumerator->common_hash);
 
-    bool own = !fp_is_repeated_record(&enumerator->repeats, &enumerator->parser, item);
-    if (own && enumerator->shard.count > 1 && !in_own_archive) {
-        fp_error ignored;
-        fp_parse_item(&enumerator->parser, item, &ignored);
-        own = is_own_path(enumerator, enumerator->parser.row.path);
-    }
+    fp_repeats *repeats = &enumerator->repeats;
+    bool own = !fp_is_repeated_record(repeats, &enumerator->parser, item);
+    /* If that check parsed the item, it has either found a repeat or kept the item's hash. */
+    enumerator->has_parsed_item = !own || (repeats->first.size && repeats->first_hash);
+    if (own && enumerator->shard.count > 1 && !in_own_archive)
+        own = is_own_path(enumerator, fp_enumerator_parse_path(enumerator, item));
     enumerator->own_count += own;
     return !enumerator->take || enumerator->take(enumerator->waiter.context, item, own);
 }

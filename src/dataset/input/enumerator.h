@@ -48,7 +48,8 @@ typedef struct {
     uint64_t common_hash;
     fp_walk walk;
     fp_repeats repeats;
-    fp_members archives; /* when sharding by container: the archives so far, in order */
+    bool has_parsed_item; /* the parser's row is that of the current item */
+    fp_members archives;  /* when sharding by container: the archives so far, in order */
 } fp_enumerator;
 
 /* Goes through all inputs once. `list` is open, or NULL if there is none. `held` has the items
@@ -56,5 +57,8 @@ typedef struct {
  * if a callback stopped it. */
 bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held,
                        fp_error *error);
+
+/* For `take`: the path in the current item. It parses the item unless that has been done. */
+fp_text fp_enumerator_parse_path(fp_enumerator *enumerator, const fp_item *item);
 
 #endif
