@@ -11,67 +11,89 @@
 #include "table/parquet/parts.h"
 #include "text/files.h"
 
-static bool is_file(fp_identity output, const char *path) {
-    return path && fp_same_file(output, fp_identity_of(path, -1));
+/* The local files that a job reads, but for the catalogs of --reuse and the files that rows name.
+ */
+typedef struct {
+    fp_identity *at;
+    size_t count, capacity;
+    bool is_filled;
+} input_files;
+
+static fp_identity identity_of_table(const char *name) {
+    return fp_identity_of(strcmp(name, "-") ? name : NULL, STDIN_FILENO);
 }
 
-static bool is_table(fp_identity output, const char *name) {
-    return fp_same_file(output, fp_identity_of(strcmp(name, "-") ? name : NULL, STDIN_FILENO));
+static void add_file(input_files *files, const char *path) {
+    *(fp_identity *)FP_APPEND(files) = fp_identity_of(path, -1);
 }
 
-static bool is_part_of_table(fp_identity output, const char *name) {
+/* Adds nothing unless the table is a folder of Parquet parts. */
+static void add_parts(input_files *files, const char *table) {
     fp_parts parts = {0};
     fp_buffer path = {0};
     fp_error ignored; /* reading the table will report it */
-    bool found = false;
-    fp_find_parts(&parts, &(fp_inputs){0}, name, (fp_wait_hook){0}, &ignored);
+    fp_find_parts(&parts, &(fp_inputs){0}, table, (fp_wait_hook){0}, &ignored);
     for (size_t i = 0; i < parts.names.count; i++) {
-        fp_set_part_path(&path, fp_text_of(name), parts.names.at[i]);
-        found |= is_file(output, fp_buffer_string(&path));
+        fp_set_part_path(&path, fp_text_of(table), parts.names.at[i]);
+        add_file(files, fp_buffer_string(&path));
     }
     fp_buffer_free(&path);
     fp_parts_free(&parts);
-    return found;
 }
 
-static bool is_reused(const fp_job *job, fp_identity output) {
+static void find_input_files(input_files *files, const fp_job *job) {
+    const fp_inputs *inputs = job->layout->inputs;
+    if (job->config)
+        add_file(files, job->config);
+    if (inputs->list) {
+        *(fp_identity *)FP_APPEND(files) = identity_of_table(inputs->list);
+        add_parts(files, inputs->list);
+    }
     for (size_t i = 0; i < job->reused->count; i++)
-        if (is_table(output, job->reused->at[i]))
+        add_parts(files, job->reused->at[i]);
+    for (size_t i = 0; inputs->remote && fp_remote_file(inputs->remote, i); i++)
+        add_file(files, fp_remote_file(inputs->remote, i));
+    fp_buffer path = {0};
+    for (size_t i = 0; i < inputs->path_count; i++)
+        add_file(files, fp_inputs_resolve(inputs, fp_text_of(inputs->paths[i]), &path));
+    fp_buffer_free(&path);
+    files->is_filled = true;
+}
+
+/* Finding the inputs can take long, so it is done at most once, and only if an output exists. */
+static bool is_an_input(input_files *files, const fp_job *job, fp_identity output) {
+    if (!output.inode)
+        return false;
+    if (!files->is_filled)
+        find_input_files(files, job);
+    for (size_t i = 0; i < files->count; i++)
+        if (fp_same_file(output, files->at[i]))
             return true;
     return false;
 }
 
-/* Of any kind but a catalog of --reuse. */
-static bool is_an_input(const fp_job *job, fp_identity output) {
-    const fp_inputs *inputs = job->layout->inputs;
-    if (!output.inode)
-        return false;
-    bool found = is_file(output, job->config);
-    found |=
-        inputs->list && (is_table(output, inputs->list) || is_part_of_table(output, inputs->list));
+static bool is_reused(const fp_job *job, fp_identity output) {
     for (size_t i = 0; i < job->reused->count; i++)
-        found |= is_part_of_table(output, job->reused->at[i]);
-    for (size_t i = 0; inputs->remote && fp_remote_file(inputs->remote, i); i++)
-        found |= is_file(output, fp_remote_file(inputs->remote, i));
-    fp_buffer path = {0};
-    for (size_t i = 0; i < inputs->path_count; i++)
-        found |= is_file(output, fp_inputs_resolve(inputs, fp_text_of(inputs->paths[i]), &path));
-    fp_buffer_free(&path);
-    return found;
+        if (fp_same_file(output, identity_of_table(job->reused->at[i])))
+            return true;
+    return false;
+}
+
+/* The folder that holds a file, without symbolic links; NULL if it does not exist. Free it. */
+static char *real_folder_of(const char *path) {
+    fp_buffer folder = {0};
+    fp_put_text(&folder, fp_text_between(path, fp_path_name(fp_text_of(path)).data));
+    fp_put_char(&folder, '.');
+    char *real = realpath(fp_buffer_string(&folder), NULL);
+    fp_buffer_free(&folder);
+    return real;
 }
 
 /* Whether two names would be one file, even if neither exists yet. */
 static bool collide(const char *a, const char *b) {
-    fp_text names[] = {fp_path_name(fp_text_of(a)), fp_path_name(fp_text_of(b))};
-    if (!fp_text_equal(names[0], names[1]))
+    if (!fp_text_equal(fp_path_name(fp_text_of(a)), fp_path_name(fp_text_of(b))))
         return fp_same_file(fp_identity_of(a, -1), fp_identity_of(b, -1));
-    char *folders[2];
-    for (int i = 0; i < 2; i++) {
-        fp_buffer folder = {0};
-        fp_put_format(&folder, "%.*s.", (int)(names[i].data - (i ? b : a)), i ? b : a);
-        folders[i] = realpath(folder.data, NULL);
-        fp_buffer_free(&folder);
-    }
+    char *folders[] = {real_folder_of(a), real_folder_of(b)};
     bool same = folders[0] && folders[1] && !strcmp(folders[0], folders[1]);
     free(folders[0]);
     free(folders[1]);
@@ -102,28 +124,25 @@ static bool check_rejects_are_no_sidecar(const fp_inputs *inputs, const fp_sink 
 static bool check_outside_table(const fp_inputs *inputs, const char *name, fp_error *error) {
     if (!inputs->list || !name || fp_archive_format_of(fp_text_of(name)) != &fp_parquet_archive)
         return true;
-    fp_buffer folder = {0};
-    fp_put_text(&folder, fp_text_between(name, fp_path_name(fp_text_of(name)).data));
-    fp_put_char(&folder, '.');
-    char *place = realpath(fp_buffer_string(&folder), NULL), *table = realpath(inputs->list, NULL);
-    bool is_inside = place && table && fp_text_starts(fp_text_of(place), table) &&
-                     (!place[strlen(table)] || place[strlen(table)] == '/');
-    fp_buffer_free(&folder);
-    free(place);
+    char *folder = real_folder_of(name), *table = realpath(inputs->list, NULL);
+    bool is_inside = folder && table && fp_text_starts(fp_text_of(folder), table) &&
+                     (!folder[strlen(table)] || folder[strlen(table)] == '/');
+    free(folder);
     free(table);
-    return !is_inside ||
-           fp_fatal(error, "%s would become a part of the table %s", name, inputs->list);
+    if (is_inside)
+        return fp_fatal(error, "%s would become a part of the table %s", name, inputs->list);
+    return true;
 }
 
 /* `name` is one of the files that the run will write, or NULL. */
-static bool check_written_file(const fp_job *job, const fp_journal *journal, const char *name,
-                               fp_error *error) {
+static bool check_written_file(input_files *inputs, const fp_job *job, const fp_journal *journal,
+                               const char *name, fp_error *error) {
     const fp_sink *rejects = &journal->rejects;
     if (!name)
         return true;
     fp_identity output = fp_identity_of(name, -1);
     bool is_kept = journal->backup_name && name == journal->records.name;
-    if (is_an_input(job, output) || (!is_kept && is_reused(job, output)))
+    if (is_an_input(inputs, job, output) || (!is_kept && is_reused(job, output)))
         return fp_fatal(error, "%s is both an input and an output", name);
     bool is_of_rejects = name == rejects->name || name == rejects->part;
     if (!is_of_rejects && rejects->part &&
@@ -132,10 +151,11 @@ static bool check_written_file(const fp_job *job, const fp_journal *journal, con
     return true;
 }
 
-bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error) {
+static bool check_names(input_files *inputs, const fp_job *job, fp_journal *journal,
+                        fp_error *error) {
     const fp_sink *records = &journal->records, *rejects = &journal->rejects;
     fp_identity output = fp_identity_of(records->name, STDOUT_FILENO);
-    if (!records->name && (is_an_input(job, output) || is_reused(job, output)))
+    if (!records->name && (is_an_input(inputs, job, output) || is_reused(job, output)))
         return fp_fatal(error, "standard output is both an input and an output");
     if (records->part && is_reused(job, output))
         journal->backup_name = fp_name_beside(records->name, FP_OLD_SUFFIX);
@@ -152,9 +172,16 @@ bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error) {
                                  rejects->part};
     bool ok = true;
     for (size_t i = 0; ok && i < FP_COUNT(names); i++)
-        ok = check_written_file(job, journal, names[i], error);
+        ok = check_written_file(inputs, job, journal, names[i], error);
     free(converted_part);
+    return ok;
+}
 
+bool fp_check_outputs(const fp_job *job, fp_journal *journal, fp_error *error) {
+    const fp_sink *records = &journal->records, *rejects = &journal->rejects;
+    input_files inputs = {0};
+    bool ok = check_names(&inputs, job, journal, error);
+    free(inputs.at);
     if (!ok || !fp_check_replaceable(records, error) || !fp_check_replaceable(rejects, error))
         return false;
     if (!check_outside_table(job->layout->inputs, records->name, error))
