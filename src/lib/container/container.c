@@ -2,6 +2,12 @@
 
 #include "registered.h"
 
+void fp_index_reset(fp_index *index) {
+    fp_index_entries entries = {.at = index->entries.at, .capacity = index->entries.capacity};
+    memset(index, 0, offsetof(fp_index, inspector));
+    index->entries = entries;
+}
+
 bool fp_index_add(fp_index *index, fp_source *source, int64_t offset, int64_t size, int64_t time) {
     fp_index_entries *entries = &index->entries;
     if (size <= 0 || size > FP_MAX_ENTRY_SIZE)

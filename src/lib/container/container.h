@@ -51,9 +51,8 @@ typedef struct {
     bool (*check)(void *context, const fp_index_entry *entry);
     void *context;
 
-    const char *codec;      /* FFmpeg's name for it; static */
-    fp_inspector inspector; /* started with the container's extradata */
-    int stream;             /* FFmpeg's number for the stream */
+    const char *codec; /* FFmpeg's name for it; static */
+    int stream;        /* FFmpeg's number for the stream */
     int width, height;
     int32_t matrix[9]; /* a display matrix, in the layout of MP4 and libav; zero for none */
     bool hdr;          /* by the container's colour description */
@@ -69,7 +68,13 @@ typedef struct {
     bool hides_reordering; /* it does not tell FFmpeg how many pictures to hold back */
 
     const char *declined; /* why the index cannot count the video, as slow_reason; static */
+
+    /* Set by fp_index_start_codec. It is large, so it comes last and fp_index_reset skips it. */
+    fp_inspector inspector;
 } fp_index;
+
+/* Empties the index, and keeps its memory. */
+void fp_index_reset(fp_index *index);
 
 /* Records why the index cannot count the file. It returns false, for `return fp_decline(...)`. */
 static inline bool fp_decline(fp_index *index, const char *reason) {

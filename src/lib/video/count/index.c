@@ -225,7 +225,7 @@ static suspects find_suspects(const fp_index *index, int64_t set_bytes) {
     for (const fp_index_entry *entry = index->entries.at + index->first + 1; entry < end; entry++) {
         if (entry->size <= largest_small) {
             int64_t distance = llabs(entry->size - set_bytes);
-            if (entry + 1 == end || !entry[1].key)
+            if (distance < best_distance && (entry + 1 == end || !entry[1].key))
                 distance += SET_BYTES_VARY_BY;
             if (distance < best_distance) {
                 best_distance = distance;
@@ -396,8 +396,9 @@ static bool has_nudged_times(const fp_count *count, fp_ratio tick) {
  * stream on the way, and spares fp_count_order its sort. */
 static void insert_time(const fp_ints *times, int64_t *place, int64_t time) {
     const int64_t *limit = place - FP_MIN(place - times->at, FP_MOST_DELAY);
-    for (; place > limit && place[-1] > time; place--)
-        *place = place[-1];
+    if (*limit <= time)
+        for (; place[-1] > time; place--)
+            *place = place[-1];
     *place = time;
 }
 
@@ -425,10 +426,10 @@ static bool collect_times(fp_source *source, fp_index *index, fp_count *count) {
             continue;
         if (time < key_time)
             open_gop = true;
-        if (time < latest)
-            insert_time(times, next++, time);
-        else
+        if (time >= latest)
             *next++ = latest = time;
+        else
+            insert_time(times, next++, time);
     }
     times->count = (size_t)(next - times->at);
     if (!times->count || !first->key)
@@ -504,8 +505,8 @@ static bool count_entries(packet_walk *walk, fp_needs needs, bool sees_every_pac
 bool fp_count_by_index(fp_reader *reader, const fp_container *container, fp_needs needs,
                        bool sees_every_packet, fp_index *index, fp_count *count) {
     packet_walk walk = {.reader = reader, .container = container, .index = index, .count = count};
-    *index = (fp_index){.check = walk_entry,
-                        .entries = {.at = index->entries.at, .capacity = index->entries.capacity}};
+    fp_index_reset(index);
+    index->check = walk_entry;
     if (!container->read_index)
         return fp_decline(index, "a container that is not counted by its index");
     index->context = &walk;
