@@ -1,7 +1,6 @@
 /* A video's pictures, into the caller's memory. */
 #include "lib/video/pictures.h"
-#include "lib/api/call.h"
-#include "lib/api/handle.h"
+#include "lib/api/api.h"
 #include "lib/util/limits.h"
 #include "lib/video/shape.h"
 

@@ -34,7 +34,7 @@ static int stream_of(uint32_t id) {
 /* Reads the header of the chunk at `position`, whose body must end by `end`. */
 static bool read_chunk_header(avi_file *avi, int64_t position, int64_t end, riff_chunk *chunk) {
     enum { LIST_TYPE = 4 };
-    fp_bytes bytes = fp_reader_walk(avi->reader, position, CHUNK_HEADER + LIST_TYPE);
+    fp_bytes bytes = fp_reader_scan(avi->reader, position, CHUNK_HEADER + LIST_TYPE);
     if (bytes.size < CHUNK_HEADER)
         return fp_decline(avi->index, "a chunk that does not fit its place");
     int64_t body = position + CHUNK_HEADER, size = fp_le32(bytes.data + 4);

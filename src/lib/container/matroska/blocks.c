@@ -40,7 +40,7 @@ static bool take_ebml_size(fp_bytes *rest, int64_t before, int64_t *size) {
 static int read_laces(fp_segment *segment, block *b, uint32_t lacing, int64_t sizes[MOST_LACES]) {
     size_t size = (size_t)(b->end - b->start);
     size_t longest_table = FP_MIN(size, MOST_LACES * 8 + size / UINT8_MAX);
-    fp_bytes table = fp_reader_walk(segment->reader, b->start, longest_table);
+    fp_bytes table = fp_reader_scan(segment->reader, b->start, longest_table);
     if (!size || table.size < longest_table)
         return 0;
     int count = table.data[0] + 1;
@@ -87,7 +87,7 @@ static bool is_known_track(const fp_segment *segment, uint64_t number) {
 
 static bool read_block(fp_segment *segment, block *b) {
     enum { TIME_AND_FLAGS = 3, LONGEST_HEADER = 8 + TIME_AND_FLAGS };
-    fp_bytes header = fp_reader_walk(segment->reader, b->start, LONGEST_HEADER);
+    fp_bytes header = fp_reader_scan(segment->reader, b->start, LONGEST_HEADER);
     header.size = FP_MIN(header.size, (size_t)(b->end - b->start));
     fp_bytes rest = header;
     uint64_t track;
@@ -109,7 +109,7 @@ static bool read_block(fp_segment *segment, block *b) {
 
 static uint64_t read_unsigned(fp_segment *segment, fp_element element) {
     size_t size = (size_t)FP_MIN(element.size, 9);
-    fp_bytes bytes = fp_reader_walk(segment->reader, element.body, size);
+    fp_bytes bytes = fp_reader_scan(segment->reader, element.body, size);
     return bytes.size < size ? UINT64_MAX : fp_ebml_unsigned((fp_bytes){bytes.data, size});
 }
 

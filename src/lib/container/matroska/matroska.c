@@ -120,7 +120,7 @@ static bool read_header_element(fp_segment *segment, fp_element element) {
     bool was_read = is_info ? segment->tick_nanoseconds : segment->track_count;
     if (was_read || element.size > LARGEST_HEADER)
         return fp_decline(segment->index, "a header that comes twice or is too large");
-    fp_bytes body = fp_reader_walk(segment->reader, element.body, (size_t)element.size);
+    fp_bytes body = fp_reader_scan(segment->reader, element.body, (size_t)element.size);
     body.size = FP_MIN(body.size, (size_t)element.size);
     return is_info ? fp_matroska_read_info(segment, body) : fp_matroska_read_tracks(segment, body);
 }
@@ -174,7 +174,7 @@ static fp_ending check_structure(fp_reader *reader) {
     for (int level = SEGMENT_LEVEL; at < FP_MIN(ends[SEGMENT_LEVEL], reader->source->size);) {
         while (at == ends[level])
             level--;
-        fp_bytes bytes = fp_reader_walk(reader, at, FP_LONGEST_ELEMENT_HEADER);
+        fp_bytes bytes = fp_reader_scan(reader, at, FP_LONGEST_ELEMENT_HEADER);
         fp_ending header = fp_element_read(bytes, at, &each);
         if (header != FP_END_WHOLE)
             return header;

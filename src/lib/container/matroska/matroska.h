@@ -63,7 +63,7 @@ bool fp_matroska_read_cluster(fp_segment *segment, fp_element cluster, int64_t *
  * be unknown. */
 static inline bool fp_matroska_element_at(fp_segment *segment, int64_t position, int64_t end,
                                           fp_element *element) {
-    fp_bytes bytes = fp_reader_walk(segment->reader, position, FP_LONGEST_ELEMENT_HEADER);
+    fp_bytes bytes = fp_reader_scan(segment->reader, position, FP_LONGEST_ELEMENT_HEADER);
     if (fp_element_read(bytes, position, element) != FP_END_WHOLE)
         return fp_decline(segment->index, "a broken element");
     bool fits = element->size == FP_UNKNOWN_SIZE ? element->id == FP_CLUSTER && element->body <= end

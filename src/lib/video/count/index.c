@@ -26,7 +26,7 @@ static fp_bytes read_part(void *context, size_t offset, size_t size) {
         size_t got = fp_source_read(opened->reader->source, position, opened->passed, size);
         return (fp_bytes){opened->passed, got};
     }
-    fp_bytes bytes = opened->is_walked ? fp_reader_walk(opened->reader, position, size)
+    fp_bytes bytes = opened->is_walked ? fp_reader_scan(opened->reader, position, size)
                                        : fp_reader_get(opened->reader, position, size, 0);
     bytes.size = FP_MIN(bytes.size, size);
     return bytes;
