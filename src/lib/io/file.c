@@ -58,10 +58,11 @@ static bool read_status(fp_source *source, fp_error *error) {
 }
 
 bool fp_file_open(fp_source *source, const char *path, fp_error *error) {
-    *source = (fp_source){0};
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (descriptor < 0)
+    if (descriptor < 0) {
+        *source = (fp_source){0};
         return fail_with_errno(source, error);
+    }
     *source = fp_source_of_descriptor(descriptor, 0);
     if (read_status(source, error))
         return true;

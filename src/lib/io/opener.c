@@ -17,7 +17,8 @@ static void close_file(fp_opener *opener) {
     fp_source_close(&opener->file);
 }
 
-static bool open_file(fp_opener *opener, fp_text path, int64_t likely_size, fp_error *error) {
+static inline bool open_file(fp_opener *opener, fp_text path, int64_t likely_size,
+                             fp_error *error) {
     close_file(opener);
     *(char *)mempcpy(opener->path, path.data, path.size) = '\0';
     opener->format = fp_archive_format_of(path);
@@ -130,8 +131,8 @@ static bool open_url(fp_opener *opener, fp_text url, int64_t likely_size, const 
 /* Opens `opener->file`: the file that the path names, or the archive that it leads into. *member is
  * set to the member's name in that case, and to NULL otherwise. The name lies in `resolved`, a
  * buffer of the size of `opener->path`. */
-static bool open_outer_file(fp_opener *opener, fp_text path, int64_t likely_size, char *resolved,
-                            const char **member, fp_error *error) {
+static inline bool open_outer_file(fp_opener *opener, fp_text path, int64_t likely_size,
+                                   char *resolved, const char **member, fp_error *error) {
     opener->is_unlisted = false;
     if (fp_resolved_size(opener->root, path) > sizeof opener->path)
         return fp_fail(error, FP_NOT_FOUND, "%s", strerror(ENAMETOOLONG));

@@ -21,11 +21,16 @@ const fp_storage *fp_storage_of(fp_access access, const char *path) {
     return storages[i];
 }
 
-/* This runs for every input, so the first letter rules a format out before the full comparison. */
+/* This runs for every input. So it finds the extension itself, which is quicker than
+ * fp_path_extension for one of a few letters, and rules formats out by their first letter. */
 const fp_archive_format *fp_archive_format_of(fp_text path) {
-    fp_text extension = fp_path_extension(fp_without_download_query(path));
-    if (!extension.size)
+    path = fp_without_download_query(path);
+    size_t start = path.size;
+    while (start && path.data[start - 1] != '.' && path.data[start - 1] != '/')
+        start--;
+    if (!start || start == path.size || path.data[start - 1] != '.')
         return NULL;
+    fp_text extension = fp_text_after(path, start);
     char initial = fp_lower_case(extension.data[0]);
     for (const fp_archive_format *const *format = fp_archive_formats; *format; format++) {
         const char *known = (*format)->extension;
