@@ -94,7 +94,7 @@ void fp_feeder_count(fp_feeder *feeder) {
 /* Feeding */
 
 /* Moves the pending items to the queue, and returns whether to go on. It is also the enumerator's
- * waiter, so that no item stays pending while a read blocks. */
+ * wait hook, so that no item stays pending while a read blocks. */
 static bool flush_pending(void *context) {
     fp_feeder *feeder = context;
     /* The reject for a folder without videos is held back until another input is found. If none is,

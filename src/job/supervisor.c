@@ -98,7 +98,7 @@ static void report_progress(supervisor *s, bool requested) {
     s->job->observer.show_progress(s->job->observer.context, &progress, requested);
 }
 
-/* Two waiters for calls that block. Both give up after a signal to stop, and the second also
+/* Two wait hooks for calls that block. Both give up after a signal to stop, and the second also
  * answers SIGUSR1. */
 
 static bool is_not_stopped(void *context) {

@@ -53,7 +53,7 @@ void fp_archive_items_open(fp_archive_items *items, const char *resolved_path);
  * videos before the damage come first, and then one FP_ITEM_PROBLEM. */
 bool fp_archive_items_next(fp_archive_items *items, fp_item *item);
 
-/* Returns false if the run must end: with the error set, unless the waiter cancelled it. */
+/* Returns false if the run must end: with the error set, unless the wait hook cancelled it. */
 bool fp_archive_items_close(fp_archive_items *items, fp_error *error);
 
 #endif

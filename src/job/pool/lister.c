@@ -12,7 +12,7 @@ static void set_request(fp_worker_lister *lister, fp_text request) {
     fp_buffer_set(&lister->batch.items, request);
 }
 
-/* Fails if the worker dies or times out, or with FP_CANCELLED if the waiter gives up. */
+/* Fails if the worker dies or times out, or with FP_CANCELLED if the wait hook gives up. */
 static bool await_answer(fp_worker_lister *lister, fp_wait_hook waiter, fp_error *error) {
     fp_worker *worker = &lister->worker;
     for (;;) {
