@@ -1,5 +1,6 @@
 """What the command-line tests share: running framepick, and FFmpeg as the independent truth."""
 
+import collections
 import contextlib
 import functools
 import json
@@ -7,6 +8,7 @@ import os
 import pathlib
 import signal
 import subprocess
+import tempfile
 import time
 
 import numpy as np
@@ -21,9 +23,11 @@ CHANGING = CLIPS.with_name(f"{CLIPS.name}-changing")
 # The ffmpeg and ffprobe of the libraries that framepick is linked with.
 FFMPEG_BIN = os.environ.get("FRAMEPICK_FFMPEG_BIN", "")
 
+IS_SANITIZED = b"__asan_init" in PROGRAM.read_bytes()
 needs_address_limit = pytest.mark.skipif(
-    b"__asan_init" in PROGRAM.read_bytes(), reason="a sanitizer needs terabytes of addresses"
+    IS_SANITIZED, reason="a sanitizer needs terabytes of addresses"
 )
+needs_plain_malloc = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer holds freed memory back")
 
 
 def command(*args):
@@ -133,9 +137,17 @@ def workers_of(process):
     return children_of(process)[1:]
 
 
-def ffmpeg(tool, *args):
-    words = [os.path.join(FFMPEG_BIN, tool), "-v", "quiet", "-threads", "1", *map(str, args)]
-    return subprocess.run(words, capture_output=True, stdin=subprocess.DEVNULL, check=False).stdout
+def ffmpeg(tool, *args, may_fail=False):
+    """The output of ffmpeg or ffprobe. It must succeed, unless the test knows a file is damaged."""
+    words = [os.path.join(FFMPEG_BIN, tool), "-v", "error", "-threads", "1", *map(str, args)]
+    # A sanitizer that was preloaded for the Python package is not meant for FFmpeg's tools.
+    env = {name: value for name, value in os.environ.items() if name != "LD_PRELOAD"}
+    done = subprocess.run(
+        words, capture_output=True, stdin=subprocess.DEVNULL, env=env, check=False
+    )
+    was_killed = done.returncode < 0
+    assert done.returncode == 0 or (may_fail and not was_killed), (words, done.stderr[-2000:])
+    return done.stdout
 
 
 # The shots of make_shots: moving for 80 frames, still for 60, moving for 20 and moving for 50.
@@ -160,30 +172,61 @@ def make_shots(path):
 
 
 @functools.cache
-def decoded_frames(path, stream="V:0"):
+def decoded_frames(path, stream="V:0", may_fail=False):
     """What ffprobe says of each frame of a decode from start to end."""
     entries = "frame=best_effort_timestamp_time,key_frame,width,height"
-    text = ffmpeg(
-        "ffprobe", "-select_streams", stream, "-show_entries", entries, "-of", "json", path
-    )
+    flags = ["-select_streams", stream, "-show_entries", entries, "-of", "json"]
+    text = ffmpeg("ffprobe", *flags, path, may_fail=may_fail)
     return json.loads(text or "{}").get("frames", [])
 
 
-def decoded_pictures(path, record):
+def decoded_pictures(path, record, may_fail=False):
     """The pictures at a record's indices, in a decode from start to end."""
-    raw = ffmpeg(
-        *("ffmpeg", "-i", path, "-map", f"0:{record['stream']}", "-fps_mode", "passthrough"),
-        *("-f", "rawvideo", "-pix_fmt", "rgb24", "-"),
-    )
-    pictures = np.frombuffer(raw, np.uint8).reshape(-1, record["height"], record["width"], 3)
-    return pictures[record["indices"]]
+    return decoded_pictures_of_each([{**record, "path": path}], may_fail=may_fail)[0]
+
+
+def decoded_pictures_of_each(rows, root="", may_fail=False):
+    """An array for each record. Starting ffmpeg costs more than a clip, so one run takes many."""
+    arrays, rows_per_run = [], 20
+    for start in range(0, len(rows), rows_per_run):
+        batch, inputs, outputs = rows[start : start + rows_per_run], [], []
+        with tempfile.TemporaryDirectory() as folder:
+            for number, row in enumerate(batch):
+                inputs += ["-threads", 1, "-i", os.path.join(root, row["path"])]
+                outputs += ["-map", f"{number}:{row['stream']}", "-fps_mode", "passthrough"]
+                outputs += ["-f", "rawvideo", "-pix_fmt", "rgb24", f"{folder}/{number}"]
+            ffmpeg("ffmpeg", *inputs, *outputs, may_fail=may_fail)
+            for number, row in enumerate(batch):
+                pixels = np.fromfile(f"{folder}/{number}", np.uint8)
+                arrays.append(pixels.reshape(-1, row["height"], row["width"], 3)[row["indices"]])
+    return arrays
 
 
 def extracted(rows, *flags, apart=True):
-    """The pictures of all the rows, in one array. Rows that are apart share no decode."""
+    """The pictures of all the rows, in one array."""
+    return np.concatenate(extracted_of_each(rows, *flags, apart=apart))
+
+
+def extracted_of_each(rows, *flags, apart=True):
+    """An array for each row. Rows that are apart share no decode."""
     rows = [dict(row) for row in rows]
     for row in rows[1::2] if apart else []:
         folder, name = os.path.split(row["path"])
         row["path"] = os.path.join(folder, ".", name)
     written = records("extract", "-d", "out", "--as", "npy", *flags, "-", stdin=jsonl(rows))
-    return np.concatenate([np.load(record["files"][0]) for record in written])
+    return [np.load(record["files"][0]) for record in written]
+
+
+def extracted_and_decoded(videos, root, choose_picks):
+    """Maps each video's path to two arrays: its pictures by extract, and by ffmpeg.
+
+    choose_picks(record) gives lists of indices, and extract gets a row for each list.
+    """
+    picks = {video["path"]: choose_picks(video) for video in videos}
+    rows = [{**video, "indices": indices} for video in videos for indices in picks[video["path"]]]
+    got = collections.defaultdict(list)
+    for row, pictures in zip(rows, extracted_of_each(rows, "--root", root), strict=True):
+        got[row["path"]].extend(pictures)
+    joined = [{**video, "indices": sum(picks[video["path"]], [])} for video in videos]
+    wanted = zip(picks, decoded_pictures_of_each(joined, root), strict=True)
+    return {path: (np.array(got[path]), want) for path, want in wanted}

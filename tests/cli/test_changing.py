@@ -15,6 +15,7 @@ from support import (
     decoded_frames,
     decoded_pictures,
     extracted,
+    extracted_and_decoded,
     jsonl,
     records,
     with_rejects,
@@ -42,6 +43,16 @@ def named(*starts):
     return found
 
 
+def choose_picks(record):
+    last = record["frames"] - 1
+    return [[last * fifth // 5] for fifth in range(6)] + [[0, last // 2, last * 7 // 8]]
+
+
+@functools.cache
+def pictures():
+    return extracted_and_decoded([record_of(name) for name in VIDEOS], CHANGING, choose_picks)
+
+
 @pytest.mark.parametrize("name", VIDEOS)
 def test_agrees_with_a_decode(name):
     record = record_of(name)
@@ -54,12 +65,7 @@ def test_agrees_with_a_decode(name):
     for count in TIERS:
         keyframes = everything("-s", "keyframes", "--count", count)[name]["indices"]
         assert keyframes == [i for i, frame in enumerate(frames) if frame["key_frame"]]
-
-    last = record["frames"] - 1
-    picks = [[last * fifth // 5] for fifth in range(6)] + [[0, last // 2, last * 7 // 8]]
-    got = extracted(({**record, "indices": indices} for indices in picks), "--root", CHANGING)
-    want = decoded_pictures(CHANGING / name, {**record, "indices": sum(picks, [])})
-    assert np.array_equal(got, want)
+    assert np.array_equal(*pictures()[name])
 
 
 def test_a_file_has_one_answer():

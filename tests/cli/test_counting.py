@@ -10,8 +10,7 @@ from support import (
     CLIPS,
     causes,
     decoded_frames,
-    decoded_pictures,
-    extracted,
+    extracted_and_decoded,
     logged_reads,
     records,
     with_rejects,
@@ -39,6 +38,16 @@ def record_of(name, count="auto"):
     return everything("-s", "all", "--timestamps", "--count", count)[name]
 
 
+def choose_picks(record):
+    draw, last = random.Random(record["path"]), record["frames"] - 1
+    return [[last, 0, *draw.choices(range(last + 1), k=5)], [draw.randint(0, last)], [last, last]]
+
+
+@functools.cache
+def pictures():
+    return extracted_and_decoded([record_of(name) for name in VIDEOS], CLIPS, choose_picks)
+
+
 @pytest.mark.parametrize("name", VIDEOS)
 def test_agrees_with_a_decode(name):
     record = record_of(name)
@@ -50,12 +59,7 @@ def test_agrees_with_a_decode(name):
     keyframes = everything("-s", "keyframes").get(name, {}).get("indices", [])
     if "intra-refresh" not in name:  # FFmpeg's versions differ on what a keyframe is there
         assert keyframes == [i for i, frame in enumerate(frames) if frame["key_frame"]]
-
-    draw, last = random.Random(name), record["frames"] - 1
-    picks = [[last, 0, *draw.choices(range(last + 1), k=5)], [draw.randint(0, last)], [last, last]]
-    got = extracted(({**record, "indices": indices} for indices in picks), "--root", CLIPS)
-    want = decoded_pictures(CLIPS / name, {**record, "indices": sum(picks, [])})
-    assert np.array_equal(got, want)
+    assert np.array_equal(*pictures()[name])
 
 
 @pytest.mark.parametrize("count", ["scan", "decode"])

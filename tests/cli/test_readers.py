@@ -39,28 +39,29 @@ def without_tier(found):
     return [{**record, "counted_by": ""} for record in found]
 
 
-def check_against_decode(path, tier="auto"):
-    frames = decoded_frames(path)
+def check_against_decode(path, tier="auto", is_damaged=False):
+    """FFmpeg's tools may fail on a damaged file: it has no frame, or too many bad packets."""
+    frames = decoded_frames(path, may_fail=is_damaged)
     counted = records("probe", "--count", tier, path, status=0 if frames else 1)
     assert [record["frames"] for record in counted] == [len(frames)][: len(frames)]
     if not frames:
         return
-    for flags in (
-        ["probe"],
-        ["sample", "-s", "all", "--timestamps"],
-        ["sample", "-s", "keyframes"],
-    ):
-        ours, libavs = (records(*flags, "--count", each, path) for each in (tier, "scan"))
-        assert without_tier(ours) == without_tier(libavs)
+    if tier != "scan":
+        assert without_tier(counted) == without_tier(records("probe", "--count", "scan", path))
+        for flags in (["sample", "-s", "all", "--timestamps"], ["sample", "-s", "keyframes"]):
+            ours, libavs = (records(*flags, "--count", each, path) for each in (tier, "scan"))
+            assert without_tier(ours) == without_tier(libavs)
 
     record, draw, last = counted[0], random.Random(path.name), len(frames) - 1
-    if record["codec"] == "vp9" and not ffmpeg("ffmpeg", "-i", path, "-an", "-f", "rawvideo", "-"):
+    raw_frames = ["-i", path, "-an", "-f", "rawvideo", "-"]
+    if record["codec"] == "vp9" and not ffmpeg("ffmpeg", *raw_frames, may_fail=is_damaged):
         pytest.skip("the ffmpeg command gives up on many undecodable packets, and ffprobe does not")
     if "truncated" in record["warnings"]:
         last = max(last - 5, 0)  # a decoder guesses what is missing of the picture that is cut
     picks = [[last], draw.choices(range(last + 1), k=4), [draw.randint(0, last)]]
     got = extracted({**record, "indices": indices} for indices in picks)
-    assert np.array_equal(got, decoded_pictures(path, {**record, "indices": sum(picks, [])}))
+    want = decoded_pictures(path, {**record, "indices": sum(picks, [])}, may_fail=is_damaged)
+    assert np.array_equal(got, want)
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
@@ -80,10 +81,15 @@ def sources(tmp_path_factory):
 
 @pytest.mark.parametrize("seed", sorted({*SEEDS, *RARE_SEEDS}))
 def test_a_random_edit_agrees_with_a_decode(seed, sources):
-    path = edits.make(seed, sources, pathlib.Path.cwd())
+    try:
+        path = edits.make(seed, sources, pathlib.Path.cwd())
+    except edits.Refused as refusal:
+        if "FRAMEPICK_EDITS" not in os.environ:
+            raise
+        pytest.skip(str(refusal))
     # An MP4's tables cannot show that a joint lacks its keyframe: see docs/counting.md.
     is_blind = "join" in path.name and path.suffix == ".mp4" and edits.is_h264(path)
-    check_against_decode(path, "scan" if is_blind else "auto")
+    check_against_decode(path, "scan" if is_blind else "auto", is_damaged=True)
 
 
 @pytest.mark.parametrize("extension", ["mkv", "mp4"])

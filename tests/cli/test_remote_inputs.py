@@ -223,7 +223,7 @@ def test_connections_are_kept_and_the_summary_counts_requests(store, prefix):
 def test_the_library_opens_only_the_urls_that_it_is_allowed(store, prefix):
     def client(*words):
         words = [BUILD / "tests/library/client", *words]
-        return parse(subprocess.run(words, capture_output=True, timeout=120, check=False).stdout)
+        return parse(subprocess.run(words, capture_output=True, timeout=120, check=True).stdout)
 
     url = f"{prefix}a.mp4"
     refused = client("--", url) + client(f"remote={prefix}set/", "--", url)

@@ -24,11 +24,16 @@ ENCODINGS = [
     ("avi", "-c:v mjpeg"),
 ]
 SECONDS = 3
+MKVMERGE_WARNED = 1  # its exit status
+
+
+class Refused(Exception):
+    """A muxer cannot write what a seed asks for, such as a join of pieces without frames."""
 
 
 def ffmpeg(*words):
-    command = ["ffmpeg", "-nostdin", "-v", "quiet", "-y", *map(str, words)]
-    subprocess.run(command, check=False)
+    command = ["ffmpeg", "-nostdin", "-v", "fatal", "-y", *map(str, words)]
+    subprocess.run(command, check=True)
 
 
 @functools.cache
@@ -73,7 +78,9 @@ def join(draw, video, out):
         cut(draw, video, piece)
     if out.suffix in (".mkv", ".webm") and draw.random() < 0.4:
         words = ["mkvmerge", "-q", "-o", out, pieces[0], *(f"+{piece}" for piece in pieces[1:])]
-        subprocess.run(words, stdout=subprocess.DEVNULL, check=False)
+        done = subprocess.run(words, stdout=subprocess.DEVNULL, check=False)
+        if done.returncode != MKVMERGE_WARNED:
+            done.check_returncode()
         return
     listing = out.with_name("pieces.txt")
     listing.write_text("".join(f"file {piece.name}\n" for piece in pieces))
@@ -87,11 +94,16 @@ def truncate(draw, video, out):
 
 
 def make(seed, sources, folder):
-    """One video. It may hold no frame, or be missing where a muxer refuses the edit."""
+    """One video, which may hold no frame. Raises Refused where a muxer refuses the edit."""
     draw = random.Random(seed)
     shape = draw.choice([(12, 0, 0, False), (12, 2, 1, True), (30, 3, 0, False), (30, 1, 1, True)])
     video = source(sources, draw.randrange(len(ENCODINGS)), *shape)
     edit = draw.choice([cut, join, truncate])
     out = pathlib.Path(folder, f"{seed}-{edit.__name__}-{video.name}")
-    edit(draw, video, out)
+    try:
+        edit(draw, video, out)
+    except subprocess.CalledProcessError as error:
+        if error.returncode < 0:  # a signal
+            raise
+        raise Refused(error) from error
     return out

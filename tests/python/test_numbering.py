@@ -6,7 +6,6 @@ import os
 import pathlib
 import random
 import shutil
-import subprocess
 import tarfile
 import zipfile
 
@@ -17,6 +16,7 @@ from parquet_files import write_cells
 from support import (
     CHANGING,
     CLIPS,
+    IS_SANITIZED,
     decoded_pictures,
     extracted,
     ffmpeg,
@@ -40,20 +40,30 @@ def paint(name, source="testsrc2", *options):
     return pathlib.Path(name).read_bytes()
 
 
+def step_between_fresh_reads(record):
+    """A video that is always decoded from its start has no seek that could go wrong for one frame,
+    and opening it anew for each would take most of this suite's time."""
+    warnings = set(record["warnings"].split(","))
+    never_seeks = record["counted_by"] == "decode" or "unreliable_timestamps" in warnings
+    return (8 if never_seeks else 1) * (4 if IS_SANITIZED else 1)
+
+
 @pytest.mark.parametrize("part", range(3))
 def test_each_frame_of_a_hard_clip_read_alone_equals_that_of_a_full_read(part):
-    paths = [record["path"] for record in records("probe", *HARD[part::3], status=None)]
-    assert len(paths) > 20
-    for path in paths:
+    found = records("probe", *HARD[part::3], status=None)
+    assert len(found) > 20
+    for record in found:
+        path = record["path"]
         used = framepick.Video(path)
         whole = used.read(range(len(used)), size=24)
         in_turn = framepick.Video(path)
         for index, picture in enumerate(whole):
             assert np.array_equal(in_turn.read([index], size=24)[0], picture), (path, index)
-        for index in random.Random(path).sample(range(len(whole)), len(whole)):
+        indices = range(len(whole) - 1, -1, -step_between_fresh_reads(record))
+        for turn, index in enumerate(random.Random(path).sample(indices, len(indices))):
             alone = framepick.Video(path).read([index], size=24)
             assert np.array_equal(alone[0], whole[index]), (path, index)
-            if index % 4 == 0:
+            if turn % 4 == 0:
                 assert np.array_equal(used.read([index], size=24), alone), (path, index)
 
 
@@ -62,7 +72,7 @@ def holed():
     """The pictures of holed.mp4 before zeros replaced its frames 30 to 39, of 150."""
     source = ["-f", "lavfi", "-i", "testsrc2=s=96x64:r=25:d=6"]
     options = ["-g", "25", "-sc_threshold", "0", "-bf", "0", "whole.mp4"]
-    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", *source, *options], check=True)
+    ffmpeg("ffmpeg", *source, *options)
     listed = ffmpeg("ffprobe", "-show_entries", "packet=pos", "-of", "json", "whole.mp4")
     start, end = (int(json.loads(listed)["packets"][frame]["pos"]) for frame in (30, 40))
     data = bytearray(pathlib.Path("whole.mp4").read_bytes())

@@ -12,7 +12,17 @@ import threading
 import framepick
 import numpy as np
 import pytest
-from support import CHANGING, CLIPS, decoded_pictures, extracted, records, with_rejects
+from support import (
+    CHANGING,
+    CLIPS,
+    FFMPEG_BIN,
+    decoded_pictures,
+    decoded_pictures_of_each,
+    extracted,
+    needs_plain_malloc,
+    records,
+    with_rejects,
+)
 
 HARD = [*sorted(CLIPS.iterdir()), *sorted(CHANGING.iterdir())]
 FACTS = ("fps", "width", "height", "rotation", "codec")
@@ -47,13 +57,17 @@ def test_hard_clips_give_the_commands_counts_warnings_and_causes():
 @pytest.mark.parametrize("part", range(3))
 def test_hard_clips_read_in_any_order_as_they_decode_from_start_to_end(part):
     found = records("probe", *HARD[part::3], status=None)
+    if FFMPEG_BIN:  # ffmpeg 9 gives later colour tags to earlier frames: see docs/pictures.md
+        retagged = ("carried-matrix-h264", "carried-range-h264")
+        found = [row for row in found if not os.path.basename(row["path"]).startswith(retagged)]
     assert len(found) > 20
     for record in found:
         draws, last = random.Random(record["frames"]), record["frames"] - 1
-        calls = [[*draws.choices(range(last + 1), k=4), last] for _ in range(3)]
-        truth = decoded_pictures(record["path"], {**record, "indices": sum(calls, [])})
+        record["calls"] = [[*draws.choices(range(last + 1), k=4), last] for _ in range(3)]
+        record["indices"] = sum(record["calls"], [])
+    for record, truth in zip(found, decoded_pictures_of_each(found), strict=True):
         with framepick.Video(record["path"]) as video:
-            pictures = np.concatenate([video.read(indices) for indices in calls])
+            pictures = np.concatenate([video.read(indices) for indices in record["calls"]])
         assert np.array_equal(pictures, truth), record["path"]
 
 
@@ -158,6 +172,7 @@ def test_mistakes_are_named_and_leave_the_video_usable():
     assert "closed" in str(failure_of(video.read, [0]))
 
 
+@needs_plain_malloc
 def test_ten_thousand_opens_leave_memory_and_descriptors_flat():
     sampler = framepick.Sampler("first")
     path = CLIPS / "one-frame.mp4"
