@@ -41,14 +41,16 @@ tests/faults.so: tests/faults.c
 	$(AM_V_CCLD)$(MKDIR_P) tests && \
 	    $(CC) -D_GNU_SOURCE $(AM_CFLAGS) -fvisibility=default -O2 -shared -o $@ $(srcdir)/tests/faults.c
 
-EXTRA_PROGRAMS += tests/fuzz/aws tests/fuzz/media tests/fuzz/parquet tests/fuzz/rows tests/fuzz/texts \
-	tests/fuzz/urls
+EXTRA_PROGRAMS += tests/fuzz/aws tests/fuzz/media tests/fuzz/parquet tests/fuzz/pictures \
+	tests/fuzz/rows tests/fuzz/texts tests/fuzz/urls
 tests_fuzz_aws_SOURCES = tests/fuzz/fuzz.h tests/fuzz/aws.c
 tests_fuzz_aws_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_parquet_SOURCES = tests/fuzz/fuzz.h tests/fuzz/parquet.c
 tests_fuzz_parquet_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_media_SOURCES = tests/fuzz/fuzz.h tests/fuzz/media.c
 tests_fuzz_media_LDFLAGS = -fsanitize=fuzzer
+tests_fuzz_pictures_SOURCES = tests/fuzz/fuzz.h tests/fuzz/pictures.c $(api_sources)
+tests_fuzz_pictures_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_rows_SOURCES = tests/fuzz/fuzz.h tests/fuzz/rows.c
 tests_fuzz_rows_LDFLAGS = -fsanitize=fuzzer
 tests_fuzz_texts_SOURCES = tests/fuzz/fuzz.h tests/fuzz/texts.c
