@@ -55,5 +55,9 @@ PKG_CHECK_MODULES([CHECK], [check], [has_check=yes],
     [AC_MSG_WARN([Check is missing (Debian: check), so make check will not run the unit tests])])
 AM_CONDITIONAL([HAS_CHECK], [test -n "$has_check"])
 
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror], [WERROR=])
+AC_SUBST([WERROR])
+
 AC_CONFIG_FILES([Makefile framepick.pc])
 AC_OUTPUT
