@@ -111,6 +111,8 @@ enum { FP_SHORTEST_HEAD = 12 };
  * member but `detect` is optional. */
 typedef struct {
     bool (*detect)(fp_bytes head);
+    /* Whether the file needs no more of its first bytes than FP_SHORT_HEAD. */
+    bool (*has_short_head)(fp_bytes head);
 
     /* Fills an empty index, or declines the file. If memory runs out, it sets the source's
      * `failure`. */

@@ -84,8 +84,9 @@ void fp_reader_start(fp_reader *reader, fp_source *source) {
     reader->recent_start = reader->scan_position = reader->scan_steps = 0;
     reader->read_seconds[0] = INFINITY;
     fp_source_prefetch_ends(source);
+    size_t size = reader->wants_short_head ? FP_SHORT_HEAD : HEAD_SIZE;
     if (reserve(reader, &reader->head, HEAD_SIZE))
-        reader->head.count = read_source(reader, 0, reader->head.at, HEAD_SIZE);
+        reader->head.count = read_source(reader, 0, reader->head.at, size);
 }
 
 static fp_bytes recent_from(const fp_reader *reader, int64_t position) {

@@ -8,6 +8,8 @@
 #include "lib/io/source.h"
 #include "lib/util/bytes.h"
 
+enum { FP_SHORT_HEAD = 4 << 10 };
+
 /* Start with a zeroed reader. It keeps its memory from one source to the next. */
 typedef struct {
     fp_source *source;
@@ -16,7 +18,8 @@ typedef struct {
     fp_bytes recent;      /* the bytes of the latest read, which lie in `memory` */
     int64_t recent_start; /* their position in the source */
     size_t reads;
-    double read_seconds[2];            /* the durations of the last two reads that were timed */
+    bool wants_short_head;  /* set by the caller: fp_reader_start reads only FP_SHORT_HEAD bytes */
+    double read_seconds[2]; /* the durations of the last two reads that were timed */
     int64_t scan_position, scan_steps; /* how far fp_reader_scan has come, and in how many steps */
 } fp_reader;
 

@@ -30,14 +30,29 @@ void fp_video_start(fp_video *video, fp_source *source) {
     video->source = video->reader.source = source;
 }
 
+/* Reads the file's first bytes, and returns its format. Copying them is a good part of the cost of
+ * counting an MP4. The files of a dataset are alike, so after one that needed only a short head,
+ * the next starts with a short one too, unless a second read would be slow. */
+static const fp_container *read_head(fp_reader *reader, fp_source *source) {
+    bool is_short = reader->wants_short_head && !fp_reader_is_slow(reader);
+    reader->wants_short_head = is_short;
+    fp_reader_start(reader, source);
+    fp_bytes head = fp_reader_head(reader);
+    const fp_container *container = fp_container_of(head);
+    reader->wants_short_head = container->has_short_head && container->has_short_head(head);
+    if (!is_short || reader->wants_short_head || source->failure)
+        return container;
+    fp_reader_start(reader, source);
+    return fp_container_of(fp_reader_head(reader));
+}
+
 static bool find_container(fp_video *video, fp_error *error) {
     if (!video->source->size)
         return fp_fail(error, FP_NOT_VIDEO, "the file is empty");
-    fp_reader_start(&video->reader, video->source);
+    const fp_container *container = read_head(&video->reader, video->source);
     if (video->source->failure)
         return fp_fail_to_read(video->source, error);
     fp_bytes head = fp_reader_head(&video->reader);
-    const fp_container *container = fp_container_of(head);
     const char *advice =
         container == &fp_other_container ? fp_advice_for_file_type(fp_bytes_text(head)) : NULL;
     if (advice)

@@ -68,6 +68,14 @@ static bool detect(fp_bytes head) {
     return type == fp_tag("ftyp");
 }
 
+/* If the media comes before the moov box, the head is needed only for the start of one packet. */
+static bool has_short_head(fp_bytes head) {
+    for (fp_box box; fp_box_next(&head, &box);)
+        if (box.type == fp_tag("moov"))
+            return false;
+    return head.size >= 8 && fp_be32(head.data + 4) == fp_tag("mdat");
+}
+
 /* Empty where the box is too large, or cannot be read. */
 static fp_bytes read_body(fp_reader *reader, const top_box *box, size_t ahead) {
     size_t size = (size_t)(box->end - box->body);
@@ -193,6 +201,7 @@ static bool copy_header(fp_reader *reader, fp_byte_array *header) {
 
 const fp_container fp_mp4_container = {
     .detect = detect,
+    .has_short_head = has_short_head,
     .read_index = read_index,
     .copy_header = copy_header,
     .check_ending = check_ending,
