@@ -9,7 +9,7 @@
 #define FP_CLI_COMMAND_H
 
 #include "dataset/options.h"
-#include "lib/video/image.h"
+#include "lib/video/shape.h"
 #include "table/format.h"
 
 enum { FP_EXIT_OK, FP_EXIT_SOME_FAILED, FP_EXIT_TROUBLE, FP_EXIT_RUNNING, FP_EXIT_STUCK };

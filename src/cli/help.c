@@ -37,8 +37,8 @@ static void put_option(fp_buffer *out, const fp_option *option) {
 
     fp_buffer text = {0};
     fp_put_string(&text, option->help);
-    if (option->fallback || option->required)
-        fp_put_format(&text, " (%s)", option->required ? "required" : option->fallback);
+    if (option->default_text || option->required)
+        fp_put_format(&text, " (%s)", option->required ? "required" : option->default_text);
     put_wrapped(out, out->size - start, HELP_COLUMN, fp_buffer_text(&text));
     fp_buffer_free(&text);
 }

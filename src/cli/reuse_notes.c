@@ -56,7 +56,7 @@ static contents read_contents(const char *name, const fp_inputs *run) {
     fp_list list;
     fp_error ignored;
     fp_names_start(&layout.names);
-    bool ok = fp_list_open(&list, &inputs, (fp_wait_hook){0}, (fp_parquet_worker){0}, &ignored) &&
+    bool ok = fp_list_open(&list, &inputs, (fp_wait_hook){0}, (fp_request_worker){0}, &ignored) &&
               fp_layout_take(&layout, &list, &ignored);
     for (fp_item item; ok && fp_list_next(&list, &item);) {
         fp_parse_item(&parser, &item, &ignored);

@@ -8,7 +8,7 @@
 
 #include "lib/io/file.h"
 #include "lib/remote/url.h"
-#include "text/files.h"
+#include "text/buffer.h"
 #include "text/numbers.h"
 
 void fp_say(const char *format, ...) {

@@ -148,7 +148,7 @@ static bool add_named_columns(fp_column_list *columns, const char *names, fp_err
     return true;
 }
 
-static search start_search(const fp_sample_settings *settings, const fp_preview *preview) {
+static search start_search(const fp_sample_settings *settings, const fp_row_preview *preview) {
     return (search){.settings = settings,
                     .inputs = preview->layout->inputs,
                     .names = &preview->layout->names,
@@ -157,7 +157,7 @@ static search start_search(const fp_sample_settings *settings, const fp_preview 
 }
 
 /* Returns true if the result is certain: no row that was left unseen can have other fields. */
-static bool run_search(search *s, fp_preview *preview, fp_row_visitor *visitor) {
+static bool run_search(search *s, fp_row_preview *preview, fp_row_visitor *visitor) {
     bool saw_all = fp_preview_rows(preview, s->is_for_filter, visitor, s);
     if (!s->has_row)
         note_row(s, &(fp_row){0});
@@ -179,7 +179,7 @@ static void explain_unseen(const search *s, fp_text name, fp_error *error) {
 }
 
 /* Fails if a name is in no row. If no row could be read at all, it passes: the run will say why. */
-static bool check_named_columns(search *s, fp_preview *preview, fp_error *error) {
+static bool check_named_columns(search *s, fp_row_preview *preview, fp_error *error) {
     bool is_certain = run_search(s, preview, visit) || s->is_for_filter;
     bool has_rows = s->inputs->list || fp_paths_may_hold_rows(s->inputs);
     const fp_column *unseen = is_certain && (s->has_row || !has_rows) ? first_unseen(s) : NULL;
@@ -189,7 +189,7 @@ static bool check_named_columns(search *s, fp_preview *preview, fp_error *error)
     return !unseen;
 }
 
-bool fp_check_filter_fields(const fp_sample_settings *settings, fp_preview *preview,
+bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *preview,
                             fp_error *error) {
     const fp_filter *filter = &preview->layout->filter;
     fp_column_list named = {0};
@@ -215,8 +215,8 @@ static void add_main_columns(const fp_sample_settings *settings, fp_column_list 
         fp_column_list_add(columns, fp_fields[settings->added.at[i]].name);
 }
 
-bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, fp_writer *writer,
-                       fp_error *error) {
+bool fp_choose_columns(const fp_sample_settings *settings, fp_row_preview *preview,
+                       fp_writer *writer, fp_error *error) {
     search s = start_search(settings, preview);
     if (settings->fields) {
         s.named = &writer->columns;

@@ -10,11 +10,11 @@
 #include "dataset/options.h"
 
 /* Sets the writer's columns from --fields or its format. JSON Lines needs none. */
-bool fp_choose_columns(const fp_sample_settings *settings, fp_preview *preview, fp_writer *writer,
-                       fp_error *error);
+bool fp_choose_columns(const fp_sample_settings *settings, fp_row_preview *preview,
+                       fp_writer *writer, fp_error *error);
 
 /* Fails if a condition of --where names a field that no row or record has. */
-bool fp_check_filter_fields(const fp_sample_settings *settings, fp_preview *preview,
+bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *preview,
                             fp_error *error);
 
 #endif

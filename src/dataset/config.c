@@ -12,7 +12,6 @@
 #include "lib/sampler/sampler.h"
 #include "lib/util/limits.h"
 #include "text/buffer.h"
-#include "text/files.h"
 
 #define BLOCK_KEY "video_frame_sampler_args"
 

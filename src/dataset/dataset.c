@@ -129,7 +129,7 @@ static bool keep_item(void *context, const fp_item *item, bool own) {
     }
     if (own) {
         fp_ints_add(&r->dataset->starts, (int64_t)r->dataset->items.size);
-        fp_wire_put(&r->dataset->items, item, r->enumerator.position);
+        fp_items_append(&r->dataset->items, item, r->enumerator.position);
     }
     return true;
 }
@@ -138,14 +138,14 @@ static bool keep_waiting(void *context) {
     return true;
 }
 
-static bool keep_items(fp_dataset *dataset, const fp_preview *preview, fp_error *error) {
+static bool keep_items(fp_dataset *dataset, const fp_row_preview *preview, fp_error *error) {
     const fp_dataset_options *options = &dataset->options;
     reading r = {.dataset = dataset, .awaits_frames = options->inputs.rows == FP_ROWS_HOLD_FACTS};
     r.enumerator = (fp_enumerator){.parser.layout = &dataset->layout,
                                    .shard = options->shard,
                                    .shard_rule = (fp_shard_rule)options->shard_rule,
                                    .take = keep_item,
-                                   .waiter = {.call = keep_waiting, .context = &r}};
+                                   .wait_hook = {.call = keep_waiting, .context = &r}};
     if (!fp_enumerator_run(&r.enumerator, preview->list, preview->held, error))
         return false;
     dataset->hash = r.enumerator.position.hash;
@@ -154,12 +154,12 @@ static bool keep_items(fp_dataset *dataset, const fp_preview *preview, fp_error 
     return true;
 }
 
-static bool read_items(fp_dataset *dataset, fp_preview *preview, fp_error *error) {
+static bool read_items(fp_dataset *dataset, fp_row_preview *preview, fp_error *error) {
     const fp_sample_settings *settings = &dataset->options.sampling;
     fp_layout *layout = &dataset->layout;
     fp_list *list = preview->list;
     if (list &&
-        !fp_list_open(list, layout->inputs, preview->waiter, preview->lister.parquet, error))
+        !fp_list_open(list, layout->inputs, preview->wait_hook, preview->lister.worker, error))
         return false;
     if (list && !fp_layout_take(layout, list, error))
         return false;
@@ -171,10 +171,10 @@ static bool read_items(fp_dataset *dataset, fp_preview *preview, fp_error *error
 static bool read_source(fp_dataset *dataset, fp_error *error) {
     fp_buffer held = {0};
     fp_list list;
-    fp_preview preview = {.layout = &dataset->layout,
-                          .list = dataset->layout.inputs->list ? &list : NULL,
-                          .held = &held,
-                          .waiter = {.call = keep_waiting}};
+    fp_row_preview preview = {.layout = &dataset->layout,
+                              .list = dataset->layout.inputs->list ? &list : NULL,
+                              .held = &held,
+                              .wait_hook = {.call = keep_waiting}};
     bool ok = read_items(dataset, &preview, error);
     if (preview.list)
         fp_list_close(&list);
@@ -191,7 +191,7 @@ static bool load_as(fp_dataset *dataset, const fp_dataset_request *request, sour
         return false;
     if (!request->source)
         return true;
-    dataset->directory = fp_directory_map();
+    dataset->shared_members = fp_shared_members_map();
     return read_source(dataset, error);
 }
 
@@ -266,19 +266,21 @@ fp_row_reader fp_dataset_reader(const fp_dataset *dataset) {
     const fp_inputs *inputs = &dataset->options.inputs;
     return (fp_row_reader){
         .parser.layout = &dataset->layout,
-        .opener = {.root = inputs->root, .remote = inputs->remote, .directory = dataset->directory},
+        .opener = {.root = inputs->root,
+                   .remote = inputs->remote,
+                   .shared_members = dataset->shared_members},
     };
 }
 
 fp_item fp_dataset_item(const fp_dataset *dataset, size_t row) {
     fp_item item;
     fp_position ignored;
-    fp_wire_get(&dataset->items, (size_t)dataset->starts.at[row], &item, &ignored);
+    fp_items_read(&dataset->items, (size_t)dataset->starts.at[row], &item, &ignored);
     return item;
 }
 
 void fp_dataset_free(fp_dataset *dataset) {
-    fp_directory_unmap(dataset->directory);
+    fp_shared_members_unmap(dataset->shared_members);
     fp_ints_free(&dataset->starts);
     fp_buffer_free(&dataset->items);
     fp_layout_free(&dataset->layout);

@@ -29,10 +29,10 @@ typedef struct {
     char *source;
     fp_dataset_options options;
     fp_layout layout;
-    fp_buffer items;         /* as input/wire.h lays them out */
-    fp_ints starts;          /* where each item starts in `items` */
-    uint64_t hash;           /* of all rows */
-    fp_directory *directory; /* caches archives' members, across forks too; may be NULL */
+    fp_buffer items;                   /* as input/wire.h lays them out */
+    fp_ints starts;                    /* where each item starts in `items` */
+    uint64_t hash;                     /* of all rows */
+    fp_shared_members *shared_members; /* caches archives' members, across forks too; may be NULL */
 } fp_dataset;
 
 /* Fills a zeroed dataset, which needs fp_dataset_free even after a failure. */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "lib/video/names.h"
+#include "lib/video/count/count.h"
 #include "table/columns.h"
 #include "table/row.h"
 

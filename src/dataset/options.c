@@ -70,7 +70,7 @@ const fp_option fp_sampler_options[] = {
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      AT(sampler),
-     .fallback = FP_DEFAULT_SAMPLER,
+     .default_text = FP_DEFAULT_SAMPLER,
      .common = true,
      .help = "how to pick: one of the samplers below"},
     {.name = "seed",
@@ -78,7 +78,7 @@ const fp_option fp_sampler_options[] = {
      .type = FP_OPTION_INT,
      AT(sampling.seed),
      .max = UINT32_MAX,
-     .fallback = "0",
+     .default_text = "0",
      .common = true,
      .help = "seed of the random draws"},
     {.name = "epoch",
@@ -86,7 +86,7 @@ const fp_option fp_sampler_options[] = {
      .type = FP_OPTION_INT,
      AT(sampling.epoch),
      .max = UINT32_MAX,
-     .fallback = "0",
+     .default_text = "0",
      .common = true,
      .help = "training epoch: each has other random draws"},
     {.name = "draws",
@@ -95,26 +95,26 @@ const fp_option fp_sampler_options[] = {
      AT(sampling.draws),
      .min = 1,
      .max = FP_MAX_DRAWS,
-     .fallback = "1",
+     .default_text = "1",
      .help = "sample each video or clip N times"},
     {.name = "preset",
      .argument = "NAME",
      .choice = fp_preset_name,
      .type = FP_OPTION_CHOICE,
      AT(preset),
-     .neutral = true,
+     .keeps_output = true,
      .help = "pick the frames that this tool would; other options override its settings"},
     {.name = "config",
      .argument = "FILE",
      .type = FP_OPTION_STRING,
      AT(config),
-     .neutral = true,
+     .keeps_output = true,
      .help = "read the sampler and its settings from YAML; other options override them"},
     {.name = "dataset",
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      AT(dataset),
-     .neutral = true,
+     .keeps_output = true,
      .help = "with --config: which of a Lance config's sampler blocks to use"},
     {0},
 };
@@ -180,20 +180,20 @@ const fp_option fp_column_options[] = {
      .choice = fp_input_format_name,
      .type = FP_OPTION_CHOICE,
      AT(inputs.format),
-     .fallback = "auto",
-     .neutral = true,
+     .default_text = "auto",
+     .keeps_output = true,
      .help = "the format of the input list or table"},
     {.name = "path-column",
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      AT(inputs.path_column),
-     .way = 1,
+     .alternative = 1,
      .help = "the column that holds each video's path"},
     {.name = "path-template",
      .argument = "TEXT",
      .type = FP_OPTION_STRING,
      AT(inputs.path_template),
-     .way = 2,
+     .alternative = 2,
      .help = "build each path from columns, as in {label}/{id:06d}.mp4"},
     {0},
 };
@@ -203,38 +203,38 @@ const fp_option fp_clip_options[] = {
      .argument = "A:B[,C:D]...",
      .type = FP_OPTION_STRING,
      AT(clips),
-     .way = 1,
+     .alternative = 1,
      .common = true,
      .help = "use only frames A to B-1 of every video"},
     {.name = "clips-column",
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      AT(inputs.clips_column),
-     .way = 2,
+     .alternative = 2,
      .help = "the column that holds each row's clips, as in [[0,50],[80,120]]"},
     {.name = "start-column",
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      AT(inputs.start_column),
-     .way = 4,
+     .alternative = 4,
      .help = "the column that holds the start of each row's clip"},
     {.name = "end-column",
      .argument = "NAME",
      .type = FP_OPTION_STRING,
      AT(inputs.end_column),
-     .way = 4,
+     .alternative = 4,
      .help = "the column that holds the end of each row's clip"},
     {.name = "scenes",
      .argument = "TEMPLATE",
      .type = FP_OPTION_STRING,
      AT(inputs.scenes),
-     .way = 3,
+     .alternative = 3,
      .help = "read each video's clips from a PySceneDetect file, as in cuts/{stem}-Scenes.csv"},
     {.name = "clip-unit",
      .argument = FP_CLIP_UNITS,
      .type = FP_OPTION_CHOICE,
      AT(inputs.clip_unit),
-     .fallback = "frames",
+     .default_text = "frames",
      .help = "the unit of the clips' starts and ends"},
     {0},
 };
@@ -244,7 +244,7 @@ const fp_option fp_count_options[] = {
      .argument = "auto|scan|decode",
      .type = FP_OPTION_CHOICE,
      AT(sampling.least_tier),
-     .fallback = "auto",
+     .default_text = "auto",
      .help =
          "how to count frames: scan reads every packet, and decode is slowest and always exact"},
     {.name = "strict",
@@ -256,13 +256,13 @@ const fp_option fp_count_options[] = {
 #define QUOTED(number) #number
 #define TEXT_OF(macro) QUOTED(macro)
 
-/* These do change the records, but are marked neutral, and a job saves them separately where they
- * are used. Otherwise every job would save their defaults, and a job that release 1.0 began, which
- * has none of them, could not be resumed. */
+/* These do change the records, but are marked keeps_output, and a job saves them separately where
+ * they are used. Otherwise every job would save their defaults, and a job that release 1.0 began,
+ * which has none of them, could not be resumed. */
 const fp_option fp_scene_options[] = {
     {.name = "detect-scenes",
      AT(sampling.analysis.detects_scenes),
-     .neutral = true,
+     .keeps_output = true,
      .common = true,
      .help = "find the cuts, and make each shot a clip"},
     {.name = "scene-sensitivity",
@@ -271,24 +271,24 @@ const fp_option fp_scene_options[] = {
      AT(sampling.analysis.sensitivity),
      .min = FP_LEAST_SENSITIVITY,
      .max = FP_MOST_SENSITIVITY,
-     .fallback = TEXT_OF(FP_DEFAULT_SENSITIVITY),
-     .neutral = true,
+     .default_text = TEXT_OF(FP_DEFAULT_SENSITIVITY),
+     .keeps_output = true,
      .help = "from 0.1 to 10: higher finds more cuts"},
     {.name = "min-scene",
      .argument = "SECONDS",
      .type = FP_OPTION_REAL,
      AT(sampling.analysis.min_scene_seconds),
      .max = FP_MAX_MIN_SCENE_SECONDS,
-     .fallback = TEXT_OF(FP_DEFAULT_MIN_SCENE_SECONDS),
-     .neutral = true,
+     .default_text = TEXT_OF(FP_DEFAULT_MIN_SCENE_SECONDS),
+     .keeps_output = true,
      .help = "a shot shorter than this joins a neighbour"},
     {.name = "trim-transitions",
      AT(sampling.analysis.trims_transitions),
-     .neutral = true,
+     .keeps_output = true,
      .help = "leave fades and dissolves out of the clips"},
     {.name = "scores",
      AT(sampling.analysis.gives_scores),
-     .neutral = true,
+     .keeps_output = true,
      .common = true,
      .help = "score clips: seconds, motion, brightness, sharpness"},
     {0},
@@ -302,7 +302,7 @@ const fp_option fp_reuse_options[] = {
      AT(sampling.reuse),
      .parse = add_string,
      .repeats = true,
-     .neutral = true,
+     .keeps_output = true,
      .help = "do not read videos again that are unchanged since the catalog OLD, which was made "
              "with --add version"},
     {0},
@@ -337,15 +337,15 @@ const fp_option fp_shard_options[] = {
      .type = FP_OPTION_CUSTOM,
      AT(shard),
      .parse = parse_shard,
-     .neutral = true,
+     .keeps_output = true,
      .common = true,
      .help = "do part I (from 0) of N; {shard} in -o becomes I"},
     {.name = "shard-by",
      .argument = FP_SHARD_RULES,
      .type = FP_OPTION_CHOICE,
      AT(shard_rule),
-     .fallback = "path",
-     .neutral = true, /* a job saves it separately, and only if it is not the default */
+     .default_text = "path",
+     .keeps_output = true, /* a job saves it separately, and only if it is not the default */
      .help = "divide the work by each video's path, or keep each archive in one shard"},
     {0},
 };
@@ -392,11 +392,12 @@ void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_b
         for (size_t i = 0; i < choices->count; i++)
             if (fp_choice_wins(choices, table, option, &choices->at[i]))
                 fp_put_format(&text, "%s%s", text.size ? " " : "", choices->at[i].text);
-        if (option->neutral || (!text.size && !option->fallback))
+        if (option->keeps_output || (!text.size && !option->default_text))
             continue;
         fp_put_format(&name, "--%s", option->name);
         fp_put_json_key(out, name.data);
-        fp_put_json_string(out, text.size ? fp_buffer_text(&text) : fp_text_of(option->fallback));
+        fp_put_json_string(out,
+                           text.size ? fp_buffer_text(&text) : fp_text_of(option->default_text));
     }
     fp_buffer_free(&name);
     fp_buffer_free(&text);
@@ -424,7 +425,7 @@ bool fp_connect_remote(fp_dataset_options *options, double timeout_seconds, fp_e
     if (inputs->frame_rate.num)
         return fp_fatal(
             error, "--frame-folders does not go with --remote: each image would cost a request");
-    double seconds = timeout_seconds ? timeout_seconds : FP_USUAL_PATIENCE_SECONDS;
+    double seconds = timeout_seconds ? timeout_seconds : FP_DEFAULT_REMOTE_TIMEOUT_SECONDS;
     inputs->remote = fp_remote_create(inputs->prefixes.at, inputs->prefixes.count, seconds, error);
     if (inputs->remote)
         return true;

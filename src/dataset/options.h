@@ -106,7 +106,7 @@ void fp_choices_add(fp_choices *choices, const char *name, fp_text text, const c
 
 /* Adds each option of a table to an open JSON object, with its value or its default:
  * "--seed":"7". A job saves these, to refuse other settings when it resumes. Options that are
- * marked `neutral` are left out. */
+ * marked `keeps_output` are left out. */
 void fp_choices_describe(const fp_choices *choices, const fp_option *table, fp_buffer *out);
 
 void fp_choices_free(fp_choices *choices);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "lib/util/hash.h"
-#include "lib/video/names.h"
+#include "lib/video/count/count.h"
 #include "text/numbers.h"
 
 #define SCORES_KEY "scores"

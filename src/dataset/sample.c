@@ -316,7 +316,7 @@ static bool complete_row(input *in, fp_error *error) {
     if (parser->layout->inputs->sidecars.count &&
         !fp_sidecars_attach(&s->sidecars, opener, parser, error)) {
         /* If the sidecar's archive was replaced, have the input tried again, as for a video's. */
-        opener->is_outdated |= fp_opener_met_change(&s->sidecars.opener);
+        opener->is_outdated |= fp_opener_is_stale(&s->sidecars.opener);
         return false;
     }
     return !filter->count || fp_filter_row(filter, &parser->row, &parser->scratch, error);

@@ -20,12 +20,12 @@ static bool is_pipe(const fp_feeder *feeder) {
 }
 
 static fp_enumerator new_enumerator(const fp_feeder *feeder, fp_lister lister,
-                                    fp_wait_hook waiter) {
+                                    fp_wait_hook wait_hook) {
     return (fp_enumerator){.parser.layout = feeder->layout,
                            .shard = feeder->shard,
                            .shard_rule = feeder->shard_rule,
                            .position.hash = feeder->first_hash,
-                           .waiter = waiter,
+                           .wait_hook = wait_hook,
                            .lister = lister};
 }
 
@@ -51,11 +51,11 @@ static bool is_not_stopping(void *context) {
 
 /* Goes through all inputs, with a second reader of the list, and publishes their total. */
 static bool count_inputs(fp_feeder *feeder, fp_lister lister, fp_position *end, fp_error *error) {
-    fp_wait_hook waiter = {.call = is_not_stopping, .context = feeder};
-    fp_enumerator enumerator = new_enumerator(feeder, lister, waiter);
+    fp_wait_hook wait_hook = {.call = is_not_stopping, .context = feeder};
+    fp_enumerator enumerator = new_enumerator(feeder, lister, wait_hook);
     fp_list reopened;
     fp_list *list = feeder->list ? &reopened : NULL;
-    bool ok = !list || fp_list_open(list, feeder->layout->inputs, waiter, lister.worker, error);
+    bool ok = !list || fp_list_open(list, feeder->layout->inputs, wait_hook, lister.worker, error);
     ok = ok && fp_enumerator_run(&enumerator, list, &(fp_buffer){0}, error);
     if (list)
         fp_list_close(list);

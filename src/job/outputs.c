@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "job/journal/sink.h"
+#include "lib/io/file.h"
 #include "lib/io/file_type.h"
 #include "lib/io/paths.h"
 #include "lib/remote/remote.h"
 #include "lib/util/text.h"
 #include "table/parquet/parts.h"
-#include "text/files.h"
+#include "text/buffer.h"
 
 /* The local files that a job reads, but for the catalogs of --reuse and the files that rows name.
  */

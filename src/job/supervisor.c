@@ -15,6 +15,7 @@
 #include "job/outputs.h"
 #include "job/pool/lister.h"
 #include "job/pool/pool.h"
+#include "lib/io/file.h"
 #include "lib/io/paths.h"
 #include "lib/remote/bucket.h"
 #include "lib/remote/remote.h"
@@ -23,7 +24,7 @@
 #include "lib/util/limits.h"
 #include "lib/util/text.h"
 #include "table/list.h"
-#include "text/files.h"
+#include "text/buffer.h"
 #include "text/numbers.h"
 
 enum { POLL_MILLISECONDS = 50 };
@@ -326,9 +327,9 @@ static void init_supervisor(supervisor *s, const fp_job *job) {
     if (inputs->remote)
         fp_remote_serve_job(inputs->remote, (fp_heartbeat){.call = is_not_stopped});
     /* If both streams are one, a progress line during a blocked write would split a record. */
-    fp_wait_hook waiter = {.call = output_is_standard_error() ? is_not_stopped : handle_signals,
-                           .context = s};
-    fp_journal_init(&s->journal, &job->destination, waiter);
+    fp_wait_hook wait_hook = {.call = output_is_standard_error() ? is_not_stopped : handle_signals,
+                              .context = s};
+    fp_journal_init(&s->journal, &job->destination, wait_hook);
     s->runner = (fp_runner){.task = job->task,
                             .reader.parser.layout = job->layout,
                             .reader.opener.root = inputs->root,
@@ -372,7 +373,7 @@ static bool check_remote_root(const fp_inputs *inputs, fp_error *error) {
 
 static bool check_local_root(const char *root, fp_error *error) {
     fp_path_status status;
-    int failure = fp_look_up((fp_access){0}, root, &status);
+    int failure = fp_stat_path((fp_access){0}, root, &status);
     if (!failure && !status.is_folder)
         failure = ENOTDIR;
     if (!failure)
@@ -392,19 +393,19 @@ static bool check_root(const fp_inputs *inputs, fp_error *error) {
 static bool read_columns(supervisor *s, fp_lister lister, fp_error *error) {
     const fp_task *task = s->job->task;
     fp_layout *layout = s->job->layout;
-    fp_wait_hook waiter = {.call = handle_signals, .context = s};
+    fp_wait_hook wait_hook = {.call = handle_signals, .context = s};
     if (layout->inputs->list) {
         s->feeder.list = &s->list;
-        if (!fp_list_open(&s->list, layout->inputs, waiter, lister.worker, error))
+        if (!fp_list_open(&s->list, layout->inputs, wait_hook, lister.worker, error))
             return false;
         if (!fp_layout_take(layout, &s->list, error))
             return false;
     }
-    fp_preview preview = {.layout = layout,
-                          .list = s->feeder.list,
-                          .held = &s->feeder.held,
-                          .lister = lister,
-                          .waiter = waiter};
+    fp_row_preview preview = {.layout = layout,
+                              .list = s->feeder.list,
+                              .held = &s->feeder.held,
+                              .lister = lister,
+                              .wait_hook = wait_hook};
     return !task->begin || task->begin(task->state, &preview, &s->header, error);
 }
 
@@ -432,7 +433,7 @@ static bool start_workers(supervisor *s, fp_error *error) {
     fp_pool *pool = &s->pool;
     fp_pool_start(pool);
     if (s->job->task->opens_videos || inputs->sidecars.count)
-        s->runner.reader.opener.directory = fp_directory_map();
+        s->runner.reader.opener.shared_members = fp_shared_members_map();
     if (!pool->server)
         return true;
     for (size_t i = 0; i < FP_COUNT(s->listers); i++)
@@ -505,7 +506,7 @@ static void stop_and_free(supervisor *s) {
         notify_of_how_inputs_were_read(s);
     if (s->feeder.list)
         fp_list_close(&s->list);
-    fp_directory_unmap(s->runner.reader.opener.directory);
+    fp_shared_members_unmap(s->runner.reader.opener.shared_members);
     fp_runner_free(&s->runner);
     fp_queue_free(&s->queue);
     fp_buffer_free(&s->header);

@@ -1,7 +1,7 @@
 #include "table/fields.h"
 
 #include "lib/util/limits.h"
-#include "lib/video/names.h"
+#include "lib/video/count/count.h"
 
 #define ID_OF_SCORE(NAME) (FP_FIRST_SCORE + FP_SCORE_##NAME)
 #define SCORE_FIELD(name_, NAME) \

@@ -55,6 +55,4 @@ bool fp_fail_on_last_clip(const fp_scores *scores, fp_error *error);
 bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_row *row,
                       const fp_record *record, fp_buffer *scratch, fp_error *error);
 
-#define fp_filter_excuse fp_filter_failed_row /* RENAMED */
-
 #endif

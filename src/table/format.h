@@ -25,17 +25,17 @@ typedef struct fp_writer fp_writer;
  * crash or hang. The answer is valid until the next call. On failure, the cause is FP_CANCELLED if
  * the wait hook returned false, and FP_FATAL if the run must end. */
 typedef struct {
-    bool (*call)(void *context, fp_text request, fp_wait_hook waiter, fp_text *answer,
+    bool (*call)(void *context, fp_text request, fp_wait_hook wait_hook, fp_text *answer,
                  fp_error *error);
     void *context;
-} fp_parquet_worker;
+} fp_request_worker;
 
 /* A list that is being read: the file of --from or --catalog, or a manifest. See list.h. */
 typedef struct {
     const fp_inputs *inputs;
     const fp_format *format;
     fp_stream stream;
-    fp_parquet_worker helper;
+    fp_request_worker worker;
     fp_parts parts;    /* a folder's files, until the Parquet format takes them over */
     fp_buffer problem; /* holds the text of an FP_ITEM_PROBLEM */
 
@@ -145,7 +145,5 @@ const fp_record *fp_writer_arrange(fp_writer *writer, const fp_record *record);
 const fp_record *fp_writer_select(fp_writer *writer, const fp_record *record);
 
 void fp_writer_free(fp_writer *writer);
-
-#define fp_parquet_helper fp_parquet_worker /* RENAMED */
 
 #endif

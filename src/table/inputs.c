@@ -67,12 +67,12 @@ static bool url_exists(const fp_inputs *inputs, const char *url) {
         return names_a_member(url);
     if (fp_has_extension(fp_text_of(url), NULL) && !strpbrk(url, " \t,;|\"%"))
         return true;
-    return !fp_look_up(fp_inputs_access(inputs), url, &status);
+    return !fp_stat_path(fp_inputs_access(inputs), url, &status);
 }
 
 static bool file_exists(const char *path) {
     fp_path_status status;
-    int failure = fp_look_up((fp_access){0}, path, &status);
+    int failure = fp_stat_path((fp_access){0}, path, &status);
     return !failure || (failure == ENOTDIR && names_a_member(path));
 }
 

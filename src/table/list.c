@@ -169,7 +169,7 @@ static bool is_called_parquet(const fp_inputs *inputs) {
     fp_access access = {.remote = inputs->remote, .is_archive = true};
     fp_path_status status;
     return fp_archive_format_of(fp_text_of(name)) == &fp_parquet_archive &&
-           !fp_look_up(access, name, &status) && !status.is_folder && status.size;
+           !fp_stat_path(access, name, &status) && !status.is_folder && status.size;
 }
 
 /* Tries the list as Parquet, without reading any of it in this process. *ok says whether that
@@ -180,24 +180,24 @@ static bool try_as_parquet(fp_list *list, bool *ok, fp_error *error) {
     return *ok || list->fault->cause != FP_NOT_VIDEO;
 }
 
-static bool open_stream(fp_list *list, fp_wait_hook waiter) {
+static bool open_stream(fp_list *list, fp_wait_hook wait_hook) {
     const fp_inputs *inputs = list->inputs;
     if (fp_inputs_take_as_url(inputs, inputs->list))
-        return fp_stream_open_url(&list->stream, inputs->remote, inputs->list, waiter);
-    return fp_stream_open(&list->stream, inputs->list, waiter);
+        return fp_stream_open_url(&list->stream, inputs->remote, inputs->list, wait_hook);
+    return fp_stream_open(&list->stream, inputs->list, wait_hook);
 }
 
-bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook waiter,
-                  fp_parquet_worker helper, fp_error *error) {
+bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook wait_hook,
+                  fp_request_worker worker, fp_error *error) {
     const fp_list unopened = {
-        .inputs = inputs, .stream = {.descriptor = -1, .waiter = waiter}, .helper = helper};
+        .inputs = inputs, .stream = {.descriptor = -1, .wait_hook = wait_hook}, .worker = worker};
     const fp_format *named = fp_named_format(inputs);
     bool ok;
     *list = unopened;
     bool allows_parquet = !named || named == &fp_parquet_format;
     bool may_be_parquet = allows_parquet && is_called_parquet(inputs);
     if (allows_parquet && !may_be_parquet &&
-        !fp_find_parts(&list->parts, inputs, inputs->list, waiter, error)) {
+        !fp_find_parts(&list->parts, inputs, inputs->list, wait_hook, error)) {
         error->cause = FP_FATAL;
         return fp_fail_in(error, "%s", inputs->list);
     }
@@ -206,7 +206,7 @@ bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook waiter,
     } else if (!may_be_parquet || !try_as_parquet(list, &ok, error)) {
         fp_list_close(list);
         *list = unopened;
-        ok = open_stream(list, waiter) && detect_format(list, error);
+        ok = open_stream(list, wait_hook) && detect_format(list, error);
     }
     if (!fp_list_finish(list, error))
         return false;

@@ -9,8 +9,8 @@
 
 /* Opens inputs->list, detects its format, and reads its header if it has one. Call fp_list_close
  * even after a failure. */
-bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook waiter,
-                  fp_parquet_worker helper, fp_error *error);
+bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook wait_hook,
+                  fp_request_worker worker, fp_error *error);
 
 /* Gives the next item, which is valid until the next call. Returns false at the end or on
  * failure. */

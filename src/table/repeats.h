@@ -19,6 +19,4 @@ bool fp_is_repeated_record(fp_repeats *repeats, fp_parser *parser, const fp_item
 
 void fp_repeats_free(fp_repeats *repeats);
 
-#define fp_repeats_video fp_is_repeated_record /* RENAMED */
-
 #endif

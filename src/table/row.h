@@ -39,7 +39,7 @@ typedef enum {
 typedef struct {
     fp_text text;
     int64_t line; /* its line in the list; 0 if it is not from a list */
-    fp_listed listed;
+    fp_listing_hint listed;
     /* For a Parquet row: the columns that have less precision than a double. See fp_column_bit. */
     uint64_t float32_columns;
     fp_item_kind kind;
@@ -142,7 +142,5 @@ static inline bool fp_may_be_guarded(fp_text text) {
 }
 
 fp_text fp_without_guard(fp_text text, bool is_path);
-
-#define fp_is_gap fp_is_missing_value /* RENAMED */
 
 #endif

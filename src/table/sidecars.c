@@ -38,9 +38,9 @@ static fp_source *open_named(fp_sidecars *sidecars, fp_text stem, fp_text extens
         char letter = extension.data[i];
         fp_put_char(&sidecars->path, (char)(in_capitals ? fp_upper_case(letter) : letter));
     }
-    fp_source *source =
-        fp_opener_open(&sidecars->opener, fp_buffer_text(&sidecars->path), (fp_listed){0}, error);
-    if (sidecars->opener.is_unlisted)
+    fp_source *source = fp_opener_open(&sidecars->opener, fp_buffer_text(&sidecars->path),
+                                       (fp_listing_hint){0}, error);
+    if (sidecars->opener.member_is_past_damage)
         error->cause = FP_NOT_FOUND; /* the archive's damage is a reject of its own */
     return source;
 }
@@ -147,7 +147,7 @@ bool fp_sidecars_attach(fp_sidecars *sidecars, const fp_opener *like, fp_parser 
     sidecars->opener.root = like->root;
     sidecars->opener.remote = like->remote;
     sidecars->opener.heartbeat = like->heartbeat;
-    sidecars->opener.directory = like->directory;
+    sidecars->opener.shared_members = like->shared_members;
     sidecars->values.size = 0;
     for (size_t i = 0; i < extensions->count; i++)
         if (!put_sidecar(sidecars, parser->layout, stem_of(inputs, row->path), extensions->at[i],
@@ -269,9 +269,9 @@ static bool read_scene_file(fp_parser *parser, fp_buffer *name, fp_error *error)
     fp_buffer resolved = {0};
     fp_path_status status;
     fp_inputs_resolve(inputs, fp_buffer_text(name), &resolved);
-    if (!inputs->root || fp_look_up(fp_inputs_access(inputs), resolved.data, &status))
+    if (!inputs->root || fp_stat_path(fp_inputs_access(inputs), resolved.data, &status))
         fp_inputs_resolve(&here, fp_buffer_text(name), &resolved);
-    bool is_local = !fp_look_up((fp_access){0}, resolved.data, &status);
+    bool is_local = !fp_stat_path((fp_access){0}, resolved.data, &status);
     fp_identity file = is_local ? status.identity : (fp_identity){0};
     fp_stream stream;
     open_stream(&stream, inputs, resolved.data);

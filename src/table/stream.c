@@ -71,7 +71,7 @@ static bool read_object(fp_stream *stream, fp_buffer *into) {
 
 static bool read_into(fp_stream *stream, fp_buffer *into) {
     while (!stream->ended) {
-        if (stream->waiter.call && !stream->waiter.call(stream->waiter.context)) {
+        if (stream->wait_hook.call && !stream->wait_hook.call(stream->wait_hook.context)) {
             stream->failure = EINTR;
             break;
         }
@@ -208,13 +208,13 @@ void fp_stream_choose_newline(fp_stream *stream) {
         stream->newline = '\r';
 }
 
-bool fp_stream_open(fp_stream *stream, const char *path, fp_wait_hook waiter) {
-    *stream = (fp_stream){.offset = -1, .waiter = waiter, .line = 1, .newline = '\n'};
+bool fp_stream_open(fp_stream *stream, const char *path, fp_wait_hook wait_hook) {
+    *stream = (fp_stream){.offset = -1, .wait_hook = wait_hook, .line = 1, .newline = '\n'};
     do
         stream->descriptor =
             strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
     while (stream->descriptor < 0 && errno == EINTR &&
-           (!waiter.call || waiter.call(waiter.context)));
+           (!wait_hook.call || wait_hook.call(wait_hook.context)));
     struct stat status;
     if (stream->descriptor < 0 || fstat(stream->descriptor, &status)) {
         stream->failure = errno;
@@ -231,8 +231,8 @@ bool fp_stream_open(fp_stream *stream, const char *path, fp_wait_hook waiter) {
 }
 
 bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url,
-                        fp_wait_hook waiter) {
-    *stream = (fp_stream){.descriptor = -1, .waiter = waiter, .line = 1, .newline = '\n'};
+                        fp_wait_hook wait_hook) {
+    *stream = (fp_stream){.descriptor = -1, .wait_hook = wait_hook, .line = 1, .newline = '\n'};
     fp_error fault;
     if (fp_open_path((fp_access){.remote = remote}, url, &stream->object, &fault))
         read_bom(stream);

@@ -27,7 +27,7 @@ typedef struct {
     fp_source object;
     fp_error *object_fault; /* the error, if `object` could not be opened or read */
     int64_t offset; /* of the next read, so that two streams can share a file; -1 for a pipe */
-    fp_wait_hook waiter;
+    fp_wait_hook wait_hook;
     fp_buffer bytes; /* as UTF-8 */
     fp_buffer raw;   /* read, but not yet converted */
     size_t consumed; /* the unread text starts at this offset in `bytes` */
@@ -45,10 +45,11 @@ typedef struct {
 } fp_stream;
 
 /* "-" is standard input. On failure it sets `failure`. Call fp_stream_close in either case. */
-bool fp_stream_open(fp_stream *stream, const char *path, fp_wait_hook waiter);
+bool fp_stream_open(fp_stream *stream, const char *path, fp_wait_hook wait_hook);
 
 /* Like fp_stream_open, for a URL. */
-bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url, fp_wait_hook waiter);
+bool fp_stream_open_url(fp_stream *stream, fp_remote *remote, const char *url,
+                        fp_wait_hook wait_hook);
 
 /* Opens a stream over text in memory. The stream takes ownership of the buffer. */
 void fp_stream_of_bytes(fp_stream *stream, fp_buffer bytes);
@@ -90,7 +91,5 @@ bool fp_stream_peek_nonblank(fp_stream *stream, size_t *from, fp_text *line);
 /* Gives the first two characters that are not white space, or NULs. It does not wait for a whole
  * line, since a large JSON array may be one line. */
 void fp_stream_peek_start(fp_stream *stream, char marks[2]);
-
-#define fp_waiter fp_wait_hook /* RENAMED */
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lib/video/names.h"
+#include "lib/video/count/count.h"
 #include "text/json.h"
 #include "text/numbers.h"
 

@@ -1,7 +1,10 @@
 #include "text/buffer.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void (*memory_handler)(void);
 
@@ -43,6 +46,21 @@ void fp_put_format(fp_buffer *buffer, const char *format, ...) {
     vsnprintf(fp_buffer_room(buffer, size), size + 1, format, arguments);
     va_end(arguments);
     buffer->size += size;
+}
+
+bool fp_load_file(const char *path, size_t limit, fp_buffer *out) {
+    enum { STEP = 1 << 16 };
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t got = 0;
+    out->size = 0;
+    while (out->size <= limit && (got = read(descriptor, fp_buffer_room(out, STEP), STEP)) > 0)
+        out->size += (size_t)got;
+    int failure = got < 0 ? errno : out->size > limit ? EFBIG : 0;
+    close(descriptor);
+    errno = failure;
+    return !failure;
 }
 
 void fp_buffer_drop_front(fp_buffer *buffer, size_t size) {

@@ -110,6 +110,10 @@ static inline void fp_buffer_set(fp_buffer *buffer, fp_text text) {
     fp_put_text(buffer, text);
 }
 
+/* Replaces the contents with a whole local file. Returns false with errno set, which is EFBIG for a
+ * file of more than `limit` bytes. */
+bool fp_load_file(const char *path, size_t limit, fp_buffer *out);
+
 void fp_buffer_drop_front(fp_buffer *buffer, size_t size);
 void fp_buffer_swap(fp_buffer *a, fp_buffer *b);
 void fp_buffer_free(fp_buffer *buffer);

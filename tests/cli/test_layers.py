@@ -17,7 +17,7 @@ BELOW = {
     "dataset": ["dataset/input", "lib/api"],
     "dataset/input": ["table"],
     "table": ["text", "lib/analysis", "lib/sampler", "lib/remote", "lib/parquet"],
-    "text": ["lib/io"],
+    "text": ["lib/util"],
     "lib/api": ["lib/analysis", "lib/sampler", "lib/remote"],
     "lib/analysis": ["lib/video"],
     "lib/video": ["lib/container"],
@@ -72,3 +72,21 @@ def test_no_modules_include_each_other():
 def test_ffmpeg_stays_in_its_folders():
     users = [module for module, names in includes("<(libav|libsw)").items() if names]
     assert [module for module in users if not module.startswith(USERS_OF_LIBAV)] == []
+
+
+def test_the_map_is_the_one_that_is_checked():
+    mapped = {}
+    for line in (SOURCE / "CONTRIBUTING.md").read_text().splitlines():
+        if row := re.fullmatch(r"\| `([a-z/]+)/` \|.*\| `(\w+\.h)` \| (.*) \|", line):
+            folder, header, below = row.groups()
+            assert (SOURCE / "src" / folder / header).exists()
+            mapped[folder] = re.findall(r"`([a-z/]+)/`", below)
+    assert mapped == BELOW
+
+
+def test_a_rows_way_names_real_files():
+    text = (SOURCE / "CONTRIBUTING.md").read_text()
+    way = text.split("## One row's way")[1].split("\n## ")[0]
+    files = re.findall(r"`([\w/]+\.c)`", way)
+    assert files
+    assert [name for name in files if not (SOURCE / "src" / name).exists()] == []

@@ -1,9 +1,9 @@
 /* Parquet files: every row as JSON, every cell's bytes, and the rows written and read once more. */
 #include "fuzz.h"
-#include "lib/io/in_memory.h"
-#include "lib/parquet/cell.h"
-#include "table/parquet/out/file.h"
+#include "lib/io/source.h"
+#include "lib/parquet/leaf.h"
 #include "table/parquet/rows.h"
+#include "table/parquet/write.h"
 #include "text/json.h"
 
 /* A few bytes may stand for billions of rows or values. */

@@ -70,11 +70,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fp_error error;
     fp_names_start(&layout.names);
     fp_column_list_add(&writer.columns, fp_text_of("path"));
-    bool ok = fp_list_open(&list, &inputs, (fp_waiter){0}, (fp_parquet_helper){0}, &error) &&
+    bool ok = fp_list_open(&list, &inputs, (fp_wait_hook){0}, (fp_request_worker){0}, &error) &&
               fp_layout_take(&layout, &list, &error);
     fp_repeats repeats = {0};
     for (fp_item item; ok && fp_list_next(&list, &item);)
-        if (!fp_repeats_video(&repeats, &parser, &item))
+        if (!fp_is_repeated_record(&repeats, &parser, &item))
             write_row(&parser, &item, &writer);
     fp_repeats_free(&repeats);
     fp_list_close(&list);

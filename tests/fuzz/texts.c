@@ -5,13 +5,13 @@
 #include "dataset/options.h"
 #include "fuzz.h"
 #include "job/journal/state.h"
-#include "lib/io/in_memory.h"
-#include "lib/io/registry.h"
+#include "lib/io/paths.h"
+#include "lib/io/source.h"
 #include "lib/util/number.h"
 #include "table/clips.h"
-#include "table/scenes.h"
-#include "table/template.h"
-#include "text/decimal.h"
+#include "table/columns.h"
+#include "table/sidecars.h"
+#include "text/numbers.h"
 
 static void read_as_zip(fp_source *file) {
     const fp_archive_format *zip = fp_archive_format_of(fp_text_of("a.zip"));
@@ -35,7 +35,7 @@ static void read_as_files(const uint8_t *data, size_t size, fp_clip_bounds *boun
     fp_error error;
     fp_stream stream;
 
-    fp_stream_open(&stream, file_of(data, size), (fp_waiter){0});
+    fp_stream_open(&stream, file_of(data, size), (fp_wait_hook){0});
     fp_scenes_read(&stream, bounds, &error);
     fp_stream_close(&stream);
 

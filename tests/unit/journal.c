@@ -2,8 +2,9 @@
 #include <unistd.h>
 
 #include "job/journal/journal.h"
+#include "lib/io/file.h"
 #include "suites.h"
-#include "text/files.h"
+#include "text/buffer.h"
 
 static char folder[32];
 static fp_destination destination;
@@ -25,7 +26,7 @@ static void leave_folder(void) {
 }
 
 static bool open_journal(fp_journal *journal) {
-    fp_journal_init(journal, &destination, (fp_waiter){0});
+    fp_journal_init(journal, &destination, (fp_wait_hook){0});
     return fp_journal_open(journal, &error) &&
            fp_journal_start(journal, fp_text_of("head\n"), &error);
 }

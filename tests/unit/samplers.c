@@ -5,7 +5,7 @@
 #include "lib/sampler/choices.h"
 #include "lib/sampler/sampler.h"
 #include "suites.h"
-#include "text/print.h"
+#include "text/numbers.h"
 
 static void put_random_value(const fp_option *option, fp_rng *rng, fp_buffer *text) {
     fp_text words = fp_text_of(option->argument ? option->argument : "true|false"), word = words;
@@ -24,14 +24,15 @@ static void put_random_value(const fp_option *option, fp_rng *rng, fp_buffer *te
 
 /* NULL where the values drawn do not go together. */
 static void *random_settings(const fp_sampler *sampler, fp_rng *rng, fp_choices *choices) {
-    int ways[2]; /* one of each set */
-    for (int set = 0; set < (int)FP_COUNT(ways); set++)
-        ways[set] = FP_WAY(set, 1 + (int)fp_rng_below(rng, 2));
+    int chosen[2]; /* one of each set */
+    for (int set = 0; set < (int)FP_COUNT(chosen); set++)
+        chosen[set] = FP_ALTERNATIVE(set, 1 + (int)fp_rng_below(rng, 2));
     for (const fp_option *option = sampler->options; option && option->name; option++) {
         fp_buffer text = {0};
         put_random_value(option, rng, &text);
-        int way = ways[option->way / FP_WAYS_IN_A_SET];
-        if (option->required || (option->way ? option->way == way : fp_rng_below(rng, 4) > 0))
+        int alternative = chosen[option->alternative / FP_ALTERNATIVES_IN_A_SET];
+        if (option->required ||
+            (option->alternative ? option->alternative == alternative : fp_rng_below(rng, 4) > 0))
             fp_choices_add(choices, option->name, fp_buffer_text(&text), option->name,
                            FP_FROM_FLAG);
         fp_buffer_free(&text);

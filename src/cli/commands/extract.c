@@ -16,7 +16,7 @@
 #include "job/pool/task.h"
 #include "lib/util/clock.h"
 #include "lib/util/limits.h"
-#include "lib/video/count.h"
+#include "lib/video/count/count.h"
 #include "lib/video/shape.h"
 #include "table/parser.h"
 #include "table/record.h"
@@ -233,7 +233,7 @@ static bool extract_row(void *state, fp_work *work, fp_error *error) {
 }
 
 /* Makes the folder and its parents, as mkdir -p does. */
-static bool make_folder(void *state, fp_preview *preview, fp_buffer *header, fp_error *error) {
+static bool make_folder(void *state, fp_row_preview *preview, fp_buffer *header, fp_error *error) {
     extraction *e = state;
     for (size_t size = 1, length = strlen(e->folder); size <= length; size++) {
         if (size < length && e->folder[size] != '/')
@@ -348,7 +348,7 @@ static const fp_option options[] = {
      .argument = FP_PICTURE_KINDS,
      .type = FP_OPTION_CHOICE,
      FP_AT(picture_kind),
-     .fallback = "png",
+     .default_text = "png",
      .common = true,
      .help = "an image for each frame, or one NumPy array or contact sheet for each record"},
     {.name = "size",
@@ -356,7 +356,7 @@ static const fp_option options[] = {
      .type = FP_OPTION_CUSTOM,
      FP_AT(shape),
      .parse = parse_size,
-     .way = 1,
+     .alternative = 1,
      .common = true,
      .help = "scale to W by H, or the short side to N"},
     {.name = "max-pixels",
@@ -365,7 +365,7 @@ static const fp_option options[] = {
      FP_AT(shape.max_pixels),
      .min = 1,
      .max = FP_MAX_IMAGE_AREA,
-     .way = 2,
+     .alternative = 2,
      .help = "scale down to at most N pixels in each picture"},
     {.name = "size-multiple",
      .argument = "M",

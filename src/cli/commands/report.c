@@ -11,6 +11,7 @@
 #include "dataset/options.h"
 #include "dataset/prepare.h"
 #include "job/pool/batch.h"
+#include "lib/io/file.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
 #include "lib/util/limits.h"
@@ -22,7 +23,6 @@
 #include "table/reject.h"
 #include "table/row.h"
 #include "text/buffer.h"
-#include "text/files.h"
 #include "text/json.h"
 #include "text/numbers.h"
 
@@ -404,7 +404,7 @@ static bool read_rows(fp_layout *layout, statistics *stats, int64_t *bad_rows, f
     fp_parser parser = {.layout = layout};
     fp_buffer note = {0};
     bool ok =
-        fp_list_open(&list, layout->inputs, (fp_wait_hook){0}, (fp_parquet_worker){0}, error) &&
+        fp_list_open(&list, layout->inputs, (fp_wait_hook){0}, (fp_request_worker){0}, error) &&
         fp_layout_take(layout, &list, error);
     for (fp_item item; ok && fp_list_next(&list, &item);) {
         if (fp_parse_item(&parser, &item, error) && add_row(stats, &parser.row, error))

@@ -56,7 +56,7 @@ static bool sample_row(void *state, fp_work *work, fp_error *error) {
     return ok;
 }
 
-static bool load_reused_catalogs(fp_sampling *sampling, fp_preview *preview, fp_error *error) {
+static bool load_reused_catalogs(fp_sampling *sampling, fp_row_preview *preview, fp_error *error) {
     for (size_t i = 0; i < sampling->settings->reuse.count; i++) {
         fp_catalog_summary summary;
         if (!fp_reuse_load(&sampling->reuse, sampling->settings, i, preview, &summary, error))
@@ -66,7 +66,7 @@ static bool load_reused_catalogs(fp_sampling *sampling, fp_preview *preview, fp_
     return true;
 }
 
-static bool begin(void *state, fp_preview *preview, fp_buffer *header, fp_error *error) {
+static bool begin(void *state, fp_row_preview *preview, fp_buffer *header, fp_error *error) {
     sample_task *task = state;
     const fp_sample_settings *settings = task->sampling.settings;
     fp_writer *writer = &task->writer;

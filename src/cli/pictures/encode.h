@@ -3,7 +3,7 @@
 #define FP_CLI_PICTURES_ENCODE_H
 
 #include "lib/util/error.h"
-#include "lib/video/image.h"
+#include "lib/video/shape.h"
 #include "text/buffer.h"
 
 /* Replaces the contents of `out` with a whole JPEG or PNG file. */

@@ -12,8 +12,8 @@
 
 #include "cli/pictures/folder.h"
 #include "cli/pictures/sheet.h"
+#include "lib/video/pictures.h"
 #include "lib/video/video.h"
-#include "lib/video/wanted.h"
 #include "table/row.h"
 #include "text/buffer.h"
 

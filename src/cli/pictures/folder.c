@@ -11,7 +11,7 @@
 
 #include "lib/io/file.h"
 #include "lib/util/clock.h"
-#include "text/files.h"
+#include "text/buffer.h"
 
 enum { LONGEST_LAST_PART = 160 };
 

@@ -5,7 +5,7 @@
 
 #include "lib/util/error.h"
 #include "lib/util/timeline.h"
-#include "lib/video/image.h"
+#include "lib/video/shape.h"
 #include "text/buffer.h"
 
 /* Start with a zeroed one. */

@@ -5,8 +5,8 @@
 #include "lib/remote/remote.h"
 #include "lib/util/text.h"
 
-/* An archive's listing is an fp_error, an fp_listed, and then for each member an fp_member, its
- * name and a NUL. If the error is not FP_OK, the members are those before the damage. */
+/* An archive's listing is an fp_error, an fp_listing_hint, and then for each member an fp_member,
+ * its name and a NUL. If the error is not FP_OK, the members are those before the damage. */
 
 /* Of several members with one name, only the last is listed. */
 static void put_members(const fp_members *members, fp_buffer *listing) {
@@ -24,7 +24,7 @@ static void list_archive(const char *path, fp_access access, fp_buffer *listing)
     fp_error fault = {0};
     fp_members members = {.keeps_names = true};
     fp_source archive;
-    fp_listed listed = {0};
+    fp_listing_hint listed = {0};
     access.is_archive = true;
     if (fp_open_path(access, path, &archive, &fault)) {
         fp_version_label label;
@@ -59,11 +59,11 @@ static void take_bytes(fp_text *listing, void *out, size_t size) {
 }
 
 static void request_listing(fp_archive_items *items, const char *path) {
-    fp_parquet_worker worker = items->lister.worker;
+    fp_request_worker worker = items->lister.worker;
     if (!worker.call) {
         list_archive(path, fp_inputs_access(items->inputs), &items->local_answer);
         items->listing = fp_buffer_text(&items->local_answer);
-    } else if (!worker.call(worker.context, fp_text_of(path), items->waiter, &items->listing,
+    } else if (!worker.call(worker.context, fp_text_of(path), items->wait_hook, &items->listing,
                             &items->fault)) {
         return;
     }
@@ -78,7 +78,7 @@ void fp_archive_items_open(fp_archive_items *items, const char *resolved_path) {
         return;
     }
     items->feed = (fp_parquet_feed){
-        .inputs = items->inputs, .helper = items->lister.worker, .waiter = items->waiter};
+        .inputs = items->inputs, .worker = items->lister.worker, .wait_hook = items->wait_hook};
     fp_parquet_feed_open(&items->feed, resolved_path, items->path);
 }
 

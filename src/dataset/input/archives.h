@@ -13,10 +13,7 @@ enum { FP_MAX_PREFETCHES = 32 };
 
 /* Says where requests are answered. With a zeroed one, that is the calling thread. */
 typedef struct {
-    union {
-        fp_parquet_worker worker; /* passes any request to fp_answer_request, in a worker */
-        fp_parquet_worker parquet;
-    };
+    fp_request_worker worker; /* passes any request to fp_answer_request, in a worker */
     /* Optional: starts to list an archive that will be requested later. It gets `worker.context`.
      * The requests must come in the same order, and at most FP_MAX_PREFETCHES archives may be
      * prefetched and not yet closed. */
@@ -33,17 +30,17 @@ void fp_answer_request(fp_parquet_server *parquet, const fp_inputs *inputs, fp_h
 typedef struct {
     const fp_inputs *inputs;
     fp_lister lister;
-    fp_wait_hook waiter;
+    fp_wait_hook wait_hook;
     fp_text path; /* as the user wrote it */
     int64_t line; /* in the list that names the file, or 0 */
 
     bool is_parquet, has_ended;
     fp_parquet_feed feed;
-    fp_listed archive;      /* the archive's version when it was listed */
-    fp_text listing;        /* the members that are still to come */
-    fp_buffer local_answer; /* holds the listing if there is no worker */
-    fp_error fault;         /* FP_OK, or what is wrong with the file as a whole */
-    fp_buffer text;         /* of the latest item */
+    fp_listing_hint archive; /* the archive's version when it was listed */
+    fp_text listing;         /* the members that are still to come */
+    fp_buffer local_answer;  /* holds the listing if there is no worker */
+    fp_error fault;          /* FP_OK, or what is wrong with the file as a whole */
+    fp_buffer text;          /* of the latest item */
 } fp_archive_items;
 
 /* A failure shows in the next two calls. Always call fp_archive_items_close. */

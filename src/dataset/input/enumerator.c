@@ -79,12 +79,12 @@ static bool take_item(void *context, const fp_item *item) {
     if (own && enumerator->shard.count > 1 && !in_own_archive)
         own = is_own_path(enumerator, fp_enumerator_parse_path(enumerator, item));
     enumerator->own_count += own;
-    return !enumerator->take || enumerator->take(enumerator->waiter.context, item, own);
+    return !enumerator->take || enumerator->take(enumerator->wait_hook.context, item, own);
 }
 
 static bool call_waiter(void *context) {
     const fp_enumerator *enumerator = context;
-    return enumerator->waiter.call(enumerator->waiter.context);
+    return enumerator->wait_hook.call(enumerator->wait_hook.context);
 }
 
 static bool walk_list(fp_enumerator *enumerator, fp_list *list, const fp_buffer *held) {
@@ -95,8 +95,8 @@ static bool walk_list(fp_enumerator *enumerator, fp_list *list, const fp_buffer 
         if (!fp_walk_list_item(&enumerator->walk, &item))
             return false;
     }
-    list->stream.waiter = enumerator->waiter;
-    list->helper = enumerator->lister.worker;
+    list->stream.wait_hook = enumerator->wait_hook;
+    list->worker = enumerator->lister.worker;
     while (fp_list_next(list, &item))
         if (!fp_walk_list_item(&enumerator->walk, &item))
             return false;
@@ -108,7 +108,7 @@ bool fp_enumerator_run(fp_enumerator *enumerator, fp_list *list, const fp_buffer
     fp_walk *walk = &enumerator->walk;
     *walk = (fp_walk){.inputs = enumerator->parser.layout->inputs,
                       .take = take_item,
-                      .waiter = {.call = call_waiter, .context = enumerator},
+                      .wait_hook = {.call = call_waiter, .context = enumerator},
                       .lister = enumerator->lister,
                       .error = error,
                       .needs_existing_path = enumerator->needs_existing_path};

@@ -37,7 +37,7 @@ typedef struct {
     /* Optional: gets every item. `own` is false for an item of another shard, and for one that
      * only repeats the video of the row before it. Returning false stops the enumeration. */
     bool (*take)(void *context, const fp_item *item, bool own);
-    fp_wait_hook waiter; /* `take` gets its context too */
+    fp_wait_hook wait_hook; /* `take` gets its context too */
     fp_lister lister;
     bool needs_existing_path; /* see fp_walk */
 

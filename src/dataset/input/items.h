@@ -25,7 +25,7 @@ typedef struct {
 /* Only items from archives, buckets and Parquet files have these. Leaving them out of the others
  * lets a batch hold more rows. */
 typedef struct {
-    fp_listed listed;
+    fp_listing_hint listed;
     uint64_t float32_columns;
 } fp_item_extras;
 
@@ -88,8 +88,5 @@ static inline size_t fp_items_skip(const fp_buffer *items, size_t offset) {
 static inline bool fp_items_continue_group(const fp_buffer *items, size_t offset) {
     return offset < items->size && items->data[offset + offsetof(fp_item_header, is_in_group)];
 }
-
-#define fp_wire_put fp_items_append /* RENAMED */
-#define fp_wire_get fp_items_read   /* RENAMED */
 
 #endif

@@ -8,7 +8,7 @@
 enum { MOST_HELD_BYTES = 4 << 20 };
 
 typedef struct {
-    const fp_preview *preview;
+    const fp_row_preview *preview;
     fp_row_visitor *visit;
     void *context;
     fp_parser parser;
@@ -16,7 +16,7 @@ typedef struct {
     bool has_visited;
 } previewer;
 
-bool fp_preview_varies(const fp_preview *preview) {
+bool fp_preview_varies(const fp_row_preview *preview) {
     const fp_layout *layout = preview->layout;
     bool list_varies = preview->list && (preview->list->format->rows_vary ||
                                          layout->expands_extra || layout->has_spare_columns);
@@ -38,8 +38,8 @@ static bool visit_parquet_row(void *context, const fp_item *item) {
 }
 
 static bool call_waiter(void *context) {
-    const fp_wait_hook *waiter = &((previewer *)context)->preview->waiter;
-    return waiter->call(waiter->context);
+    const fp_wait_hook *wait_hook = &((previewer *)context)->preview->wait_hook;
+    return wait_hook->call(wait_hook->context);
 }
 
 static bool preview_pipe(previewer *p, bool waits) {
@@ -63,10 +63,10 @@ static bool preview_pipe(previewer *p, bool waits) {
 }
 
 static bool preview_file(previewer *p) {
-    const fp_preview *preview = p->preview;
+    const fp_row_preview *preview = p->preview;
     fp_list list;
     fp_error ignored;
-    bool more = fp_list_open(&list, preview->layout->inputs, preview->waiter,
+    bool more = fp_list_open(&list, preview->layout->inputs, preview->wait_hook,
                              preview->lister.worker, &ignored);
     for (fp_item item; more && fp_list_next(&list, &item);)
         more = fp_walk_list_item(&p->walk, &item);
@@ -75,7 +75,7 @@ static bool preview_file(previewer *p) {
     return more;
 }
 
-bool fp_preview_rows(fp_preview *preview, bool waits, fp_row_visitor *visit, void *context) {
+bool fp_preview_rows(fp_row_preview *preview, bool waits, fp_row_visitor *visit, void *context) {
     const fp_inputs *inputs = preview->layout->inputs;
     fp_error ignored;
     previewer p = {.preview = preview,
@@ -84,7 +84,7 @@ bool fp_preview_rows(fp_preview *preview, bool waits, fp_row_visitor *visit, voi
                    .parser.layout = preview->layout,
                    .walk = {.inputs = inputs,
                             .take = visit_parquet_row,
-                            .waiter = {.call = call_waiter, .context = &p},
+                            .wait_hook = {.call = call_waiter, .context = &p},
                             .lister = preview->lister,
                             .error = &ignored,
                             .is_preview = true}};

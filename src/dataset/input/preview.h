@@ -14,8 +14,8 @@ typedef struct {
     fp_list *list;   /* NULL if there is none */
     fp_buffer *held; /* receives the items that are read from a pipe, in the form of items.h */
     fp_lister lister;
-    fp_wait_hook waiter;
-} fp_preview;
+    fp_wait_hook wait_hook;
+} fp_row_preview;
 
 /* Returns whether it wants more rows. */
 typedef bool fp_row_visitor(void *context, const fp_row *row);
@@ -23,9 +23,9 @@ typedef bool fp_row_visitor(void *context, const fp_row *row);
 /* Visits the first row of each Parquet file of videos, and then the rows of the list. Bad rows are
  * skipped. A pipe cannot be read twice, so its items are held in memory for the run: the preview
  * stops at its first good row, or with `waits` after 4 MiB. Returns whether it saw all rows. */
-bool fp_preview_rows(fp_preview *preview, bool waits, fp_row_visitor *visit, void *context);
+bool fp_preview_rows(fp_row_preview *preview, bool waits, fp_row_visitor *visit, void *context);
 
 /* Whether the rows may differ in their columns. It reads none of them. */
-bool fp_preview_varies(const fp_preview *preview);
+bool fp_preview_varies(const fp_row_preview *preview);
 
 #endif

@@ -22,7 +22,7 @@ static const char *resolved_path(fp_walk *walk) {
 }
 
 static bool is_cancelled(const fp_walk *walk) {
-    return walk->waiter.call && !walk->waiter.call(walk->waiter.context);
+    return walk->wait_hook.call && !walk->wait_hook.call(walk->wait_hook.context);
 }
 
 static bool is_parquet(fp_text path) {
@@ -45,7 +45,7 @@ static inline bool emit_now(fp_walk *walk, const fp_item *item, int64_t *count) 
         return false;
     walk->found |= !walk->at_missing_path;
     ++*count;
-    return walk->take(walk->waiter.context, item);
+    return walk->take(walk->wait_hook.context, item);
 }
 
 static inline bool emit(fp_walk *walk, const fp_item *item, int64_t *count) {
@@ -80,7 +80,7 @@ static bool emit_empty(fp_walk *walk, int64_t line, bool is_folder) {
                      walk->inputs->extensions ? "an extension of --ext"
                                               : "a usual extension (see --ext)");
     fp_item item = problem_item(walk, line, &problem);
-    return walk->take(walk->waiter.context, &item);
+    return walk->take(walk->wait_hook.context, &item);
 }
 
 /* Ends the walk of a folder that the user named. Its prefetched archives still add to *count. */
@@ -98,7 +98,7 @@ static bool emit_members(fp_walk *walk, int64_t line, int64_t *count) {
         return false;
     fp_archive_items items = {.inputs = walk->inputs,
                               .lister = walk->lister,
-                              .waiter = walk->waiter,
+                              .wait_hook = walk->wait_hook,
                               .path = current_path(walk),
                               .line = line};
     fp_archive_items_open(&items, resolved_path(walk));
@@ -170,7 +170,7 @@ static bool visit_archive(fp_walk *walk, int64_t line, int64_t *folder_count) {
         walk->found |= !walk->at_missing_path;
         if (folder_count)
             ++*folder_count;
-        if (!walk->selects_archive(walk->waiter.context, current_path(walk)))
+        if (!walk->selects_archive(walk->wait_hook.context, current_path(walk)))
             return true;
     }
     bool may_prefetch = walk->lister.prefetch && !has_rows && !walk->at_missing_path;
@@ -240,7 +240,7 @@ static bool visit_folder(fp_walk *walk, const ancestor *above, fp_identity ident
 static bool visit_entry(fp_walk *walk, const ancestor *above, fp_entry_type type, int64_t *count) {
     if (type != FP_ENTRY_FILE) {
         fp_path_status status;
-        int failure = fp_look_up((fp_access){0}, resolved_path(walk), &status);
+        int failure = fp_stat_path((fp_access){0}, resolved_path(walk), &status);
         if (!failure && status.is_folder)
             return visit_folder(walk, above, status.identity, count);
         bool is_broken_link = type != FP_ENTRY_FOLDER && (failure == ENOENT || failure == ELOOP);
@@ -319,8 +319,9 @@ static bool visit_object(void *context, const fp_listed_object *object) {
 
 /* A listing that fails ends the run, since it could leave out any number of videos. */
 static bool visit_prefix(fp_walk *walk) {
-    fp_access access = {.remote = walk->inputs->remote,
-                        .heartbeat = {.call = walk->waiter.call, .context = walk->waiter.context}};
+    fp_access access = {
+        .remote = walk->inputs->remote,
+        .heartbeat = {.call = walk->wait_hook.call, .context = walk->wait_hook.context}};
     prefix_walk prefix = {.walk = walk, .prefix_size = walk->path.size};
     char *url = fp_duplicate(fp_text_of(resolved_path(walk)));
     fp_error fault;
@@ -391,7 +392,7 @@ static bool visit_argument(fp_walk *walk, const char *path) {
     if (fp_inputs_take_as_url(walk->inputs, resolved))
         return visit_url(walk, resolved);
     fp_path_status status;
-    int failure = fp_look_up((fp_access){0}, resolved, &status);
+    int failure = fp_stat_path((fp_access){0}, resolved, &status);
     if (!failure && status.is_folder) {
         int64_t count = 0;
         if (!visit_folder(walk, NULL, status.identity, &count))

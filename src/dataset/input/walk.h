@@ -22,7 +22,7 @@ typedef struct {
     bool (*take)(void *context, const fp_item *item);
     /* Optional: returns whether to read an archive. The others are skipped. */
     bool (*selects_archive)(void *context, fp_text path);
-    fp_wait_hook waiter; /* the two callbacks above get its context too */
+    fp_wait_hook wait_hook; /* the two callbacks above get its context too */
     fp_lister lister;
     fp_error *error;          /* says why the walk failed, unless a callback stopped it */
     bool needs_existing_path; /* an argument that does not exist does not set `found` */

@@ -101,8 +101,8 @@ static bool load_row(loader *l, const fp_item *item, fp_error *error) {
     return fp_file_map_put(&reuse->videos, key, fp_buffer_text(&reuse->entry), error);
 }
 
-static bool load_rows(loader *l, const fp_preview *run, fp_error *error) {
-    if (!fp_list_open(&l->list, &l->inputs, run->waiter, run->lister.parquet, error))
+static bool load_rows(loader *l, const fp_row_preview *run, fp_error *error) {
+    if (!fp_list_open(&l->list, &l->inputs, run->wait_hook, run->lister.worker, error))
         return false;
     if (!fp_layout_take(&l->layout, &l->list, error))
         return false;
@@ -116,7 +116,7 @@ static bool load_rows(loader *l, const fp_preview *run, fp_error *error) {
 }
 
 bool fp_reuse_load(fp_reuse *reuse, const fp_sample_settings *settings, size_t number,
-                   const fp_preview *run, fp_catalog_summary *summary, fp_error *error) {
+                   const fp_row_preview *run, fp_catalog_summary *summary, fp_error *error) {
     if (!fp_file_map_open(&reuse->videos, error))
         return fp_fail_in(error, "--reuse");
     const fp_inputs *run_inputs = run->layout->inputs;

@@ -51,7 +51,7 @@ typedef struct {
 /* Loads the catalog `settings->reuse.at[number]`. Of its rows with the same path and settings, the
  * last one counts. `run` tells how the run reads its own inputs. */
 bool fp_reuse_load(fp_reuse *reuse, const fp_sample_settings *settings, size_t number,
-                   const fp_preview *run, fp_catalog_summary *summary, fp_error *error);
+                   const fp_row_preview *run, fp_catalog_summary *summary, fp_error *error);
 
 /* Looks up the reader's current row, whose scene list must have been read, and sets `result`. A
  * later catalog wins over an earlier one. Only FP_FATAL is a failure: a video that cannot be

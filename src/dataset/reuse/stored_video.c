@@ -4,13 +4,9 @@
 #include <stdlib.h>
 
 #include "dataset/probed_with.h"
-#include "lib/video/names.h"
+#include "lib/video/count/count.h"
 #include "table/row.h"
 #include "text/numbers.h"
-
-/* Part of each slow_reason that blames --count or --strict, and of no other. Catalogs store it, so
- * it must never change. */
-#define FP_ASKED_FOR "was asked for"
 
 /* Empty where the row lacks the field, or has a null there. */
 static fp_text text_of(fp_parser *parser, fp_field_id field) {

@@ -9,16 +9,18 @@
 #include "job/journal/sink.h"
 #include "job/journal/state.h"
 #include "job/os/process.h"
+#include "lib/io/file.h"
 #include "lib/util/clock.h"
-#include "text/files.h"
+#include "text/buffer.h"
 
-void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_wait_hook waiter) {
+void fp_journal_init(fp_journal *journal, const fp_destination *destination,
+                     fp_wait_hook wait_hook) {
     *journal = (fp_journal){.destination = destination,
                             .spool.descriptor = -1,
                             .state_writer.sinks = {&journal->records, &journal->rejects}};
     fp_sink_init(&journal->records, destination->output, true);
     fp_sink_init(&journal->rejects, destination->rejects, fp_journal_has_state(journal));
-    journal->records.waiter = journal->rejects.waiter = waiter;
+    journal->records.wait_hook = journal->rejects.wait_hook = wait_hook;
     if (fp_journal_has_state(journal)) {
         journal->state_writer.path = fp_name_beside(destination->output, ".state");
         journal->state_writer.temporary = fp_name_beside(destination->output, ".state.tmp");
@@ -267,12 +269,12 @@ bool fp_journal_checkpoint(fp_journal *journal, fp_error *error) {
 static bool conversion_heartbeat(void *context) {
     enum { SECONDS_BETWEEN_SAVES = 2 };
     fp_journal *journal = context;
-    const fp_wait_hook *waiter = &journal->records.waiter;
+    const fp_wait_hook *wait_hook = &journal->records.wait_hook;
     fp_error ignored; /* the save after the conversion will report it */
     if (fp_journal_has_state(journal) &&
         fp_wall_clock() - journal->state.updated > SECONDS_BETWEEN_SAVES)
         start_saving_state(journal, &ignored);
-    return !waiter->call || waiter->call(waiter->context);
+    return !wait_hook->call || wait_hook->call(wait_hook->context);
 }
 
 static bool convert(fp_journal *journal, fp_sink *output, fp_error *error) {

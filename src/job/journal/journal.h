@@ -42,9 +42,10 @@ typedef struct {
     bool replaces_rejects;   /* this shard replaces the rejects of another run */
 } fp_journal;
 
-/* Changes no file. The journal must not move afterwards. `waiter` is called when a signal
+/* Changes no file. The journal must not move afterwards. `wait_hook` is called when a signal
  * interrupts a write. */
-void fp_journal_init(fp_journal *journal, const fp_destination *destination, fp_wait_hook waiter);
+void fp_journal_init(fp_journal *journal, const fp_destination *destination,
+                     fp_wait_hook wait_hook);
 
 /* Whether there is a state file, which is so if the output is a regular file. */
 static inline bool fp_journal_has_state(const fp_journal *journal) {

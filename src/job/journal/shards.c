@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "job/os/process.h"
+#include "lib/io/file.h"
 #include "lib/util/clock.h"
 #include "table/format.h"
-#include "text/files.h"
+#include "text/buffer.h"
 #include "text/json.h"
 
 const char *fp_condition_name(fp_condition condition) {

@@ -16,7 +16,7 @@
 #include "lib/util/limits.h"
 #include "table/inputs.h"
 #include "table/parquet/rows.h"
-#include "text/files.h"
+#include "text/buffer.h"
 #include "text/json.h"
 #include "text/running_hash.h"
 
@@ -68,7 +68,8 @@ static bool fail(const fp_sink *sink, fp_error *error) {
 }
 
 static bool may_retry(const fp_sink *sink) {
-    return errno == EINTR && (!sink->waiter.call || sink->waiter.call(sink->waiter.context));
+    return errno == EINTR &&
+           (!sink->wait_hook.call || sink->wait_hook.call(sink->wait_hook.context));
 }
 
 /* It takes a POSIX lock, because NFS passes those on to the server and workers do not inherit them.

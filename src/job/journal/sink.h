@@ -16,14 +16,14 @@ typedef struct {
 } fp_extent;
 
 typedef struct {
-    char *name;          /* NULL for standard output */
-    char *part;          /* NULL for a direct sink */
-    int descriptor;      /* -1 until it is open */
-    int64_t bytes;       /* written so far */
-    XXH3_state_t *hash;  /* of those bytes, for a staged sink */
-    fp_wait_hook waiter; /* called when a signal interrupts a write */
-    bool broken_pipe;    /* the last write failed with EPIPE */
-    bool is_locked;      /* false if the file system has no locks */
+    char *name;             /* NULL for standard output */
+    char *part;             /* NULL for a direct sink */
+    int descriptor;         /* -1 until it is open */
+    int64_t bytes;          /* written so far */
+    XXH3_state_t *hash;     /* of those bytes, for a staged sink */
+    fp_wait_hook wait_hook; /* called when a signal interrupts a write */
+    bool broken_pipe;       /* the last write failed with EPIPE */
+    bool is_locked;         /* false if the file system has no locks */
 } fp_sink;
 
 /* For the backup of a catalog that --reuse refreshes in place. */

@@ -11,7 +11,7 @@
 #include "lib/io/file.h"
 #include "lib/util/number.h"
 #include "lib/util/text.h"
-#include "text/files.h"
+#include "text/buffer.h"
 
 /* The word at `index` in a file, as a number. Returns 0 if the word is "max" or missing. */
 static int64_t read_number(const char *folder, const char *name, int index) {

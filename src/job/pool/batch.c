@@ -48,7 +48,7 @@ static bool run_task(fp_runner *runner, const fp_item *item, fp_work *work, fp_e
             return ok;
         work->records->size = size_before;
         work->tally->records = records_before;
-        if (error->cause == FP_FATAL || tries == MOST_TRIES || !fp_opener_met_change(opener))
+        if (error->cause == FP_FATAL || tries == MOST_TRIES || !fp_opener_is_stale(opener))
             return false;
     }
 }
@@ -125,7 +125,7 @@ static void run_items(fp_runner *runner, const fp_buffer *items, atomic_int *cur
 /* For a folder of frames, opens its first image. */
 static bool open_file(fp_source *file, const char *path, fp_access access, fp_error *error) {
     fp_path_status status;
-    if (fp_look_up((fp_access){0}, path, &status) || !status.is_folder)
+    if (fp_stat_path((fp_access){0}, path, &status) || !status.is_folder)
         return fp_open_path(access, path, file, error);
     fp_source folder = {0};
     bool ok = fp_frame_folder_open(&folder, path, (fp_ratio){0}, error);

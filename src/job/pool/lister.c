@@ -13,7 +13,7 @@ static void set_request(fp_worker_lister *lister, fp_text request) {
 }
 
 /* Fails if the worker dies or times out, or with FP_CANCELLED if the wait hook gives up. */
-static bool await_answer(fp_worker_lister *lister, fp_wait_hook waiter, fp_error *error) {
+static bool await_answer(fp_worker_lister *lister, fp_wait_hook wait_hook, fp_error *error) {
     fp_worker *worker = &lister->worker;
     for (;;) {
         fp_worker_status status = fp_worker_transfer(worker);
@@ -27,13 +27,13 @@ static bool await_answer(fp_worker_lister *lister, fp_wait_hook waiter, fp_error
             return false;
         struct pollfd ready = fp_worker_poll(worker);
         poll(&ready, 1, POLL_MILLISECONDS);
-        if (waiter.call && !waiter.call(waiter.context))
+        if (wait_hook.call && !wait_hook.call(wait_hook.context))
             return fp_fail(error, FP_CANCELLED, "the reading was given up");
     }
 }
 
 /* Sends the lister's batch, unless a prefetch has done so, and waits for the results. */
-static bool run_batch(fp_worker_lister *lister, fp_wait_hook waiter, fp_error *error) {
+static bool run_batch(fp_worker_lister *lister, fp_wait_hook wait_hook, fp_error *error) {
     fp_worker *worker = &lister->worker;
     if (!worker->server->slots && !fp_fork_server_start(worker->server, 1, lister->runner, error))
         return false;
@@ -41,7 +41,7 @@ static bool run_batch(fp_worker_lister *lister, fp_wait_hook waiter, fp_error *e
         if (!worker->batch && !fp_worker_assign(worker, &lister->batch, error))
             return false;
         fp_copy_thread_niceness(worker->pid); /* the counting thread's work has a low priority */
-        if (await_answer(lister, waiter, error)) {
+        if (await_answer(lister, wait_hook, error)) {
             worker->batch = NULL;
             return true;
         }
@@ -73,14 +73,14 @@ static fp_worker_lister *take_prefetcher(fp_worker_lister *lister, fp_text reque
     return oldest;
 }
 
-static bool send_request(void *context, fp_text request, fp_wait_hook waiter, fp_text *answer,
+static bool send_request(void *context, fp_text request, fp_wait_hook wait_hook, fp_text *answer,
                          fp_error *error) {
     fp_worker_lister *lister = take_prefetcher(context, request);
     if (!lister) {
         lister = context;
         set_request(lister, request);
     }
-    if (!run_batch(lister, waiter, error))
+    if (!run_batch(lister, wait_hook, error))
         return false;
     *answer = fp_buffer_text(&lister->batch.results.parts[FP_PART_ANSWER]);
     return true;

@@ -72,7 +72,7 @@ typedef struct {
     bool rejects_are_records; /* they go to the output as well, as those of `verify` do */
     const int *descriptor;    /* optional: a file that `begin` opens and workers must keep open */
     /* Optional: called once, before the workers start. Appends the output's header. */
-    bool (*begin)(void *state, fp_preview *preview, fp_buffer *header, fp_error *error);
+    bool (*begin)(void *state, fp_row_preview *preview, fp_buffer *header, fp_error *error);
     /* Called in a worker, for each input. A failure rejects the input, and drops the records that
      * it has appended unless the cause is FP_TOO_SHORT. FP_FATAL ends the run. */
     bool (*run)(void *state, fp_work *work, fp_error *error);

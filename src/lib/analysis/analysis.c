@@ -98,7 +98,7 @@ static bool is_cached(const struct fp_analysis_cache *cache, const fp_video *vid
                       const fp_count *count, fp_measure_request wanted) {
     if (!cache->video || cache->video != video)
         return false;
-    if (cache->generation != video->turns || cache->frames != count->info.frames)
+    if (cache->generation != video->generation || cache->frames != count->info.frames)
         return false;
     fp_measure_request had = cache->measurements.request;
     if (wanted.takes_readings && !had.takes_readings)
@@ -117,7 +117,7 @@ static bool fill_cache(struct fp_analysis_cache *cache, fp_video *video, const f
     if (!fp_measure_video(&cache->measurements, video, count, request, error))
         return false;
     cache->video = video;
-    cache->generation = video->turns;
+    cache->generation = video->generation;
     cache->frames = count->info.frames;
     return true;
 }

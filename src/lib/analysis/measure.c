@@ -1,7 +1,7 @@
 #include "lib/analysis/measure.h"
 
 #include "lib/analysis/pixels.h"
-#include "lib/video/watch.h"
+#include "lib/video/decode/preview.h"
 
 /* Black bars: the rows and columns at the edges that are black in every picture ---------------- */
 
@@ -298,9 +298,9 @@ static bool wants_frame(void *context, int64_t frame) {
 
 static bool measure_all(measurer *m, fp_video *video, const fp_count *count, fp_error *error) {
     const fp_measure_request *request = &m->result->request;
-    fp_watcher callbacks = {
-        .see = take_frame, .wants = wants_frame, .context = m, .stride = m->stride};
-    if (!fp_watch(video, count, &callbacks, error))
+    fp_preview_callbacks callbacks = {
+        .take = take_frame, .wants = wants_frame, .context = m, .stride = m->stride};
+    if (!fp_preview(video, count, &callbacks, error))
         return false;
     flush_before(m, count->info.frames);
     if (m->is_out_of_memory)

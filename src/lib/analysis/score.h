@@ -11,7 +11,7 @@
 #define FP_ANALYSIS_SCORE_H
 
 #include "lib/analysis/history.h"
-#include "lib/video/count.h"
+#include "lib/video/count/count.h"
 #include "registered_scores.h"
 
 /* Each score's number, such as FP_SCORE_MOTION. Their fields are written in this order. */

@@ -10,8 +10,8 @@
 #include "lib/io/source.h"
 #include "lib/util/error.h"
 #include "lib/util/limits.h"
-#include "lib/video/count.h"
-#include "lib/video/numbering.h"
+#include "lib/video/count/count.h"
+#include "lib/video/pictures.h"
 #include "lib/video/video.h"
 
 static inline void fp_clear_error(fp_error *error) {

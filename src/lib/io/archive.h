@@ -70,9 +70,6 @@ fp_shared_members *fp_shared_members_map(void);
 
 /* Accepts NULL. */
 void fp_shared_members_unmap(fp_shared_members *shared);
-#define fp_directory fp_shared_members             /* RENAMED */
-#define fp_directory_map fp_shared_members_map     /* RENAMED */
-#define fp_directory_unmap fp_shared_members_unmap /* RENAMED */
 
 /* The second level, private to one opener: the most recently used of the tables that are not
  * shared, because the archive is damaged or the first level is full or absent. NULL is an empty

@@ -133,7 +133,7 @@ static bool open_url(fp_opener *opener, fp_text url, int64_t likely_size, const 
  * buffer of the size of `opener->path`. */
 static inline bool open_outer_file(fp_opener *opener, fp_text path, int64_t likely_size,
                                    char *resolved, const char **member, fp_error *error) {
-    opener->is_unlisted = false;
+    opener->member_is_past_damage = false;
     if (fp_resolved_size(opener->root, path) > sizeof opener->path)
         return fp_fail(error, FP_NOT_FOUND, "%s", strerror(ENAMETOOLONG));
     fp_text full =
@@ -189,8 +189,8 @@ static bool open_member(fp_opener *opener, fp_text name, fp_listing_hint hint, f
     fp_member member = {.hash = fp_member_hash(name)};
     fp_archive archive = {.format = format, .path = opener->path, .source = &opener->file};
     if (format->read_members &&
-        !fp_find_member(opener->directory, &opener->members, archive, &member, error)) {
-        opener->is_unlisted = error->cause == FP_CORRUPT;
+        !fp_find_member(opener->shared_members, &opener->members, archive, &member, error)) {
+        opener->member_is_past_damage = error->cause == FP_CORRUPT;
         return false;
     }
     return open_located_member(opener, format, name, member, error);

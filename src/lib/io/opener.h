@@ -16,7 +16,7 @@ typedef struct {
     const char *root;  /* the folder or URL that relative paths start from, or NULL */
     fp_remote *remote; /* or NULL */
     fp_heartbeat heartbeat;
-    fp_shared_members *directory; /* or NULL */
+    fp_shared_members *shared_members; /* or NULL */
     fp_ratio frame_rate; /* for folders of images; zero if a folder is not to be read as a video */
 
     char path[4 * PATH_MAX]; /* of `file` */
@@ -26,7 +26,7 @@ typedef struct {
     bool is_outdated; /* the caller sets this when it finds that `file` is an old version */
     /* The latest open failed because the archive is truncated or damaged, and the member is not in
      * the part that can be read. */
-    bool is_unlisted;
+    bool member_is_past_damage;
     void *state; /* for the format's open_member, or NULL */
     void (*free_state)(void *state);
     fp_member_cache *members;
@@ -41,14 +41,12 @@ typedef struct {
     uint64_t label_hash; /* fp_label_hash of the object or archive when it was listed */
     uint64_t version;    /* the archive's fp_source.version when it was listed */
 } fp_listing_hint;
-#define fp_listed fp_listing_hint /* RENAMED */
 
 /* Returns NULL on failure. The opener owns the source, which stays open until the next call. */
 fp_source *fp_opener_open(fp_opener *opener, fp_text path, fp_listing_hint hint, fp_error *error);
 
 /* Whether the open file is known to have been replaced. The next call then opens the new one. */
 bool fp_opener_is_stale(const fp_opener *opener);
-#define fp_opener_met_change fp_opener_is_stale /* RENAMED */
 
 /* Gets the version label of the source that was opened last. A member has its archive's label. */
 void fp_opener_label(const fp_opener *opener, fp_version_label *label);

@@ -41,7 +41,6 @@ static inline bool fp_open_path(fp_access access, const char *path, fp_source *s
 static inline int fp_stat_path(fp_access access, const char *path, fp_path_status *status) {
     return fp_storage_of(access, path)->look_up(access, path, status);
 }
-#define fp_look_up fp_stat_path /* RENAMED */
 
 /* Every archive format of registry.mk, followed by NULL. */
 extern const fp_archive_format *const fp_archive_formats[];

@@ -38,7 +38,6 @@ fp_bytes fp_reader_get(fp_reader *reader, int64_t position, size_t size, size_t 
 /* Like fp_reader_get, for a pass over the file that needs only the start of each packet. It reads
  * everything if the packets are small or the storage is slow, and otherwise skips between them. */
 fp_bytes fp_reader_scan(fp_reader *reader, int64_t position, size_t size);
-#define fp_reader_walk fp_reader_scan /* RENAMED */
 
 /* Like fp_source_read, but if some of the bytes are already in memory, it returns only those. */
 size_t fp_reader_copy(fp_reader *reader, int64_t position, void *data, size_t size);

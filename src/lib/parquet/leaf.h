@@ -85,13 +85,11 @@ static inline bool fp_leaf_take_dictionary_index(fp_leaf_reader *reader, uint32_
     reader->row++;
     return fp_rle_next(indices, index);
 }
-#define fp_leaf_take_usual fp_leaf_take_dictionary_index /* RENAMED */
 
 /* Call this after reading a row or one of its values has failed. It skips the rows that share the
  * damage, which are those of the page or else of the row group, and returns the first row after
  * them. `in_dictionary` says that the damage was in the dictionary. */
 int64_t fp_leaf_skip_damage(fp_leaf_reader *reader, int64_t row, bool in_dictionary);
-#define fp_leaf_give_up fp_leaf_skip_damage /* RENAMED */
 
 void fp_leaf_free(fp_leaf_reader *reader);
 

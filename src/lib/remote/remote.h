@@ -16,7 +16,6 @@
 #include "lib/util/error.h"
 
 enum { FP_DEFAULT_REMOTE_TIMEOUT_SECONDS = 60 };
-#define FP_USUAL_PATIENCE_SECONDS FP_DEFAULT_REMOTE_TIMEOUT_SECONDS /* RENAMED */
 
 /* Reads credentials only for the kinds of prefix that it is given. A failing request is retried for
  * `timeout_seconds`. Returns NULL on failure, with FP_BAD_ARGUMENT for an invalid prefix. */

@@ -12,16 +12,17 @@ const fp_choice *fp_choices_find(const fp_choices *choices, const char *name) {
 }
 
 static bool exclude_each_other(const fp_option *one, const fp_option *other) {
-    if (!one->way || !other->way || one->way == other->way)
+    if (!one->alternative || !other->alternative || one->alternative == other->alternative)
         return false;
-    return one->way / FP_WAYS_IN_A_SET == other->way / FP_WAYS_IN_A_SET;
+    return one->alternative / FP_ALTERNATIVES_IN_A_SET ==
+           other->alternative / FP_ALTERNATIVES_IN_A_SET;
 }
 
 /* The choice in the highest layer for any option that excludes `option`, or NULL. */
 static const fp_choice *rival_of(const fp_choices *choices, const fp_option *table,
                                  const fp_option *option) {
     const fp_choice *rival = NULL;
-    for (const fp_option *other = table; option->way && other->name; other++) {
+    for (const fp_option *other = table; option->alternative && other->name; other++) {
         const fp_choice *choice =
             exclude_each_other(option, other) ? fp_choices_find(choices, other->name) : NULL;
         if (choice && (!rival || choice->layer > rival->layer))
@@ -56,9 +57,9 @@ static bool apply(const fp_choices *choices, const fp_option *table, const fp_op
     }
     if (!chosen && option->required)
         return fp_bad_argument(error, "--%s %s is required", option->name, option->argument);
-    if (chosen || !option->fallback)
+    if (chosen || !option->default_text)
         return true;
-    return fp_option_set(option, settings, option->fallback, error);
+    return fp_option_set(option, settings, option->default_text, error);
 }
 
 bool fp_choices_apply(const fp_choices *choices, const fp_option *table, void *settings,

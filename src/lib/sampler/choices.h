@@ -10,10 +10,10 @@
 #include "framepick.h"
 #include "lib/util/option.h"
 
-/* For fp_option's `way`, in a table with several independent sets of alternatives. An option
- * excludes only those of its own set. A plain number belongs to set 0. */
-enum { FP_WAYS_IN_A_SET = 16 };
-#define FP_WAY(set, way) ((set)*FP_WAYS_IN_A_SET + (way))
+/* For fp_option's `alternative`, in a table with several independent sets of alternatives. An
+ * option excludes only those of its own set. A plain number belongs to set 0. */
+enum { FP_ALTERNATIVES_IN_A_SET = 16 };
+#define FP_ALTERNATIVE(set, number) ((set)*FP_ALTERNATIVES_IN_A_SET + (number))
 
 /* From the lowest layer to the highest. */
 typedef enum { FP_FROM_CONFIG, FP_FROM_PRESET, FP_FROM_FLAG } fp_layer;

@@ -15,7 +15,7 @@ static const fp_option options[] = {
      .offset = offsetof(settings, temporal),
      .min = 1,
      .max = FP_MAX_INDICES,
-     .fallback = "4",
+     .default_text = "4",
      .help = "the run has K*n+1 frames"},
     FP_PLACEMENT_OPTIONS(settings, FP_PLACES_ANYWHERE),
     {0},

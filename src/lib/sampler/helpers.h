@@ -21,28 +21,28 @@ typedef struct {
         .offset = (at), .min = 1, .max = FP_MAX_INDICES, .common = true, __VA_ARGS__ \
     }
 
-#define FP_QUOTA_BOUND(type_, field, name_, help_)                                         \
-    {                                                                                      \
-        .name = (name_), .argument = "N", .type = FP_OPTION_INT,                           \
-        .offset = offsetof(type_, quota.field), .min = 1, .max = FP_MAX_INDICES, .way = 2, \
-        .help = (help_)                                                                    \
+#define FP_QUOTA_BOUND(type_, field, name_, help_)                                                 \
+    {                                                                                              \
+        .name = (name_), .argument = "N", .type = FP_OPTION_INT,                                   \
+        .offset = offsetof(type_, quota.field), .min = 1, .max = FP_MAX_INDICES, .alternative = 2, \
+        .help = (help_)                                                                            \
     }
 
 /* For a settings type with an fp_quota called `quota`. */
-#define FP_QUOTA_OPTIONS(type_)                                                    \
-    FP_NUM_FRAMES_OPTION(offsetof(type_, quota.count), .way = 1, .fallback = "16", \
-                         .help = "frames to pick"),                                \
-        {.name = "rate",                                                           \
-         .argument = "R",                                                          \
-         .type = FP_OPTION_RATIO,                                                  \
-         .offset = offsetof(type_, quota.rate),                                    \
-         .way = 2,                                                                 \
-         .common = true,                                                           \
-         .help = "instead of -n: pick R frames for each second"},                  \
-        FP_QUOTA_BOUND(type_, min_frames, "min-frames",                            \
-                       "with --rate: at least N, if the video has them"),          \
-        FP_QUOTA_BOUND(type_, max_frames, "max-frames", "with --rate: at most N"), \
-        FP_QUOTA_BOUND(type_, multiple_of, "multiple-of",                          \
+#define FP_QUOTA_OPTIONS(type_)                                                                \
+    FP_NUM_FRAMES_OPTION(offsetof(type_, quota.count), .alternative = 1, .default_text = "16", \
+                         .help = "frames to pick"),                                            \
+        {.name = "rate",                                                                       \
+         .argument = "R",                                                                      \
+         .type = FP_OPTION_RATIO,                                                              \
+         .offset = offsetof(type_, quota.rate),                                                \
+         .alternative = 2,                                                                     \
+         .common = true,                                                                       \
+         .help = "instead of -n: pick R frames for each second"},                              \
+        FP_QUOTA_BOUND(type_, min_frames, "min-frames",                                        \
+                       "with --rate: at least N, if the video has them"),                      \
+        FP_QUOTA_BOUND(type_, max_frames, "max-frames", "with --rate: at most N"),             \
+        FP_QUOTA_BOUND(type_, multiple_of, "multiple-of",                                      \
                        "with --rate: round down to a multiple of N")
 
 /* Serves as a sampler's `prepare`, if the first member of its settings is the fp_quota. */
@@ -92,25 +92,25 @@ typedef struct {
 enum { FP_PLACE_CENTER, FP_PLACE_UNIFORM, FP_PLACE_HEAD, FP_PLACE_TAIL };
 
 /* For a settings type with an fp_placement called `placement`. */
-#define FP_PLACEMENT_OPTIONS(type_, places)                                                 \
-    {.name = "clip",                                                                        \
-     .argument = (places),                                                                  \
-     .type = FP_OPTION_CHOICE,                                                              \
-     .offset = offsetof(type_, placement.where),                                            \
-     .fallback = "uniform",                                                                 \
-     .help = "where the run goes"},                                                         \
-    {                                                                                       \
-        .name = "jitter", .argument = "S", .type = FP_OPTION_REAL,                          \
-        .offset = offsetof(type_, placement.jitter), .max = FP_MAX_FRAMES, .fallback = "0", \
-        .help = "with --clip center: deviation of a random shift, in frames"                \
+#define FP_PLACEMENT_OPTIONS(type_, places)                                                     \
+    {.name = "clip",                                                                            \
+     .argument = (places),                                                                      \
+     .type = FP_OPTION_CHOICE,                                                                  \
+     .offset = offsetof(type_, placement.where),                                                \
+     .default_text = "uniform",                                                                 \
+     .help = "where the run goes"},                                                             \
+    {                                                                                           \
+        .name = "jitter", .argument = "S", .type = FP_OPTION_REAL,                              \
+        .offset = offsetof(type_, placement.jitter), .max = FP_MAX_FRAMES, .default_text = "0", \
+        .help = "with --clip center: deviation of a random shift, in frames"                    \
     }
 
 /* For a settings type with an fp_int_list called `strides`. */
-#define FP_STRIDES_OPTION(type_)                                                             \
-    {                                                                                        \
-        .name = "strides", .argument = "LIST", .type = FP_OPTION_INT_LIST,                   \
-        .offset = offsetof(type_, strides), .min = 1, .max = FP_MAX_FRAMES, .fallback = "1", \
-        .help = "steps between frames; one is drawn"                                         \
+#define FP_STRIDES_OPTION(type_)                                                                 \
+    {                                                                                            \
+        .name = "strides", .argument = "LIST", .type = FP_OPTION_INT_LIST,                       \
+        .offset = offsetof(type_, strides), .min = 1, .max = FP_MAX_FRAMES, .default_text = "1", \
+        .help = "steps between frames; one is drawn"                                             \
     }
 
 /* stride, start_frame, end_frame and total_frames */

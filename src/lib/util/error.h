@@ -54,7 +54,6 @@ typedef struct {
 } fp_nearest;
 
 void fp_nearest_consider(fp_nearest *nearest, fp_text name);
-#define fp_nearest_offer fp_nearest_consider /* RENAMED */
 
 /* Adds " (did you mean PREFIXNAME?)" to the message, if a similar name was found. */
 void fp_nearest_suggest(const fp_nearest *nearest, const char *prefix, fp_error *error);

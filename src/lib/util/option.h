@@ -27,9 +27,9 @@ typedef struct {
 
 /* A table ends with an entry that has no name. */
 typedef struct {
-    const char *name;     /* the long option; with _ for -, also the YAML key */
-    const char *argument; /* its placeholder in the help, such as "N"; NULL for a flag */
-    const char *fallback; /* the default, as a user would write it */
+    const char *name;         /* the long option; with _ for -, also the YAML key */
+    const char *argument;     /* its placeholder in the help, such as "N"; NULL for a flag */
+    const char *default_text; /* the default, as a user would write it */
     const char *help;
     /* Optional, for choices that come from a registry instead of `argument`. Returns the name at
      * an index, "" for an entry that cannot be chosen, or NULL past the last entry. */
@@ -38,15 +38,15 @@ typedef struct {
     size_t offset; /* of the field in the settings struct */
     double min, max;
     fp_option_type type;
-    /* Marks options that are alternatives, such as -n (way 1) and --rate (way 2). Options with
-     * different nonzero values cannot be used together. See FP_WAY for several such groups. */
-    int way;
+    /* Options with different nonzero values cannot be used together, such as -n (1) and --rate (2).
+     * See FP_ALTERNATIVE for several such groups in one table. */
+    int alternative;
     char letter; /* the short option, or 0 */
     bool required;
-    bool repeats;   /* may be given several times, and every value counts */
-    bool negatable; /* a flag that also has a --no- form */
-    bool neutral;   /* has no effect on the output, so it may change when a job resumes */
-    bool common;    /* -h shows it too, and not only --help */
+    bool repeats;      /* may be given several times, and every value counts */
+    bool negatable;    /* a flag that also has a --no- form */
+    bool keeps_output; /* has no effect on the output, so it may change when a job resumes */
+    bool common;       /* -h shows it too, and not only --help */
 } fp_option;
 
 /* Sets the option's field in `settings`. A flag takes "true" or "false". */

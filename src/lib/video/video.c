@@ -10,7 +10,7 @@
 
 static void forget_counts(fp_video *video) {
     video->container = NULL;
-    video->turns++;
+    video->generation++;
     video->next_frame = 0;
     video->has_checked_keyframes = video->needs_scan = video->needs_decode = false;
     video->pixel_aspect = 0;
@@ -100,7 +100,7 @@ static bool count_frames(fp_video *video, fp_tier least, fp_needs needs, fp_kept
     fp_count *count = &kept->count;
     const fp_container *container = video->container;
     const char *not_indexed =
-        least == FP_BY_DECODE ? "a decode was asked for" : "a scan was asked for";
+        least == FP_BY_DECODE ? "a decode " FP_ASKED_FOR : "a scan " FP_ASKED_FOR;
     if (least == FP_BY_INDEX && count_by_index(video, needs, kept, &not_indexed))
         return check_indexed_codec(video, count->codec, error);
     if (container->is_encrypted && container->is_encrypted(&video->reader))

@@ -31,7 +31,7 @@ struct fp_video {
     /* The source's version and device at fp_video_start. Together they identify its bytes. */
     uint64_t version;
     dev_t device;
-    uint64_t turns; /* a generation number: it rises whenever the video starts on other bytes */
+    uint64_t generation; /* rises whenever the video starts on other bytes */
     fp_reader reader;
     const fp_container *container; /* NULL until the first bytes are read */
 

@@ -18,8 +18,8 @@
 /* A table that is being read. It must not move in memory. */
 typedef struct {
     const fp_inputs *inputs; /* its `list` is the path of the table */
-    fp_parquet_worker helper;
-    fp_wait_hook waiter;
+    fp_request_worker worker;
+    fp_wait_hook wait_hook;
     fp_parts parts; /* empty if the table is one file */
 
     fp_parquet_answer description; /* of the first part that has rows */
@@ -47,8 +47,8 @@ static void find_shown_path(const fp_inputs *inputs, fp_buffer *out) {
     }
     const char *under_root = fp_inputs_resolve(inputs, name, out);
     fp_path_status table, other;
-    bool is_same = !fp_look_up((fp_access){0}, inputs->list, &table) &&
-                   !fp_look_up((fp_access){0}, under_root, &other) &&
+    bool is_same = !fp_stat_path((fp_access){0}, inputs->list, &table) &&
+                   !fp_stat_path((fp_access){0}, under_root, &other) &&
                    fp_same_file(table.identity, other.identity);
     char *folder = is_same ? NULL : realpath(".", NULL);
     fp_inputs_resolve(&(fp_inputs){.root = folder}, name, out);
@@ -63,8 +63,10 @@ static bool is_folder(const parquet_table *table) {
 static bool open_part(parquet_table *table, size_t part) {
     fp_parquet_feed *feed = &table->feed;
     fp_parquet_feed_close(feed);
-    *feed = (fp_parquet_feed){
-        .inputs = table->inputs, .is_list = true, .helper = table->helper, .waiter = table->waiter};
+    *feed = (fp_parquet_feed){.inputs = table->inputs,
+                              .is_list = true,
+                              .worker = table->worker,
+                              .wait_hook = table->wait_hook};
     table->part = part;
     fp_text shown_path = fp_buffer_text(&table->shown_path);
     if (!is_folder(table))
@@ -209,8 +211,8 @@ static void add_partition_values(parquet_table *table, fp_item *item) {
 }
 
 static bool next_of_part(parquet_table *table, fp_item *item) {
-    table->feed.helper = table->helper;
-    table->feed.waiter = table->waiter;
+    table->feed.worker = table->worker;
+    table->feed.wait_hook = table->wait_hook;
     if (!fp_parquet_feed_next(&table->feed, item))
         return false;
     item->line += table->rows_before;
@@ -284,8 +286,8 @@ static bool start(fp_list *list, fp_error *error) {
         return fp_fatal(error, "Parquet is read from its end, so not from a pipe: name its file");
     parquet_table *table = list->state = fp_allocate(1, sizeof *table);
     *table = (parquet_table){.inputs = inputs,
-                             .helper = list->helper,
-                             .waiter = list->stream.waiter,
+                             .worker = list->worker,
+                             .wait_hook = list->stream.wait_hook,
                              .parts = list->parts};
     list->parts = (fp_parts){0};
     list->fault = &table->fault;
@@ -304,8 +306,8 @@ static bool start(fp_list *list, fp_error *error) {
 
 static bool next(fp_list *list, fp_item *item) {
     parquet_table *table = list->state;
-    table->helper = list->helper;
-    table->waiter = list->stream.waiter;
+    table->worker = list->worker;
+    table->wait_hook = list->stream.wait_hook;
     return next_row(table, item);
 }
 

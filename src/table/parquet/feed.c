@@ -9,7 +9,8 @@
 #include "table/columns.h"
 #include "text/numbers.h"
 
-/* The start of a request. The path to open follows, then a NUL, and then the shown path. */
+/* The start of a request. The path to open follows, then a NUL, and then the shown path.
+ * The NUL also tells the request from an archive's path, which the same workers get. */
 typedef struct {
     bool is_list;   /* the file was given as a table, and not as a PATH */
     bool describes; /* asks for the description and the columns, not for rows */
@@ -75,7 +76,7 @@ static bool check_version(const fp_parquet_server *server, const char *path, uin
     /* A remote object needs no check here: each read of it checks the version. */
     fp_path_status status = {.version = server->source.version};
     int failure =
-        fp_source_is_remote(&server->source) ? 0 : fp_look_up((fp_access){0}, path, &status);
+        fp_source_is_remote(&server->source) ? 0 : fp_stat_path((fp_access){0}, path, &status);
     if (failure)
         return fp_fail(error, FP_UNREADABLE, "%s", strerror(failure));
     return (status.version == version && server->source.version == version) ||
@@ -255,14 +256,14 @@ void fp_parquet_server_free(fp_parquet_server *server) {
 
 static bool fetch_answer(fp_parquet_feed *feed, fp_error *error) {
     fp_text request = fp_buffer_text(&feed->request), answer;
-    if (feed->waiter.call && !feed->waiter.call(feed->waiter.context))
+    if (feed->wait_hook.call && !feed->wait_hook.call(feed->wait_hook.context))
         return fp_fail(error, FP_CANCELLED, "the reading was given up");
-    if (!feed->helper.call) {
+    if (!feed->worker.call) {
         fp_parquet_serve(&feed->own_server, feed->inputs, (fp_heartbeat){0}, request,
                          &feed->answer);
         return true;
     }
-    if (!feed->helper.call(feed->helper.context, request, feed->waiter, &answer, error))
+    if (!feed->worker.call(feed->worker.context, request, feed->wait_hook, &answer, error))
         return false;
     fp_buffer_set(&feed->answer, answer);
     return true;

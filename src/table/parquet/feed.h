@@ -48,8 +48,8 @@ void fp_parquet_server_free(fp_parquet_server *server);
 typedef struct {
     const fp_inputs *inputs;
     bool is_list;
-    fp_parquet_worker helper; /* if it has no `call`, the file is read in the calling thread */
-    fp_wait_hook waiter;
+    fp_request_worker worker; /* if it has no `call`, the file is read in the calling thread */
+    fp_wait_hook wait_hook;
 
     fp_parquet_answer description;
     fp_buffer columns;

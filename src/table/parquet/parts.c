@@ -47,7 +47,7 @@ static void keep_entry(void *entries, const char *name, fp_entry_type type) {
 
 static bool is_folder(const char *path) {
     fp_path_status status;
-    return !fp_look_up((fp_access){0}, path, &status) && status.is_folder;
+    return !fp_stat_path((fp_access){0}, path, &status) && status.is_folder;
 }
 
 /* `path` is the folder to search. Its first `top_size` bytes are the table's folder. */
@@ -80,9 +80,9 @@ static bool search_folder(search *s, fp_buffer *path, size_t top_size, int depth
 /* A name with another format's extension is not a prefix. Credentials that can read an object may
  * lack the right to list, so unless the URL ends with a slash, a failure to list only means that it
  * is not a prefix. */
-static bool search_bucket(search *s, const fp_inputs *inputs, const char *url, fp_wait_hook waiter,
-                          fp_error *error) {
-    fp_access access = {.remote = inputs->remote, .heartbeat = {waiter.call, waiter.context}};
+static bool search_bucket(search *s, const fp_inputs *inputs, const char *url,
+                          fp_wait_hook wait_hook, fp_error *error) {
+    fp_access access = {.remote = inputs->remote, .heartbeat = {wait_hook.call, wait_hook.context}};
     bool ends_with_slash = url[strlen(url) - 1] == '/', is_prefix = false;
     bool may_be_prefix = !fp_path_extension(fp_text_of(url)).size ||
                          fp_archive_format_of(fp_text_of(url)) == &fp_parquet_archive;
@@ -149,12 +149,12 @@ static bool find_keys(fp_parts *parts, fp_error *error) {
 }
 
 bool fp_find_parts(fp_parts *parts, const fp_inputs *inputs, const char *folder,
-                   fp_wait_hook waiter, fp_error *error) {
+                   fp_wait_hook wait_hook, fp_error *error) {
     search s = {.parts = parts};
     bool ok = true;
     if (fp_inputs_take_as_url(inputs, folder)) {
         ok = fp_scheme_of(fp_text_of(folder)) != FP_S3 ||
-             search_bucket(&s, inputs, folder, waiter, error);
+             search_bucket(&s, inputs, folder, wait_hook, error);
     } else if (strcmp(folder, "-") != 0 && is_folder(folder)) {
         fp_buffer path = {0};
         fp_set_part_path(&path, fp_text_of(folder), "");

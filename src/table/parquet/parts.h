@@ -20,7 +20,7 @@ typedef struct {
 /* Lists the parts under a local folder or an S3 prefix. It finds none for any other path, or if the
  * folder also holds videos. */
 bool fp_find_parts(fp_parts *parts, const fp_inputs *inputs, const char *folder,
-                   fp_wait_hook waiter, fp_error *error);
+                   fp_wait_hook wait_hook, fp_error *error);
 
 /* Replaces the contents of `out` with a part's path. */
 void fp_set_part_path(fp_buffer *out, fp_text folder, const char *name);

@@ -315,7 +315,7 @@ const fp_node *fp_parquet_rows_column(const fp_parquet_rows *rows, size_t place)
 static bool fail_in_leaf(fp_parquet_rows *rows, fp_row_field *leaf, bool in_dictionary,
                          fp_error *error) {
     if (error->cause != FP_BAD_ROW)
-        rows->lost_until = fp_leaf_give_up(&leaf->reader, rows->row, in_dictionary);
+        rows->lost_until = fp_leaf_skip_damage(&leaf->reader, rows->row, in_dictionary);
     size_t column = rows->columns.count - 1;
     while (column_at(rows, column) > leaf)
         column--;
@@ -501,7 +501,7 @@ bool fp_put_row_values(fp_parquet_rows *rows, int64_t row, fp_buffer *out, fp_er
         fp_row_field *column = column_at(rows, i);
         uint32_t place;
         bool is_flat = column->first_leaf == column && !column->node->repetition;
-        bool ok = is_flat && fp_leaf_take_usual(&column->reader, &place)
+        bool ok = is_flat && fp_leaf_take_dictionary_index(&column->reader, &place)
                       ? put_from_dictionary(rows, column, place, out, error)
                       : put_field(rows, column, out, error);
         if (!ok)

@@ -21,7 +21,7 @@ static void take_column(fp_video_column *column, const fp_parquet *file, const f
 
 static bool fail_in_column(fp_video_column *column, fp_leaf_reader *reader, int64_t row,
                            fp_error *error) {
-    column->lost_until = fp_leaf_give_up(reader, row, false);
+    column->lost_until = fp_leaf_skip_damage(reader, row, false);
     return fp_fail_in(error, "column '%.*s'", FP_SHOW(column->node->name));
 }
 

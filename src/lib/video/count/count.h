@@ -7,6 +7,10 @@
 #include "framepick.h"
 #include "lib/util/timeline.h"
 
+/* Part of each slow_reason that blames --count or --strict, and of no other. Catalogs store it, and
+ * --reuse looks for it, so it must never change. */
+#define FP_ASKED_FOR "was asked for"
+
 typedef struct {
     fp_tier tier;
     const char *codec;         /* FFmpeg's name for it; static */

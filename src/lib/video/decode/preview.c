@@ -36,7 +36,7 @@ static bool show(preview *pass, int64_t number, const AVFrame *frame) {
     fp_planes planes;
     if (!fp_make_planes(&pass->maker, frame, &planes, pass->error))
         return false;
-    pass->callbacks->see(pass->callbacks->context, number, &planes);
+    pass->callbacks->take(pass->callbacks->context, number, &planes);
     pass->has_shown = true;
     return true;
 }

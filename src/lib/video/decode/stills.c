@@ -128,6 +128,6 @@ bool fp_count_stills(fp_source *source, fp_tier least, fp_count *count, fp_error
     count->saw_every_packet = true;
     count->packets = frames;
     if (least != FP_BY_INDEX)
-        snprintf(count->slow_reason, sizeof count->slow_reason, "every image was asked for");
+        snprintf(count->slow_reason, sizeof count->slow_reason, "every image " FP_ASKED_FOR);
     return ok && make_timeline(count, frames, folder->rate, error);
 }

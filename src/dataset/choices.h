@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "dataset/options.h"

@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "job/journal/shards.h"

@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "job/pool/batch.h"

@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "job/job.h"

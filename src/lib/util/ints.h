@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "lib/util/array.h"

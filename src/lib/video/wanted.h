@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "lib/video/pictures.h"

@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "lib/video/decode/preview.h"

@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "table/parser.h"

@@ -1,2 +1,0 @@
-/* FORWARD */
-#include "text/numbers.h"
