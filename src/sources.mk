@@ -81,8 +81,8 @@ dataset_sources = \
 	src/table/parquet/feed.h src/table/parquet/parts.c src/table/parquet/parts.h \
 	src/table/parquet/rows.c src/table/parquet/rows.h src/table/parquet/video_column.c \
 	src/table/parquet/video_column.h src/table/parquet/write.c src/table/parquet/write.h \
-	src/text/buffer.c src/text/buffer.h src/text/json.c src/text/json.h src/text/numbers.c \
-	src/text/numbers.h src/text/running_hash.h
+	src/text/buffer.c src/text/buffer.h src/text/files.c src/text/files.h src/text/json.c \
+	src/text/json.h src/text/numbers.c src/text/numbers.h src/text/running_hash.h
 
 command_sources = \
 	src/cli/arguments.c src/cli/command.h src/cli/help.c src/cli/launch.c src/cli/launch.h \

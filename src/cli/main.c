@@ -7,9 +7,9 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "job/pool/worker.h"
-#include "lib/io/file.h"
 #include "lib/util/error.h"
 #include "text/buffer.h"
+#include "text/files.h"
 
 /* If standard error, say, is closed, the first file that is opened would get its descriptor, and
  * with that our messages. */

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
-#include "lib/io/file.h"
 #include "lib/util/clock.h"
 #include "text/buffer.h"
+#include "text/files.h"
 
 enum { WIDEST_BAR = 30, NARROWEST_BAR = 5, USUAL_COLUMNS = 80 };
 static const double line_seconds = 10;

@@ -6,9 +6,9 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-#include "lib/io/file.h"
 #include "lib/remote/url.h"
 #include "text/buffer.h"
+#include "text/files.h"
 #include "text/numbers.h"
 
 void fp_say(const char *format, ...) {

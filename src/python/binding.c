@@ -94,7 +94,8 @@ static void free_cursor_parts(fp_cursor *cursor) {
 }
 
 /* The jump may leave the cursor's row half made, so the cursor is reset, which also frees its
- * memory. Memory that only the abandoned functions' variables pointed to is leaked. */
+ * memory. What only the abandoned functions' variables held is leaked: some memory and, while a
+ * dataset is being loaded, the descriptor of its list. */
 static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
     jmp_buf here;
     jmp_buf *const outer = memory_escape; /* a file object's read() may call the package again */

@@ -6,8 +6,8 @@
  *
  * No function here returns an error. When memory runs out, it calls a handler that does not return,
  * as libjpeg does. The command's handler ends the process, which in a worker rejects one input.
- * Python's jumps back to the start of the call, and raises MemoryError. lib/ has no such handler,
- * so it uses lib/util/array.h instead. */
+ * Python's jumps back to the start of the call, which then raises. lib/ has no such handler, so it
+ * uses lib/util/array.h instead. */
 #ifndef FP_TEXT_BUFFER_H
 #define FP_TEXT_BUFFER_H
 

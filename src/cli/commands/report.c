@@ -11,7 +11,6 @@
 #include "dataset/options.h"
 #include "dataset/prepare.h"
 #include "job/pool/batch.h"
-#include "lib/io/file.h"
 #include "lib/util/error.h"
 #include "lib/util/hash.h"
 #include "lib/util/limits.h"
@@ -23,6 +22,7 @@
 #include "table/reject.h"
 #include "table/row.h"
 #include "text/buffer.h"
+#include "text/files.h"
 #include "text/json.h"
 #include "text/numbers.h"
 

@@ -9,9 +9,9 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "lib/io/file.h"
 #include "lib/util/clock.h"
 #include "text/buffer.h"
+#include "text/files.h"
 
 enum { LONGEST_LAST_PART = 160 };
 

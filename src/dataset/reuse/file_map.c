@@ -7,6 +7,7 @@
 #include "lib/io/file.h"
 #include "lib/util/hash.h"
 #include "text/buffer.h"
+#include "text/files.h"
 
 /* An entry's place is its offset in the file divided by UNIT, so 32 bits reach 64 GiB. The file
  * starts with padding, so that place 0 can mean no entry. */

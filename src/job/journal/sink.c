@@ -17,6 +17,7 @@
 #include "table/inputs.h"
 #include "table/parquet/rows.h"
 #include "text/buffer.h"
+#include "text/files.h"
 #include "text/json.h"
 #include "text/running_hash.h"
 

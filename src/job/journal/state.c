@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "job/os/signals.h"
-#include "lib/io/file.h"
 #include "lib/util/limits.h"
 #include "table/record.h"
 #include "text/buffer.h"
+#include "text/files.h"
 #include "text/json.h"
 #include "text/numbers.h"
 

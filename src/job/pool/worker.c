@@ -12,10 +12,10 @@
 
 #include "job/os/process.h"
 #include "job/os/signals.h"
-#include "lib/io/file.h"
 #include "lib/remote/remote.h"
 #include "lib/util/clock.h"
 #include "text/buffer.h"
+#include "text/files.h"
 
 enum { SOCKET_BYTES = 2 << 20 };
 

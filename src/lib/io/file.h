@@ -1,4 +1,4 @@
-/* Local and mounted files: as sources, as temporary files, and through plain descriptors. */
+/* Local and mounted files: as sources, and as temporary files. */
 #ifndef FP_IO_FILE_H
 #define FP_IO_FILE_H
 
@@ -21,13 +21,5 @@ int fp_open_temporary_file(void);
 /* The identity of the file at `path`, or at `descriptor` if `path` is NULL. It is zero unless that
  * is a regular file. */
 fp_identity fp_identity_of(const char *path, int descriptor);
-
-/* These two go on after interruptions and short transfers. They return false with errno set, which
- * is EIO if the file ends early. */
-bool fp_write_all(int descriptor, const void *data, size_t size);
-bool fp_read_all(int descriptor, void *data, size_t size);
-
-/* Makes a rename or removal of `path` survive a power cut. Returns false with errno set. */
-bool fp_sync_folder_of(const char *path);
 
 #endif
