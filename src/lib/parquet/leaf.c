@@ -174,7 +174,7 @@ bool fp_leaf_seek(fp_leaf_reader *reader, int64_t row, fp_error *error) {
 
 /* Skips the rest of a damaged page of a list. Such a page does not say how many rows it holds, so
  * the rows of the later pages are counted instead. */
-static bool leave_list_page(fp_leaf_reader *reader) {
+static bool leave_list_page(fp_leaf_reader *reader, const fp_row_group *group) {
     int64_t next_header = reader->next_header, left_in_chunk = reader->left_in_chunk;
     int64_t later_rows = 0;
     fp_error ignored;
@@ -186,7 +186,7 @@ static bool leave_list_page(fp_leaf_reader *reader) {
     }
     reader->next_header = next_header;
     reader->left_in_chunk = left_in_chunk;
-    reader->row = reader->group->end_row - later_rows;
+    reader->row = group->end_row - later_rows;
     return true;
 }
 
@@ -197,7 +197,8 @@ int64_t fp_leaf_skip_damage(fp_leaf_reader *reader, int64_t row, bool in_diction
         leave_page(reader);
         return reader->row;
     }
-    if (costs_one_page && reader->leaf->repetition && leave_list_page(reader) && reader->row > row)
+    bool costs_list_page = costs_one_page && reader->leaf->repetition;
+    if (costs_list_page && leave_list_page(reader, group) && reader->row > row)
         return reader->row;
     reader->group = NULL;
     return group->end_row;
