@@ -174,7 +174,7 @@ bool fp_leaf_seek(fp_leaf_reader *reader, int64_t row, fp_error *error) {
 
 /* Skips the rest of a damaged page of a list. Such a page does not say how many rows it holds, so
  * the rows of the later pages are counted instead. */
-static bool leave_list_page(fp_leaf_reader *reader, const fp_row_group *group) {
+static bool leave_list_page(fp_leaf_reader *reader, int64_t group_end) {
     int64_t next_header = reader->next_header, left_in_chunk = reader->left_in_chunk;
     int64_t later_rows = 0;
     fp_error ignored;
@@ -186,22 +186,23 @@ static bool leave_list_page(fp_leaf_reader *reader, const fp_row_group *group) {
     }
     reader->next_header = next_header;
     reader->left_in_chunk = left_in_chunk;
-    reader->row = group->end_row - later_rows;
+    reader->row = group_end - later_rows;
     return true;
 }
 
 int64_t fp_leaf_skip_damage(fp_leaf_reader *reader, int64_t row, bool in_dictionary) {
     const fp_row_group *group = fp_parquet_group_of(reader->file, row);
+    int64_t group_end = group->end_row;
     bool costs_one_page = reader->group == group && !in_dictionary;
     if (costs_one_page && reader->page_end_row > row) {
         leave_page(reader);
         return reader->row;
     }
     bool costs_list_page = costs_one_page && reader->leaf->repetition;
-    if (costs_list_page && leave_list_page(reader, group) && reader->row > row)
+    if (costs_list_page && leave_list_page(reader, group_end) && reader->row > row)
         return reader->row;
     reader->group = NULL;
-    return group->end_row;
+    return group_end;
 }
 
 void fp_leaf_free(fp_leaf_reader *reader) {
