@@ -259,8 +259,9 @@ const fp_command fp_probe_command = {
     .name = "probe",
     .operands = "[OPTION]... [PATH]...",
     .summary = "Write a catalog of exact frame counts, rates, sizes and scenes",
-    .examples = "  framepick probe videos/ -o catalog.jsonl\n"
+    .examples = "  framepick probe videos/ --add version -o catalog.jsonl\n"
                 "  framepick probe --root /data --from train.csv -o catalog.csv\n"
+                "  framepick probe videos/ --reuse catalog.jsonl -o catalog.jsonl\n"
                 "  framepick probe --detect-scenes --scores videos/ -o catalog.jsonl\n"
                 "  framepick probe --from all.txt --shard 3/64 --resume -o 'part-{shard}.jsonl'\n",
     .groups = (const fp_option_group[]){INPUT_TO_OUTPUT_GROUPS, FP_RUN_GROUPS, {0}},
