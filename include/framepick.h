@@ -114,6 +114,9 @@ typedef struct {
     bool (*heartbeat)(void *context);
     void *context;     /* passed to the heartbeat */
     fp_remote *remote; /* needed to open URLs; may be NULL */
+    /* How many threads may decode in fp_video_read_frames; 0 means 1. They end with each call,
+     * and call no callback. Their number changes no picture and no error. */
+    int threads;
 } fp_open_options;
 
 typedef struct {
@@ -164,8 +167,14 @@ FP_API bool fp_video_get_times(fp_video *video, const double **seconds, size_t *
 FP_API bool fp_video_get_keyframes(fp_video *video, const int64_t **indices, size_t *count,
                                    fp_error *error);
 
-/* The size that pictures are scaled to. A NULL shape, or one with no size, keeps the video's own
- * size. A member that is 0 is not used. */
+/* The default is FP_BILINEAR for a shape with a box or a cover, and FP_BICUBIC for any other. */
+typedef enum { FP_DEFAULT_INTERPOLATION, FP_BILINEAR, FP_BICUBIC } fp_interpolation;
+
+/* The order of an array's axes: T is time, H height, W width, and C red, green and blue. */
+typedef enum { FP_THWC, FP_TCHW, FP_CTHW } fp_array_layout;
+
+/* What is made of each upright picture: a box is cut, scaled, cropped and flipped, in that order. A
+ * NULL shape keeps the whole picture at its own size. A member that is 0 is not used. */
 typedef struct {
     size_t struct_size;
     int width, height;           /* scale to exactly this size */
@@ -173,6 +182,14 @@ typedef struct {
     int crop_width, crop_height; /* keep the centre, after scaling and rotating */
     int64_t max_pixels;          /* instead of a size: scale down to at most this area */
     int size_multiple;           /* scale so that each side is a multiple of this */
+    int64_t min_pixels;          /* instead of a size: scale up to at least this area */
+    /* Instead of all the above: scale, with square pixels, until the picture covers this size, and
+     * keep the centre. */
+    int cover_width, cover_height;
+    int box_left, box_top, box_width, box_height; /* read only this part of the picture */
+    bool flip;                                    /* swap left and right */
+    fp_interpolation interpolation;
+    fp_array_layout layout;
 } fp_shape;
 
 /* The size of the pictures that fp_video_read_frames gives for a shape. */

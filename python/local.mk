@@ -1,6 +1,7 @@
 ## The importable package is put together in the build folder. pip and debian/rules take it from there.
 python_files = python/framepick/__init__.py python/framepick/_analysis.py \
-	python/framepick/_library.py python/framepick/_remote.py python/framepick/_table.py \
+	python/framepick/_library.py python/framepick/_pictures.py \
+	python/framepick/_remote.py python/framepick/_table.py \
 	python/framepick/dataset.py python/framepick/decord.py python/framepick/errors.py \
 	python/framepick/py.typed python/framepick/sampler.py python/framepick/video.py
 EXTRA_DIST += $(python_files)

@@ -46,10 +46,14 @@ core_sources = \
 	src/lib/video/count/count.h src/lib/video/count/index.c src/lib/video/count/index.h \
 	src/lib/video/count/scan.c src/lib/video/count/scan.h src/lib/video/count/timestamps.c \
 	src/lib/video/count/timestamps.h \
-	src/lib/video/decode/convert.c src/lib/video/decode/convert.h \
 	src/lib/video/decode/decoder.c src/lib/video/decode/decoder.h src/lib/video/decode/fetch.c \
 	src/lib/video/decode/fetch.h src/lib/video/decode/preview.c src/lib/video/decode/preview.h \
-	src/lib/video/decode/stills.c src/lib/video/decode/stills.h
+	src/lib/video/decode/request.h src/lib/video/decode/stills.c src/lib/video/decode/stills.h \
+	src/lib/video/decode/threads.c src/lib/video/decode/threads.h \
+	src/lib/video/scale/convert.c src/lib/video/scale/convert.h src/lib/video/scale/kernels.c \
+	src/lib/video/scale/kernels.h src/lib/video/scale/kernels_avx2.c \
+	src/lib/video/scale/planes.c src/lib/video/scale/planes.h src/lib/video/scale/scaler.c \
+	src/lib/video/scale/scaler.h src/lib/video/scale/weights.c src/lib/video/scale/weights.h
 
 api_sources = \
 	src/lib/api/analyse.c src/lib/api/api.h src/lib/api/open.c src/lib/api/pictures.c \
@@ -58,6 +62,7 @@ api_sources = \
 dataset_sources = \
 	src/dataset/columns.c src/dataset/columns.h src/dataset/config.c src/dataset/config.h \
 	src/dataset/dataset.c src/dataset/dataset.h src/dataset/match.c src/dataset/match.h \
+	src/dataset/open_videos.c src/dataset/open_videos.h \
 	src/dataset/options.c src/dataset/options.h src/dataset/prepare.c src/dataset/prepare.h \
 	src/dataset/probed_with.c src/dataset/probed_with.h src/dataset/row_reader.c \
 	src/dataset/row_reader.h src/dataset/sample.c src/dataset/sample.h \

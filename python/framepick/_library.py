@@ -38,6 +38,7 @@ class OpenOptions(Structure):
         ("heartbeat", c_void_p),
         ("context", c_void_p),
         ("remote", c_void_p),
+        ("threads", c_int),
     )
 
 
@@ -84,6 +85,26 @@ class Shape(Structure):
         ("crop_height", c_int),
         ("max_pixels", c_int64),
         ("size_multiple", c_int),
+        ("min_pixels", c_int64),
+        ("cover_width", c_int),
+        ("cover_height", c_int),
+        ("box_left", c_int),
+        ("box_top", c_int),
+        ("box_width", c_int),
+        ("box_height", c_int),
+        ("flip", c_bool),
+        ("interpolation", c_int),
+        ("layout", c_int),
+    )
+
+
+class View(Structure):
+    _fields_ = (
+        ("indices", c_void_p),
+        ("count", c_size_t),
+        ("shape", c_void_p),
+        ("rgb", c_void_p),
+        ("size", c_size_t),
     )
 
 
@@ -150,17 +171,19 @@ declare("fp_video_get_info", POINTER(VideoInfo), handle)
 declare("fp_video_get_times", c_bool, handle, *list_out, failure)
 declare("fp_video_get_keyframes", c_bool, handle, *list_out, failure)
 declare("fp_video_get_picture_size", c_bool, handle, shape, *size_out, failure)
-declare("fp_video_read_frames", c_bool, handle, memory, c_size_t, shape, memory, c_size_t, failure)
+declare("fp_video_read_views", c_bool, handle, POINTER(View), c_size_t, failure)
 declare("fp_video_analyse", POINTER(AnalysisInfo), handle, POINTER(AnalysisOptions), failure)
 declare("fp_table_new", handle, c_char_p, c_bool, POINTER(Setting), c_size_t, failure)
 declare("fp_table_row_count", c_size_t, handle)
 declare("fp_table_hash", c_uint64, handle)
 declare("fp_table_free", None, handle)
-declare("fp_cursor_new", handle, handle, failure)
+declare("fp_cursor_new", handle, handle, c_size_t, failure)
 declare("fp_cursor_check", c_bool, handle, c_size_t, c_uint32, failure)
 declare("fp_cursor_record", c_char_p, handle, c_size_t, c_uint32, c_int64, c_int64, failure)
 declare("fp_cursor_count", c_bool, handle, POINTER(Range), c_uint32, memory, memory, failure)
-declare("fp_cursor_open", handle, handle, failure)
+declare("fp_cursor_row", c_size_t, handle)
+declare("fp_cursor_open", handle, handle, POINTER(c_size_t), c_int64, failure)
+declare("fp_cursor_close", None, handle)
 declare("fp_cursor_sample", c_char_p, handle, handle, c_char_p, c_uint32, failure)
 declare("fp_cursor_free", None, handle)
 

@@ -66,7 +66,10 @@ class Table:
     the rows have changed.
     """
 
-    def __init__(self, source: bytes | None, samples: bool, settings: Settings) -> None:
+    def __init__(
+        self, source: bytes | None, samples: bool, settings: Settings, open_videos: int = 0
+    ) -> None:
+        self._open_videos = open_videos
         self._request = (source, samples, settings)
         self._start()
         self._loaded: _Owned | None = self._load()
@@ -99,7 +102,7 @@ class Table:
         if not hasattr(self._of_thread, "cursor"):
             table = self._loaded = self._loaded or self._load_again()
             failure = Failure()
-            made = lib.fp_cursor_new(table.handle, failure)
+            made = lib.fp_cursor_new(table.handle, self._open_videos, failure)
             if not made:
                 raise error_of(failure)
             self._of_thread.cursor = _Owned(made, lib.fp_cursor_free, table)
@@ -107,8 +110,8 @@ class Table:
         return handle
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._request, self._hash, self.row_count
+        return self._request, self._hash, self.row_count, self._open_videos
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._request, self._hash, self.row_count = state
+        self._request, self._hash, self.row_count, self._open_videos = state
         self._start()

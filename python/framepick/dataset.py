@@ -5,17 +5,17 @@ import multiprocessing
 import multiprocessing.context
 import operator
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._library import Failure, Path, Range, lib
+from ._pictures import Box, Size, read_pictures, shape_of
 from ._table import Record, Table, settings_of
 from .errors import Error, error, error_of, to_c_int, to_c_string
 from .sampler import Sampler, parse_record
-from .video import Size, read_pictures, shape_of
 
 # Rows are counted in calls of this size, since Python cannot see a Ctrl-C during a call to C.
 _ROWS_A_CALL = 1024
@@ -62,19 +62,21 @@ class _Numbering:
 class Dataset:
     """Records with their pictures, for a PyTorch DataLoader or any other training loop.
 
-    Item i is record i, as a dict, with its pictures in "video": a uint8 array of shape
-    (T, H, W, 3). A row that the sampler rejects gives no item: see `rejects`.
+    Item i is record i, as a dict, with its pictures in "video": a uint8 array, as
+    `Video.read` gives it. A row that the sampler rejects gives no item: see `rejects`.
 
     Args:
         source: Without a sampler, a manifest. With one, a catalog or any other input of
             `framepick sample`: a list, a table, a folder, an archive or a video.
         sampler: Picks the frames anew in each epoch, as `framepick sample --epoch` would.
-        size, crop, max_pixels, size_multiple: The pictures' size in pixels, as for `Video.read`.
+        size, crop, box, cover, flip, interpolation, layout, max_pixels, min_pixels, size_multiple:
+            What is made of the pictures, as for `Video.read`.
+        open_videos: How many videos each process or thread keeps open for later items.
         epoch: The epoch to start at, from 0 to 2**32 - 1.
         **options: The command's options for inputs, with _ for -, such as `root` or `where`.
 
     Example:
-        >>> dataset = Dataset("count.mp4", Sampler(num_frames=8), size=256, crop=224)
+        >>> dataset = Dataset("count.mp4", Sampler(num_frames=8), cover=224)
         >>> len(dataset), dataset[0]["video"].shape
         (1, (8, 224, 224, 3))
     """
@@ -86,15 +88,34 @@ class Dataset:
         *,
         size: Size = None,
         crop: Size = None,
+        box: Box = None,
+        cover: Size = None,
+        flip: bool = False,
+        interpolation: str | None = None,
+        layout: str = "THWC",
         max_pixels: int | None = None,
+        min_pixels: int | None = None,
         size_multiple: int | None = None,
+        open_videos: int = 4,
         epoch: int = 0,
         **options: Any,
     ) -> None:
-        self._shape = shape_of(size, crop, max_pixels, size_multiple)
+        self._shape = shape_of(
+            size=size,
+            crop=crop,
+            box=box,
+            cover=cover,
+            flip=flip,
+            interpolation=interpolation,
+            layout=layout,
+            max_pixels=max_pixels,
+            min_pixels=min_pixels,
+            size_multiple=size_multiple,
+        )
         self._samples = sampler is not None
         settings = (sampler._settings if sampler else ()) + settings_of(options)
-        self._table = Table(to_c_string(source), self._samples, settings)
+        open_videos = to_c_int("open_videos", open_videos, 0, 12)
+        self._table = Table(to_c_string(source), self._samples, settings, open_videos)
         self._numbering = _Numbering(self._table.row_count)
         self._number_records(to_c_int("epoch", epoch, 0, 32))
         for first in self.rejects():
@@ -182,17 +203,51 @@ class Dataset:
 
     def __getitem__(self, item: SupportsIndex) -> Record:
         record = self.record(item)
+        self._add_pictures([(lib.fp_cursor_row(self._table.cursor), record)])
+        return record
+
+    def __getitems__(self, items: Iterable[SupportsIndex]) -> list[Record]:
+        """The items of a batch, for a DataLoader. Those of one video share one decode."""
+        if type(self).__getitem__ is not Dataset.__getitem__:
+            return [self[item] for item in items]  # a subclass's own must not be passed over
+        batch = []
+        by_path: dict[str | None, list[tuple[int, Record]]] = {}
+        for item in items:
+            record = self.record(item)
+            row = lib.fp_cursor_row(self._table.cursor)
+            by_path.setdefault(record.get("path"), []).append((row, record))
+            batch.append(record)
+        for of_video in by_path.values():
+            if len(of_video) == 1 or not self._try_to_add_pictures(of_video):
+                for one in of_video:
+                    self._add_pictures([one])
+        return batch
+
+    def _try_to_add_pictures(self, records: list[tuple[int, Record]]) -> bool:
+        """After a failure each record is read alone, so that the error is its own."""
+        try:
+            self._add_pictures(records)
+        except Error:
+            return False
+        return True
+
+    def _add_pictures(self, records: list[tuple[int, Record]]) -> None:
+        """Each record comes with its row's number, and all are of one video."""
+        cursor = self._table.cursor
+        rows = {row for row, _ in records}
         failure = Failure()
-        video = lib.fp_cursor_open(self._table.cursor, failure)
+        video = lib.fp_cursor_open(cursor, (ctypes.c_size_t * len(rows))(*rows), len(rows), failure)
         if not video:
             raise error_of(failure)
-        pictures = read_pictures(video, record["indices"], self._shape, failure)
-        if pictures is None:
-            raise error_of(failure, record["path"])
-        if "video" in record:
-            record["input_video"] = record["video"]
-        record["video"] = pictures
-        return record
+        clips = [(record["indices"], self._shape) for _, record in records]
+        arrays = read_pictures(video, clips, failure)
+        lib.fp_cursor_close(cursor)
+        if arrays is None:
+            raise error_of(failure, records[0][1]["path"])
+        for (_, record), pictures in zip(records, arrays, strict=True):
+            if "video" in record:
+                record["input_video"] = record["video"]
+            record["video"] = pictures
 
     def __iter__(self) -> Iterator[Record]:
         """Without this, a record's bad_index, an IndexError, would silently end a loop."""

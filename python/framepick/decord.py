@@ -7,8 +7,9 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray as Array
 
+from ._pictures import Indices, Pictures
 from .errors import Error, error
-from .video import Indices, Pictures, Source, Video
+from .video import Source, Video
 
 DECORDError = Error
 
@@ -61,7 +62,8 @@ class VideoReader:
     Args:
         uri: A path, the video's bytes, or a seekable binary file.
         width, height: The pictures' size in pixels. -1 keeps the video's own.
-        ctx, num_threads, fault_tol: These are accepted, and have no effect.
+        num_threads: How many threads may decode a batch. 0 means 1.
+        ctx, fault_tol: These are accepted, and have no effect.
 
     Example:
         >>> reader = VideoReader("count.mp4", width=160, height=120)
@@ -78,7 +80,7 @@ class VideoReader:
         num_threads: int = 0,
         fault_tol: float = -1,
     ) -> None:
-        self._video = Video(uri)
+        self._video = Video(uri, threads=max(num_threads, 1))
         self.width = width if width > 0 else self._video.width
         self.height = height if height > 0 else self._video.height
         self._size = (self.width, self.height) if max(width, height) > 0 else None

@@ -3,6 +3,7 @@
 import itertools
 import operator
 import os
+from collections.abc import Sequence
 from typing import SupportsIndex
 
 from ._library import Failure, Path, lib
@@ -68,3 +69,11 @@ def to_c_int(name: str, value: SupportsIndex, least: int, bits: int) -> int:
     if not least <= number < 1 << bits:
         raise error("bad_argument", f"{name} is {number}, not from {least} to {(1 << bits) - 1}")
     return number
+
+
+def to_c_choice(name: str, value: str | None, choices: Sequence[str | None]) -> int:
+    """The value's place among the choices, which are in the order of a C enum."""
+    if value not in choices:
+        listed = ", ".join(filter(None, choices))
+        raise error("bad_argument", f"{name} is {value!r}, not one of {listed}")
+    return choices.index(value)

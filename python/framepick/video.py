@@ -8,63 +8,22 @@ import mmap
 import os
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._analysis import Clips, Fields, analyse, for_scenes, for_scores
-from ._library import AnalysisOptions, Failure, OpenOptions, Path, ReadAt, ReadCallbacks, Shape, lib
+from ._library import AnalysisOptions, Failure, OpenOptions, Path, ReadAt, ReadCallbacks, lib
+from ._pictures import Box, Indices, Pictures, Size, read_pictures, shape_of
 from ._remote import Prefixes, remote_of, without_secrets
-from .errors import error, error_of, to_c_int, to_c_string
+from .errors import error, error_of, to_c_choice, to_c_int, to_c_string
 
 Source = Path | bytes | bytearray | memoryview | BinaryIO
-Indices = Sequence[int] | NDArray[Any]
-Size = int | Sequence[int] | None
-Pictures = NDArray[np.uint8]
 Self = TypeVar("Self", bound="Video")
 
 _TIERS = ("auto", "scan", "decode")
-
-
-def shape_of(size: Size, crop: Size, max_pixels: int | None, size_multiple: int | None) -> Shape:
-    """The arguments of `Video.read` as C's fp_shape."""
-    shape = Shape(ctypes.sizeof(Shape))
-    if isinstance(size, Sequence):
-        shape.width, shape.height = _sides("size", size)
-    elif size is not None:
-        shape.short_side = to_c_int("size", size, 1, 31)
-    if crop is not None:
-        sides = crop if isinstance(crop, Sequence) else (crop, crop)
-        shape.crop_width, shape.crop_height = _sides("crop", sides)
-    if max_pixels is not None:
-        shape.max_pixels = to_c_int("max_pixels", max_pixels, 1, 63)
-    if size_multiple is not None:
-        shape.size_multiple = to_c_int("size_multiple", size_multiple, 1, 31)
-    return shape
-
-
-def _sides(name: str, sides: Sequence[int]) -> list[int]:
-    if isinstance(sides, str) or len(sides) != 2:
-        raise error("bad_argument", f"{name} is {sides!r}, not a number or (width, height)")
-    return [to_c_int(name, side, 1, 31) for side in sides]
-
-
-def read_pictures(handle: int, indices: Indices, shape: Shape, failure: Failure) -> Pictures | None:
-    """Returns None where C fails, so that the caller can add the video's path to the error."""
-    wanted = np.asarray(indices)
-    if wanted.ndim != 1 or (wanted.size and wanted.dtype.kind not in "iu"):
-        raise error("bad_argument", "the indices are not a list of whole numbers")
-    wanted = np.ascontiguousarray(wanted, np.int64)
-    width, height = ctypes.c_int(), ctypes.c_int()
-    if not lib.fp_video_get_picture_size(handle, shape, width, height, failure):
-        return None
-    pictures = np.empty((len(wanted), height.value, width.value, 3), np.uint8)
-    filled = lib.fp_video_read_frames(
-        handle, wanted.ctypes.data, len(wanted), shape, pictures.ctypes.data, pictures.size, failure
-    )
-    return pictures if filled else None
 
 
 def _reader_of(file: BinaryIO) -> Callable[[int, int], bytes]:
@@ -114,6 +73,7 @@ class Video:
         strict: Raise for a damaged video, instead of keeping the frames that decode.
         remote: A prefix such as "s3://lab/videos/", or a list of them. A URL is opened only if it
             lies under one.
+        threads: How many threads may decode in one `read`. It changes no pixel and no error.
 
     Attributes:
         path: The path, without any secrets of a URL. None for bytes or a file.
@@ -131,16 +91,22 @@ class Video:
     """
 
     def __init__(
-        self, source: Source, *, count: str = "auto", strict: bool = False, remote: Prefixes = None
+        self,
+        source: Source,
+        *,
+        count: str = "auto",
+        strict: bool = False,
+        remote: Prefixes = None,
+        threads: int = 1,
     ) -> None:
-        if count not in _TIERS:
-            raise error("bad_argument", f"count is {count!r}, not one of {', '.join(_TIERS)}")
+        tier = to_c_choice("count", count, _TIERS)
         self.path: str | None = None
         if isinstance(source, str | os.PathLike):
             self.path = without_secrets(os.fsdecode(source))
         self._lock = threading.Lock()
         self._raised: list[BaseException] = []
-        options = OpenOptions(ctypes.sizeof(OpenOptions), _TIERS.index(count), strict)
+        options = OpenOptions(ctypes.sizeof(OpenOptions), tier, strict)
+        options.threads = to_c_int("threads", threads, 1, 31)
         options.remote = remote_of(remote)
         failure = Failure()
         self._handle = self._open(source, options, failure)
@@ -228,28 +194,58 @@ class Video:
         size: Size = None,
         crop: Size = None,
         *,
+        box: Box = None,
+        cover: Size = None,
+        flip: bool = False,
+        interpolation: str | None = None,
+        layout: str = "THWC",
         max_pixels: int | None = None,
+        min_pixels: int | None = None,
         size_multiple: int | None = None,
     ) -> Pictures:
-        """Decodes frames into upright RGB pictures: a uint8 array of shape (T, H, W, 3).
+        """Decodes frames into upright RGB pictures, as one contiguous uint8 array.
+
+        Each picture is cut to `box`, scaled, cropped and flipped, in that order.
 
         Args:
             indices: The frames, counted from 0. They may come in any order, and repeat.
             size: Scale the short side to this many pixels, or the picture to (width, height).
             crop: After scaling, keep the centre: a square of this side, or (width, height), in
                 pixels.
-            max_pixels: Instead of `size`: scale down until width times height is at most this.
+            box: Read only (left, top, width, height), in pixels of the upright picture.
+            cover: Instead of `size` and `crop`: scale until the picture covers (width, height), or
+                a square of this side, and keep the centre.
+            flip: Swap left and right.
+            interpolation: "bilinear" or "bicubic". The default is "bilinear" with `box` or `cover`,
+                and otherwise "bicubic", which is much slower.
+            layout: The order of the array's axes: "THWC", "TCHW" or "CTHW".
+            max_pixels, min_pixels: Instead of `size`: scale until width times height is at most,
+                and at least, this.
             size_multiple: Scale so that each side is a multiple of this many pixels.
 
         Example:
-            >>> Video("count.mp4").read([0, 9, 9, 4], size=256, crop=224).shape
+            >>> video = Video("count.mp4")
+            >>> video.read([0, 9, 9, 4], cover=224).shape
             (4, 224, 224, 3)
+            >>> video.read([0, 9], box=(41, 7, 90, 90), size=(224, 224), layout="TCHW").shape
+            (2, 3, 224, 224)
         """
-        shape = shape_of(size, crop, max_pixels, size_multiple)
-        pictures: Pictures = self._call(
-            lambda handle, failure: read_pictures(handle, indices, shape, failure)
+        shape = shape_of(
+            size=size,
+            crop=crop,
+            box=box,
+            cover=cover,
+            flip=flip,
+            interpolation=interpolation,
+            layout=layout,
+            max_pixels=max_pixels,
+            min_pixels=min_pixels,
+            size_multiple=size_multiple,
         )
-        return pictures
+        arrays: list[Pictures] = self._call(
+            lambda handle, failure: read_pictures(handle, [(indices, shape)], failure)
+        )
+        return arrays[0]
 
     def analyse(
         self,

@@ -30,7 +30,7 @@ typedef struct {
 
     const char *from, *catalog;
     const char *output, *rejects, *folder;
-    int format, picture_kind, progress;
+    int format, picture_kind, interpolation, progress;
     const fp_format *output_format; /* set by `sample` and `probe`; otherwise NULL */
     fp_shape shape;
     int64_t jobs;

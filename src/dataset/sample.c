@@ -360,10 +360,10 @@ static bool sample_video(input *in, fp_error *error) {
         return false;
     if (fp_field_is_in(s->settings->added.set, FP_VERSION))
         fp_opener_label(opener, &s->version);
-    fp_video_start(&s->video, source);
-    if (!read_scene_list(in, error))
+    fp_handle *opened = fp_open_videos_start(&s->videos, source, error);
+    if (!opened || !read_scene_list(in, error))
         return false;
-    in->video = &s->video;
+    in->video = &opened->video;
     in->analysis = &s->analysis;
     const fp_count *count =
         fp_video_count(in->video, least_tier_of(s->settings), needs_of(in), error);
@@ -460,7 +460,7 @@ void fp_sampling_free(fp_sampling *s) {
     fp_sidecars_free(&s->sidecars);
     fp_reuse_free(&s->reuse);
     fp_buffer_free(&s->probed_with);
-    fp_video_free(&s->video);
+    fp_open_videos_free(&s->videos);
     fp_analysis_free(&s->analysis);
     free(s->given_clips.at);
     free(s->kept.ranges.at);

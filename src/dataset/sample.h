@@ -6,6 +6,7 @@
 #ifndef FP_DATASET_SAMPLE_H
 #define FP_DATASET_SAMPLE_H
 
+#include "dataset/open_videos.h"
 #include "dataset/options.h"
 #include "dataset/reuse/reuse.h"
 #include "dataset/row_reader.h"
@@ -34,8 +35,8 @@ typedef struct {
     fp_reuse reuse;
     fp_version_label version; /* of the row's video, where it was opened or reused */
     fp_buffer probed_with;
-    fp_video video;
-    fp_analysis analysis; /* of `video`; kept, so that its next rows need no decode */
+    fp_open_videos videos;
+    fp_analysis analysis; /* of the latest video; kept, so that its next rows need no decode */
     fp_ranges given_clips;
     fp_kept_clips kept;
     fp_drawer drawer;

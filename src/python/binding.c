@@ -25,7 +25,8 @@ struct fp_cursor {
     fp_buffer json; /* the latest call's records */
     int64_t record_count;
 
-    fp_handle handle; /* the latest video that was opened for its pictures */
+    size_t row;        /* the number of `item` in the table, or SIZE_MAX */
+    fp_handle *opened; /* the latest video that was opened for its pictures: one of `sampling`'s */
     fp_match match;
     fp_ints indices;
     fp_record record;
@@ -43,6 +44,7 @@ typedef struct {
     int64_t *counts;
     bool *failures;
     fp_video *video;
+    const size_t *row_list; /* it has `count` rows */
 } arguments;
 
 typedef bool step(const arguments *call, fp_error *error);
@@ -69,17 +71,20 @@ static bool keep_record(void *context, const fp_record *record, fp_error *error)
     return true;
 }
 
-static void start_cursor(fp_cursor *cursor, const fp_dataset *dataset) {
+static void start_cursor(fp_cursor *cursor, const fp_dataset *dataset, size_t open_videos) {
     const fp_sample_settings *settings = &dataset->options.sampling;
     *cursor = (fp_cursor){
         .dataset = dataset,
+        .row = SIZE_MAX,
         .reader = fp_dataset_reader(dataset),
         .settings = *settings,
-        .sampling = {.settings = &cursor->settings, .take = keep_record, .context = cursor},
+        .sampling = {.settings = &cursor->settings,
+                     .take = keep_record,
+                     .context = cursor,
+                     .videos.limit = open_videos},
         .match = {.least_tier = settings->least_tier,
                   .strict = settings->strict,
-                  .for_pictures = true,
-                  .video = &cursor->handle.video},
+                  .for_pictures = true},
     };
 }
 
@@ -87,7 +92,6 @@ static void free_cursor_parts(fp_cursor *cursor) {
     fp_record_free(&cursor->record);
     fp_ints_free(&cursor->indices);
     fp_match_free(&cursor->match);
-    fp_video_free(&cursor->handle.video);
     fp_sampling_free(&cursor->sampling);
     fp_buffer_free(&cursor->json);
     fp_row_reader_free(&cursor->reader);
@@ -107,8 +111,9 @@ static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
     }
     memory_escape = outer;
     if (call->cursor) {
+        size_t open_videos = call->cursor->sampling.videos.limit;
         free_cursor_parts(call->cursor);
-        start_cursor(call->cursor, call->cursor->dataset);
+        start_cursor(call->cursor, call->cursor->dataset, open_videos);
     }
     return fp_out_of_memory(error);
 }
@@ -165,14 +170,23 @@ void fp_table_free(fp_table *table) {
     free(table);
 }
 
-fp_cursor *fp_cursor_new(const fp_table *table, fp_error *error) {
+fp_cursor *fp_cursor_new(const fp_table *table, size_t open_videos, fp_error *error) {
     fp_cursor *cursor = malloc(sizeof *cursor);
     if (!cursor) {
         (void)fp_out_of_memory(error);
         return NULL;
     }
-    start_cursor(cursor, &table->dataset);
+    start_cursor(cursor, &table->dataset, open_videos);
     return cursor;
+}
+
+static void go_to_row(fp_cursor *cursor, size_t row) {
+    cursor->row = row;
+    cursor->item = fp_dataset_item(cursor->dataset, row);
+}
+
+size_t fp_cursor_row(const fp_cursor *cursor) {
+    return cursor->row;
 }
 
 /* Puts the row's line and path into the message, as the command prints a reject. Returns false. */
@@ -235,7 +249,7 @@ static bool run_item(const arguments *call, fp_error *error) {
 static bool count_records(const arguments *call, fp_error *error) {
     fp_cursor *cursor = call->cursor;
     for (int64_t row = call->rows.start; row < call->rows.end; row++) {
-        cursor->item = fp_dataset_item(cursor->dataset, (size_t)row);
+        go_to_row(cursor, (size_t)row);
         bool ok = run_item(call, error);
         if (!ok && error->cause == FP_FATAL)
             return false;
@@ -253,13 +267,13 @@ bool fp_cursor_count(fp_cursor *cursor, const fp_range *rows, uint32_t epoch, in
 }
 
 bool fp_cursor_check(fp_cursor *cursor, size_t row, uint32_t epoch, fp_error *error) {
-    cursor->item = fp_dataset_item(cursor->dataset, row);
+    go_to_row(cursor, row);
     return run_step(run_item, &(arguments){.cursor = cursor, .epoch = epoch}, error);
 }
 
 const char *fp_cursor_record(fp_cursor *cursor, size_t row, uint32_t epoch, int64_t number,
                              int64_t count, fp_error *error) {
-    cursor->item = fp_dataset_item(cursor->dataset, row);
+    go_to_row(cursor, row);
     arguments call = {.cursor = cursor, .epoch = epoch, .number = number, .count = count};
     return run_step(run_item, &call, error) ? cursor->json.data : NULL;
 }
@@ -274,20 +288,53 @@ const char *fp_cursor_sample(fp_cursor *cursor, fp_video *video, const char *key
     return fp_buffer_text(&cursor->json).data;
 }
 
-static bool open_video(const arguments *call, fp_error *error) {
-    fp_cursor *cursor = call->cursor;
-    const fp_row *row = &cursor->reader.parser.row;
+/* Opens the row's video as the cursor's `opened`, and checks that it still fits the row. */
+static bool open_video(fp_cursor *cursor, size_t row, fp_error *error) {
+    if (row >= cursor->dataset->starts.count)
+        return fp_fatal(error, "no record has been read");
+    if (row != cursor->row) {
+        go_to_row(cursor, row);
+        if (!fp_read_row(&cursor->reader, &cursor->item, error))
+            return false;
+    }
     fp_source *source = fp_open_row_video(&cursor->reader, error);
-    if (!source || !fp_match_video(&cursor->match, row, &(fp_ints){0}, source, error))
-        return name_row(cursor, error);
-    cursor->handle.count = cursor->match.count;
+    cursor->opened = source ? fp_open_videos_start(&cursor->sampling.videos, source, error) : NULL;
+    if (!cursor->opened)
+        return false;
+    cursor->match.video = &cursor->opened->video;
+    if (!fp_match_video(&cursor->match, &cursor->reader.parser.row, &(fp_ints){0}, source, error))
+        return false;
+    cursor->opened->count = cursor->match.count;
     return true;
 }
 
-fp_video *fp_cursor_open(fp_cursor *cursor, fp_error *error) {
-    if (!run_step(open_video, &(arguments){.cursor = cursor}, error))
-        return NULL;
-    return &cursor->handle.video;
+static bool open_video_of_rows(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = call->cursor;
+    const fp_count *count = NULL;
+    uint64_t generation = 0;
+    for (int64_t i = 0; i < call->count; i++) {
+        if (!open_video(cursor, call->row_list[i], error))
+            return name_row(cursor, error);
+        const fp_handle *opened = cursor->opened;
+        if (count && (opened->count != count || opened->video.generation != generation))
+            return fp_fail(error, FP_MISMATCH, "the rows do not share one count of one video");
+        count = opened->count;
+        generation = opened->video.generation;
+    }
+    return true;
+}
+
+fp_video *fp_cursor_open(fp_cursor *cursor, const size_t *rows, int64_t count, fp_error *error) {
+    arguments call = {.cursor = cursor, .row_list = rows, .count = count};
+    return run_step(open_video_of_rows, &call, error) ? &cursor->opened->video : NULL;
+}
+
+void fp_cursor_close(fp_cursor *cursor) {
+    fp_open_videos_trim(&cursor->sampling.videos);
+}
+
+bool fp_video_read_views(fp_video *video, const fp_view *views, size_t count, fp_error *error) {
+    return fp_read_views(video, views, count, error);
 }
 
 void fp_cursor_free(fp_cursor *cursor) {

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -253,6 +254,7 @@ static void free_extraction(extraction *e) {
         fp_ints_free(&e->indices[i]);
     }
     fp_ints_free(&e->pass.frames);
+    free(e->pass.pixels.at);
     fp_buffer_free(&e->pass.encoded);
     fp_parser_free(&e->later_parser);
     fp_match_free(&e->match);
@@ -271,6 +273,8 @@ static void keep_freed_memory(void) {
 }
 
 static int run(fp_arguments *arguments, fp_error *error) {
+    if (fp_is_given(&arguments->dataset, "interpolation"))
+        arguments->shape.interpolation = arguments->interpolation ? FP_BICUBIC : FP_BILINEAR;
     if (!fp_check_shape(&arguments->shape, error) || !fp_take_manifest(arguments, error))
         return FP_EXIT_TROUBLE;
     keep_freed_memory();
@@ -320,13 +324,24 @@ static bool parse_size(void *field, const char *string, fp_error *error) {
     return fp_check_image_size(shape->short_side, shape->short_side, error);
 }
 
-static bool parse_crop(void *field, const char *string, fp_error *error) {
-    fp_shape *shape = field, size = {0};
+/* N stands for N by N. */
+static bool parse_sides(const char *string, int *width, int *height, fp_error *error) {
+    fp_shape size = {0};
     if (!parse_size(&size, string, error))
         return false;
-    shape->crop_width = size.short_side ? size.short_side : size.width;
-    shape->crop_height = size.short_side ? size.short_side : size.height;
+    *width = size.short_side ? size.short_side : size.width;
+    *height = size.short_side ? size.short_side : size.height;
     return true;
+}
+
+static bool parse_crop(void *field, const char *string, fp_error *error) {
+    fp_shape *shape = field;
+    return parse_sides(string, &shape->crop_width, &shape->crop_height, error);
+}
+
+static bool parse_cover(void *field, const char *string, fp_error *error) {
+    fp_shape *shape = field;
+    return parse_sides(string, &shape->cover_width, &shape->cover_height, error);
 }
 
 static bool parse_multiple(void *field, const char *string, fp_error *error) {
@@ -359,6 +374,13 @@ static const fp_option options[] = {
      .alternative = 1,
      .common = true,
      .help = "scale to W by H, or the short side to N"},
+    {.name = "cover",
+     .argument = "WxH|N",
+     .type = FP_OPTION_CUSTOM,
+     FP_AT(shape),
+     .parse = parse_cover,
+     .alternative = 3,
+     .help = "scale until the picture covers W by H, or N by N, and keep the centre"},
     {.name = "max-pixels",
      .argument = "N",
      .type = FP_OPTION_INT,
@@ -367,6 +389,14 @@ static const fp_option options[] = {
      .max = FP_MAX_IMAGE_AREA,
      .alternative = 2,
      .help = "scale down to at most N pixels in each picture"},
+    {.name = "min-pixels",
+     .argument = "N",
+     .type = FP_OPTION_INT,
+     FP_AT(shape.min_pixels),
+     .min = 1,
+     .max = FP_MAX_IMAGE_AREA,
+     .alternative = 2,
+     .help = "scale up to at least N pixels in each picture"},
     {.name = "size-multiple",
      .argument = "M",
      .type = FP_OPTION_CUSTOM,
@@ -380,6 +410,11 @@ static const fp_option options[] = {
      .parse = parse_crop,
      .common = true,
      .help = "after scaling, keep the central W by H, or N by N"},
+    {.name = "interpolation",
+     .argument = "bilinear|bicubic",
+     .type = FP_OPTION_CHOICE,
+     FP_AT(interpolation),
+     .help = "bilinear is faster, and is the default with --cover"},
     {0},
 };
 

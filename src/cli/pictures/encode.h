@@ -3,8 +3,14 @@
 #define FP_CLI_PICTURES_ENCODE_H
 
 #include "lib/util/error.h"
-#include "lib/video/shape.h"
 #include "text/buffer.h"
+
+/* A picture of 8-bit red, green and blue. It does not own its pixels. */
+typedef struct {
+    uint8_t *pixels;
+    int width, height;
+    size_t stride; /* bytes from one row to the next */
+} fp_image;
 
 /* Replaces the contents of `out` with a whole JPEG or PNG file. */
 bool fp_encode_image(const fp_image *image, bool jpeg, fp_buffer *out, fp_error *error);

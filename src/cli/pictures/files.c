@@ -22,6 +22,12 @@ static void put_shape(fp_buffer *out, const fp_shape *shape) {
     if (fp_shape_is_fitted(shape))
         fp_put_format(out, "fit %d %d %" PRId64 " %d ", shape->crop_width, shape->crop_height,
                       shape->max_pixels, shape->size_multiple);
+    if (shape->min_pixels)
+        fp_put_format(out, "min %" PRId64 " ", shape->min_pixels);
+    if (shape->cover_width)
+        fp_put_format(out, "cover %d %d ", shape->cover_width, shape->cover_height);
+    if (fp_scaling_of(shape) == FP_BOX_BILINEAR)
+        fp_put_string(out, "bilinear ");
 }
 
 /* Only a sheet shows the record's clips. If they are not valid, it shows none. */
@@ -171,23 +177,26 @@ static bool give_picture(const fp_picture_pass *pass, fp_picture_files *files, i
     return true;
 }
 
-/* Returns the picture without padding between its rows. If it has any, it is copied to `memory`. */
-static fp_image pack_rows(fp_image image, fp_buffer *memory) {
-    size_t row = (size_t)image.width * 3;
-    if (image.stride == row)
-        return image;
-    memory->size = 0;
-    for (size_t y = 0; y < (size_t)image.height; y++)
-        fp_put(memory, image.pixels + y * image.stride, row);
-    image.pixels = (uint8_t *)memory->data;
-    image.stride = row;
-    return image;
+static bool make_picture(fp_picture_pass *pass, const struct AVFrame *decoded,
+                         fp_converter *converter, fp_image *image, fp_error *error) {
+    enum { OVERREAD = 64 }; /* by libswscale, when it prepares a JPEG */
+    fp_rect kept = pass->geometry.kept;
+    size_t stride = (size_t)kept.width * 3;
+    if (!FP_TRY_RESERVE(&pass->pixels, stride * (size_t)kept.height + OVERREAD))
+        return fp_out_of_memory(error);
+    *image = (fp_image){
+        .pixels = pass->pixels.at, .width = kept.width, .height = kept.height, .stride = stride};
+    return fp_convert(converter, decoded, &pass->geometry, (fp_canvas){.pixels = image->pixels},
+                      error);
 }
 
-static bool take_picture(void *context, int64_t frame, const fp_image *decoded, fp_error *error) {
+static bool take_frame(void *context, int64_t frame, const struct AVFrame *decoded,
+                       fp_converter *converter, fp_error *error) {
     fp_picture_pass *pass = context;
     const fp_picture_names *names = &pass->records->names;
-    fp_image image = names->kind == FP_AS_NPY ? pack_rows(*decoded, &pass->encoded) : *decoded;
+    fp_image image;
+    if (!make_picture(pass, decoded, converter, &image, error))
+        return false;
     if (fp_has_file_per_frame(names) &&
         !fp_encode_image(&image, names->kind == FP_AS_JPG, &pass->encoded, error))
         return false;
@@ -236,13 +245,13 @@ bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error) {
     bool is_shared = pass->record_count > 1;
     fp_request request = {.frames = &pass->frames,
                           .scans_first = pass->scan->saw_every_packet,
-                          .take = take_picture,
+                          .take = take_frame,
                           .context = pass};
     fp_shape shape = names->shape;
-    bool is_shaped = shape.width || shape.short_side || fp_shape_is_fitted(&shape);
+    bool is_shaped = shape.width || fp_shape_squares_pixels(&shape) || fp_shape_is_fitted(&shape);
     if (names->kind == FP_AS_SHEET && !is_shaped)
         shape.short_side = THUMBNAIL_SIDE;
-    if (!fp_resolve_shape(pass->video, pass->count, &shape, &request.shape, error))
+    if (!fp_resolve_shape(pass->video, pass->count, &shape, &pass->geometry, error))
         return false;
     bool ok = fp_read_pictures(pass->video, pass->count, &request, error);
     for (size_t i = 0; i < pass->record_count; i++) {

@@ -68,9 +68,13 @@ typedef struct {
     size_t record_count;
     fp_ints frames; /* all that the records miss: rising, distinct, and within the video */
     fp_video *video;
-    const fp_count *count;       /* the count that numbers the frames */
-    const fp_count *scan;        /* a count that has seen every packet, or else `count` again */
-    const fp_timeline *timeline; /* for sheets; fp_write_missing_pictures sets it */
+    const fp_count *count; /* the count that numbers the frames */
+    const fp_count *scan;  /* a count that has seen every packet, or else `count` again */
+
+    /* fp_write_missing_pictures sets these. */
+    const fp_timeline *timeline; /* for sheets */
+    fp_geometry geometry;
+    fp_byte_array pixels;
     fp_buffer encoded;
 } fp_picture_pass;
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "lib/video/shape.h"
+
 /* In dots. The last two rows are below the baseline. */
 enum { GLYPH_WIDTH = 5, GLYPH_HEIGHT = 9 };
 

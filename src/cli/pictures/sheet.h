@@ -3,9 +3,9 @@
 #ifndef FP_CLI_PICTURES_SHEET_H
 #define FP_CLI_PICTURES_SHEET_H
 
+#include "cli/pictures/encode.h"
 #include "lib/util/error.h"
 #include "lib/util/timeline.h"
-#include "lib/video/shape.h"
 #include "text/buffer.h"
 
 /* Start with a zeroed one. */

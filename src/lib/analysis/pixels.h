@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "lib/util/array.h"
-#include "lib/video/decode/convert.h"
+#include "lib/video/scale/planes.h"
 
 enum { FP_VECTOR = 16, FP_BLOCK_WIDTH = 8, FP_BLOCK_HEIGHT = 6 };
 

@@ -12,16 +12,12 @@
 
 #include "lib/analysis/history.h"
 #include "lib/video/count/count.h"
+#include "lib/video/shape.h"
 #include "registered_scores.h"
 
 /* Each score's number, such as FP_SCORE_MOTION. Their fields are written in this order. */
 #define FP_SCORE_NUMBER(name, NAME) FP_SCORE_##NAME,
 typedef enum { FP_EACH_SCORE(FP_SCORE_NUMBER) FP_SCORE_COUNT } fp_score;
-
-/* In pixels. */
-typedef struct {
-    int left, top, width, height;
-} fp_rect;
 
 /* The usual reading: a number from 0 to just under 256, stored in 256ths. */
 typedef uint16_t fp_level;

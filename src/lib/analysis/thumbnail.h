@@ -4,7 +4,7 @@
 #define FP_ANALYSIS_THUMBNAIL_H
 
 #include "lib/util/array.h"
-#include "lib/video/decode/convert.h"
+#include "lib/video/scale/planes.h"
 
 enum {
     FP_THUMB_WIDTH = 64,

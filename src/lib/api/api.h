@@ -68,6 +68,18 @@ typedef struct {
  * of an earlier call, so that this call does not report it. */
 fp_handle *fp_handle_of(fp_video *video, fp_error *error);
 
+/* The arguments of one call of fp_video_read_frames. */
+typedef struct {
+    const int64_t *indices;
+    size_t count;
+    const fp_shape *shape;
+    uint8_t *rgb;
+    size_t size;
+} fp_view;
+
+/* Does several such calls with one decode. */
+bool fp_read_views(fp_video *video, const fp_view *views, size_t count, fp_error *error);
+
 /* A count that meets `needs`, is at least as thorough as `least` and as the handle's least_tier,
  * and numbers the frames as the handle's own count does. Every draw from a video starts here. */
 static inline const fp_count *fp_handle_count(fp_handle *handle, fp_tier least, fp_needs needs,

@@ -22,7 +22,7 @@ fp_handle *fp_handle_of(fp_video *video, fp_error *error) {
     return (fp_handle *)video;
 }
 
-/* Copies the caller's options. One that was compiled before the member `remote` existed has a
+/* Copies the caller's options. One that was compiled before `remote` or `threads` existed has a
  * shorter struct, and the missing members become zero. */
 static bool take_options(const fp_open_options *given, fp_open_options *options, fp_error *error) {
     *options = (fp_open_options){0};
@@ -30,12 +30,16 @@ static bool take_options(const fp_open_options *given, fp_open_options *options,
         return true;
     size_t size;
     memcpy(&size, given, sizeof size);
-    bool is_old_size = size == offsetof(fp_open_options, remote);
+    bool is_old_size =
+        size == offsetof(fp_open_options, remote) || size == offsetof(fp_open_options, threads);
     if (!is_old_size && !fp_check_struct_size(size, sizeof *options, "fp_open_options", error))
         return false;
     memcpy(options, given, size);
     if ((unsigned)options->least_tier > FP_BY_DECODE)
         return fp_bad_argument(error, "least_tier is no fp_tier");
+    if (options->threads < 0 || options->threads > FP_MAX_THREADS)
+        return fp_bad_argument(error, "threads is %d, not from 1 to %d", options->threads,
+                               FP_MAX_THREADS);
     return true;
 }
 
@@ -68,6 +72,7 @@ static bool count(fp_handle *handle, origin from, const fp_open_options *options
     fp_source *source = open_source(handle, from, heartbeat, error);
     if (!source)
         return false;
+    handle->video.threads = options->threads;
     fp_video_start(&handle->video, source);
     handle->least_tier = fp_least_tier(options->least_tier, options->strict);
     handle->count = fp_video_count(&handle->video, handle->least_tier, FP_NEEDS_COUNT, error);

@@ -31,9 +31,29 @@ static fp_demux *demux_of(void *logger) {
     return demux && demux->format == format ? demux : NULL;
 }
 
-/* The log is a demuxer's only way to say that it skipped damage. This runs on the demuxer's
- * thread. */
+/* Does what FFmpeg's own does. Its address marks the decoders that are watched. */
+static enum AVPixelFormat choose_format(AVCodecContext *context,
+                                        const enum AVPixelFormat *formats) {
+    return avcodec_default_get_format(context, formats);
+}
+
+void fp_watch_for_concealment(AVCodecContext *context, atomic_bool *has_concealed) {
+    context->get_format = choose_format;
+    context->opaque = has_concealed;
+}
+
+static void note_concealment(void *logger, const char *format) {
+    if (!logger || *(const AVClass **)logger != avcodec_get_class())
+        return;
+    const AVCodecContext *context = logger;
+    if (context->get_format == choose_format && fp_text_starts(fp_text_of(format), "concealing"))
+        atomic_store((atomic_bool *)context->opaque, true);
+}
+
+/* The log is a demuxer's only way to say that it skipped damage. This runs on the thread that
+ * logs. */
 static void handle_log(void *logger, int level, const char *format, va_list arguments) {
+    note_concealment(logger, format);
     fp_demux *demux = demux_of(logger);
     if (!demux)
         return;

@@ -5,6 +5,7 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <stdatomic.h>
 
 #include "lib/container/container.h"
 #include "lib/util/error.h"
@@ -34,6 +35,10 @@ typedef struct {
     bool log_means_damage; /* a logged error now sets `met_damage` or `ran_out` */
     bool log_is_captured;  /* the application has called fp_capture_ffmpeg_log */
 } fp_demux;
+
+/* Has *has_concealed set when the decoder, which is not open yet, logs that it has made up pixels.
+ * That works only while the log is captured. It takes the context's `opaque` and `get_format`. */
+void fp_watch_for_concealment(AVCodecContext *context, atomic_bool *has_concealed);
 
 /* Call it after any work of libav's on the file. If memory has run out, it sets the source's
  * `failure`. `pixels` is the area of the decoder's pictures, or 0 without a decoder. */

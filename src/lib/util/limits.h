@@ -16,6 +16,8 @@ enum {
     FP_MAX_SETTINGS = 256, /* in one call of the library */
     FP_MAX_CONFIG_BYTES = 4 << 20,
     FP_MAX_JOBS = 1024,
+    FP_MAX_THREADS = 1024,              /* for one video */
+    FP_MAX_OPEN_AREA = 4 * 1920 * 1088, /* of all the decoders that a Python dataset keeps */
     FP_MAX_SHARDS = 100000,
     FP_MAX_IMAGE_SIDE = 16384,
     FP_MAX_IMAGE_AREA = 1 << 28, /* as in av_image_check_size, which adds the margin first */

@@ -131,12 +131,11 @@ static bool find_pixel_aspect(fp_video *video, const fp_count *count, fp_error *
 }
 
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
-                      fp_shape *exact, fp_error *error) {
-    bool needs_aspect = shape->short_side && !shape->width && !video->pixel_aspect;
+                      fp_geometry *geometry, fp_error *error) {
+    bool needs_aspect = fp_shape_squares_pixels(shape) && !video->pixel_aspect;
     if (needs_aspect && !find_pixel_aspect(video, count, error))
         return false;
-    fp_size coded = {.width = count->width, .height = count->height};
-    return fp_exact_shape(shape, coded, count->rotation, video->pixel_aspect, exact, error);
+    return fp_find_geometry(shape, &count->info, video->pixel_aspect, geometry, error);
 }
 
 /* From indices to frames ---------------------------------------------------------------------- */

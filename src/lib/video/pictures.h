@@ -17,14 +17,14 @@
 const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier least,
                            fp_needs needs, fp_error *error);
 
-/* Calls the request's `take` with the picture of each of its frames. */
+/* Calls the request's `take` with each of its frames. */
 bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
                       fp_error *error);
 
-/* Works out the exact shape for this video, which is the same for every frame. For a short side
+/* Works out the geometry for this video, which is the same for every frame. For square pixels
  * it may have to decode the first frame, whose pixel aspect is used for the whole video. */
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
-                      fp_shape *exact, fp_error *error);
+                      fp_geometry *geometry, fp_error *error);
 
 /* A record's indices come in any order and may repeat, but a fetch takes rising, distinct
  * frames. This maps between the two: the indices 7, 2, 7 are the frames 2 and 7, and frame 7

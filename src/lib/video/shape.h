@@ -1,6 +1,5 @@
-/* The geometry of pictures: how an fp_shape, which is what a caller asks for, scales and crops a
- * video. An "exact" shape has been worked out for one video: it has a width and a height,
- * perhaps a crop, and nothing else. */
+/* The geometry of pictures: how an fp_shape, which is what a caller asks for, cuts, scales and
+ * crops one video. */
 #ifndef FP_VIDEO_SHAPE_H
 #define FP_VIDEO_SHAPE_H
 
@@ -9,26 +8,55 @@
 
 #include "lib/util/error.h"
 
-/* A picture of 8-bit red, green and blue. It does not own its pixels. */
-typedef struct {
-    uint8_t *pixels;
-    int width, height;
-    size_t stride; /* bytes from one row to the next */
-} fp_image;
-
-/* Fails for a size that is past our limits or FFmpeg's. */
-bool fp_check_image_size(int width, int height, fp_error *error);
-
 typedef struct {
     int width, height;
 } fp_size;
 
+/* In pixels. */
+typedef struct {
+    int left, top, width, height;
+} fp_rect;
+
+/* Memory for a picture of 8-bit red, green and blue, with no gap between its rows. */
+typedef struct {
+    uint8_t *pixels;
+    size_t plane_step; /* bytes from one channel's plane to the next; 0 for packed pixels */
+} fp_canvas;
+
+typedef enum {
+    FP_WHOLE_BICUBIC, /* libswscale scales the whole picture, as the ffmpeg command does */
+    FP_BOX_BILINEAR,  /* these two are scale/scaler.h's */
+    FP_BOX_BICUBIC,
+} fp_scaling;
+
+/* A shape, worked out for one video. The members are in the order in which they take effect. */
+typedef struct {
+    bool is_mirrored; /* top to bottom */
+    int rotation;     /* clockwise, in degrees */
+    fp_size upright;  /* the video's size after that */
+    fp_rect box;
+    fp_scaling scaling;
+    fp_size scaled;
+    fp_rect kept; /* the part of the scaled box that becomes the picture */
+    bool flip;
+} fp_geometry;
+
+/* Fails for a size that is past our limits or FFmpeg's. */
+bool fp_check_image_size(int width, int height, fp_error *error);
+
 /* Fails with FP_BAD_ARGUMENT for a shape that no video could take. */
 bool fp_check_shape(const fp_shape *shape, fp_error *error);
 
+fp_scaling fp_scaling_of(const fp_shape *shape);
+
 /* Whether the shape rounds, limits or crops the size. */
 static inline bool fp_shape_is_fitted(const fp_shape *shape) {
-    return shape->crop_width || shape->max_pixels || shape->size_multiple;
+    return shape->crop_width || shape->max_pixels || shape->min_pixels || shape->size_multiple;
+}
+
+/* Whether the shape gives square pixels, and so depends on the video's pixel aspect. */
+static inline bool fp_shape_squares_pixels(const fp_shape *shape) {
+    return shape->short_side || shape->cover_width;
 }
 
 /* The size after a rotation by a multiple of 90 degrees. */
@@ -36,15 +64,10 @@ static inline fp_size fp_rotate_size(fp_size size, int degrees) {
     return degrees % 180 ? (fp_size){.width = size.height, .height = size.width} : size;
 }
 
-/* Works out the exact shape for a video whose size is `coded` before its `rotation`.
- * `pixel_aspect` matters only to a shape with a short side. */
-bool fp_exact_shape(const fp_shape *shape, fp_size coded, int rotation, double pixel_aspect,
-                    fp_shape *exact, fp_error *error);
+/* The shape has passed fp_check_shape. `pixel_aspect` is that of the coded picture. */
+bool fp_find_geometry(const fp_shape *shape, const fp_video_info *video, double pixel_aspect,
+                      fp_geometry *geometry, fp_error *error);
 
-/* The size of the pictures that an exact shape gives, after its crop. */
-fp_size fp_picture_size(const fp_shape *exact);
-
-/* Narrows an image of the shape's width and height to its central crop. No pixel is copied. */
-void fp_crop_image(const fp_shape *exact, fp_image *image);
+bool fp_same_geometry(const fp_geometry *a, const fp_geometry *b);
 
 #endif

@@ -13,6 +13,7 @@ static void forget_counts(fp_video *video) {
     video->generation++;
     video->next_frame = 0;
     video->has_checked_keyframes = video->needs_scan = video->needs_decode = false;
+    video->defeats_threads = false;
     video->pixel_aspect = 0;
     video->has_index = video->scanned.is_done = false;
     fp_playback_close(&video->playback);
@@ -22,8 +23,7 @@ static void forget_counts(fp_video *video) {
 }
 
 void fp_video_start(fp_video *video, fp_source *source) {
-    bool is_same = source->version == video->version && source->identity.device == video->device;
-    if (!source->version || !is_same)
+    if (!source->version || !fp_video_has_version(video, source))
         forget_counts(video);
     video->device = source->identity.device;
     video->version = source->version;
@@ -221,8 +221,18 @@ bool fp_check_index(const fp_count *count, int64_t index, fp_error *error) {
                    count->info.frames);
 }
 
-void fp_video_free(fp_video *video) {
+int64_t fp_video_decoder_area(const fp_video *video) {
+    const AVCodecContext *decoder = video->playback ? video->playback->decoder.context : NULL;
+    return decoder ? (int64_t)decoder->width * decoder->height : 0;
+}
+
+void fp_video_free_pictures(fp_video *video) {
     fp_playback_close(&video->playback);
+    fp_converter_free(&video->converter);
+}
+
+void fp_video_free(fp_video *video) {
+    fp_video_free_pictures(video);
     fp_count_free(&video->scanned.count);
     for (size_t tier = 0; tier < FP_COUNT(video->counts); tier++)
         for (size_t needs = 0; needs < FP_COUNT(video->counts[tier]); needs++)

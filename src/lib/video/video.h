@@ -19,6 +19,7 @@
 #include "lib/io/reader.h"
 #include "lib/video/count/count.h"
 #include "lib/video/decode/decoder.h"
+#include "lib/video/scale/convert.h"
 
 typedef struct {
     fp_count count;
@@ -27,6 +28,7 @@ typedef struct {
 
 /* Start with a zeroed one. It keeps its memory from video to video. */
 struct fp_video {
+    int threads; /* the owner may set it above 1, to let fetches use that many */
     fp_source *source;
     /* The source's version and device at fp_video_start. Together they identify its bytes. */
     uint64_t version;
@@ -46,12 +48,19 @@ struct fp_video {
 
     /* What earlier fetches have left open, or have found out. */
     fp_playback *playback; /* or NULL */
-    int64_t next_frame;    /* the one after the last frame of a fetch with `may_pause`; else 0 */
+    fp_converter converter;
+    int64_t next_frame; /* the one after the last frame of a fetch with `may_pause`; else 0 */
     bool has_checked_keyframes;
-    bool needs_scan;     /* a keyframe brings a new header, so the index alone is not enough */
-    bool needs_decode;   /* only a decode can count its frames */
-    double pixel_aspect; /* of the first frame; 0 until a shape needs it */
+    bool needs_scan;      /* a keyframe brings a new header, so the index alone is not enough */
+    bool needs_decode;    /* only a decode can count its frames */
+    bool defeats_threads; /* a fetch with threads has given up, so later ones use none */
+    double pixel_aspect;  /* of the first frame; 0 until a shape needs it */
 };
+
+/* Whether the video was last started on a source with this one's version. */
+static inline bool fp_video_has_version(const fp_video *video, const fp_source *source) {
+    return source->version == video->version && source->identity.device == video->device;
+}
 
 /* Makes `source` the video's bytes. It must stay open and must not move. If it has the same version
  * as the previous source, the video keeps its counts. */
@@ -85,6 +94,12 @@ static inline fp_tier fp_least_tier(fp_tier asked, bool strict) {
 
 /* Fails with FP_BAD_INDEX if the video has no frame with this index. */
 bool fp_check_index(const fp_count *count, int64_t index, fp_error *error);
+
+/* The number of pixels in a picture of the decoder that is kept, or 0 without one. */
+int64_t fp_video_decoder_area(const fp_video *video);
+
+/* Frees the decoder and the scaler, which hold most of the memory. A later fetch makes new ones. */
+void fp_video_free_pictures(fp_video *video);
 
 /* Leaves the source open. */
 void fp_video_free(fp_video *video);

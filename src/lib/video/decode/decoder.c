@@ -58,7 +58,22 @@ static void restore_colour_tags(AVFrame *frame) {
     frame->color_range = (enum AVColorRange)tags.range;
 }
 
-static int open_context(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose) {
+static void make_strict(fp_decoder *decoder, int threads) {
+    AVCodecContext *context = decoder->context;
+    context->err_recognition |= AV_EF_EXPLODE;
+    fp_watch_for_concealment(context, &decoder->has_concealed);
+    if (threads == 1)
+        return;
+    context->thread_count = threads;
+    context->thread_type = FF_THREAD_FRAME;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+    AV_NOWARN_DEPRECATED(context->thread_safe_callbacks = 1;)
+#endif
+}
+
+/* `strict_threads` is 0 for a decoder that is not strict. */
+static int open_context(fp_decoder *decoder, const AVCodec *codec, fp_purpose purpose,
+                        int strict_threads) {
     const AVStream *stream = decoder->demux->stream;
     if (!decoder->context || !decoder->frame)
         return AVERROR(ENOMEM);
@@ -71,21 +86,33 @@ static int open_context(fp_decoder *decoder, const AVCodec *codec, fp_purpose pu
     if (codec->capabilities & AV_CODEC_CAP_DELAY)
         decoder->context->get_buffer2 = begin_picture;
     fp_set_decoder_purpose(decoder->context, purpose);
+    if (strict_threads)
+        make_strict(decoder, strict_threads);
     return avcodec_open2(decoder->context, codec, NULL);
 }
 
-bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
-                     fp_error *error) {
+static bool open_decoder(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
+                         int strict_threads, fp_error *error) {
     enum AVCodecID id = demux->stream->codecpar->codec_id;
     const AVCodec *codec = avcodec_find_decoder(id);
     if (!codec)
         return fp_fail(error, FP_UNSUPPORTED, FP_NO_DECODER, avcodec_get_name(id));
     *decoder = (fp_decoder){
         .demux = demux, .context = avcodec_alloc_context3(codec), .frame = av_frame_alloc()};
-    int code = open_context(decoder, codec, purpose);
+    int code = open_context(decoder, codec, purpose, strict_threads);
     check_memory(decoder, code);
     return code >= 0 || fp_fail(error, FP_CORRUPT, "the %s decoder refuses its parameters",
                                 avcodec_get_name(id));
+}
+
+bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
+                     fp_error *error) {
+    return open_decoder(decoder, demux, purpose, 0, error);
+}
+
+bool fp_decoder_open_strict(fp_decoder *decoder, const fp_demux *demux, int threads,
+                            fp_error *error) {
+    return open_decoder(decoder, demux, FP_TO_SHOW, threads, error);
 }
 
 void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet) {

@@ -1,6 +1,6 @@
 /* Decoding, in two layers.
  *
- * An fp_decoder is libavcodec's decoder for a demuxer's stream. It runs on one thread and
+ * An fp_decoder is libavcodec's decoder for a demuxer's stream. It
  * carries on past errors. Once memory has run out, it gives no more frames.
  *
  * An fp_playback joins a decoder to a supply of packets, which come through our own index where
@@ -15,8 +15,9 @@
 typedef struct {
     const fp_demux *demux;
     AVCodecContext *context;
-    AVFrame *frame; /* the latest one received */
-    int errors;     /* since the latest packet was sent */
+    AVFrame *frame;            /* the latest one received */
+    int errors;                /* since the latest packet was sent */
+    atomic_bool has_concealed; /* a strict decoder has logged that it made up pixels */
 } fp_decoder;
 
 typedef enum {
@@ -28,9 +29,15 @@ typedef enum {
 /* Sets the options for a purpose, on a context that is not open yet. */
 void fp_set_decoder_purpose(AVCodecContext *context, fp_purpose purpose);
 
-/* Needs fp_decoder_close even after a failure. */
+/* Opens one that runs on the calling thread. It needs fp_decoder_close even after a failure. */
 bool fp_decoder_open(fp_decoder *decoder, const fp_demux *demux, fp_purpose purpose,
                      fp_error *error);
+
+/* Opens one to show pictures, which also counts as errors the faults that FFmpeg usually passes
+ * over. With more than one thread, a packet's error may come as late as the drain. It must not
+ * move. */
+bool fp_decoder_open_strict(fp_decoder *decoder, const fp_demux *demux, int threads,
+                            fp_error *error);
 
 /* A NULL packet drains the decoder. Receive every frame before the next send. */
 void fp_decoder_send(fp_decoder *decoder, const AVPacket *packet);

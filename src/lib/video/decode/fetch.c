@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "lib/io/frame_folder.h"
-#include "lib/video/decode/convert.h"
 #include "lib/video/decode/stills.h"
+#include "lib/video/decode/threads.h"
 
 /* Nearer than this, reading through the packets costs no more than a seek. */
 enum { FRAMES_WORTH_A_SEEK = 64 };
@@ -14,7 +14,9 @@ typedef struct {
     const fp_count *count;
     const fp_timeline *timeline; /* the count's */
     fp_playback *playback;
-    fp_converter converter;
+    fp_converter *converter;
+    fp_thread_plan thread_plan;
+    fp_threads *threads; /* if set, they decode in place of the playback's decoder */
     bool may_seek;
     fp_error *error;
     bool failed;  /* no other strategy can help, and *error says why */
@@ -31,11 +33,7 @@ static bool take_frame(fetch_state *f) {
             av_guess_sample_aspect_ratio(demux->format, demux->stream, decoded);
         return true;
     }
-    fp_image image;
-    f->failed = !fp_convert(&f->converter, decoded, &image, f->error);
-    if (f->failed)
-        return false;
-    f->failed = !request->take(request->context, frame, &image, f->error);
+    f->failed = !request->take(request->context, frame, decoded, f->converter, f->error);
     return !f->failed;
 }
 
@@ -128,6 +126,8 @@ static bool receive_frames(fetch_state *f) {
 }
 
 static bool send_packet(fetch_state *f, const AVPacket *packet) {
+    if (f->threads)
+        return fp_threads_add_packet(f->threads, packet);
     fp_decoder_send(&f->playback->decoder, packet);
     if (!receive_frames(f))
         return false;
@@ -187,8 +187,11 @@ static bool skip_to(fetch_state *f, int64_t keyframe) {
             return false;
         if (is_shown(f) && demux->packet->pts >= time)
             return demux->packet->pts == time && f->playback->info.key;
-        if (f->playback->info.new_headers || f->playback->headers_await_picture)
-            send_headers_only(f);
+        if (!f->playback->info.new_headers && !f->playback->headers_await_picture)
+            continue;
+        if (f->threads)
+            return false;
+        send_headers_only(f);
     }
     return false;
 }
@@ -231,6 +234,20 @@ static void extend_reach(const fetch_state *f, stretch *s) {
     s->within_reach = requests_within_reach(f, s->within_reach, s->key_time);
 }
 
+/* Once all its packets are sent: gets the requested frames that the stretch has yet to give. */
+static bool finish_stretch(fetch_state *f, const stretch *s) {
+    if (f->threads) {
+        fp_range requests = {.start = (int64_t)f->taken, .end = (int64_t)s->within_reach};
+        f->taken = s->within_reach;
+        return fp_threads_end_stretch(f->threads, requests, s->start_time == INT64_MIN);
+    }
+    if (is_done(f))
+        return true;
+    if (!drain(f))
+        return false;
+    return f->taken == s->within_reach;
+}
+
 /* Decodes from the latest packet until every requested frame within reach is done. */
 static bool decode_stretch(fetch_state *f) {
     bool from_start = keyframe_of(f, f->taken) < 0;
@@ -243,39 +260,40 @@ static bool decode_stretch(fetch_state *f) {
             return false;
         extend_reach(f, &s);
         if (s.sent >= s.within_reach)
-            break;
+            return finish_stretch(f, &s);
         if (!next_packet(f))
             return false;
     }
-    if (is_done(f))
-        return true;
-    if (!drain(f))
-        return false;
-    return f->taken == s.within_reach;
+}
+
+static bool read_first_packet(fetch_state *f) {
+    fp_playback *p = f->playback;
+    if (p->index && keyframe_of(f, 0) < 0)
+        go_to_entry(f, -1);
+    else if (p->index)
+        fp_playback_go_to(p, p->index->first, p->index->first);
+    return next_packet(f);
+}
+
+/* Whether a decoder that starts at a later keyframe needs the first packet, which is the latest. */
+static bool first_packet_has_headers(const fetch_state *f) {
+    return f->playback->info.new_headers || !f->playback->index || f->count->headers_change;
 }
 
 /* Reads the stream's first packet, unless the decoder needs nothing more from it. */
 static bool start_stream(fetch_state *f) {
-    fp_playback *p = f->playback;
     bool from_start = keyframe_of(f, 0) < 0;
-    if (p->has_first_headers && !from_start)
+    if (f->playback->has_first_headers && !from_start)
         return true;
-    if (p->index && from_start)
-        go_to_entry(f, -1);
-    else if (p->index)
-        fp_playback_go_to(p, p->index->first, p->index->first);
-    if (!next_packet(f))
+    if (!read_first_packet(f))
         return false;
-    if (!from_start && (p->info.new_headers || !p->index || f->count->headers_change))
+    if (!from_start && first_packet_has_headers(f))
         send_headers_only(f);
-    p->has_first_headers = true;
+    f->playback->has_first_headers = true;
     return true;
 }
 
-/* Decodes the least: only the frames' GOPs, and of those only the pictures that are needed. */
-static bool fetch_by_skipping(fetch_state *f) {
-    if (!start_stream(f))
-        return false;
+static bool decode_stretches(fetch_state *f) {
     while (!is_done(f)) {
         int64_t keyframe = keyframe_of(f, f->taken);
         if (keyframe >= 0 && !skip_to(f, keyframe))
@@ -284,6 +302,24 @@ static bool fetch_by_skipping(fetch_state *f) {
             return false;
     }
     return true;
+}
+
+/* Decodes the least: only the frames' GOPs, and of those only the pictures that are needed. */
+static bool fetch_by_skipping(fetch_state *f) {
+    return start_stream(f) && decode_stretches(f);
+}
+
+static bool fetch_by_threads(fetch_state *f) {
+    const fp_demux *demux = &f->playback->demux;
+    if (!read_first_packet(f))
+        return false;
+    const AVPacket *headers = first_packet_has_headers(f) ? demux->packet : NULL;
+    f->threads = fp_threads_start(&f->thread_plan, demux, headers);
+    if (!f->threads)
+        return false;
+    bool ok = fp_threads_finish(f->threads, decode_stretches(f));
+    f->threads = NULL;
+    return ok;
 }
 
 /* Streaming ----------------------------------------------------------------------------------- */
@@ -380,9 +416,10 @@ static bool attempt(fetch_state *f, fp_video *video, const fp_index *index, bool
         return false;
     f->playback->demux.source = video->source;
     bool ok = strategy(f);
+    bool may_resume_after = strategy == fetch_by_streaming || strategy == fetch_by_counting;
     if (!ok || video->source->failure)
         fp_playback_close(&video->playback);
-    else if (f->request->may_pause && strategy != fetch_by_skipping)
+    else if (f->request->may_pause && may_resume_after)
         f->playback->position.count = f->count;
     else
         rewind_or_close(f, video);
@@ -394,6 +431,22 @@ static bool may_try_another(const fetch_state *f, const fp_video *video) {
     return !f->failed && !video->source->failure;
 }
 
+/* Threads start at a keyframe. So for a request that follows the one before, streaming is faster
+ * unless there are several GOPs to decode. */
+static bool plan_threads(fetch_state *f, const fp_video *video, const fp_index *index,
+                         bool follows) {
+    enum { GOPS_THAT_BEAT_STREAMING = 3 };
+    if (video->threads <= 1 || video->defeats_threads)
+        return false;
+    if (!fp_count_may_skip(f->count) || f->count->headers_change)
+        return false;
+    f->thread_plan =
+        (fp_thread_plan){.request = f->request, .count = f->count, .threads = video->threads};
+    if (!fp_plan_threads(&f->thread_plan, index))
+        return false;
+    return !follows || f->thread_plan.gops >= GOPS_THAT_BEAT_STREAMING;
+}
+
 /* Tries each strategy that applies, from the cheapest to the surest. */
 static bool fetch_from_file(fetch_state *f, fp_video *video) {
     const fp_count *count = f->count;
@@ -401,12 +454,18 @@ static bool fetch_from_file(fetch_state *f, fp_video *video) {
     /* A seek could jump over a header that the pictures behind it need. */
     f->may_seek = (index || video->container->seeks_exactly) && !count->headers_change;
     bool follows = follows_previous_request(f, video);
-    if (is_paused(video) && !(follows && can_resume(f, video, index)))
+    bool has_threads = plan_threads(f, video, index, follows);
+    if (is_paused(video) && (has_threads || !follows || !can_resume(f, video, index)))
         rewind_or_close(f, video);
     if (is_paused(video) && video->playback->position.is_counting)
         return attempt(f, video, NULL, true, fetch_by_counting);
 
     bool thorough = fp_video_needs_parsers(video, count);
+    if (has_threads && attempt(f, video, index, thorough, fetch_by_threads))
+        return true;
+    if (!may_try_another(f, video))
+        return false;
+    video->defeats_threads |= has_threads;
     if (fp_count_may_skip(count) && follows &&
         attempt(f, video, index, thorough, fetch_by_streaming))
         return true;
@@ -421,19 +480,14 @@ static bool fetch_from_file(fetch_state *f, fp_video *video) {
     return attempt(f, video, NULL, true, fetch_by_counting);
 }
 
-static bool fetch_stills(fp_source *source, const fp_count *count, const fp_request *request,
-                         fp_error *error) {
-    fp_still_decoder decoder = {.source = source, .purpose = FP_TO_SHOW};
-    fp_converter converter = {.count = count, .shape = request->shape};
+static bool fetch_stills(fp_video *video, const fp_request *request, fp_error *error) {
+    fp_still_decoder decoder = {.source = video->source, .purpose = FP_TO_SHOW};
     bool ok = true;
     for (size_t i = 0; ok && i < request->frames->count; i++) {
         int64_t frame = request->frames->at[i];
-        fp_image image;
         ok = fp_still_decode(&decoder, frame, error);
-        ok = ok && fp_convert(&converter, decoder.frame, &image, error);
-        ok = ok && request->take(request->context, frame, &image, error);
+        ok = ok && request->take(request->context, frame, decoder.frame, &video->converter, error);
     }
-    fp_converter_free(&converter);
     fp_still_decoder_free(&decoder);
     return ok;
 }
@@ -441,19 +495,18 @@ static bool fetch_stills(fp_source *source, const fp_count *count, const fp_requ
 bool fp_fetch(fp_video *video, const fp_count *count, const fp_request *request, fp_error *error) {
     const fp_source *source = video->source;
     if (fp_frame_folder_of(source))
-        return fetch_stills(video->source, count, request, error);
+        return fetch_stills(video, request, error);
     fetch_state f = {
         .request = request,
         .count = count,
         .timeline = &count->timeline,
-        .converter = {.count = count, .shape = request->shape},
+        .converter = &video->converter,
         .error = error,
     };
     errno = 0;
     bool ok = fetch_from_file(&f, video);
     int64_t last_frame = request->frames->at[request->frames->count - 1];
     video->next_frame = ok && request->may_pause ? last_frame + 1 : 0;
-    fp_converter_free(&f.converter);
     return source->failure ? fp_fail_to_read(source, error) : ok;
 }
 

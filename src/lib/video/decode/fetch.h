@@ -1,34 +1,18 @@
 /* Fetches the pictures that a decode from start to end would give at certain frame numbers,
- * while decoding as little as it can. There are three strategies:
+ * while decoding as little as it can. There are four strategies:
  *
+ *   threads    skipping, with the decoding handed to other threads
  *   skipping   decodes only the frames' GOPs, and in them only the pictures that are needed
  *   streaming  decodes on from the previous request, for a caller that reads in order
  *   counting   decodes from the start and counts the frames, which is slow but always right
  *
- * The first two recognise frames by their times. If the file does not behave as its count says,
+ * The first three recognise frames by their times. If the file does not behave as its count says,
  * they give up, and the next strategy starts again. */
 #ifndef FP_VIDEO_DECODE_FETCH_H
 #define FP_VIDEO_DECODE_FETCH_H
 
-#include <libavutil/rational.h>
-
-#include "lib/util/array.h"
-#include "lib/video/shape.h"
+#include "lib/video/decode/request.h"
 #include "lib/video/video.h"
-
-/* Gets the frames in rising order. If a strategy gives up on the way, it gets all of them again. */
-typedef bool fp_picture_callback(void *context, int64_t frame, const fp_image *image,
-                                 fp_error *error);
-
-typedef struct {
-    const fp_ints *frames; /* rising, distinct, in range and not empty */
-    fp_shape shape;        /* an exact one, from fp_resolve_shape */
-    bool scans_first;      /* parse every packet's headers, and do not trust an index */
-    bool may_pause;        /* keep the decoder: the next request may follow this one */
-    fp_picture_callback *take;
-    void *context;
-    AVRational *pixel_aspect; /* if set, it gets the frame's, and `take` is not called */
-} fp_request;
 
 /* `count` is one of the video's. Fails with FP_MISMATCH if the file does not behave as it says,
  * which never happens with a count by a decode. fp_read_pictures then tries a more thorough

@@ -4,7 +4,7 @@
 #ifndef FP_VIDEO_DECODE_PREVIEW_H
 #define FP_VIDEO_DECODE_PREVIEW_H
 
-#include "lib/video/decode/convert.h"
+#include "lib/video/scale/convert.h"
 #include "lib/video/video.h"
 
 enum { FP_LONGEST_STRIDE = 8 };

@@ -1,0 +1,191 @@
+#include "lib/video/scale/convert.h"
+
+#include <errno.h>
+#include <libavutil/frame.h>
+#include <libavutil/pixdesc.h>
+#include <libswscale/swscale.h>
+
+/* Replaces *frame with one of this size and format, unless it has them already. */
+static bool provide_frame(AVFrame **frame, fp_size size, enum AVPixelFormat format) {
+    AVFrame *old = *frame;
+    bool has_size = old && old->width == size.width && old->height == size.height;
+    if (has_size && old->data[0] && old->format == format)
+        return true;
+    av_frame_free(frame);
+    AVFrame *made = *frame = av_frame_alloc();
+    if (!made)
+        return false;
+    made->width = size.width;
+    made->height = size.height;
+    made->format = format;
+    return av_frame_get_buffer(made, 0) >= 0;
+}
+
+static bool scale(struct SwsContext *scaler, const AVFrame *from, AVFrame *to) {
+    const uint8_t *const *planes = (const uint8_t *const *)from->data;
+    return sws_scale(scaler, planes, from->linesize, 0, from->height, to->data, to->linesize) >= 0;
+}
+
+static bool fail_to_convert(fp_error *error) {
+    if (errno == ENOMEM)
+        return fp_out_of_memory(error);
+    return fp_fail(error, FP_UNSUPPORTED, "its pixel format cannot be converted");
+}
+
+/* To RGB -------------------------------------------------------------------------------------- */
+
+/* Makes libswscale's scaler from the frame to the converter's `whole`, unless it has that one. */
+static bool prepare_swscale(fp_converter *converter, const AVFrame *frame, int flags,
+                            fp_error *error) {
+    const AVFrame *whole = converter->whole;
+    const int job[] = {frame->width,           frame->height,           frame->format,
+                       (int)frame->colorspace, (int)frame->color_range, whole->width,
+                       whole->height,          whole->format,           flags};
+    _Static_assert(sizeof job == sizeof converter->swscale_job, "they are compared");
+    if (converter->swscale && !memcmp(job, converter->swscale_job, sizeof job))
+        return true;
+    memcpy(converter->swscale_job, job, sizeof job);
+    sws_freeContext(converter->swscale);
+    converter->swscale = sws_getContext(frame->width, frame->height, frame->format, whole->width,
+                                        whole->height, whole->format, flags, NULL, NULL, NULL);
+    if (!converter->swscale)
+        return fail_to_convert(error);
+    int *from, *to, full_range, full_output, brightness, contrast, saturation;
+    if (sws_getColorspaceDetails(converter->swscale, &from, &full_range, &to, &full_output,
+                                 &brightness, &contrast, &saturation) >= 0) {
+        const int *matrix = fp_matrix_of(frame);
+        if (frame->color_range != AVCOL_RANGE_UNSPECIFIED)
+            full_range = frame->color_range == AVCOL_RANGE_JPEG;
+        sws_setColorspaceDetails(converter->swscale, matrix, full_range, matrix, full_output,
+                                 brightness, contrast, saturation);
+    }
+    return true;
+}
+
+/* Has libswscale turn the frame into the converter's `whole`. */
+static bool convert_whole(fp_converter *converter, const AVFrame *frame, fp_size size,
+                          enum AVPixelFormat format, int flags, fp_error *error) {
+    errno = 0;
+    if (!provide_frame(&converter->whole, size, format))
+        return fp_out_of_memory(error);
+    if (!prepare_swscale(converter, frame, flags, error))
+        return false;
+    return scale(converter->swscale, frame, converter->whole) || fail_to_convert(error);
+}
+
+/* A way through packed RGB: the top left pixel, and the bytes to the right and down. */
+typedef struct {
+    const uint8_t *corner;
+    ptrdiff_t right, down;
+} walk;
+
+/* The way through the scaled frame that mirrors, rotates, crops and flips it, in that order. */
+static walk walk_of(const AVFrame *scaled, const fp_geometry *g) {
+    ptrdiff_t row = g->is_mirrored ? -scaled->linesize[0] : scaled->linesize[0];
+    const ptrdiff_t rights[] = {3, -row, -3, row}, downs[] = {row, 3, -row, -3};
+    ptrdiff_t right = rights[g->rotation / 90], down = downs[g->rotation / 90];
+    const uint8_t *corner = scaled->data[0] - FP_MIN(right, 0) * (g->scaled.width - 1) -
+                            FP_MIN(down, 0) * (g->scaled.height - 1);
+    int left = g->flip ? g->kept.left + g->kept.width - 1 : g->kept.left;
+    return (walk){.corner = corner + left * right + g->kept.top * down,
+                  .right = g->flip ? -right : right,
+                  .down = down};
+}
+
+static void copy_packed_row(const uint8_t *from, ptrdiff_t step, int width, uint8_t *to) {
+    if (step == 3)
+        memcpy(to, from, (size_t)width * 3);
+    else
+        for (int x = 0; x < width; x++, to += 3)
+            memcpy(to, from + x * step, 3);
+}
+
+static void copy_planar_row(const uint8_t *from, ptrdiff_t step, int width, fp_canvas to) {
+    uint8_t *red = to.pixels, *green = red + to.plane_step, *blue = green + to.plane_step;
+    for (int x = 0; x < width; x++) {
+        const uint8_t *pixel = from + x * step;
+        red[x] = pixel[0];
+        green[x] = pixel[1];
+        blue[x] = pixel[2];
+    }
+}
+
+/* The flags are the ffmpeg command's defaults, so that both give the same pixels. */
+static bool scale_whole(fp_converter *converter, const AVFrame *frame, const fp_geometry *geometry,
+                        fp_canvas canvas, fp_error *error) {
+    fp_size size = fp_rotate_size(geometry->scaled, geometry->rotation);
+    if (!convert_whole(converter, frame, size, AV_PIX_FMT_RGB24, SWS_BICUBIC, error))
+        return false;
+    walk from = walk_of(converter->whole, geometry);
+    int width = geometry->kept.width;
+    for (int y = 0; y < geometry->kept.height; y++) {
+        if (canvas.plane_step)
+            copy_planar_row(from.corner + y * from.down, from.right, width, canvas);
+        else
+            copy_packed_row(from.corner + y * from.down, from.right, width, canvas.pixels);
+        canvas.pixels += canvas.plane_step ? width : 3 * width;
+    }
+    return true;
+}
+
+static bool scale_box(fp_converter *converter, const AVFrame *frame, const fp_geometry *geometry,
+                      fp_canvas canvas, fp_error *error) {
+    if (!fp_is_planar_yuv(frame)) {
+        const int same_on_any_cpu = SWS_BICUBIC | SWS_BITEXACT | SWS_ACCURATE_RND;
+        fp_size size = {.width = frame->width, .height = frame->height};
+        if (!convert_whole(converter, frame, size, AV_PIX_FMT_GBRP, same_on_any_cpu, error))
+            return false;
+        frame = converter->whole;
+    }
+    return fp_scale(&converter->scaler, frame, geometry, canvas) || fp_out_of_memory(error);
+}
+
+bool fp_convert(fp_converter *converter, const AVFrame *frame, const fp_geometry *geometry,
+                fp_canvas canvas, fp_error *error) {
+    if (geometry->scaling == FP_WHOLE_BICUBIC)
+        return scale_whole(converter, frame, geometry, canvas, error);
+    return scale_box(converter, frame, geometry, canvas, error);
+}
+
+void fp_converter_free(fp_converter *converter) {
+    sws_freeContext(converter->swscale);
+    av_frame_free(&converter->whole);
+    fp_scaler_free(&converter->scaler);
+    *converter = (fp_converter){0};
+}
+
+/* To planes ----------------------------------------------------------------------------------- */
+
+static bool convert_to_planar(fp_plane_maker *maker, const AVFrame *frame, fp_error *error) {
+    const int same_on_any_cpu = SWS_POINT | SWS_BITEXACT | SWS_ACCURATE_RND;
+    fp_size size = {.width = frame->width, .height = frame->height};
+    if (!provide_frame(&maker->converted, size, AV_PIX_FMT_YUV420P))
+        return fp_out_of_memory(error);
+    maker->scaler =
+        sws_getCachedContext(maker->scaler, size.width, size.height, frame->format, size.width,
+                             size.height, AV_PIX_FMT_YUV420P, same_on_any_cpu, NULL, NULL, NULL);
+    if (!maker->scaler || !scale(maker->scaler, frame, maker->converted))
+        return fail_to_convert(error);
+    return true;
+}
+
+bool fp_make_planes(fp_plane_maker *maker, const AVFrame *frame, fp_planes *planes,
+                    fp_error *error) {
+    if (fp_is_planar_yuv(frame)) {
+        *planes = fp_planes_of(frame);
+        return true;
+    }
+    if (!convert_to_planar(maker, frame, error))
+        return false;
+    *planes = fp_planes_of(maker->converted);
+    /* Packed YUV keeps its range. Every other format comes out in limited range. */
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
+    bool is_yuv = format->nb_components >= 3 && !(format->flags & AV_PIX_FMT_FLAG_RGB);
+    planes->is_full_range = is_yuv && frame->color_range == AVCOL_RANGE_JPEG;
+    return true;
+}
+
+void fp_plane_maker_free(fp_plane_maker *maker) {
+    sws_freeContext(maker->scaler);
+    av_frame_free(&maker->converted);
+}

@@ -1,0 +1,99 @@
+/* The kernels in plain C. Their inner loops have a fixed length, so that compilers vectorise
+ * them. */
+#include "lib/video/scale/kernels.h"
+
+#include "lib/util/array.h"
+
+/* Bits above the depth, which a damaged file may set, are dropped. */
+static inline int16_t widen_deep_sample(uint16_t sample, int depth) {
+    return (int16_t)((uint16_t)(sample << (16 - depth)) >> (16 - FP_SAMPLE_BITS));
+}
+
+static inline int16_t round_sum(int32_t sum, int shift) {
+    return (int16_t)((sum + (1 << (shift - 1))) >> shift);
+}
+
+/* Makes `lanes` samples of the row, from `x` on. */
+static inline void blend_lanes(const fp_weighted_rows *rows, int x, int lanes, int16_t *row) {
+    int32_t sums[FP_BAND] = {0};
+    int depth = rows->depth;
+    for (int tap = 0; tap < rows->count; tap++) {
+        const uint8_t *bytes = rows->first + tap * rows->stride;
+        const uint16_t *words = (const void *)bytes;
+        int16_t weight = rows->weights[tap];
+        if (depth == 8)
+            for (int i = 0; i < lanes; i++)
+                sums[i] += (int16_t)bytes[x + i] * weight;
+        else
+            for (int i = 0; i < lanes; i++)
+                sums[i] += widen_deep_sample(words[x + i], depth) * weight;
+    }
+    int shift = depth == 8 ? FP_WEIGHT_BITS + 8 - FP_SAMPLE_BITS : FP_WEIGHT_BITS;
+    for (int i = 0; i < lanes; i++)
+        row[x + i] = round_sum(sums[i], shift);
+}
+
+static void blend_rows(const fp_weighted_rows *rows, int width, int16_t *row) {
+    int x = 0;
+    for (; x + FP_BAND <= width; x += FP_BAND)
+        blend_lanes(rows, x, FP_BAND, row);
+    blend_lanes(rows, x, width - x, row);
+}
+
+static void rows_to_columns(const int16_t *restrict rows, int width, int16_t *restrict columns) {
+    for (int x = 0; x < width; x++)
+#pragma GCC unroll 16
+        for (int y = 0; y < FP_BAND; y++)
+            *columns++ = rows[y * width + x];
+}
+
+static void blend_columns(const int16_t *columns, const fp_weights *weights, int16_t *blended) {
+    for (int x = 0; x < weights->count; x++, blended += FP_BAND) {
+        const int16_t *column = columns + (size_t)weights->starts[x] * FP_BAND;
+        const int16_t *of_pixel = weights->weights + (size_t)x * weights->stride;
+        int32_t sums[FP_BAND] = {0};
+        for (int tap = 0; tap < weights->taps; tap++, column += FP_BAND)
+            for (int y = 0; y < FP_BAND; y++)
+                sums[y] += column[y] * of_pixel[tap];
+        for (int y = 0; y < FP_BAND; y++)
+            blended[y] = round_sum(sums[y], FP_WEIGHT_BITS);
+    }
+}
+
+static inline int16_t apply_gain(int16_t sample, int16_t gain) {
+    return round_sum(sample * gain, FP_SAMPLE_BITS - 8 + FP_GAIN_BITS - FP_MIX_BITS);
+}
+
+static void mix_column(int16_t *const planes[3], size_t start, const int16_t gains[3],
+                       int16_t offset, uint8_t *restrict column) {
+    const int16_t *a = planes[0] + start, *b = planes[1] + start, *c = planes[2] + start;
+    for (int y = 0; y < FP_BAND; y++) {
+        int16_t sum = (int16_t)(offset + apply_gain(a[y], gains[0]) + apply_gain(b[y], gains[1]) +
+                                apply_gain(c[y], gains[2]));
+        column[y] = (uint8_t)FP_MIN(FP_MAX(sum >> FP_MIX_BITS, 0), UINT8_MAX);
+    }
+}
+
+static void mix_colours(int16_t *const planes[3], int width, const fp_colour_mix *mix,
+                        fp_rgb_columns rgb) {
+    for (size_t channel = 0; channel < 3; channel++)
+        for (size_t x = 0; x < (size_t)width; x++)
+            mix_column(planes, x * FP_BAND, mix->gains[channel], mix->offsets[channel],
+                       rgb.first + x * rgb.column_step + channel * rgb.channel_step);
+}
+
+static void columns_to_rows(const uint8_t *restrict columns, int width, int height,
+                            uint8_t *restrict rows) {
+    for (int y = 0; y < height; y++)
+#pragma GCC unroll 8
+        for (int x = 0; x < width; x++)
+            *rows++ = columns[x * FP_BAND + y];
+}
+
+const fp_kernels fp_plain_kernels = {
+    .blend_rows = blend_rows,
+    .rows_to_columns = rows_to_columns,
+    .blend_columns = blend_columns,
+    .mix_colours = mix_colours,
+    .columns_to_rows = columns_to_rows,
+};
