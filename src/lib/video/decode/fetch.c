@@ -21,6 +21,9 @@ typedef struct {
     fp_error *error;
     bool failed;  /* no other strategy can help, and *error says why */
     size_t taken; /* how many of the requested frames are done */
+    /* The latest stretch was a keyframe alone, so the decoder holds no frame and was not drained. A
+     * closed GOP can follow at once, which saves H.264's decoder from setting itself up again. */
+    bool is_undrained;
 } fetch_state;
 
 static bool take_frame(fetch_state *f) {
@@ -241,7 +244,9 @@ static bool finish_stretch(fetch_state *f, const stretch *s) {
         f->taken = s->within_reach;
         return fp_threads_end_stretch(f->threads, requests, s->start_time == INT64_MIN);
     }
-    if (is_done(f))
+    f->is_undrained =
+        f->taken == s->within_reach && time_of_request(f, f->taken - 1) == s->start_time;
+    if (is_done(f) || f->is_undrained)
         return true;
     if (!drain(f))
         return false;
@@ -298,6 +303,8 @@ static bool decode_stretches(fetch_state *f) {
         int64_t keyframe = keyframe_of(f, f->taken);
         if (keyframe >= 0 && !skip_to(f, keyframe))
             return false;
+        if (f->is_undrained && !f->playback->info.closed)
+            avcodec_flush_buffers(f->playback->decoder.context);
         if (!decode_stretch(f))
             return false;
     }
@@ -411,6 +418,7 @@ static bool attempt(fetch_state *f, fp_video *video, const fp_index *index, bool
                                            FP_TO_SHOW, f->error);
     f->playback = video->playback;
     f->taken = 0;
+    f->is_undrained = false;
     f->failed = !f->playback;
     if (f->failed)
         return false;

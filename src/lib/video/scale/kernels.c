@@ -13,31 +13,37 @@ static inline int16_t round_sum(int32_t sum, int shift) {
     return (int16_t)((sum + (1 << (shift - 1))) >> shift);
 }
 
-/* Makes `lanes` samples of the row, from `x` on. */
-static inline void blend_lanes(const fp_weighted_rows *rows, int x, int lanes, int16_t *row) {
+/* Makes `lanes` samples of a row, from `x` on. The samples start at the row's first tap. */
+static inline void blend_lanes(fp_samples samples, const int16_t *weights, int taps, int x,
+                               int lanes, int16_t *row) {
     int32_t sums[FP_BAND] = {0};
-    int depth = rows->depth;
-    for (int tap = 0; tap < rows->count; tap++) {
-        const uint8_t *bytes = rows->first + tap * rows->stride;
+    for (int tap = 0; tap < taps; tap++) {
+        const uint8_t *bytes = samples.first + tap * samples.stride;
         const uint16_t *words = (const void *)bytes;
-        int16_t weight = rows->weights[tap];
-        if (depth == 8)
+        if (samples.depth == 8)
             for (int i = 0; i < lanes; i++)
-                sums[i] += (int16_t)bytes[x + i] * weight;
+                sums[i] += (int16_t)bytes[x + i] * weights[tap];
         else
             for (int i = 0; i < lanes; i++)
-                sums[i] += widen_deep_sample(words[x + i], depth) * weight;
+                sums[i] += widen_deep_sample(words[x + i], samples.depth) * weights[tap];
     }
-    int shift = depth == 8 ? FP_WEIGHT_BITS + 8 - FP_SAMPLE_BITS : FP_WEIGHT_BITS;
+    int shift = samples.depth == 8 ? FP_WEIGHT_BITS + 8 - FP_SAMPLE_BITS : FP_WEIGHT_BITS;
     for (int i = 0; i < lanes; i++)
         row[x + i] = round_sum(sums[i], shift);
 }
 
-static void blend_rows(const fp_weighted_rows *rows, int width, int16_t *row) {
-    int x = 0;
-    for (; x + FP_BAND <= width; x += FP_BAND)
-        blend_lanes(rows, x, FP_BAND, row);
-    blend_lanes(rows, x, width - x, row);
+static void blend_rows(const fp_samples *given, const fp_weights *weights, fp_band band,
+                       int16_t *rows) {
+    const fp_samples samples = *given;
+    for (int y = band.top; y < band.top + band.height; y++, rows += fp_band_stride(samples.width)) {
+        const int16_t *of_row = weights->weights + (size_t)y * weights->stride;
+        fp_samples taps = samples;
+        taps.first += weights->starts[y] * samples.stride;
+        int x = 0;
+        for (; x + FP_BAND <= samples.width; x += FP_BAND)
+            blend_lanes(taps, of_row, weights->taps, x, FP_BAND, rows);
+        blend_lanes(taps, of_row, weights->taps, x, samples.width - x, rows);
+    }
 }
 
 static void rows_to_columns(const int16_t *restrict rows, int width, int16_t *restrict columns) {
@@ -82,9 +88,8 @@ static void mix_colours(int16_t *const planes[3], int width, const fp_colour_mix
                        rgb.first + x * rgb.column_step + channel * rgb.channel_step);
 }
 
-static void columns_to_rows(const uint8_t *restrict columns, int width, int height,
-                            uint8_t *restrict rows) {
-    for (int y = 0; y < height; y++)
+static void columns_to_rows(const uint8_t *restrict columns, int width, uint8_t *restrict rows) {
+    for (int y = 0; y < FP_BAND; y++)
 #pragma GCC unroll 8
         for (int x = 0; x < width; x++)
             *rows++ = columns[x * FP_BAND + y];

@@ -11,14 +11,23 @@
 
 enum { FP_BAND = 16, FP_SAMPLE_BITS = 14, FP_GAIN_BITS = 13, FP_MIX_BITS = 4 };
 
-/* Neighbouring rows of a plane, and the weight of each. */
+/* The part of a plane that the box needs. */
 typedef struct {
-    const uint8_t *first;
+    const uint8_t *first; /* the sample that the weights count from */
     ptrdiff_t stride;
+    int width;
     int depth; /* in bits; above 8, a sample is a uint16_t */
-    int count;
-    const int16_t *weights; /* padded as in fp_weights */
-} fp_weighted_rows;
+} fp_samples;
+
+/* Rows of the scaled picture, before it is turned. */
+typedef struct {
+    int top, height; /* at most FP_BAND high */
+} fp_band;
+
+/* The samples from one row of a band to the next. */
+static inline int fp_band_stride(int width) {
+    return (width + FP_BAND - 1) / FP_BAND * FP_BAND;
+}
 
 /* Turns three planes into red, green and blue. A channel is its offset plus each plane's sample
  * times its gain. Gains have FP_GAIN_BITS after the point, and offsets FP_MIX_BITS. */
@@ -34,16 +43,17 @@ typedef struct {
 
 /* In the order in which a band passes through them. */
 typedef struct {
-    /* Scales down the picture: makes one row of `width` samples. */
-    void (*blend_rows)(const fp_weighted_rows *rows, int width, int16_t *row);
+    /* Scales from top to bottom: makes the band's rows, each as wide as the samples. */
+    void (*blend_rows)(const fp_samples *samples, const fp_weights *weights, fp_band band,
+                       int16_t *rows);
     /* Turns FP_BAND rows into columns. `width` is a multiple of FP_BAND. */
     void (*rows_to_columns)(const int16_t *rows, int width, int16_t *columns);
-    /* Scales across the picture: makes a column for each pixel of the weights. */
+    /* Scales from left to right: makes a column for each pixel of the weights. */
     void (*blend_columns)(const int16_t *columns, const fp_weights *weights, int16_t *blended);
     void (*mix_colours)(int16_t *const planes[3], int width, const fp_colour_mix *mix,
                         fp_rgb_columns rgb);
-    /* Writes the first `height` rows of `width` columns, with no gap between the rows. */
-    void (*columns_to_rows)(const uint8_t *columns, int width, int height, uint8_t *rows);
+    /* Turns `width` columns of bytes into FP_BAND rows. */
+    void (*columns_to_rows)(const uint8_t *columns, int width, uint8_t *rows);
 } fp_kernels;
 
 extern const fp_kernels fp_plain_kernels;

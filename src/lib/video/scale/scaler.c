@@ -90,8 +90,8 @@ static bool is_sideways(const fp_geometry *geometry) {
 static fp_sample_grid grid_of(int pixels, int shift, int lean) {
     int spacing = 1 << shift;
     return (fp_sample_grid){.count = AV_CEIL_RSHIFT(pixels, shift),
-                            .spacing = spacing,
-                            .offset = lean * (spacing - 1) / 2.0};
+                            .shift = shift,
+                            .offset_halves = lean * (spacing - 1)};
 }
 
 static bool make_weights(fp_scaler *scaler, const AVFrame *frame) {
@@ -126,15 +126,12 @@ static bool make_weights(fp_scaler *scaler, const AVFrame *frame) {
     return true;
 }
 
-static int padded_width(const fp_weights *across) {
-    return FFALIGN(across->sample_count, FP_BAND);
-}
-
 static bool allocate_band(fp_scaler *scaler) {
     const size_t column_bytes = FP_BAND * sizeof(int16_t);
-    int widest = FP_MAX(padded_width(&scaler->across[0]), padded_width(&scaler->across[1]));
-    size_t read = (size_t)widest * FP_BAND, made = (size_t)scaler->across[0].count * FP_BAND;
-    scaler->memory = calloc(FP_BAND + 2 * read + 5 * made, sizeof(int16_t));
+    int widest = FP_MAX(scaler->across[0].sample_count, scaler->across[1].sample_count);
+    size_t made = (size_t)scaler->across[0].count * FP_BAND;
+    size_t read = (size_t)fp_band_stride(widest) * FP_BAND;
+    scaler->memory = calloc(FP_BAND + 2 * read + 6 * made, sizeof(int16_t));
     if (!scaler->memory)
         return false;
     /* No column then lies across two lines of the cache. */
@@ -144,6 +141,7 @@ static bool allocate_band(fp_scaler *scaler) {
     for (size_t i = 0; i < 3; i++)
         scaler->planes[i] = scaler->columns + read + i * made;
     scaler->rgb = (uint8_t *)(scaler->planes[2] + made);
+    scaler->rgb_rows = scaler->rgb + 3 * made;
     return true;
 }
 
@@ -163,31 +161,21 @@ static bool prepare(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *
 
 /* Bands --------------------------------------------------------------------------------------- */
 
-/* Rows of the scaled picture, before it is turned. */
-typedef struct {
-    int top, height;
-} band;
-
-static void scale_plane(const fp_scaler *scaler, const fp_plane *plane, int number, band b) {
+static void scale_plane(const fp_scaler *scaler, const fp_plane *plane, int number, fp_band band) {
     const fp_weights *across = &scaler->across[number > 0], *down = &scaler->down[number > 0];
-    const uint8_t *corner = plane->data + down->first_sample * plane->stride +
-                            across->first_sample * (plane->depth > 8 ? 2 : 1);
-    int width = padded_width(across);
-    for (int y = 0; y < b.height; y++) {
-        fp_weighted_rows rows = {.first = corner + down->starts[b.top + y] * plane->stride,
-                                 .stride = plane->stride,
-                                 .depth = plane->depth,
-                                 .count = down->taps,
-                                 .weights = down->weights + (size_t)(b.top + y) * down->stride};
-        scaler->kernels->blend_rows(&rows, across->sample_count, scaler->rows + y * width);
-    }
-    scaler->kernels->rows_to_columns(scaler->rows, width, scaler->columns);
+    fp_samples samples = {.first = plane->data + down->first_sample * plane->stride +
+                                   across->first_sample * (plane->depth > 8 ? 2 : 1),
+                          .stride = plane->stride,
+                          .width = across->sample_count,
+                          .depth = plane->depth};
+    scaler->kernels->blend_rows(&samples, down, band, scaler->rows);
+    scaler->kernels->rows_to_columns(scaler->rows, fp_band_stride(samples.width), scaler->columns);
     scaler->kernels->blend_columns(scaler->columns, across, scaler->planes[number]);
 }
 
 /* For a picture that is not turned sideways. Columns in the order red, green, blue, red and so on
  * turn into rows of packed pixels. */
-static void write_as_rows(const fp_scaler *scaler, const fp_colour_mix *mix, band b,
+static void write_as_rows(const fp_scaler *scaler, const fp_colour_mix *mix, fp_band band,
                           fp_canvas canvas) {
     int width = scaler->across[0].count;
     int planes = canvas.plane_step ? 3 : 1, row_size = width * 3 / planes;
@@ -196,14 +184,17 @@ static void write_as_rows(const fp_scaler *scaler, const fp_colour_mix *mix, ban
                           .column_step = FP_BAND * 3 / (size_t)planes,
                           .channel_step = canvas.plane_step ? plane_size : FP_BAND};
     scaler->kernels->mix_colours(scaler->planes, width, mix, rgb);
-    uint8_t *rows = canvas.pixels + (size_t)b.top * (size_t)row_size;
-    for (size_t i = 0; i < (size_t)planes; i++)
-        scaler->kernels->columns_to_rows(scaler->rgb + i * plane_size, row_size, b.height,
-                                         rows + i * canvas.plane_step);
+    uint8_t *rows = canvas.pixels + (size_t)band.top * (size_t)row_size;
+    /* The canvas is not in the cache, and one long copy fills it faster than many short stores. */
+    for (size_t i = 0; i < (size_t)planes; i++) {
+        scaler->kernels->columns_to_rows(scaler->rgb + i * plane_size, row_size, scaler->rgb_rows);
+        memcpy(rows + i * canvas.plane_step, scaler->rgb_rows,
+               (size_t)row_size * (size_t)band.height);
+    }
 }
 
 /* For a picture that is turned sideways: each column is a part of one of its rows. */
-static void write_as_columns(const fp_scaler *scaler, const fp_colour_mix *mix, band b,
+static void write_as_columns(const fp_scaler *scaler, const fp_colour_mix *mix, fp_band band,
                              fp_canvas canvas) {
     int height = scaler->across[0].count, width = scaler->down[0].count;
     fp_rgb_columns rgb = {
@@ -212,9 +203,9 @@ static void write_as_columns(const fp_scaler *scaler, const fp_colour_mix *mix, 
     size_t pixel_step = canvas.plane_step ? 1 : 3, channel_step = FP_MAX(canvas.plane_step, 1);
     const uint8_t *column = scaler->rgb;
     for (size_t y = 0; y < (size_t)height; y++) {
-        uint8_t *to = canvas.pixels + (y * (size_t)width + (size_t)b.top) * pixel_step;
+        uint8_t *to = canvas.pixels + (y * (size_t)width + (size_t)band.top) * pixel_step;
         for (int channel = 0; channel < 3; channel++, column += FP_BAND, to += channel_step)
-            for (size_t x = 0; x < (size_t)b.height; x++)
+            for (size_t x = 0; x < (size_t)band.height; x++)
                 to[x * pixel_step] = column[x];
     }
 }
@@ -226,17 +217,15 @@ bool fp_scale(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *geomet
     fp_planes planes = fp_planes_of(frame);
     fp_colour_mix mix = mix_of(frame, &planes);
     int height = scaler->down[0].count;
-    for (int next = 0; next < height; next += FP_BAND) {
-        /* The last band overlaps the one before, since whole bands are the fastest. */
-        band b = {.height = FP_MIN(height, FP_BAND)};
-        b.top = FP_MIN(next, height - b.height);
-        scale_plane(scaler, &planes.luma, 0, b);
+    for (int top = 0; top < height; top += FP_BAND) {
+        fp_band band = {.top = top, .height = FP_MIN(height - top, FP_BAND)};
+        scale_plane(scaler, &planes.luma, 0, band);
         for (int i = 0; i < 2 && planes.chroma[i].data; i++)
-            scale_plane(scaler, &planes.chroma[i], i + 1, b);
+            scale_plane(scaler, &planes.chroma[i], i + 1, band);
         if (is_sideways(geometry))
-            write_as_columns(scaler, &mix, b, canvas);
+            write_as_columns(scaler, &mix, band, canvas);
         else
-            write_as_rows(scaler, &mix, b, canvas);
+            write_as_rows(scaler, &mix, band, canvas);
     }
     return true;
 }

@@ -22,7 +22,7 @@ typedef struct {
     /* The band that is being made. */
     int16_t *memory; /* holds all the others; NULL until there are weights */
     int16_t *rows, *columns, *planes[3];
-    uint8_t *rgb;
+    uint8_t *rgb, *rgb_rows;
 } fp_scaler;
 
 /* The frame is planar YUV or grey, or else AV_PIX_FMT_GBRP. False if memory has run out. */

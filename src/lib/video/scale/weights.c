@@ -25,7 +25,7 @@ typedef struct {
     int first, last;
 } window;
 
-static window window_of(const fp_axis *axis, int number) {
+static inline window window_of(const fp_axis *axis, int number) {
     int pixel = axis->first + (axis->is_reversed ? axis->count - 1 - number : number);
     double step = (axis->end - axis->start) / axis->scaled;
     window w = {.centre = axis->start + step * (pixel + 0.5), .widening = FP_MAX(step, 1)};
@@ -35,19 +35,9 @@ static window window_of(const fp_axis *axis, int number) {
     return w;
 }
 
-/* A pixel of luma lies in one sample of a plane, or across two. */
-typedef struct {
-    int first, second;
-    double share_of_first;
-} overlap;
-
-static overlap overlap_of(fp_sample_grid grid, int pixel) {
-    int sample = (int)floor((pixel - grid.offset) / grid.spacing);
-    double share = FP_MIN((sample + 1) * grid.spacing + grid.offset - pixel, 1);
-    int second = share < 1 ? sample + 1 : sample;
-    return (overlap){.first = FP_MIN(FP_MAX(sample, 0), grid.count - 1),
-                     .second = FP_MIN(second, grid.count - 1),
-                     .share_of_first = share};
+/* The sample that covers a half of a pixel of luma. Pixel p has the halves 2p and 2p + 1. */
+static int sample_at(fp_sample_grid grid, int half) {
+    return FP_MIN(FP_MAX(half - grid.offset_halves, 0) >> (grid.shift + 1), grid.count - 1);
 }
 
 /* Finds the samples that each pixel needs. All pixels then get the same number of them. */
@@ -55,7 +45,7 @@ static void place_taps(fp_weights *weights, const fp_axis *axis, fp_sample_grid 
     int lowest = grid.count, end = 0;
     for (int i = 0; i < axis->count; i++) {
         window w = window_of(axis, i);
-        int first = overlap_of(grid, w.first).first, last = overlap_of(grid, w.last).second;
+        int first = sample_at(grid, 2 * w.first), last = sample_at(grid, 2 * w.last + 1);
         weights->starts[i] = first;
         weights->taps = FP_MAX(weights->taps, last + 1 - first);
         lowest = FP_MIN(lowest, first);
@@ -79,10 +69,9 @@ static void weigh_pixel(fp_weights *weights, const fp_axis *axis, fp_sample_grid
     for (int pixel = w.first; pixel <= w.last; pixel++) {
         double distance = fabs(pixel + 0.5 - w.centre) / w.widening;
         double weight = axis->is_cubic ? cubic(distance) : triangle(distance);
-        overlap samples = overlap_of(grid, pixel);
-        exact[samples.first - start] += weight * samples.share_of_first;
-        exact[samples.second - start] += weight * (1 - samples.share_of_first);
-        total += weight;
+        exact[sample_at(grid, 2 * pixel) - start] += weight;
+        exact[sample_at(grid, 2 * pixel + 1) - start] += weight;
+        total += 2 * weight;
     }
 
     /* Rounding the running sum, and not each weight, keeps their total exact. */
@@ -103,6 +92,7 @@ bool fp_weights_make(fp_weights *weights, const fp_axis *axis, fp_sample_grid gr
     if (!weights->starts)
         return false;
     place_taps(weights, axis, grid);
+    weights->is_two_point = weights->taps == 2 && !axis->is_cubic;
 
     weights->weights = calloc((size_t)axis->count * weights->stride, sizeof *weights->weights);
     double *exact = calloc(weights->stride, sizeof *exact);

@@ -19,11 +19,10 @@ typedef struct {
     bool is_cubic;
 } fp_axis;
 
-/* Where a plane's samples lie on an axis. Sample k covers `spacing` pixels of luma, from
- * k * spacing + offset on. */
+/* Where a plane's samples lie on an axis. Each covers 1 << shift pixels of luma, and the first
+ * starts `offset_halves` half pixels after the picture does. */
 typedef struct {
-    int count, spacing;
-    double offset;
+    int count, shift, offset_halves;
 } fp_sample_grid;
 
 /* Pixel i is the weighted sum of `taps` samples, from `first_sample + starts[i]` on. Start with a
@@ -31,6 +30,7 @@ typedef struct {
 typedef struct {
     int count, taps;
     int first_sample, sample_count; /* all the samples that any pixel needs */
+    bool is_two_point;              /* there are two taps, and no weight is negative */
     int *starts;
     int16_t *weights; /* each pixel's add up to 1 << FP_WEIGHT_BITS */
     size_t stride;    /* from one pixel's weights to the next's: even, and padded with zeros */
