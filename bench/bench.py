@@ -133,8 +133,7 @@ class Bench:
     def training(self) -> None:
         """The Python package, opening included: CPU beside torchcodec's two modes on one thread"""
         python = self.args.torchcodec_python if "torchcodec" in self.peers else None
-        long_video = self.args.episodes or training.episodes(self.scratch)
-        training.measure(self.meter, self.args.build, python, self.videos, long_video)
+        training.measure(self.meter, self.args, python, self.videos, self.scratch)
 
     def catalog(self) -> None:
         """--catalog with the adaptive sampler, one worker: CPU for each row"""
@@ -227,6 +226,7 @@ def main() -> None:
     add("folder", nargs="?", type=Path, help="videos to count; without it, clips are generated")
     add("--only", nargs="+", choices=PARTS.split(), default=PARTS.split(), help="parts to run")
     add("--clips", type=Path, help="a folder of videos for the containers part")
+    add("--training-clips", type=Path, help="a folder with small/ and hd/ videos, for training")
     add("--episodes", type=Path, help="a long video for the training part")
     add("--before", type=Path, help="an earlier framepick, to compare on slow storage")
     add("--reference", type=Path, help="Lance's frame_samplers.py, to time its loop")

@@ -2,11 +2,18 @@
 
 Usage: read_frames.py framepick|exact|approximate    the last two are torchcodec's modes
 
-A line is a JSON object with `path` and `indices`. It may have `size`, which is [width, height], or
-else `crop`: the short side is scaled to that, and a square is cut from the centre. The answer is a
-line with the CPU time that it took and the shape of the pictures.
+A line is a JSON object with `path` and `indices`. The answer is a line with the CPU time and the
+wall time that it took, and the shape of the pictures. A line may also have:
+
+    size      [width, height] to scale to
+    box       with `size`: [left, top, width, height] to cut first
+    crop      the short side is scaled to this, and a square is cut from the centre
+    threads   for framepick's decoder
+    manifest, items    framepick reads these items of a Dataset, and torchcodec keeps its decoder
+    cover     for that Dataset
 """
 
+import functools
 import importlib
 import json
 import sys
@@ -19,11 +26,15 @@ Reader = Callable[[dict[str, Any]], Any]
 
 def framepick() -> Reader:
     package = importlib.import_module("framepick")
+    dataset_of = functools.cache(package.Dataset)
 
     def read(work: dict[str, Any]) -> Any:
+        if "manifest" in work:
+            dataset = dataset_of(work["manifest"], cover=work.get("cover"))
+            return dataset.__getitems__(work["items"])[0]["video"]
         crop = work.get("crop")
-        with package.Video(work["path"]) as video:
-            return video.read(work["indices"], size=work.get("size", crop), crop=crop)
+        with package.Video(work["path"], threads=work.get("threads", 1)) as video:
+            return video.read(work["indices"], work.get("size", crop), crop, box=work.get("box"))
 
     return read
 
@@ -32,6 +43,7 @@ def torchcodec(mode: str) -> Reader:
     torch = importlib.import_module("torch")
     torch.set_num_threads(1)
     decoder = importlib.import_module("torchcodec.decoders").VideoDecoder
+    kept_decoder = functools.cache(decoder)
 
     def resize(pictures: Any, height: int, width: int) -> Any:
         """As torchvision's Resize does it, which costs less than the decoder's own transform."""
@@ -45,8 +57,12 @@ def torchcodec(mode: str) -> Reader:
         return resize(pictures, height, width)[..., top : top + side, left : left + side]
 
     def read(work: dict[str, Any]) -> Any:
-        video = decoder(work["path"], seek_mode=mode, num_ffmpeg_threads=1)
+        opener = kept_decoder if "manifest" in work else decoder
+        video = opener(work["path"], seek_mode=mode, num_ffmpeg_threads=1)
         pictures = video.get_frames_at(work["indices"]).data
+        if "box" in work:
+            left, top, width, height = work["box"]
+            pictures = pictures[..., top : top + height, left : left + width]
         if "size" in work:
             pictures = resize(pictures, work["size"][1], work["size"][0])
         elif "crop" in work:
@@ -60,9 +76,11 @@ def main() -> None:
     read = framepick() if sys.argv[1] == "framepick" else torchcodec(sys.argv[1])
     for line in sys.stdin:
         work = json.loads(line)
-        start = time.process_time()
+        cpu, wall = time.process_time(), time.perf_counter()
         shape = list(read(work).shape)
-        print(json.dumps([time.process_time() - start, shape]), flush=True)
+        print(
+            json.dumps([time.process_time() - cpu, time.perf_counter() - wall, shape]), flush=True
+        )
 
 
 if __name__ == "__main__":

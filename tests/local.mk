@@ -11,7 +11,8 @@ check_flags = -I$(srcdir)/tests -DSAMPLES_FOLDER='"$(abs_srcdir)/samples"' $(CHE
 tests_unit_run_SOURCES = tests/harness.h tests/unit/suites.h tests/unit/main.c tests/unit/aws.c \
 	tests/unit/clips.c tests/unit/codecs.c tests/unit/containers.c tests/unit/csv.c \
 	tests/unit/journal.c tests/unit/mp4.c tests/unit/queue.c tests/unit/remote.c \
-	tests/unit/samplers.c tests/unit/sources.c tests/unit/system.c tests/unit/text.c tests/unit/times.c
+	tests/unit/samplers.c tests/unit/scaler.c tests/unit/sources.c tests/unit/system.c \
+	tests/unit/text.c tests/unit/times.c
 tests_unit_run_CPPFLAGS = $(AM_CPPFLAGS) $(check_flags)
 tests_unit_run_LDADD = $(LDADD) $(CHECK_LIBS)
 

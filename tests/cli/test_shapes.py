@@ -1,4 +1,4 @@
-"""--crop, --max-pixels and --size-multiple: pictures of the shape that a model takes."""
+"""The options of extract that give pictures the shape that a model takes."""
 
 import numpy as np
 import pytest
@@ -64,6 +64,7 @@ def test_a_crop_comes_after_scaling(name, flags):
         ("320x240", "--max-pixels 10000", (115, 86)),
         ("320x240", "--max-pixels 76800", (320, 240)),
         ("320x240", "--size 100 --size-multiple 32", (128, 96)),
+        ("70x42", "--min-pixels 12544 --size-multiple 28", (168, 112)),
     ],
 )
 def test_a_budget_and_a_multiple_choose_the_size(source, flags, size):
@@ -73,13 +74,14 @@ def test_a_budget_and_a_multiple_choose_the_size(source, flags, size):
     assert np.array_equal(pictures.ravel(), rgb_of("-i", "a.mov", "-s", f"{size[0]}x{size[1]}"))
 
 
-def test_every_kind_of_file_takes_the_shape():
-    rows, flags = records("sample", "-n", 1, COUNT), ["--size", 200, "--crop", "181x161"]
+@pytest.mark.parametrize("flags", [["--size", 200, "--crop", "181x161"], ["--cover", "181x161"]])
+def test_every_kind_of_file_takes_the_shape(flags):
+    rows = records("sample", "-n", 1, COUNT)
     wanted = extracted(rows, *flags).ravel()
     assert np.array_equal(rgb_of("-i", file_of(rows, "--as", "png", *flags)), wanted)
     lossy = rgb_of("-i", file_of(rows, "--as", "jpg", *flags))
     assert np.abs(lossy.astype(int) - wanted).mean() < 8
-    cropped = file_of(rows, "--as", "sheet", "--crop", "161x91")
+    cropped = file_of(rows, "--as", "sheet", flags[-2], "161x91")
     scaled = file_of(rows, "--as", "sheet", "--size", "161x91")
     assert rgb_of("-i", cropped).size == rgb_of("-i", scaled).size > 0
 
@@ -101,6 +103,10 @@ def test_a_video_smaller_than_the_crop_costs_only_its_own_record():
         ("--size 70 --size-multiple 32 --crop 70", "does not fit a short side of 64"),
         ("--max-pixels 99 --crop 10", "does not fit 99 pixels"),
         ("--max-pixels 99 --size 10", "--max-pixels"),
+        ("--min-pixels 99 --size 10", "--min-pixels"),
+        ("--min-pixels 99 --max-pixels 98", "above the most"),
+        ("--cover 10 --crop 10", "cover"),
+        ("--interpolation nearest", "bilinear"),
         ("--crop 0", "is not WxH or N"),
         ("--max-pixels 0", "from 1"),
         ("--size-multiple 0", "from 1"),
@@ -113,12 +119,16 @@ def test_a_shape_that_no_video_could_take_is_refused(flags, words):
 def test_each_shape_has_its_own_name_and_a_plain_size_keeps_the_released_one():
     rows = [{"path": "count.mp4", "indices": [1, 2]}]
     shapes = ["--size 64", "", "--crop 8", "--crop 8x9", "--max-pixels 8", "--size-multiple 8"]
+    shapes += ["--cover 8", "--cover 8 --interpolation bicubic", "--min-pixels 8"]
+    shapes += ["--size 64 --interpolation bilinear"]
     names = [file_of(rows, "--root", SAMPLES, "--as", "npy", *shape.split()) for shape in shapes]
     assert len(set(names)) == len(shapes)
     assert names[0] == "out/count.mp4.02f7404752af.npy"
 
 
-@pytest.mark.parametrize("option", ["--crop", "--max-pixels", "--size-multiple"])
+@pytest.mark.parametrize(
+    "option", ["--crop", "--cover", "--max-pixels", "--min-pixels", "--size-multiple"]
+)
 def test_a_job_does_not_resume_with_another_shape(option):
     with open("in.jsonl", "w") as manifest:
         manifest.write(jsonl(records("sample", "-n", 1, COUNT)))

@@ -55,9 +55,22 @@ static bool check_outcome(bool ok, const fp_error *error) {
     return ok;
 }
 
+static void choose_box(trial *t, fp_shape *shape) {
+    const fp_video_info *info = fp_video_get_info(t->video);
+    shape->box_left = choose(t, info->width);
+    shape->box_top = choose(t, info->height);
+    shape->box_width = 1 + choose(t, info->width - shape->box_left);
+    shape->box_height = 1 + choose(t, info->height - shape->box_top);
+}
+
 static fp_shape choose_shape(trial *t) {
-    enum { OWN_SIZE, EXACT_SIZE, SHORT_SIDE, MAX_PIXELS, KINDS };
+    enum { OWN_SIZE, EXACT_SIZE, SHORT_SIDE, MAX_PIXELS, MIN_PIXELS, COVER, KINDS };
     fp_shape shape = {.struct_size = sizeof shape};
+    shape.flip = choose(t, 2);
+    shape.interpolation = (fp_interpolation)choose(t, FP_BICUBIC + 1);
+    shape.layout = choose(t, 2) ? FP_THWC : FP_TCHW;
+    if (choose(t, 2))
+        choose_box(t, &shape);
     int kind = choose(t, KINDS);
     if (kind == EXACT_SIZE) {
         shape.width = 1 + choose(t, 80);
@@ -66,6 +79,12 @@ static fp_shape choose_shape(trial *t) {
         shape.short_side = 1 + choose(t, 80);
     } else if (kind == MAX_PIXELS) {
         shape.max_pixels = 1 + choose(t, 6400);
+    } else if (kind == MIN_PIXELS) {
+        shape.min_pixels = 1 + choose(t, 6400);
+    } else if (kind == COVER) {
+        shape.cover_width = 1 + choose(t, 80);
+        shape.cover_height = 1 + choose(t, 80);
+        return shape;
     }
     if (choose(t, 4) == 0)
         shape.size_multiple = 1 + choose(t, 32);
@@ -85,7 +104,9 @@ static bool find_picture_bytes(trial *t) {
     if (!check_outcome(ok, &error))
         return false;
     require(width > 0 && height > 0);
-    if (t->shape.crop_width)
+    if (t->shape.cover_width)
+        require(width == t->shape.cover_width && height == t->shape.cover_height);
+    else if (t->shape.crop_width)
         require(width == t->shape.crop_width && height == t->shape.crop_height);
     else if (t->shape.size_multiple)
         require(width % t->shape.size_multiple == 0 && height % t->shape.size_multiple == 0);

@@ -18,7 +18,7 @@ static const char *const samples[] = {SAMPLE("count.mp4"),
                                       SAMPLE("inputs/shard.tar/000000001.mp4"),
                                       SAMPLE("inputs/lance.parquet/video_bytes/0")};
 
-enum { SIDE = 32, PICTURE_SIZE = SIDE * SIDE * 3, PICKED = 5 };
+enum { SIDE = 32, PICTURE_SIZE = SIDE * SIDE * 3, PICKED = 5, THREADS = 4 };
 static const fp_shape square = {.struct_size = sizeof square, .width = SIDE, .height = SIDE};
 static fp_error error;
 
@@ -85,10 +85,12 @@ static void expect_failure(bool ok, fp_cause cause, const char *words) {
 
 START_TEST(a_bad_open_says_why) {
     fp_open_options unsized = {0}, no_tier = {.struct_size = sizeof no_tier, .least_tier = 3};
+    fp_open_options negative = {.struct_size = sizeof negative, .threads = -1};
     fp_read_callbacks empty = {.struct_size = sizeof empty};
     expect_failure(fp_video_open(NULL, NULL, &error), FP_BAD_ARGUMENT, "NULL");
     expect_failure(fp_video_open(samples[0], &unsized, &error), FP_BAD_ARGUMENT, "struct_size");
     expect_failure(fp_video_open(samples[0], &no_tier, &error), FP_BAD_ARGUMENT, "least_tier");
+    expect_failure(fp_video_open(samples[0], &negative, &error), FP_BAD_ARGUMENT, "threads");
     expect_failure(fp_video_open("none.mp4", NULL, &error), FP_NOT_FOUND, "No such file");
     expect_failure(fp_video_open("file:" SAMPLE("count.mp4"), NULL, &error), FP_NOT_FOUND, "");
     expect_failure(fp_video_open(SAMPLES_FOLDER, NULL, &error), FP_NOT_VIDEO, "a folder");
@@ -176,6 +178,22 @@ START_TEST(a_caller_with_the_first_shape_struct_gets_the_same_pictures) {
 }
 END_TEST
 
+START_TEST(a_caller_with_the_structs_of_release_1_1_gets_the_same_pictures) {
+    fp_shape shape = square;
+    fp_open_options options = {.struct_size = offsetof(fp_open_options, threads), .threads = -1};
+    size_t end = offsetof(fp_shape, size_multiple) + sizeof shape.size_multiple;
+    memset((char *)&shape + end, 0xff, sizeof shape - end);
+    shape.struct_size = offsetof(fp_shape, min_pixels);
+    uint8_t wanted[PICTURE_SIZE], rgb[PICTURE_SIZE];
+    const int64_t index = 42;
+    fp_video *video = fp_video_open(samples[0], &options, &error);
+    ck_assert(fp_video_read_frames(video, &index, 1, &square, wanted, sizeof wanted, &error));
+    ck_assert(fp_video_read_frames(video, &index, 1, &shape, rgb, sizeof rgb, &error));
+    ck_assert_mem_eq(rgb, wanted, sizeof rgb);
+    fp_video_close(video);
+}
+END_TEST
+
 START_TEST(a_crop_is_the_centre_of_the_scaled_picture) {
     enum { WIDTH = 21, HEIGHT = 9, LEFT = 5, TOP = 11 };
     fp_shape cropped = square;
@@ -199,6 +217,9 @@ static const struct {
     {{.width = 70, .height = 42, .size_multiple = 28}, 56, 56}, /* halves go to the even number */
     {{.max_pixels = 1, .size_multiple = 14}, 14, 14},
     {{.short_side = 30, .size_multiple = 16, .crop_width = 32, .crop_height = 31}, 32, 31},
+    {{.min_pixels = 100352, .size_multiple = 28}, 448, 252},
+    {{.cover_width = 9, .cover_height = 999}, 9, 999},
+    {{.box_left = 1, .box_top = 3, .box_width = 191, .box_height = 7}, 191, 7},
 };
 
 START_TEST(a_shape_comes_to_its_size) {
@@ -224,6 +245,12 @@ static const struct {
     {{.short_side = 8, .crop_width = 9, .crop_height = 9}, FP_BAD_ARGUMENT, "short side of 8"},
     {{.crop_width = 9000, .crop_height = 8}, FP_UNSUPPORTED, "a crop of 9000x8"},
     {{.short_side = 8, .crop_width = 99, .crop_height = 8}, FP_UNSUPPORTED, "a crop of 99x8"},
+    {{.cover_height = 8}, FP_BAD_ARGUMENT, "both cover_width and cover_height"},
+    {{.box_left = 8}, FP_BAD_ARGUMENT, "both box_width and box_height"},
+    {{.box_top = -1, .box_width = 8, .box_height = 8}, FP_BAD_ARGUMENT, "starts outside"},
+    {{.box_left = 185, .box_width = 8, .box_height = 8}, FP_BAD_ARGUMENT, "reaches outside"},
+    {{.interpolation = 3}, FP_BAD_ARGUMENT, "fp_interpolation"},
+    {{.layout = 3}, FP_BAD_ARGUMENT, "fp_array_layout"},
 };
 
 START_TEST(a_bad_shape_says_why) {
@@ -282,7 +309,7 @@ END_TEST
 /* It lets so many beats or reads pass, then stops one, and then none again. */
 typedef struct {
     contents file;
-    int beats_left, reads_left;
+    int threads, beats_left, reads_left;
 } obstacle;
 
 static bool beat(void *context) {
@@ -301,7 +328,8 @@ static int64_t read_at(void *context, int64_t position, void *data, size_t size)
 /* Returns whether the obstacle was met. */
 static bool examine_past(obstacle o, const findings *wanted) {
     fp_cause cause = o.beats_left >= 0 ? FP_CANCELLED : FP_UNREADABLE;
-    fp_open_options options = {.struct_size = sizeof options, .heartbeat = beat, .context = &o};
+    fp_open_options options = {
+        .struct_size = sizeof options, .heartbeat = beat, .context = &o, .threads = o.threads};
     fp_read_callbacks callbacks = {.struct_size = sizeof callbacks,
                                    .size = (int64_t)o.file.size,
                                    .read_at = read_at,
@@ -320,14 +348,14 @@ static bool examine_past(obstacle o, const findings *wanted) {
 
 START_TEST(a_cancel_or_failed_read_at_any_point_costs_only_that_call) {
     fp_capture_ffmpeg_log();
-    findings wanted = findings_of(samples[_i]);
-    contents file = load(samples[_i]);
-    int beats = 0, reads = 0;
-    while (examine_past((obstacle){file, .beats_left = beats, .reads_left = -1}, &wanted))
+    findings wanted = findings_of(samples[_i / 2]);
+    contents file = load(samples[_i / 2]);
+    int threads = _i % 2 ? THREADS : 1, beats = 0, reads = 0;
+    while (examine_past((obstacle){file, threads, .beats_left = beats, .reads_left = -1}, &wanted))
         beats++;
-    while (examine_past((obstacle){file, .beats_left = -1, .reads_left = reads}, &wanted))
+    while (examine_past((obstacle){file, threads, .beats_left = -1, .reads_left = reads}, &wanted))
         reads++;
-    ck_assert(beats > 10 && reads > 3);
+    ck_assert(beats > (threads > 1 ? 1 : 10) && reads > 3);
     free(file.data);
 }
 END_TEST
@@ -448,7 +476,7 @@ START_TEST(the_size_of_square_pixels_costs_no_decode) {
 }
 END_TEST
 
-enum { THREADS = 4, ROUNDS = 12 };
+enum { ROUNDS = 12 };
 
 typedef struct {
     contents damaged;
@@ -462,10 +490,11 @@ static void *examine_all(void *context) {
     for (size_t turn = 0; ok && turn < ROUNDS * COUNT(work->wanted); turn++) {
         size_t number = turn % COUNT(work->wanted);
         findings found;
+        fp_open_options options = {.struct_size = sizeof options, .threads = (int)turn % THREADS};
         fp_video *video =
             number < COUNT(samples)
-                ? fp_video_open(samples[number], NULL, NULL)
-                : fp_video_open_memory(work->damaged.data, work->damaged.size, NULL, NULL);
+                ? fp_video_open(samples[number], &options, NULL)
+                : fp_video_open_memory(work->damaged.data, work->damaged.size, &options, NULL);
         ok = video && examine(video, plan, &found, NULL) && agree(&found, &work->wanted[number]);
         fp_video_close(video);
     }
@@ -507,7 +536,8 @@ END_TEST
 
 START_TEST(an_open_video_serves_both_sides_of_a_fork) {
     findings wanted, found;
-    fp_video *video = fp_video_open(samples[_i], NULL, &error);
+    fp_open_options options = {.struct_size = sizeof options, .threads = _i % 2 ? THREADS : 1};
+    fp_video *video = fp_video_open(samples[_i / 2], &options, &error);
     ck_assert(video && examine(video, plan, &wanted, &error));
     pid_t child = fork();
     bool ok = true;
@@ -528,18 +558,19 @@ int main(void) {
     tcase_add_test(tests, a_url_needs_a_remote_that_holds_it);
     tcase_add_test(tests, a_bad_read_says_why_and_the_next_one_clears_the_error);
     tcase_add_test(tests, a_caller_with_the_first_shape_struct_gets_the_same_pictures);
+    tcase_add_test(tests, a_caller_with_the_structs_of_release_1_1_gets_the_same_pictures);
     tcase_add_loop_test(tests, a_crop_is_the_centre_of_the_scaled_picture, 0, 2);
     tcase_add_loop_test(tests, a_shape_comes_to_its_size, 0, COUNT(fitted_sizes));
     tcase_add_loop_test(tests, a_bad_shape_says_why, 0, COUNT(bad_shapes));
     tcase_add_loop_test(tests, a_bad_plan_says_why, 0, COUNT(bad_plans));
     tcase_add_test(tests, a_draw_keeps_the_records_that_are_long_enough);
-    tcase_add_loop_test(tests, a_cancel_or_failed_read_at_any_point_costs_only_that_call, 0, 4);
+    tcase_add_loop_test(tests, a_cancel_or_failed_read_at_any_point_costs_only_that_call, 0, 8);
     tcase_add_loop_test(tests, frames_that_are_read_one_by_one_are_decoded_once, 0, 4);
     tcase_add_test(tests, a_bad_analysis_says_why);
     tcase_add_loop_test(tests, an_analysis_can_be_cancelled_and_a_whole_one_serves_later_calls, 0,
                         4);
     tcase_add_test(tests, the_size_of_square_pixels_costs_no_decode);
     tcase_add_loop_test(tests, threads_share_a_plan_and_keep_their_damage_apart, 0, 2);
-    tcase_add_loop_test(tests, an_open_video_serves_both_sides_of_a_fork, 0, COUNT(samples));
+    tcase_add_loop_test(tests, an_open_video_serves_both_sides_of_a_fork, 0, 2 * COUNT(samples));
     return run_cases((TCase *[]){tests, NULL});
 }

@@ -146,6 +146,10 @@ def test_a_files_exception_comes_out(raised):
         ({"size": 64, "crop": 48}, "--size 64 --crop 48"),
         ({"size": (50, 30), "crop": [20, 10]}, "--size 50x30 --crop 20x10"),
         ({"max_pixels": 5000, "size_multiple": 28}, "--max-pixels 5000 --size-multiple 28"),
+        ({"min_pixels": 50000, "size_multiple": 28}, "--min-pixels 50000 --size-multiple 28"),
+        ({"cover": (50, 30)}, "--cover 50x30"),
+        ({"cover": 40, "interpolation": "bicubic"}, "--cover 40 --interpolation bicubic"),
+        ({"size": 64, "interpolation": "bilinear"}, "--size 64 --interpolation bilinear"),
     ],
 )
 def test_shapes_equal_those_of_extract(shape, flags):

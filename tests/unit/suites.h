@@ -9,6 +9,7 @@ TCase *fp_sampler_tests(void);
 TCase *fp_clip_tests(void);
 TCase *fp_system_tests(void);
 TCase *fp_times_tests(void);
+TCase *fp_scaler_tests(void);
 TCase *fp_source_tests(void);
 TCase *fp_mp4_tests(void);
 TCase *fp_container_tests(void);

@@ -1,6 +1,7 @@
 #include "lib/video/decode/decoder.h"
 
 #include <errno.h>
+#include <libavutil/imgutils.h>
 
 #include "lib/io/source.h"
 
@@ -58,10 +59,43 @@ static void restore_colour_tags(AVFrame *frame) {
     frame->color_range = (enum AVColorRange)tags.range;
 }
 
+/* HEVC's decoder reports nothing when damage ends a slice early, and the rest of the slice then
+ * shows whichever picture had the memory before. To notice that, a strict decoder writes a mark
+ * down the right edge of each new picture, which decoding must overwrite. */
+static const uint8_t undecoded_mark[] = {0x01, 0xfe, 0x5a, 0xa5, 0x00, 0xff, 0x3c, 0xc3};
+enum { BLOCK_ROWS = 8, MARKED_ROW = 3 }; /* deblocking a neighbouring block leaves this row alone */
+
+/* NULL below the picture, or if it is too narrow. */
+static uint8_t *place_of_mark(const AVFrame *frame, int width, int height, int number) {
+    int y = number * BLOCK_ROWS + MARKED_ROW;
+    int x = av_image_get_linesize(frame->format, width, 0) - (int)sizeof undecoded_mark;
+    return x < 0 || y >= height ? NULL : frame->data[0] + (ptrdiff_t)y * frame->linesize[0] + x;
+}
+
+static int begin_marked_picture(AVCodecContext *context, AVFrame *frame, int flags) {
+    int code = begin_picture(context, frame, flags);
+    int width = FP_MIN(context->width, frame->width),
+        height = FP_MIN(context->height, frame->height);
+    uint8_t *place;
+    for (int i = 0; code >= 0 && (place = place_of_mark(frame, width, height, i)); i++)
+        memcpy(place, undecoded_mark, sizeof undecoded_mark);
+    return code;
+}
+
+static bool has_mark(const AVFrame *frame) {
+    const uint8_t *place;
+    for (int i = 0; (place = place_of_mark(frame, frame->width, frame->height, i)); i++)
+        if (!memcmp(place, undecoded_mark, sizeof undecoded_mark))
+            return true;
+    return false;
+}
+
 static void make_strict(fp_decoder *decoder, int threads) {
     AVCodecContext *context = decoder->context;
     context->err_recognition |= AV_EF_EXPLODE;
     fp_watch_for_concealment(context, &decoder->has_concealed);
+    if (context->codec_id == AV_CODEC_ID_HEVC)
+        context->get_buffer2 = begin_marked_picture;
     if (threads == 1)
         return;
     context->thread_count = threads;
@@ -157,6 +191,8 @@ bool fp_decoder_is_key(const fp_decoder *decoder) {
 }
 
 bool fp_decoder_is_damaged(const fp_decoder *decoder) {
+    if (decoder->context->get_buffer2 == begin_marked_picture && has_mark(decoder->frame))
+        return true;
     return decoder->frame->decode_error_flags || decoder->frame->flags & AV_FRAME_FLAG_CORRUPT;
 }
 

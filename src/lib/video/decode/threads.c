@@ -10,10 +10,16 @@ enum {
 
 /* Planning ------------------------------------------------------------------------------------ */
 
-/* The codecs whose pictures are the same on libavcodec's threads, and whose damage then still
- * shows. */
+/* The codecs whose decoders report damage, or else make the same of it whatever they have decoded
+ * before. VP8's, for one, does neither. */
+static bool has_independent_gops(const fp_count *count) {
+    const char *codecs = "h264,hevc,vp9,av1,mpeg2video,mpeg4,mjpeg,prores,ffv1,flv1,theora";
+    return fp_text_find_word(codecs, ',', fp_text_of(count->codec)) >= 0;
+}
+
+/* Of those, the ones whose damage still shows on libavcodec's threads. */
 static bool has_frame_threads(const fp_count *count) {
-    return fp_text_find_word("h264,hevc,vp8,vp9,av1", ',', fp_text_of(count->codec)) >= 0;
+    return fp_text_find_word("h264,hevc,vp9,av1", ',', fp_text_of(count->codec)) >= 0;
 }
 
 /* Before FFmpeg 6.1, H.264's threads lose the mark on a picture with concealed damage. Only the log
@@ -34,6 +40,8 @@ static bool is_stored_after(const fp_count *count, const fp_index *index, int64_
 }
 
 bool fp_plan_threads(fp_thread_plan *plan, const fp_index *index) {
+    if (!has_independent_gops(plan->count))
+        return false;
     const fp_ints *frames = plan->request->frames;
     int64_t gop = -1, next = 0, of_stretch = 0;
     for (size_t i = 0; i < frames->count; i++) {
