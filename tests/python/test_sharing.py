@@ -1,5 +1,6 @@
 """What a Dataset's items share: open videos, and the decode of a batch."""
 
+import glob
 import os
 import pathlib
 import shutil
@@ -29,13 +30,12 @@ def test_a_video_that_was_kept_is_not_counted_again(open_videos, keeps_both):
     for name in ("a.mp4", "b.mp4"):
         shutil.copyfile(CLIPS / "long.mp4", name)
     rows = [{"path": name, "indices": [0]} for name in ("a.mp4", "b.mp4")]
-    descriptors = len(os.listdir("/proc/self/fd"))
     dataset = framepick.Dataset(manifest_of(rows), open_videos=open_videos)
     dataset[0]
     dataset[1]
     is_cheap = bytes_read(lambda: dataset[0]) < (CLIPS / "long.mp4").stat().st_size / 12
     assert is_cheap == keeps_both
-    assert len(os.listdir("/proc/self/fd")) <= descriptors + 1
+    assert os.path.abspath("b.mp4") not in map(os.path.realpath, glob.glob("/proc/self/fd/*"))
 
 
 @pytest.mark.parametrize("open_videos", [0, 1, 4])
