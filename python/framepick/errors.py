@@ -15,7 +15,8 @@ class Error(RuntimeError):
     Attributes:
         cause: A name for the failure. It is the cause that the command gives a reject, such as
             "not_found" or "corrupt", or "bad_argument" for a wrong call. An error with
-            "bad_argument" is also a ValueError, and one with "bad_index" an IndexError.
+            "bad_argument" is also a ValueError and a TypeError, and one with "bad_index" an
+            IndexError.
 
     Example:
         >>> try:
@@ -34,7 +35,7 @@ def _class_of(cause: str) -> type[Error]:
     A DataLoader passes on only the class and the text of a worker's exception. An attribute would
     be lost on the way, so the class must tell the cause.
     """
-    also = {"bad_argument": (ValueError,), "bad_index": (IndexError,)}.get(cause, ())
+    also = {"bad_argument": (ValueError, TypeError), "bad_index": (IndexError,)}.get(cause, ())
     name = cause.title().replace("_", "")
     made = type(name, (Error, *also), {"cause": cause, "__module__": __name__})
     globals()[name] = made
@@ -65,7 +66,10 @@ def to_c_string(text: Path | bytes) -> bytes:
 
 def to_c_int(name: str, value: SupportsIndex, least: int, bits: int) -> int:
     """Checks the range first, since ctypes would silently drop the bits that do not fit."""
-    number = operator.index(value)
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise error("bad_argument", f"{name} is {value!r}, not a whole number") from None
     if not least <= number < 1 << bits:
         raise error("bad_argument", f"{name} is {number}, not from {least} to {(1 << bits) - 1}")
     return number

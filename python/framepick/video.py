@@ -152,6 +152,7 @@ class Video:
             return exception
         of_file = self._raised[0]
         self._raised.clear()
+        exception.args = (f"{exception}: {of_file}",)
         exception.__cause__ = of_file
         return exception if isinstance(of_file, Exception) else of_file
 
@@ -220,7 +221,7 @@ class Video:
                 and otherwise "bicubic", which is much slower.
             layout: The order of the array's axes: "THWC", "TCHW" or "CTHW".
             max_pixels, min_pixels: Instead of `size`: scale until width times height is at most,
-                and at least, this.
+                and at least, this. Rounding to a multiple can go past one to reach the other.
             size_multiple: Scale so that each side is a multiple of this many pixels.
 
         Example:

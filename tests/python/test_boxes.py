@@ -187,6 +187,7 @@ def test_min_pixels_enlarges_as_qwen_vl_does(least, most, size):
         ({"cover": 9, "crop": 9}, "cover"),
         ({"min_pixels": 9, "size": 9}, "not both"),
         ({"min_pixels": 99, "max_pixels": 98}, "above the most"),
+        ({"min_pixels": 1e5}, "min_pixels is 100000.0, not a whole number"),
         ({"interpolation": "nearest"}, "bilinear, bicubic"),
         ({"layout": "HWC"}, "THWC, TCHW, CTHW"),
     ],

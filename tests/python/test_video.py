@@ -135,6 +135,7 @@ def test_a_files_exception_comes_out(raised):
         framepick.Video(Failing(b"0" * 99))
     if isinstance(raised, OSError):
         assert (caught.value.cause, caught.value.__cause__) == ("unreadable", raised)
+        assert "gone" in str(caught.value)
     else:
         assert caught.value is raised
 
