@@ -29,6 +29,10 @@ episodes = {
     "videos/front/file_index": [0, 0],
     "videos/front/from_timestamp": [0.0, sum([0.04] * 30)],
     "videos/front/to_timestamp": [sum([0.04] * 30), sum([0.04] * 100)],
+    "videos/wrist/chunk_index": [0, 0],
+    "videos/wrist/file_index": [0, 0],
+    "videos/wrist/from_timestamp": [sum([0.04] * 10), sum([0.04] * 40)],
+    "videos/wrist/to_timestamp": [sum([0.04] * 40), sum([0.04] * 110)],
 }
 pq.write_table(pa.table(episodes), INPUTS / "lerobot/episodes.parquet")
 

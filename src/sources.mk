@@ -60,6 +60,9 @@ api_sources = \
 	src/lib/api/sampling.c
 
 dataset_sources = \
+	src/dataset/batches.c src/dataset/batches.h src/dataset/cursor.c src/dataset/cursor.h \
+	src/dataset/framing.c src/dataset/framing.h src/dataset/long_rows.c src/dataset/long_rows.h \
+	src/dataset/survey.c src/dataset/survey.h \
 	src/dataset/columns.c src/dataset/columns.h src/dataset/config.c src/dataset/config.h \
 	src/dataset/dataset.c src/dataset/dataset.h src/dataset/match.c src/dataset/match.h \
 	src/dataset/open_videos.c src/dataset/open_videos.h \
@@ -109,4 +112,4 @@ command_sources = \
 	src/job/pool/task.h src/job/pool/worker.c src/job/pool/worker.h
 
 python_sources = \
-	src/python/binding.c src/python/binding.h
+	src/python/binding.c src/python/binding.h src/python/interpreter.c src/python/interpreter.h

@@ -9,19 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._library import AnalysisOptions, Failure, lib
-from .errors import error
+from .errors import error, to_c_double
 
 Clips = Sequence[Sequence[int]] | NDArray[Any] | None
 Fields = dict[str, list[Any]]
 
 # The members of fp_analysis_info that hold a score. Each becomes the field clip_NAME.
 _SCORES = ("seconds", "motion", "brightness", "sharpness")
-
-
-def _to_c_double(name: str, value: object) -> float:
-    if not isinstance(value, numbers.Real):
-        raise error("bad_argument", f"{name} is {value!r}, not a number")
-    return float(value)
 
 
 def for_scores() -> AnalysisOptions:
@@ -37,10 +31,10 @@ def for_scenes(
     options.trim_transitions = bool(trim_transitions)
     if sensitivity is not None:
         # To the C library, 0 means the default. Pass NaN instead, which it refuses as out of range.
-        options.sensitivity = _to_c_double("sensitivity", sensitivity) or np.nan
+        options.sensitivity = to_c_double("sensitivity", sensitivity) or np.nan
     if min_scene is not None:
         options.has_min_scene = True
-        options.min_scene_seconds = _to_c_double("min_scene", min_scene)
+        options.min_scene_seconds = to_c_double("min_scene", min_scene)
     return options
 
 

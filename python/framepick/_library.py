@@ -3,6 +3,7 @@
 import ctypes
 import os
 import pathlib
+import weakref
 from ctypes import (
     POINTER,
     Structure,
@@ -11,6 +12,7 @@ from ctypes import (
     c_char_p,
     c_double,
     c_int,
+    c_int32,
     c_int64,
     c_size_t,
     c_uint,
@@ -23,7 +25,7 @@ from typing import Any
 import numpy as np
 
 Path = str | os.PathLike[str] | os.PathLike[bytes]
-ReadAt = ctypes.CFUNCTYPE(c_int64, c_void_p, c_int64, c_void_p, c_size_t)
+MAX_BUCKETS = 1024
 
 
 class Failure(Structure):
@@ -55,8 +57,8 @@ class ReadCallbacks(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
         ("size", c_int64),
-        ("read_at", ReadAt),
-        ("context", c_void_p),
+        ("read_at", c_void_p),
+        ("context", ctypes.py_object),
     )
 
 
@@ -112,6 +114,80 @@ class Setting(Structure):
     _fields_ = (("name", c_char_p), ("value", c_char_p))
 
 
+class DatasetRequest(Structure):
+    _fields_ = (
+        ("source", c_char_p),
+        ("rows", c_char_p),
+        ("rows_size", c_size_t),
+        ("samples", c_bool),
+        ("settings", POINTER(Setting)),
+        ("setting_count", c_size_t),
+        ("fields", POINTER(c_char_p)),
+        ("field_count", c_size_t),
+    )
+
+
+class Sides(Structure):
+    _fields_ = (("width", c_int), ("height", c_int))
+
+
+class Crop(Structure):
+    _fields_ = (
+        ("least_scale", c_double),
+        ("most_scale", c_double),
+        ("least_ratio", c_double),
+        ("most_ratio", c_double),
+        ("flip_chance", c_double),
+    )
+
+
+class Framing(Structure):
+    _fields_ = (
+        ("shape", Shape),
+        ("crops_at_random", c_bool),
+        ("crop", Crop),
+        ("bucket_count", c_int),
+        ("buckets", Sides * MAX_BUCKETS),
+    )
+
+
+class Clip(Structure):
+    _fields_ = (
+        ("epoch", c_uint32),
+        ("indices", c_void_p),
+        ("count", c_size_t),
+        ("draw", c_int64),
+        ("size", Sides),
+        ("shape", Shape),
+        ("has_other_size", c_bool),
+    )
+
+
+class Batching(Structure):
+    _fields_ = (
+        ("batch_size", c_int64),
+        ("rank", c_int64),
+        ("world_size", c_int64),
+        ("seed", c_uint32),
+        ("epoch", c_uint32),
+        ("shuffles", c_bool),
+        ("drops_last", c_bool),
+    )
+
+
+class Replacement(Structure):
+    _fields_ = (
+        ("failed_row", c_int64),
+        ("failed_number", c_int64),
+        ("shape", c_int32 * 3),
+        ("steps", c_int64),
+        ("failures", c_int64),
+        ("row", c_int64),
+        ("number", c_int64),
+        ("count", c_int64),
+    )
+
+
 class Range(Structure):
     _fields_ = (("start", c_int64), ("end", c_int64))
 
@@ -143,26 +219,49 @@ class AnalysisInfo(Structure):
     )
 
 
-lib = ctypes.CDLL(str(pathlib.Path(__file__).with_name("libframepick-python.so")))
+_path = str(pathlib.Path(__file__).with_name("libframepick-python.so"))
+lib = ctypes.CDLL(_path)
+HEARTBEAT = ctypes.cast(lib.fp_python_heartbeat, c_void_p)
+READ_AT = ctypes.cast(lib.fp_python_read_at, c_void_p)
+_raise_kept_exception = ctypes.PyDLL(_path).fp_python_raise
+_raise_kept_exception.restype = None
+
+
+class Owned:
+    """A C handle that is freed with this object. It keeps `parent` alive until then."""
+
+    def __init__(self, handle: int, free: Any, parent: object = None) -> None:
+        self.handle = handle
+        self.free = weakref.finalize(self, lambda _: free(handle), parent)
+        self.free.atexit = False  # a daemon thread may still be using it
+
+
+def _after_call(result: Any, *_: Any) -> Any:
+    """Raises what a callback has caught, such as the KeyboardInterrupt of a Ctrl-C."""
+    _raise_kept_exception()
+    return result
 
 
 def declare(name: str, result: Any, *arguments: Any) -> None:
     function = getattr(lib, name)
     function.restype = result
     function.argtypes = arguments
+    if failure in arguments:
+        function.errcheck = _after_call
 
 
 handle = memory = c_void_p
 failure, options, shape = POINTER(Failure), POINTER(OpenOptions), POINTER(Shape)
 list_out = (POINTER(c_void_p), POINTER(c_size_t))
 size_out = (POINTER(c_int), POINTER(c_int))
+framing, at_epoch = POINTER(Framing), (handle, c_uint32)
 
 declare("fp_version", c_char_p)
 declare("fp_capture_ffmpeg_log", None)
 declare("fp_cause_name", c_char_p, c_int)
 declare("fp_warning_name", c_char_p, c_uint)
 declare("fp_remote_new", handle, POINTER(RemoteOptions), failure)
-declare("fp_hide_secrets", None, c_char_p)
+declare("fp_remote_free", None, handle)
 declare("fp_video_open", handle, c_char_p, options, failure)
 declare("fp_video_open_memory", handle, memory, c_size_t, options, failure)
 declare("fp_video_open_source", handle, POINTER(ReadCallbacks), options, failure)
@@ -171,21 +270,32 @@ declare("fp_video_get_info", POINTER(VideoInfo), handle)
 declare("fp_video_get_times", c_bool, handle, *list_out, failure)
 declare("fp_video_get_keyframes", c_bool, handle, *list_out, failure)
 declare("fp_video_get_picture_size", c_bool, handle, shape, *size_out, failure)
-declare("fp_video_read_views", c_bool, handle, POINTER(View), c_size_t, failure)
 declare("fp_video_analyse", POINTER(AnalysisInfo), handle, POINTER(AnalysisOptions), failure)
-declare("fp_table_new", handle, c_char_p, c_bool, POINTER(Setting), c_size_t, failure)
-declare("fp_table_row_count", c_size_t, handle)
-declare("fp_table_hash", c_uint64, handle)
-declare("fp_table_free", None, handle)
-declare("fp_cursor_new", handle, handle, c_size_t, failure)
-declare("fp_cursor_check", c_bool, handle, c_size_t, c_uint32, failure)
-declare("fp_cursor_record", c_char_p, handle, c_size_t, c_uint32, c_int64, c_int64, failure)
-declare("fp_cursor_count", c_bool, handle, POINTER(Range), c_uint32, memory, memory, failure)
-declare("fp_cursor_row", c_size_t, handle)
-declare("fp_cursor_open", handle, handle, POINTER(c_size_t), c_int64, failure)
-declare("fp_cursor_close", None, handle)
-declare("fp_cursor_sample", c_char_p, handle, handle, c_char_p, c_uint32, failure)
-declare("fp_cursor_free", None, handle)
+
+declare("fp_py_hide_secrets", None, c_char_p)
+declare("fp_py_read_views", c_bool, handle, POINTER(View), c_size_t, failure)
+declare("fp_py_find_frames", c_bool, handle, memory, c_size_t, c_double, memory, failure)
+declare("fp_py_check_random_crop", c_bool, POINTER(Crop), failure)
+declare("fp_py_check_framing", c_bool, framing, failure)
+declare("fp_py_size_of_bucket", c_bool, c_double, c_double, POINTER(Sides), POINTER(Sides), failure)
+declare("fp_py_deal_batches", c_int64, POINTER(Batching), memory, c_size_t, memory, memory)
+declare("fp_py_table_new", handle, POINTER(DatasetRequest), failure)
+declare("fp_py_table_row_count", c_size_t, handle)
+declare("fp_py_table_hash", c_uint64, handle)
+declare("fp_py_table_note", c_char_p, handle)
+declare("fp_py_table_free", None, handle)
+declare("fp_py_cursor_new", handle, handle, c_size_t, failure)
+declare("fp_py_survey", c_bool, *at_epoch, framing, memory, memory, failure)
+declare("fp_py_take_shapes", None, handle, memory)
+declare("fp_py_check_row", c_bool, *at_epoch, c_size_t, failure)
+declare("fp_py_record", c_char_p, *at_epoch, c_size_t, c_int64, c_int64, failure)
+declare("fp_py_latest_row", c_size_t, handle)
+declare("fp_py_find_replacement", c_char_p, *at_epoch, framing, POINTER(Replacement), failure)
+declare("fp_py_open_video", handle, handle, POINTER(c_size_t), c_size_t, failure)
+declare("fp_py_frame_clip", c_bool, handle, framing, POINTER(Clip), failure)
+declare("fp_py_close_video", None, handle)
+declare("fp_py_sample", c_char_p, *at_epoch, handle, c_char_p, failure)
+declare("fp_py_cursor_free", None, handle)
 
 lib.fp_capture_ffmpeg_log()
 

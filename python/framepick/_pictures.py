@@ -37,13 +37,13 @@ def shape_of(
     """The arguments of `Video.read` as C's fp_shape."""
     shape = Shape(ctypes.sizeof(Shape))
     if _is_list(size):
-        shape.width, shape.height = _sides("size", size)
+        shape.width, shape.height = sides_of("size", size)
     elif size is not None:
-        (shape.short_side, _) = _sides("size", size)
+        (shape.short_side, _) = sides_of("size", size)
     if crop is not None:
-        shape.crop_width, shape.crop_height = _sides("crop", crop)
+        shape.crop_width, shape.crop_height = sides_of("crop", crop)
     if cover is not None:
-        shape.cover_width, shape.cover_height = _sides("cover", cover)
+        shape.cover_width, shape.cover_height = sides_of("cover", cover)
     if box is not None:
         shape.box_left, shape.box_top, shape.box_width, shape.box_height = _box(box)
     if max_pixels is not None:
@@ -73,7 +73,7 @@ def _whole_numbers(name: str, values: Any, count: int, expected: str) -> list[in
     return numbers
 
 
-def _sides(name: str, size: Any) -> list[int]:
+def sides_of(name: str, size: Any) -> list[int]:
     """A single number stands for a square."""
     if not _is_list(size):
         return [to_c_int(name, size, 1, 31)] * 2
@@ -91,7 +91,7 @@ def _box(box: Any) -> list[int]:
     ]
 
 
-def _index_array(indices: Indices) -> NDArray[np.int64]:
+def index_array(indices: Indices) -> NDArray[np.int64]:
     array = np.asarray(indices)
     if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
         raise error("bad_argument", "the indices are not a list of whole numbers")
@@ -101,11 +101,8 @@ def _index_array(indices: Indices) -> NDArray[np.int64]:
 def read_pictures(
     video: int, clips: Sequence[tuple[Indices, Shape]], failure: Failure
 ) -> list[Pictures] | None:
-    """Returns an array for each clip, from one decode.
-
-    It returns None where C fails, so that the caller can add the video's path to the error.
-    """
-    indices = [_index_array(of_clip) for of_clip, _ in clips]
+    """Returns an array for each clip, from one decode. None if it fills `failure`."""
+    indices = [index_array(of_clip) for of_clip, _ in clips]
     arrays = []
     views = (View * len(clips))()
     width, height = ctypes.c_int(), ctypes.c_int()
@@ -118,4 +115,4 @@ def read_pictures(
         view.indices, view.count = frames.ctypes.data, len(frames)
         view.rgb, view.size = array.ctypes.data, array.size
         view.shape = ctypes.addressof(shape)
-    return arrays if lib.fp_video_read_views(video, views, len(views), failure) else None
+    return arrays if lib.fp_py_read_views(video, views, len(views), failure) else None

@@ -6,28 +6,22 @@ import os
 import re
 from collections.abc import Iterable
 
-from ._library import Failure, RemoteOptions, lib
-from .errors import error_of, to_c_string
+from ._library import Owned, RemoteOptions, lib
+from .errors import call, to_c_string
 
 Prefixes = str | Iterable[str] | None
 
 
-def remote_of(prefixes: Prefixes) -> int | None:
-    listed = [prefixes] if isinstance(prefixes, str) else prefixes or ()
-    encoded = tuple(map(to_c_string, listed))
-    return _kept_remote(encoded) if encoded else None
+def listed(prefixes: Prefixes) -> tuple[str, ...]:
+    return (prefixes,) if isinstance(prefixes, str) else tuple(prefixes or ())
 
 
-@functools.cache
-def _kept_remote(prefixes: tuple[bytes, ...]) -> int:
-    """A client is never freed, so that later videos reuse its connections and credentials."""
-    array = (ctypes.c_char_p * len(prefixes))(*prefixes)
+@functools.lru_cache(maxsize=8)
+def remote_of(prefixes: tuple[str, ...]) -> Owned:
+    """The latest clients are kept, so that later videos reuse their connections and credentials."""
+    array = (ctypes.c_char_p * len(prefixes))(*map(to_c_string, prefixes))
     options = RemoteOptions(ctypes.sizeof(RemoteOptions), array, len(array))
-    failure = Failure()
-    handle: int = lib.fp_remote_new(options, failure)
-    if not handle:
-        raise error_of(failure)
-    return handle
+    return Owned(call(lib.fp_remote_new, options), lib.fp_remote_free)
 
 
 def without_secrets(path: str) -> str:
@@ -35,5 +29,5 @@ def without_secrets(path: str) -> str:
     if not re.match(r"[A-Za-z0-9]+://", path):
         return path
     memory = ctypes.create_string_buffer(to_c_string(path))
-    lib.fp_hide_secrets(memory)
+    lib.fp_py_hide_secrets(memory)
     return os.fsdecode(memory.value)

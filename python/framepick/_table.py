@@ -1,16 +1,18 @@
 """Python's side of the tables and cursors of src/python/binding.h."""
 
+import contextlib
+import ctypes
 import os
 import threading
-import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._library import Failure, Setting, lib
+from ._library import DatasetRequest, Owned, Setting, lib
 from ._remote import without_secrets
-from .errors import error, error_of, to_c_string
+from ._sources import Source
+from .errors import Error, call, error, to_c_string
 
 Record = dict[str, Any]
 Settings = tuple[tuple[bytes, bytes], ...]
@@ -51,67 +53,73 @@ def _text(value: Any, separator: str = ",") -> str:
     return str(value)
 
 
-class _Owned:
-    """A C handle that is freed with this object. It keeps `parent` alive until then."""
+class Request(NamedTuple):
+    """What a table is loaded from: see fp_dataset_request."""
 
-    def __init__(self, handle: int, free: Any, parent: "_Owned | None" = None) -> None:
-        self.handle = handle
-        weakref.finalize(self, lambda _: free(handle), parent).atexit = False
+    source: Source | None
+    samples: bool
+    settings: Settings
+    fields: tuple[bytes, ...] = ()
+
+    def load(self) -> Owned:
+        request = DatasetRequest(samples=self.samples)
+        if self.source:
+            request.source, request.rows = self.source
+            request.rows_size = len(self.source.rows or b"")
+        request.settings = (Setting * len(self.settings))(*(Setting(*s) for s in self.settings))
+        request.setting_count = len(self.settings)
+        request.fields = (ctypes.c_char_p * len(self.fields))(*self.fields)
+        request.field_count = len(self.fields)
+        return Owned(call(lib.fp_py_table_new, request), lib.fp_py_table_free)
 
 
 class Table:
-    """A dataset's options and rows, held in C, with a cursor for each thread.
+    """A dataset's options and rows, held in C, with cursors for each thread.
 
-    A pickled table holds no rows. It reads its source again when it is first used, and raises if
-    the rows have changed.
+    A pickled table holds no rows of a file. It reads its source and any config again when it is
+    first used, and raises if they have changed.
     """
 
-    def __init__(
-        self, source: bytes | None, samples: bool, settings: Settings, open_videos: int = 0
-    ) -> None:
+    def __init__(self, request: Request, open_videos: int = 0) -> None:
+        self._request = request
         self._open_videos = open_videos
-        self._request = (source, samples, settings)
-        self._start()
-        self._loaded: _Owned | None = self._load()
-        self._hash = lib.fp_table_hash(self._loaded.handle)
-        self.row_count: int = lib.fp_table_row_count(self._loaded.handle)
-
-    def _start(self) -> None:
-        self._loaded = None
         self._of_thread = threading.local()
+        loaded = request.load()
+        self._loaded: Owned | None = loaded
+        self.hash: int = lib.fp_py_table_hash(loaded.handle)
+        self.row_count: int = lib.fp_py_table_row_count(loaded.handle)
+        self.note: str = lib.fp_py_table_note(loaded.handle).decode(errors="backslashreplace")
 
-    def _load(self) -> _Owned:
-        source, samples, settings = self._request
-        array = (Setting * len(settings))(*(Setting(*pair) for pair in settings))
-        failure = Failure()
-        handle = lib.fp_table_new(source, samples, array, len(array), failure)
-        if not handle:
-            raise error_of(failure)
-        return _Owned(handle, lib.fp_table_free)
+    def _load_again(self) -> Owned:
+        loaded = self._request.load()
+        if lib.fp_py_table_hash(loaded.handle) == self.hash:
+            return loaded
+        source, config = self._request.source, dict(self._request.settings).get(b"config")
+        names = (without_secrets(os.fsdecode(n)) for n in (source and source.name, config) if n)
+        raise error("mismatch", f"{' or '.join(names)} has changed since it was first read")
 
-    def _load_again(self) -> _Owned:
-        loaded = self._load()
-        if lib.fp_table_hash(loaded.handle) != self._hash:
-            name = without_secrets(os.fsdecode(self._request[0] or b""))
-            raise error("mismatch", f"{name} has changed since the dataset was made")
-        return loaded
+    def _new_cursor(self) -> Owned:
+        table = self._loaded = self._loaded or self._load_again()
+        made = call(lib.fp_py_cursor_new, table.handle, self._open_videos)
+        return Owned(made, lib.fp_py_cursor_free, table)
 
-    @property
-    def cursor(self) -> int:
-        """The calling thread's cursor."""
-        if not hasattr(self._of_thread, "cursor"):
-            table = self._loaded = self._loaded or self._load_again()
-            failure = Failure()
-            made = lib.fp_cursor_new(table.handle, self._open_videos, failure)
-            if not made:
-                raise error_of(failure)
-            self._of_thread.cursor = _Owned(made, lib.fp_cursor_free, table)
-        handle: int = self._of_thread.cursor.handle
-        return handle
+    @contextlib.contextmanager
+    def cursor(self) -> Iterator[int]:
+        """Lends the calling thread's cursor. A signal's handler that runs meanwhile gets another.
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._request, self._hash, self.row_count, self._open_videos
+        A cursor that was interrupted is not used again.
+        """
+        idle: list[Owned] = vars(self._of_thread).setdefault("cursors", [])
+        cursor = idle.pop() if idle else self._new_cursor()
+        try:
+            yield cursor.handle
+        except Error:
+            idle.append(cursor)
+            raise
+        idle.append(cursor)
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._request, self._hash, self.row_count, self._open_videos = state
-        self._start()
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_loaded": None, "_of_thread": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _of_thread=threading.local())

@@ -1,62 +1,29 @@
 """A map-style dataset of records with their pictures."""
 
-import ctypes
-import multiprocessing
-import multiprocessing.context
+import contextlib
 import operator
+import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import Failure, Path, Range, lib
-from ._pictures import Box, Size, read_pictures, shape_of
-from ._table import Record, Table, settings_of
-from .errors import Error, error, error_of, to_c_int, to_c_string
+from ._library import Failure, Framing, Path, Replacement, lib
+from ._numbering import Key, Place, SharedNumbers, place_of
+from ._pictures import Box, Size, shape_of
+from ._reading import Reading, add_pictures, set_field
+from ._sources import source_of
+from ._table import Record, Request, Table, settings_of
+from .errors import CAUSES, Error, call, error, error_of, to_c_choice, to_c_int, to_c_string
+from .framing import RandomCrop, framing_of
 from .sampler import Sampler, parse_record
 
-# Rows are counted in calls of this size, since Python cannot see a Ctrl-C during a call to C.
-_ROWS_A_CALL = 1024
-
-
-class _Numbering:
-    """The epoch, and the number of each row's first record.
-
-    They are in shared memory, so that a loader's workers see what `set_epoch` does.
-    """
-
-    def __init__(self, rows: int) -> None:
-        self._memory = multiprocessing.RawArray(ctypes.c_int64, rows + 2)
-
-    @property
-    def _numbers(self) -> NDArray[np.int64]:
-        return np.frombuffer(memoryview(self._memory), np.int64)
-
-    @property
-    def epoch(self) -> int:
-        return int(self._numbers[0])
-
-    @property
-    def starts(self) -> NDArray[np.int64]:
-        """The number of each row's first record, and then the number of all records."""
-        return self._numbers[1:]
-
-    def set(self, epoch: int, counts: NDArray[np.int64]) -> None:
-        self._numbers[0] = epoch
-        self.starts[1:] = np.cumsum(counts)
-
-    def __getstate__(self) -> tuple[Any]:
-        """Pickle can share memory only with a process that is starting. Otherwise it copies."""
-        is_for_child = multiprocessing.context.get_spawning_popen() is not None
-        return (self._memory if is_for_child else self._numbers,)
-
-    def __setstate__(self, state: tuple[Any]) -> None:
-        (self._memory,) = state
-        if isinstance(state[0], np.ndarray):
-            self._memory = multiprocessing.RawArray(ctypes.c_int64, len(state[0]))
-            self._numbers[:] = state[0]
+# The fields that an item may have beside those of its record.
+_OWN_FIELDS = ("video", "box", "flipped", "repeated", "replaced", "replaced_cause")
+# The topics of the warnings that are given once for all workers.
+_WARNINGS = (*CAUSES, "pixel_aspect")
 
 
 class Dataset:
@@ -67,10 +34,17 @@ class Dataset:
 
     Args:
         source: Without a sampler, a manifest. With one, a catalog or any other input of
-            `framepick sample`: a list, a table, a folder, an archive or a video.
+            `framepick sample`: a list, a table, a folder, an archive or a video. Instead of a
+            file, it may be a list of paths or of dicts, or a DataFrame.
         sampler: Picks the frames anew in each epoch, as `framepick sample --epoch` would.
         size, crop, box, cover, flip, interpolation, layout, max_pixels, min_pixels, size_multiple:
             What is made of the pictures, as for `Video.read`.
+        random_crop: Draws each item's box and flip, which it names in "box" and "flipped".
+        buckets: Instead of a size: each item covers the (width, height) nearest to its aspect.
+        on_error: "raise", or "replace": an item that fails gives another of the same shape. Every
+            item then has "replaced", the failed one's path or "", and "replaced_cause".
+        fields: The names of the fields to keep. "video" and "repeated" always stay.
+        transform: Gets each item last, and returns what the dataset gives instead.
         open_videos: How many videos each process or thread keeps open for later items.
         epoch: The epoch to start at, from 0 to 2**32 - 1.
         **options: The command's options for inputs, with _ for -, such as `root` or `where`.
@@ -83,7 +57,7 @@ class Dataset:
 
     def __init__(
         self,
-        source: Path,
+        source: Path | Iterable[Any],
         sampler: Sampler | None = None,
         *,
         size: Size = None,
@@ -96,11 +70,16 @@ class Dataset:
         max_pixels: int | None = None,
         min_pixels: int | None = None,
         size_multiple: int | None = None,
+        random_crop: RandomCrop | None = None,
+        buckets: Iterable[Size] | None = None,
+        on_error: str = "raise",
+        fields: str | Iterable[str] | None = None,
+        transform: Callable[[Record], Any] | None = None,
         open_videos: int = 4,
         epoch: int = 0,
         **options: Any,
     ) -> None:
-        self._shape = shape_of(
+        shape = shape_of(
             size=size,
             crop=crop,
             box=box,
@@ -112,38 +91,68 @@ class Dataset:
             min_pixels=min_pixels,
             size_multiple=size_multiple,
         )
-        self._samples = sampler is not None
-        settings = (sampler._settings if sampler else ()) + settings_of(options)
-        open_videos = to_c_int("open_videos", open_videos, 0, 12)
-        self._table = Table(to_c_string(source), self._samples, settings, open_videos)
-        self._numbering = _Numbering(self._table.row_count)
-        self._number_records(to_c_int("epoch", epoch, 0, 32))
-        for first in self.rejects():
-            count = np.count_nonzero(self._failures)
-            warnings.warn(f"rejected rows: {count}. The first: {first}", stacklevel=2)
-            break
+        self._framing = framing_of(shape, random_crop, buckets)
+        self._replaces = bool(to_c_choice("on_error", on_error, ("raise", "replace")))
+        self._fields = None if fields is None else _names_of(fields)
+        if transform is not None and not callable(transform):
+            raise error("bad_argument", f"transform is {transform!r}, which cannot be called")
+        self._transform = transform
+        epoch = to_c_int("epoch", epoch, 0, 32)
 
-    def _number_records(self, epoch: int) -> None:
-        """Samples every row to count its records. A manifest's row is always one record."""
-        rows = self._table.row_count
-        counts = np.ones(rows, np.int64)
-        failures = np.zeros(rows, np.bool_)
-        outputs = (counts.ctypes.data, failures.ctypes.data)
-        failure = Failure()
-        for start in range(0, rows if self._samples else 0, _ROWS_A_CALL):
-            part = Range(start, min(start + _ROWS_A_CALL, rows))
-            if not lib.fp_cursor_count(self._table.cursor, part, epoch, *outputs, failure):
-                raise error_of(failure)
-        self._numbering.set(epoch, counts)
-        self._failures = failures
+        settings = (sampler._settings if sampler else ()) + settings_of(options)
+        self._is_shard = b"shard" in dict(settings)
+        of_records = [f for f in self._fields or () if f.removeprefix("input_") not in _OWN_FIELDS]
+        checked = tuple(map(to_c_string, of_records))
+        request = Request(source_of(source), sampler is not None, settings, checked)
+        self._table = Table(request, to_c_int("open_videos", open_videos, 0, 12))
+        self._warned = SharedNumbers(len(_WARNINGS))
+        self._epoch = SharedNumbers(1)
+        self._starts = SharedNumbers(self._table.row_count + 1)
+        self._number_items(epoch)
+        self._report_rows()
+
+    def _report_rows(self) -> None:
+        if self._table.note:
+            warnings.warn(self._table.note, stacklevel=3)
+        first = next(self.rejects(), None)
+        if first and self._replaces and not self._starts.array[-1]:
+            raise error(first.cause, f"every row is rejected. The first: {first}")
+        if first:
+            count = np.count_nonzero(self._rejected)
+            warnings.warn(f"rejected rows: {count}. The first: {first}", stacklevel=3)
+
+    def _survey(
+        self, cursor: int, epoch: int, framing: Framing | None
+    ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """Samples every row. Returns where the rows' items start, and which rows are rejected."""
+        starts = np.zeros(self._table.row_count + 1, np.int64)
+        rejected = np.empty(self._table.row_count, np.bool_)
+        call(lib.fp_py_survey, cursor, epoch, framing, starts[1:].ctypes, rejected.ctypes)
+        return starts.cumsum(out=starts), rejected
+
+    def _number_items(self, epoch: int) -> None:
+        with self._table.cursor() as cursor:
+            self._starts.array[:], self._rejected = self._survey(cursor, epoch, None)
+        self._epoch.array[0] = epoch
+
+    def _find_shapes(self, epoch: int) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """For `Batches`: where the rows' items start, and each item's frames, width and height."""
+        with self._table.cursor() as cursor:
+            starts, rejected = self._survey(cursor, epoch, self._framing)
+            shapes = np.empty((starts[-1], 3), np.int32)
+            lib.fp_py_take_shapes(cursor, shapes.ctypes)
+            if not len(shapes) and rejected.any():
+                row = int(rejected.argmax())
+                call(lib.fp_py_check_row, cursor, epoch, row, subject="every row is rejected")
+        return starts, shapes
 
     @property
     def epoch(self) -> int:
-        """The epoch whose draws the items have."""
-        return self._numbering.epoch
+        """The epoch whose draws the items have, unless they come from `Batches`."""
+        return int(self._epoch.array[0])
 
     def set_epoch(self, epoch: int) -> None:
-        """Draws other frames for the items. Their number may change too.
+        """Draws other frames for the items. Their number may change too. `Batches` needs no call.
 
         Call it between two passes over a loader. The loader's workers see the new epoch, also
         persistent ones. It opens every video, unless the source is a catalog or a manifest.
@@ -160,7 +169,7 @@ class Dataset:
         """
         epoch = to_c_int("epoch", epoch, 0, 32)
         if epoch != self.epoch:
-            self._number_records(epoch)
+            self._number_items(epoch)
 
     def rejects(self) -> Iterator[Error]:
         """Yields an `Error` for each row that the sampler rejects at this epoch.
@@ -169,86 +178,142 @@ class Dataset:
             >>> list(Dataset("count.mp4", Sampler()).rejects())
             []
         """
-        for row in np.flatnonzero(self._failures):
+        for row in np.flatnonzero(self._rejected):
             failure = Failure()
-            if not lib.fp_cursor_check(self._table.cursor, int(row), self.epoch, failure):
+            with self._table.cursor() as cursor:
+                is_sound = lib.fp_py_check_row(cursor, self.epoch, int(row), failure)
+            if not is_sound:
                 yield error_of(failure)
 
     def __len__(self) -> int:
-        return int(self._numbering.starts[-1])
+        return int(self._starts.array[-1])
+
+    def _place_of(self, item: SupportsIndex) -> Place:
+        if isinstance(item, Key):
+            return item.place
+        number, starts = operator.index(item), self._starts.array
+        count = int(starts[-1])
+        if not -count <= number < count:
+            raise error("bad_index", f"there is no item {number} among {count}")
+        return place_of(number % count, starts, self.epoch)
 
     def record(self, item: SupportsIndex) -> Record:
-        """Returns an item without its pictures.
+        """Returns an item's record: all of its row's fields, and no pictures.
 
         Args:
-            item: The item's number, from 0. A negative one counts from the end.
+            item: The item's number, from 0. A negative one counts from the end. Or an element of
+                a batch of `Batches`.
 
         Example:
             >>> Dataset("count.mp4", Sampler(num_frames=4)).record(0)["indices"]
             [0, 33, 66, 99]
         """
-        number = operator.index(item)
-        if not -len(self) <= number < len(self):
-            raise error("bad_index", f"there is no item {number} among {len(self)}")
-        number %= len(self)
-        starts = self._numbering.starts
-        row = int(np.searchsorted(starts, number, side="right")) - 1
-        first, end = map(int, starts[row : row + 2])
-        failure = Failure()
-        cursor = self._table.cursor
-        line = lib.fp_cursor_record(cursor, row, self.epoch, number - first, end - first, failure)
-        if not line:
-            raise error_of(failure)
-        return parse_record(line)
+        place = self._place_of(item)
+        with self._table.cursor() as cursor:
+            return parse_record(call(lib.fp_py_record, cursor, *place))
 
-    def __getitem__(self, item: SupportsIndex) -> Record:
+    def _start_reading(self, item: SupportsIndex) -> Reading:
         record = self.record(item)
-        self._add_pictures([(lib.fp_cursor_row(self._table.cursor), record)])
-        return record
+        with self._table.cursor() as cursor:
+            row = lib.fp_py_latest_row(cursor)
+        if isinstance(item, Key):
+            return Reading(record, row, item.place.epoch, item.array_shape[1:])
+        return Reading(record, row, self.epoch)
 
-    def __getitems__(self, items: Iterable[SupportsIndex]) -> list[Record]:
-        """The items of a batch, for a DataLoader. Those of one video share one decode."""
+    def _add_pictures(self, readings: list[Reading]) -> None:
+        with self._table.cursor() as cursor:
+            add_pictures(cursor, self._framing, readings)
+
+    def _warn_once(self, topic: str, message: str) -> None:
+        warned, place = self._warned.array, _WARNINGS.index(topic)
+        if not warned[place]:
+            warned[place] = True
+            warnings.warn(message, stacklevel=4)
+
+    def _read(self, item: SupportsIndex, reading: Reading | None) -> Record:
+        """`reading` is the item's, if it has been started."""
+        reading = reading or self._start_reading(item)
+        if not reading.has_pictures:
+            self._add_pictures([reading])
+        if reading.has_other_size:
+            self._warn_once(
+                "pixel_aspect",
+                f"{reading.record['path']} is cropped to its batch's size, since its row does not "
+                "say that its pixels are not square: probe with --add pixel_aspect",
+            )
+        return reading.record
+
+    def _replace(self, item: SupportsIndex, failure: Error) -> tuple[Record, str]:
+        """Returns another item of the same shape, and the failed one's path."""
+        epoch, row, number, _ = self._place_of(item)
+        search = Replacement(row, number, item.array_shape if isinstance(item, Key) else (0, 0, 0))
+        while True:
+            with self._table.cursor() as cursor:
+                path = call(lib.fp_py_find_replacement, cursor, epoch, self._framing, search)
+            if not search.count:
+                tried = (
+                    f"{search.failures} failures in a row, and no item of its shape can replace it"
+                )
+                raise error(failure.cause, f"{failure} ({tried})") from None
+            other = Key(self._starts.array[search.row] + search.number)
+            other.place = Place(epoch, search.row, search.number, search.count)
+            other.array_shape = tuple(search.shape)
+            try:
+                reading = self._start_reading(other)
+                self._add_pictures([reading])
+            except Error:
+                continue
+            return reading.record, os.fsdecode(path) or f"row {row + 1}"
+
+    def _item(self, item: SupportsIndex, reading: Reading | None = None) -> Any:
+        replaced = cause = ""
+        try:
+            record = self._read(item, reading)
+        except Error as failure:
+            if not self._replaces or failure.cause == "bad_argument":
+                raise
+            record, replaced = self._replace(item, failure)
+            cause = failure.cause
+            self._warn_once(cause, f"{failure}. Items that fail like this are replaced.")
+        if self._replaces:
+            set_field(record, "replaced", replaced)
+            set_field(record, "replaced_cause", cause)
+        kept = ["video"]
+        if isinstance(item, Key) and item.is_repeat is not None:
+            set_field(record, "repeated", item.is_repeat)
+            kept.append("repeated")
+        if self._fields is not None:
+            record = {name: record.get(name) for name in (*self._fields, *kept)}
+        return self._transform(record) if self._transform else record
+
+    def __getitem__(self, item: SupportsIndex) -> Any:
+        return self._item(item)
+
+    def __getitems__(self, items: Iterable[SupportsIndex]) -> list[Any]:
+        """The items of a batch, for a DataLoader. Those of one video share one decode.
+
+        What fails here is done again for each item alone, so that the error is its own.
+        """
+        items = list(items)
         if type(self).__getitem__ is not Dataset.__getitem__:
             return [self[item] for item in items]  # a subclass's own must not be passed over
-        batch = []
-        by_path: dict[str | None, list[tuple[int, Record]]] = {}
-        for item in items:
-            record = self.record(item)
-            row = lib.fp_cursor_row(self._table.cursor)
-            by_path.setdefault(record.get("path"), []).append((row, record))
-            batch.append(record)
+        readings: dict[int, Reading] = {}
+        by_path: dict[str | None, list[Reading]] = {}
+        for place, item in enumerate(items):
+            with contextlib.suppress(Error):
+                reading = readings[place] = self._start_reading(item)
+                by_path.setdefault(reading.record.get("path"), []).append(reading)
         for of_video in by_path.values():
-            if len(of_video) == 1 or not self._try_to_add_pictures(of_video):
-                for one in of_video:
-                    self._add_pictures([one])
-        return batch
+            if len(of_video) > 1:
+                with contextlib.suppress(Error):
+                    self._add_pictures(of_video)
+        return [self._item(item, readings.pop(place, None)) for place, item in enumerate(items)]
 
-    def _try_to_add_pictures(self, records: list[tuple[int, Record]]) -> bool:
-        """After a failure each record is read alone, so that the error is its own."""
-        try:
-            self._add_pictures(records)
-        except Error:
-            return False
-        return True
-
-    def _add_pictures(self, records: list[tuple[int, Record]]) -> None:
-        """Each record comes with its row's number, and all are of one video."""
-        cursor = self._table.cursor
-        rows = {row for row, _ in records}
-        failure = Failure()
-        video = lib.fp_cursor_open(cursor, (ctypes.c_size_t * len(rows))(*rows), len(rows), failure)
-        if not video:
-            raise error_of(failure)
-        clips = [(record["indices"], self._shape) for _, record in records]
-        arrays = read_pictures(video, clips, failure)
-        lib.fp_cursor_close(cursor)
-        if arrays is None:
-            raise error_of(failure, records[0][1]["path"])
-        for (_, record), pictures in zip(records, arrays, strict=True):
-            if "video" in record:
-                record["input_video"] = record["video"]
-            record["video"] = pictures
-
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[Any]:
         """Without this, a record's bad_index, an IndexError, would silently end a loop."""
         return map(self.__getitem__, range(len(self)))
+
+
+def _names_of(fields: str | Iterable[str]) -> tuple[str, ...]:
+    """One text is a list with commas, as --fields takes."""
+    return tuple(map(str.strip, fields.split(",")) if isinstance(fields, str) else map(str, fields))

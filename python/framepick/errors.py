@@ -1,10 +1,11 @@
 """The library's failures, as exceptions."""
 
 import itertools
+import numbers
 import operator
 import os
-from collections.abc import Sequence
-from typing import SupportsIndex
+from collections.abc import Callable, Sequence
+from typing import Any, SupportsIndex
 
 from ._library import Failure, Path, lib
 
@@ -44,6 +45,7 @@ def _class_of(cause: str) -> type[Error]:
 
 _names = itertools.takewhile(bool, map(lib.fp_cause_name, itertools.count(1)))
 _CLASSES = {name.decode(): _class_of(name.decode()) for name in _names}
+CAUSES = tuple(_CLASSES)
 
 
 def error(cause: str, message: str) -> Error:
@@ -55,6 +57,15 @@ def error_of(failure: Failure, subject: str | None = None) -> Error:
     cause = lib.fp_cause_name(failure.cause).decode()
     message = failure.message.decode(errors="backslashreplace")
     return error(cause, f"{subject}: {cause}: {message}" if subject else message)
+
+
+def call(function: Callable[..., Any], *arguments: Any, subject: str | None = None) -> Any:
+    """Calls a C function whose last argument is its error. Raises if it returns NULL or false."""
+    failure = Failure()
+    result = function(*arguments, failure)
+    if result is None or result is False:
+        raise error_of(failure, subject)
+    return result
 
 
 def to_c_string(text: Path | bytes) -> bytes:
@@ -73,6 +84,12 @@ def to_c_int(name: str, value: SupportsIndex, least: int, bits: int) -> int:
     if not least <= number < 1 << bits:
         raise error("bad_argument", f"{name} is {number}, not from {least} to {(1 << bits) - 1}")
     return number
+
+
+def to_c_double(name: str, value: object) -> float:
+    if not isinstance(value, numbers.Real):
+        raise error("bad_argument", f"{name} is {value!r}, not a number")
+    return float(value)
 
 
 def to_c_choice(name: str, value: str | None, choices: Sequence[str | None]) -> int:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ._library import Failure, Path, lib
-from ._table import Record, Table, settings_of
+from ._table import Record, Request, Table, settings_of
 from .errors import error, error_of, to_c_int, to_c_string
 from .video import Source, Video
 
@@ -26,7 +26,7 @@ class Sampler:
 
     def __init__(self, name: str | None = None, **options: Any) -> None:
         self._settings = settings_of({"sampler": name, **options})
-        self._table = Table(None, True, self._settings)
+        self._table = Table(Request(None, True, self._settings))
 
     def sample(
         self, video: Video | Source, key: Path | None = None, epoch: int = 0, **options: Any
@@ -55,10 +55,13 @@ class Sampler:
             raise error("bad_argument", "a video without a path needs a key, to seed its draws")
         path = to_c_string(key)
         epoch = to_c_int("epoch", epoch, 0, 32)
-        table = Table(None, True, self._settings + settings_of(options)) if options else self._table
+        table = self._table
+        if options:
+            table = Table(Request(None, True, self._settings + settings_of(options)))
 
         def draw(handle: int, failure: Failure) -> bytes:
-            lines: bytes = lib.fp_cursor_sample(table.cursor, handle, path, epoch, failure)
+            with table.cursor() as cursor:
+                lines: bytes = lib.fp_py_sample(cursor, epoch, handle, path, failure)
             if not lines and lib.fp_cause_name(failure.cause) != b"filtered":
                 raise error_of(failure)
             return lines

@@ -1,69 +1,32 @@
 """An open video: its frame count and other facts, its pictures and its scenes."""
 
 import ctypes
-import errno
 import functools
-import io
-import mmap
-import os
-import threading
-import weakref
+import math
 from collections.abc import Callable
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._analysis import Clips, Fields, analyse, for_scenes, for_scores
-from ._library import AnalysisOptions, Failure, OpenOptions, Path, ReadAt, ReadCallbacks, lib
+from ._handle import Handle
+from ._handle import Source as Source
+from ._library import AnalysisOptions, Failure, lib
 from ._pictures import Box, Indices, Pictures, Size, read_pictures, shape_of
-from ._remote import Prefixes, remote_of, without_secrets
-from .errors import error, error_of, to_c_choice, to_c_int, to_c_string
+from ._remote import Prefixes, listed
+from .errors import error, to_c_choice, to_c_double, to_c_int
 
-Source = Path | bytes | bytearray | memoryview | BinaryIO
 Self = TypeVar("Self", bound="Video")
 
 _TIERS = ("auto", "scan", "decode")
 
 
-def _reader_of(file: BinaryIO) -> Callable[[int, int], bytes]:
-    """Returns a function that reads `size` bytes at a position of the file.
-
-    Forked processes share a descriptor's position, so a seek in one would move a read in another.
-    A plain file is therefore read with pread, and a file in memory is safe anyway. Any other file
-    object is refused in a forked process.
-    """
-    is_buffered = type(file) in (io.BufferedReader, io.BufferedRandom)
-    if type(getattr(file, "raw", None) if is_buffered else file) is io.FileIO:
-        return lambda position, size: os.pread(file.fileno(), size, position)
-
-    owner = os.getpid()
-
-    def seek_and_read(position: int, size: int) -> bytes:
-        if os.getpid() != owner and not isinstance(file, io.BytesIO | mmap.mmap):
-            raise OSError("a forked process cannot share this file object: open it again there")
-        file.seek(position)
-        return file.read(size)[:size]
-
-    return seek_and_read
-
-
-def _read_at(read: Callable[[int, int], bytes], raised: list[BaseException], *call: int) -> int:
-    """C's read_at callback. It keeps an exception in `raised`, and gives C an error number."""
-    _, position, address, size = call
-    try:
-        data = read(position, size)
-        ctypes.memmove(address, data, len(data))
-    except BaseException as exception:  # noqa: BLE001 - nothing can be raised through C
-        raised.append(exception)
-        return -errno.EIO
-    return len(data)
-
-
 class Video:
     """An open video. `len(video)` is its exact number of frames.
 
-    Threads may share one, and their calls then run one at a time.
+    Threads may share one, and their calls then run one at a time. One that reads a path or
+    bytes can be pickled.
 
     Args:
         source: A path, which may name an archive's member, as in "shard.tar/a.mp4". Or the
@@ -100,22 +63,11 @@ class Video:
         threads: int = 1,
     ) -> None:
         tier = to_c_choice("count", count, _TIERS)
-        self.path: str | None = None
-        if isinstance(source, str | os.PathLike):
-            self.path = without_secrets(os.fsdecode(source))
-        self._lock = threading.Lock()
-        self._raised: list[BaseException] = []
-        options = OpenOptions(ctypes.sizeof(OpenOptions), tier, strict)
-        options.threads = to_c_int("threads", threads, 1, 31)
-        options.remote = remote_of(remote)
-        failure = Failure()
-        self._handle = self._open(source, options, failure)
-        if not self._handle:
-            raise self._exception_of(failure)
-        self._close = weakref.finalize(self, lib.fp_video_close, self._handle)
-        self._close.atexit = False  # a daemon thread may still be reading
+        threads = to_c_int("threads", threads, 1, 31)
+        self._handle = Handle(source, tier, bool(strict), listed(remote), threads)
+        self.path: str | None = self._handle.path
 
-        info = lib.fp_video_get_info(self._handle).contents
+        info = self._call(lambda handle, _: lib.fp_video_get_info(handle)).contents
         self._frames: int = info.frames
         self.fps: float = info.fps
         self.duration: float = info.duration
@@ -128,44 +80,8 @@ class Video:
             lib.fp_warning_name(bit).decode() for bit in bits if bit & info.warnings
         ]
 
-    def _open(self, source: Source, options: OpenOptions, failure: Failure) -> Any:
-        if isinstance(source, str | os.PathLike):
-            return lib.fp_video_open(to_c_string(source), options, failure)
-        if isinstance(source, bytes | bytearray | memoryview):
-            self._data = np.frombuffer(source, np.uint8)
-            address = self._data.ctypes.data
-            return lib.fp_video_open_memory(address, self._data.size, options, failure)
-        try:
-            source.seek(0, os.SEEK_END)
-            size = source.tell()
-        except (AttributeError, OSError) as exception:
-            message = f"a {type(source).__name__} is not a path, bytes or a seekable file"
-            raise error("bad_argument", message) from exception
-        read_at = ReadAt(functools.partial(_read_at, _reader_of(source), self._raised))
-        self._callbacks = ReadCallbacks(ctypes.sizeof(ReadCallbacks), size, read_at)
-        return lib.fp_video_open_source(self._callbacks, options, failure)
-
-    def _exception_of(self, failure: Failure) -> BaseException:
-        """If the file object raised, that is the cause. A KeyboardInterrupt is passed on itself."""
-        exception = error_of(failure, self.path)
-        if not self._raised:
-            return exception
-        of_file = self._raised[0]
-        self._raised.clear()
-        exception.args = (f"{exception}: {of_file}",)
-        exception.__cause__ = of_file
-        return exception if isinstance(of_file, Exception) else of_file
-
     def _call(self, function: Callable[[int, Failure], Any]) -> Any:
-        """Calls `function` under the lock, and raises if it returns None or False."""
-        failure = Failure()
-        with self._lock:
-            if not self._close.alive:
-                raise error("bad_argument", "the video is closed")
-            result = function(self._handle, failure)
-            if result is None or result is False:
-                raise self._exception_of(failure)
-        return result
+        return self._handle.call(function)
 
     def _get_list(self, getter: Any, element: Any) -> NDArray[Any]:
         def copy(handle: int, failure: Failure) -> bytes | None:
@@ -188,6 +104,30 @@ class Video:
     def keyframes(self) -> NDArray[np.int64]:
         """The indices of the keyframes, in rising order. Read-only."""
         return self._get_list(lib.fp_video_get_keyframes, np.int64)
+
+    def indices_at(self, seconds: ArrayLike, tolerance: float | None = None) -> NDArray[np.int64]:
+        """Finds the frames whose `times` are nearest, as an array of the same shape as `seconds`.
+
+        Args:
+            seconds: A time, or a list or array of them.
+            tolerance: Raise "bad_index" if a frame is more seconds away than this. The rounding of
+                a time to float32 is allowed for.
+
+        Example:
+            >>> Video("count.mp4").indices_at([0, 0.5, 2.01], tolerance=0.021).tolist()
+            [0, 12, 50]
+        """
+        most = math.inf if tolerance is None else to_c_double("tolerance", tolerance)
+        if not most >= 0:
+            raise error("bad_argument", f"tolerance is {tolerance}, not 0 or more")
+        times = np.asarray(seconds)
+        if times.dtype.kind not in "fiu":
+            raise error("bad_argument", "the times are not numbers of seconds")
+        times = times.astype(np.float64, order="C")
+        indices = np.empty(times.shape, np.int64)
+        arguments = (times.ctypes.data, times.size, most, indices.ctypes.data)
+        self._call(lambda handle, failure: lib.fp_py_find_frames(handle, *arguments, failure))
+        return indices
 
     def read(
         self,
@@ -325,8 +265,7 @@ class Video:
 
     def close(self) -> None:
         """Frees the video. If its source is a file object, that stays open."""
-        with self._lock:
-            self._close()
+        self._handle.close()
 
     def __enter__(self: Self) -> Self:
         return self

@@ -64,8 +64,21 @@ static fp_field_set facts_of(const search *s, const fp_row *row) {
     return facts;
 }
 
+/* For a manifest's row that is taken as it is, as a Python dataset without a sampler does. */
+static void note_record(search *s, const fp_row *row) {
+    note_name(s, fp_fields[FP_PATH].name);
+    for (const fp_cell *cell = row->cells.at; cell < row->cells.at + row->cells.count; cell++) {
+        bool has_own_name = cell->reserved && cell->field != FP_SAMPLERS_OWN;
+        note_name(s, has_own_name ? fp_fields[cell->field].name : cell->name);
+    }
+}
+
 /* Notes the fields that the row's records would have, in their order. */
 static void note_row(search *s, const fp_row *row) {
+    if (s->inputs->rows == FP_ROWS_ARE_RECORDS) {
+        note_record(s, row);
+        return;
+    }
     const fp_added_fields *added = &s->settings->added;
     const fp_analysis_settings *analysis = &s->settings->analysis;
     bool has_clips = row->by_field[FP_CLIPS] || s->inputs->clips.count || s->inputs->scenes ||
@@ -199,6 +212,18 @@ bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *
     s.named = &named;
     s.is_for_filter = true;
     bool ok = !named.count || check_named_columns(&s, preview, error);
+    fp_column_list_free(&named);
+    return ok;
+}
+
+bool fp_check_record_fields(const fp_sample_settings *settings, fp_row_preview *preview,
+                            const char *const *names, size_t count, fp_error *error) {
+    fp_column_list named = {0};
+    for (size_t i = 0; i < count; i++)
+        fp_column_list_add(&named, fp_text_of(names[i]));
+    search s = start_search(settings, preview);
+    s.named = &named;
+    bool ok = !count || check_named_columns(&s, preview, error);
     fp_column_list_free(&named);
     return ok;
 }

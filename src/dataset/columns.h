@@ -17,4 +17,8 @@ bool fp_choose_columns(const fp_sample_settings *settings, fp_row_preview *previ
 bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *preview,
                             fp_error *error);
 
+/* Fails if no record has one of the `count` names. */
+bool fp_check_record_fields(const fp_sample_settings *settings, fp_row_preview *preview,
+                            const char *const *names, size_t count, fp_error *error);
+
 #endif

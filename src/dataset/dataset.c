@@ -62,25 +62,34 @@ static void consider_option(void *context, const fp_option *option) {
     fp_nearest_consider(&search->nearest, fp_text_of(option->name));
 }
 
-static bool add_setting(fp_choices *choices, const fp_option_group *groups, fp_setting setting,
-                        fp_error *error) {
+/* A manifest's records can still be filtered, and their random crops have a seed. */
+static bool suits_manifest(const char *name) {
+    return fp_find_option(manifest_groups, name) || !strcmp(name, "where") || !strcmp(name, "seed");
+}
+
+static bool add_setting(fp_choices *choices, bool samples, fp_setting setting, fp_error *error) {
     for (size_t i = 0; i < FP_COUNT(command_only_options); i++)
         if (fp_is_called(command_only_options[i], setting.name))
             return fp_fatal(error, "'%s' is an option of the command only", setting.name);
     option_search search = {.name = setting.name, .nearest.typed = fp_text_of(setting.name)};
-    fp_each_option(groups, groups == sampling_groups, consider_option, &search);
+    fp_each_option(sampling_groups, true, consider_option, &search);
     if (!search.found) {
         fp_error_set(error, FP_FATAL, "there is no option '%.100s'", setting.name);
         fp_nearest_suggest(&search.nearest, "", error);
         return false;
     }
+    if (!samples && !suits_manifest(search.found->name))
+        return fp_fatal(error, "'%s' needs a sampler: without one, the source is a manifest",
+                        setting.name);
     fp_choices_add(choices, search.found->name, fp_text_of(setting.value), setting.name,
                    FP_FROM_FLAG);
     return true;
 }
 
-static void name_inputs(fp_dataset *dataset, source_role role) {
+static void name_inputs(fp_dataset *dataset, fp_text rows, source_role role) {
     fp_inputs *inputs = &dataset->options.inputs;
+    inputs->list_text = rows;
+    inputs->null_separated = rows.size && !rows.data[rows.size - 1];
     if (role == AS_PATH) {
         inputs->paths = &dataset->source;
         inputs->path_count = 1;
@@ -96,13 +105,13 @@ static void name_inputs(fp_dataset *dataset, source_role role) {
 static bool take_options(fp_dataset *dataset, const fp_dataset_request *request, source_role role,
                          fp_error *error) {
     fp_dataset_options *options = &dataset->options;
-    const fp_option_group *groups = request->samples ? sampling_groups : manifest_groups;
+    const fp_option_group *groups = sampling_groups;
     for (size_t i = 0; i < request->setting_count; i++)
-        if (!add_setting(&options->choices, groups, request->settings[i], error))
+        if (!add_setting(&options->choices, request->samples, request->settings[i], error))
             return false;
     if (!fp_apply_options(options, groups, error) || !fp_connect_remote(options, 0, error))
         return false;
-    name_inputs(dataset, role);
+    name_inputs(dataset, request->rows, role);
     if (request->samples && !fp_choose_sampler(options, groups, error))
         return false;
     if (request->samples && !fp_check_sampling(options, error))
@@ -112,6 +121,7 @@ static bool take_options(fp_dataset *dataset, const fp_dataset_request *request,
 
 typedef struct {
     fp_dataset *dataset;
+    fp_heartbeat heartbeat;
     fp_enumerator enumerator;
     bool awaits_frames; /* it is read as a catalog, and no row has shown `frames` yet */
 } reading;
@@ -131,68 +141,93 @@ static bool keep_item(void *context, const fp_item *item, bool own) {
         fp_ints_add(&r->dataset->starts, (int64_t)r->dataset->items.size);
         fp_items_append(&r->dataset->items, item, r->enumerator.position);
     }
-    return true;
+    return fp_beat(r->heartbeat);
 }
 
 static bool keep_waiting(void *context) {
-    return true;
+    const reading *r = context;
+    return fp_beat(r->heartbeat);
 }
 
-static bool keep_items(fp_dataset *dataset, const fp_row_preview *preview, fp_error *error) {
+static bool keep_items(reading *r, const fp_row_preview *preview, fp_error *error) {
+    fp_dataset *dataset = r->dataset;
     const fp_dataset_options *options = &dataset->options;
-    reading r = {.dataset = dataset, .awaits_frames = options->inputs.rows == FP_ROWS_HOLD_FACTS};
-    r.enumerator = (fp_enumerator){.parser.layout = &dataset->layout,
-                                   .shard = options->shard,
-                                   .shard_rule = (fp_shard_rule)options->shard_rule,
-                                   .take = keep_item,
-                                   .wait_hook = {.call = keep_waiting, .context = &r}};
-    if (!fp_enumerator_run(&r.enumerator, preview->list, preview->held, error))
+    r->awaits_frames = options->inputs.rows == FP_ROWS_HOLD_FACTS;
+    r->enumerator = (fp_enumerator){.parser.layout = &dataset->layout,
+                                    .shard = options->shard,
+                                    .shard_rule = (fp_shard_rule)options->shard_rule,
+                                    .position.hash = dataset->hash,
+                                    .take = keep_item,
+                                    .wait_hook = preview->wait_hook};
+    if (!fp_enumerator_run(&r->enumerator, preview->list, preview->held, error))
         return false;
-    dataset->hash = r.enumerator.position.hash;
-    if (!r.enumerator.walk.found || r.awaits_frames)
+    dataset->hash = r->enumerator.position.hash;
+    const fp_error *of_list = preview->list ? preview->list->note : NULL;
+    dataset->note = of_list && of_list->message[0] ? *of_list : r->enumerator.walk.note;
+    if (!r->enumerator.walk.found || r->awaits_frames)
         return fp_fatal(error, "no inputs found in %s", dataset->source);
     return true;
 }
 
-static bool read_items(fp_dataset *dataset, fp_row_preview *preview, fp_error *error) {
-    const fp_sample_settings *settings = &dataset->options.sampling;
-    fp_layout *layout = &dataset->layout;
+static bool read_items(reading *r, const fp_dataset_request *request, fp_row_preview *preview,
+                       fp_error *error) {
+    const fp_sample_settings *settings = &r->dataset->options.sampling;
+    fp_layout *layout = &r->dataset->layout;
     fp_list *list = preview->list;
     if (list &&
         !fp_list_open(list, layout->inputs, preview->wait_hook, preview->lister.worker, error))
         return false;
     if (list && !fp_layout_take(layout, list, error))
         return false;
-    if (settings->plan.sampler && !fp_check_filter_fields(settings, preview, error))
+    if (!fp_check_filter_fields(settings, preview, error))
         return false;
-    return keep_items(dataset, preview, error);
+    if (!fp_check_record_fields(settings, preview, request->fields, request->field_count, error))
+        return false;
+    return keep_items(r, preview, error);
 }
 
-static bool read_source(fp_dataset *dataset, fp_error *error) {
+static bool read_source(reading *r, const fp_dataset_request *request, fp_error *error) {
+    fp_layout *layout = &r->dataset->layout;
     fp_buffer held = {0};
     fp_list list;
-    fp_row_preview preview = {.layout = &dataset->layout,
-                              .list = dataset->layout.inputs->list ? &list : NULL,
+    fp_row_preview preview = {.layout = layout,
+                              .list = layout->inputs->list ? &list : NULL,
                               .held = &held,
-                              .wait_hook = {.call = keep_waiting}};
-    bool ok = read_items(dataset, &preview, error);
+                              .wait_hook = {.call = keep_waiting, .context = r}};
+    bool ok = read_items(r, request, &preview, error);
     if (preview.list)
         fp_list_close(&list);
     fp_buffer_free(&held);
-    return ok;
+    return fp_beat(r->heartbeat) ? ok : fp_fail_on_cancel(error);
+}
+
+static uint64_t hash_of_config(const fp_choices *choices) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < choices->count; i++) {
+        const fp_choice *choice = &choices->at[i];
+        if (choice->layer != FP_FROM_CONFIG)
+            continue;
+        hash = XXH3_64bits_withSeed(choice->name, strlen(choice->name), hash);
+        hash = XXH3_64bits_withSeed(choice->text, strlen(choice->text), hash);
+    }
+    return hash;
 }
 
 /* First frees whatever an attempt in another role has left. */
-static bool load_as(fp_dataset *dataset, const fp_dataset_request *request, source_role role,
+static bool load_as(reading *r, const fp_dataset_request *request, source_role role,
                     fp_error *error) {
+    fp_dataset *dataset = r->dataset;
     fp_dataset_free(dataset);
+    if (!fp_beat(r->heartbeat))
+        return fp_fail_on_cancel(error);
     dataset->source = fp_duplicate(fp_text_of(request->source ? request->source : ""));
     if (!take_options(dataset, request, role, error))
         return false;
+    dataset->hash = hash_of_config(&dataset->options.choices);
     if (!request->source)
         return true;
     dataset->shared_members = fp_shared_members_map();
-    return read_source(dataset, error);
+    return read_source(r, request, error);
 }
 
 static bool holds_videos(const char *path, bool is_folder) {
@@ -229,37 +264,38 @@ static bool check_source(const fp_dataset_request *request, bool *is_folder, fp_
 }
 
 /* A table is a catalog if it has `frames` and the options need no videos, or else a list. */
-static bool load_table(fp_dataset *dataset, const fp_dataset_request *request, fp_error *error) {
-    if (load_as(dataset, request, AS_CATALOG, error))
+static bool load_table(reading *r, const fp_dataset_request *request, fp_error *error) {
+    if (load_as(r, request, AS_CATALOG, error))
         return true;
-    return load_as(dataset, request, AS_LIST, error);
+    return load_as(r, request, AS_LIST, error);
 }
 
 /* A folder without videos may be a table in Parquet parts. If that fails too, the error stays the
  * one about the videos, unless the folder has a name such as train.parquet. */
-static bool load_folder_of_parts(fp_dataset *dataset, const fp_dataset_request *request,
-                                 fp_error *error) {
+static bool load_folder_of_parts(reading *r, const fp_dataset_request *request, fp_error *error) {
     fp_error of_table;
-    if (load_table(dataset, request, &of_table))
+    if (load_table(r, request, &of_table))
         return true;
     if (fp_archive_format_of(fp_text_of(request->source)))
         *error = of_table;
     return false;
 }
 
-bool fp_dataset_load(fp_dataset *dataset, const fp_dataset_request *request, fp_error *error) {
-    bool is_folder;
+bool fp_dataset_load(fp_dataset *dataset, const fp_dataset_request *request, fp_heartbeat heartbeat,
+                     fp_error *error) {
+    reading r = {.dataset = dataset, .heartbeat = heartbeat};
+    bool is_in_memory = request->rows.data, is_folder = false;
     if (!request->source)
-        return load_as(dataset, request, AS_PATH, error);
-    if (!check_source(request, &is_folder, error))
+        return load_as(&r, request, AS_PATH, error);
+    if (!is_in_memory && !check_source(request, &is_folder, error))
         return false;
     if (!request->samples)
-        return load_as(dataset, request, AS_MANIFEST, error);
-    if (!holds_videos(request->source, is_folder))
-        return load_table(dataset, request, error);
-    if (load_as(dataset, request, AS_PATH, error))
+        return load_as(&r, request, AS_MANIFEST, error);
+    if (is_in_memory || !holds_videos(request->source, is_folder))
+        return load_table(&r, request, error);
+    if (load_as(&r, request, AS_PATH, error))
         return true;
-    return is_folder && load_folder_of_parts(dataset, request, error);
+    return is_folder && load_folder_of_parts(&r, request, error);
 }
 
 fp_row_reader fp_dataset_reader(const fp_dataset *dataset) {

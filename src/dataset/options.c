@@ -315,7 +315,7 @@ const fp_option fp_add_options[] = {
      AT(sampling.added),
      .parse = add_fields,
      .repeats = true,
-     .help = "add optional fields: any of slow_reason, bytes, start_time and version"},
+     .help = "add any of the fields slow_reason, bytes, start_time, pixel_aspect and version"},
     {0},
 };
 

@@ -12,20 +12,19 @@ bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error) {
 }
 
 /* The rate for a folder of images. A manifest's record has fps, so it needs no --frame-folders. */
-static fp_ratio frame_rate_of(const fp_parser *parser) {
+static fp_ratio frame_rate_of(const fp_layout *layout, const fp_facts *facts) {
     enum { MILLION = 1000000 };
-    const fp_facts *facts = &parser->row.facts;
-    fp_ratio given = parser->layout->inputs->frame_rate;
+    fp_ratio given = layout->inputs->frame_rate;
     if (given.num || !fp_facts_have(facts, FP_FPS))
         return given;
     return (fp_ratio){.num = llrint(facts->of[FP_FPS].real * MILLION), .den = MILLION};
 }
 
-fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error) {
-    const fp_row *row = &reader->parser.row;
+fp_source *fp_open_video_of(fp_row_reader *reader, const fp_row *row, const fp_item *item,
+                            fp_error *error) {
     fp_opener *opener = &reader->opener;
-    opener->frame_rate = frame_rate_of(&reader->parser);
-    fp_source *source = fp_opener_open(opener, row->address, reader->item->listed, error);
+    opener->frame_rate = frame_rate_of(reader->parser.layout, &row->facts);
+    fp_source *source = fp_opener_open(opener, row->address, item->listed, error);
     if (!source)
         return NULL;
     if (!fp_check_not_output(reader->parser.layout, opener->file.identity, row->path, error))

@@ -19,8 +19,14 @@ typedef struct {
 /* Makes the item the current row. The item must last as long as the row is in use. */
 bool fp_read_row(fp_row_reader *reader, const fp_item *item, fp_error *error);
 
-/* Opens the current row's video, which stays open until the next one is opened. */
-fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error);
+/* Opens a row's video, which stays open until the next one is opened. */
+fp_source *fp_open_video_of(fp_row_reader *reader, const fp_row *row, const fp_item *item,
+                            fp_error *error);
+
+/* The same for the current row. */
+static inline fp_source *fp_open_row_video(fp_row_reader *reader, fp_error *error) {
+    return fp_open_video_of(reader, &reader->parser.row, reader->item, error);
+}
 
 /* Call it after the work on a row has failed. If --where would have dropped the row anyway, the
  * failure does not matter, and the error's cause becomes FP_FILTERED. */

@@ -23,6 +23,7 @@ typedef struct {
     fp_video *video;
     const fp_count *count;
     fp_analysis *analysis;
+    double pixel_aspect; /* with --add pixel_aspect */
 
     const fp_ranges *clips;      /* the clips to sample; empty for the whole video */
     const fp_kept_clips *scored; /* those clips with their scores, or NULL without scores */
@@ -84,6 +85,8 @@ static fp_value optional_value(const input *in, fp_field_id field) {
     switch (field) {
     case FP_START_TIME:
         return (fp_value){.type = FP_TYPE_SECONDS, .real = start_time_of(in)};
+    case FP_PIXEL_ASPECT:
+        return (fp_value){.type = FP_TYPE_REAL, .real = in->pixel_aspect};
     case FP_VERSION:
         return fp_text_value(fp_text_of(in->sampling->version.text));
     case FP_PROBED_WITH:
@@ -129,7 +132,8 @@ static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
     fp_sampling *s = in->sampling;
     fp_parser *parser = &in->reader->parser;
     const fp_filter *filter = &parser->layout->filter;
-    fp_beat(in->reader->opener.heartbeat);
+    if (!fp_beat(in->reader->opener.heartbeat))
+        return fp_fail_on_cancel(error);
     fp_record_clear(&s->record);
     fp_record_add_facts(&s->record, parser->row.path, &in->facts);
     add_drawn(in, drawn);
@@ -346,6 +350,9 @@ static bool sample_counted_video(input *in, const fp_count *count, fp_error *err
         return false;
     if (in->sampling->settings->strict && !fp_check_undamaged(count, error))
         return false;
+    bool writes_aspect = fp_field_is_in(in->sampling->settings->added.set, FP_PIXEL_ASPECT);
+    if (writes_aspect && !fp_find_pixel_aspect(in->video, count, &in->pixel_aspect, error))
+        return false;
     in->count = count;
     in->info = &count->info;
     fp_facts_of_video(in->info, &in->facts);
@@ -381,6 +388,7 @@ static bool search_catalogs(input *in, fp_error *error) {
 static bool sample_stored_video(input *in, fp_error *error) {
     in->stored = &in->sampling->reuse.video;
     in->info = &in->stored->info;
+    in->pixel_aspect = in->stored->pixel_aspect;
     in->sampling->version = in->stored->version;
     fp_facts_of_video(in->info, &in->facts);
     return give_records(in, error);

@@ -3,48 +3,73 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-#include "dataset/dataset.h"
-#include "dataset/match.h"
-#include "dataset/sample.h"
-#include "lib/api/api.h"
 #include "lib/remote/url.h"
 #include "lib/util/number.h"
-#include "table/record.h"
-#include "table/reject.h"
+#include "python/interpreter.h"
 
-struct fp_table {
-    fp_dataset dataset;
+struct fp_py_cursor {
+    fp_cursor cursor;
+    fp_survey survey;
 };
 
-struct fp_cursor {
-    const fp_dataset *dataset;
-    fp_item item;
-    fp_row_reader reader;
-    fp_sample_settings settings; /* a copy of the dataset's, with the latest call's epoch */
-    fp_sampling sampling;
-    fp_buffer json; /* the latest call's records */
-    int64_t record_count;
+static const fp_heartbeat heartbeat = {.call = fp_python_heartbeat};
 
-    size_t row;        /* the number of `item` in the table, or SIZE_MAX */
-    fp_handle *opened; /* the latest video that was opened for its pictures: one of `sampling`'s */
-    fp_match match;
-    fp_ints indices;
-    fp_record record;
-};
+/* Calls that need no table -------------------------------------------------------------------- */
+
+void fp_py_hide_secrets(char *url) {
+    url[fp_remove_secrets_of_url(url, strlen(url))] = '\0';
+}
+
+bool fp_py_read_views(fp_video *video, const fp_view *views, size_t count, fp_error *error) {
+    return fp_read_views(video, views, count, error);
+}
+
+bool fp_py_find_frames(fp_video *video, const double *seconds, size_t count, double tolerance,
+                       int64_t *indices, fp_error *error) {
+    const double *times;
+    size_t frames;
+    if (!fp_video_get_times(video, &times, &frames, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!fp_find_nearest_time(times, frames, seconds[i], tolerance, &indices[i], error))
+            return false;
+    return true;
+}
+
+bool fp_py_check_random_crop(const fp_random_crop *crop, fp_error *error) {
+    return fp_check_random_crop(crop, error);
+}
+
+bool fp_py_check_framing(const fp_framing *framing, fp_error *error) {
+    return fp_check_framing(framing, error);
+}
+
+bool fp_py_size_of_bucket(double area, double aspect, const fp_size *stride, fp_size *size,
+                          fp_error *error) {
+    return fp_size_of_bucket(area, aspect, *stride, size, error);
+}
+
+int64_t fp_py_deal_batches(const fp_batching *batching, fp_item_shape *shapes, size_t count,
+                           int64_t *order, fp_batch_span *batches) {
+    return fp_deal_batches(batching, shapes, count, order, batches);
+}
+
+/* The guard around dataset/ ------------------------------------------------------------------- */
 
 /* The arguments of one call from Python. Each step takes those that it needs. */
 typedef struct {
-    fp_table *table;
-    fp_dataset_request request;
+    fp_dataset *table;
+    const fp_dataset_request *request;
 
-    fp_cursor *cursor;
-    fp_range rows;
-    uint32_t epoch;
-    int64_t number, count; /* for one record of a row; a count of 0 asks for all */
+    fp_py_cursor *owner;
+    size_t row;
+    int64_t number, count;
     int64_t *counts;
-    bool *failures;
-    fp_video *video;
-    const size_t *row_list; /* it has `count` rows */
+    bool *rejected;
+    const size_t *rows; /* it has `count` rows */
+    fp_replacement *search;
+    fp_handle *video;
+    const char *key;
 } arguments;
 
 typedef bool step(const arguments *call, fp_error *error);
@@ -61,40 +86,17 @@ __attribute__((constructor)) static void handle_lack_of_memory(void) {
     fp_set_memory_handler(escape);
 }
 
-static bool keep_record(void *context, const fp_record *record, fp_error *error) {
-    fp_cursor *cursor = context;
-    fp_put_json_record(&cursor->json, record);
-    fp_put_char(&cursor->json, '\n');
-    cursor->record_count++;
-    if (cursor->json.size > FP_MAX_OUTPUT_BYTES)
-        return fp_fail_on_output_size(error);
-    return true;
+static void clear_survey(fp_py_cursor *owner) {
+    fp_survey_free(&owner->survey);
+    owner->survey = (fp_survey){.cursor = &owner->cursor};
 }
 
-static void start_cursor(fp_cursor *cursor, const fp_dataset *dataset, size_t open_videos) {
-    const fp_sample_settings *settings = &dataset->options.sampling;
-    *cursor = (fp_cursor){
-        .dataset = dataset,
-        .row = SIZE_MAX,
-        .reader = fp_dataset_reader(dataset),
-        .settings = *settings,
-        .sampling = {.settings = &cursor->settings,
-                     .take = keep_record,
-                     .context = cursor,
-                     .videos.limit = open_videos},
-        .match = {.least_tier = settings->least_tier,
-                  .strict = settings->strict,
-                  .for_pictures = true},
-    };
-}
-
-static void free_cursor_parts(fp_cursor *cursor) {
-    fp_record_free(&cursor->record);
-    fp_ints_free(&cursor->indices);
-    fp_match_free(&cursor->match);
-    fp_sampling_free(&cursor->sampling);
-    fp_buffer_free(&cursor->json);
-    fp_row_reader_free(&cursor->reader);
+static void restart_cursor(fp_py_cursor *owner) {
+    fp_cursor *cursor = &owner->cursor;
+    size_t open_videos = cursor->sampling.videos.limit;
+    fp_cursor_free(cursor);
+    fp_cursor_start(cursor, cursor->dataset, open_videos, heartbeat);
+    clear_survey(owner);
 }
 
 /* The jump may leave the cursor's row half made, so the cursor is reset, which also frees its
@@ -102,7 +104,7 @@ static void free_cursor_parts(fp_cursor *cursor) {
  * dataset is being loaded, the descriptor of its list. */
 static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
     jmp_buf here;
-    jmp_buf *const outer = memory_escape; /* a file object's read() may call the package again */
+    jmp_buf *const outer = memory_escape; /* Python code that we call may call the package again */
     if (!setjmp(here)) {
         memory_escape = &here;
         bool ok = run(call, error);
@@ -110,11 +112,8 @@ static bool run_or_escape(step *run, const arguments *call, fp_error *error) {
         return ok;
     }
     memory_escape = outer;
-    if (call->cursor) {
-        size_t open_videos = call->cursor->sampling.videos.limit;
-        free_cursor_parts(call->cursor);
-        start_cursor(call->cursor, call->cursor->dataset, open_videos);
-    }
+    if (call->owner)
+        restart_cursor(call->owner);
     return fp_out_of_memory(error);
 }
 
@@ -132,212 +131,168 @@ static bool run_step(step *run, const arguments *call, fp_error *error) {
     return fp_end_call(ok, error);
 }
 
-void fp_hide_secrets(char *url) {
-    url[fp_remove_secrets_of_url(url, strlen(url))] = '\0';
-}
+/* Tables -------------------------------------------------------------------------------------- */
 
 static bool load_table(const arguments *call, fp_error *error) {
-    return fp_dataset_load(&call->table->dataset, &call->request, error);
+    return fp_dataset_load(call->table, call->request, heartbeat, error);
 }
 
-fp_table *fp_table_new(const char *source, bool samples, const fp_setting *settings, size_t count,
-                       fp_error *error) {
-    fp_table *table = calloc(1, sizeof *table);
+fp_dataset *fp_py_table_new(const fp_dataset_request *request, fp_error *error) {
+    fp_dataset *table = calloc(1, sizeof *table);
     if (!table) {
         (void)fp_out_of_memory(error);
         return NULL;
     }
-    arguments call = {
-        .table = table,
-        .request = {
-            .source = source, .samples = samples, .settings = settings, .setting_count = count}};
-    if (run_step(load_table, &call, error))
+    if (run_step(load_table, &(arguments){.table = table, .request = request}, error))
         return table;
-    fp_table_free(table);
+    fp_py_table_free(table);
     return NULL;
 }
 
-size_t fp_table_row_count(const fp_table *table) {
-    return table->dataset.starts.count;
+size_t fp_py_table_row_count(const fp_dataset *table) {
+    return table->starts.count;
 }
 
-uint64_t fp_table_hash(const fp_table *table) {
-    return table->dataset.hash;
+uint64_t fp_py_table_hash(const fp_dataset *table) {
+    return table->hash;
 }
 
-void fp_table_free(fp_table *table) {
-    fp_dataset_free(&table->dataset);
+const char *fp_py_table_note(const fp_dataset *table) {
+    return table->note.message;
+}
+
+void fp_py_table_free(fp_dataset *table) {
+    fp_dataset_free(table);
     free(table);
 }
 
-fp_cursor *fp_cursor_new(const fp_table *table, size_t open_videos, fp_error *error) {
-    fp_cursor *cursor = malloc(sizeof *cursor);
-    if (!cursor) {
+/* Cursors ------------------------------------------------------------------------------------- */
+
+fp_py_cursor *fp_py_cursor_new(const fp_dataset *table, size_t open_videos, fp_error *error) {
+    fp_py_cursor *owner = calloc(1, sizeof *owner);
+    if (!owner) {
         (void)fp_out_of_memory(error);
         return NULL;
     }
-    start_cursor(cursor, &table->dataset, open_videos);
-    return cursor;
+    fp_cursor_start(&owner->cursor, table, open_videos, heartbeat);
+    return owner;
 }
 
-static void go_to_row(fp_cursor *cursor, size_t row) {
-    cursor->row = row;
-    cursor->item = fp_dataset_item(cursor->dataset, row);
+static void start_survey(fp_py_cursor *owner, uint32_t epoch, const fp_framing *framing) {
+    fp_cursor_set_epoch(&owner->cursor, epoch);
+    clear_survey(owner);
+    owner->survey.framing = framing;
 }
 
-size_t fp_cursor_row(const fp_cursor *cursor) {
-    return cursor->row;
+static bool survey_rows(const arguments *call, fp_error *error) {
+    return fp_survey_rows(&call->owner->survey, call->counts, call->rejected, error);
 }
 
-/* Puts the row's line and path into the message, as the command prints a reject. Returns false. */
-static bool name_row(fp_cursor *cursor, fp_error *error) {
-    if (error->cause == FP_FATAL)
+bool fp_py_survey(fp_py_cursor *owner, uint32_t epoch, const fp_framing *framing, int64_t *counts,
+                  bool *rejected, fp_error *error) {
+    start_survey(owner, epoch, framing);
+    arguments call = {.owner = owner, .counts = counts, .rejected = rejected};
+    return run_step(survey_rows, &call, error);
+}
+
+void fp_py_take_shapes(fp_py_cursor *owner, fp_item_shape *shapes) {
+    if (owner->survey.shapes.count)
+        memcpy(shapes, owner->survey.shapes.at, owner->survey.shapes.count * sizeof *shapes);
+    clear_survey(owner);
+}
+
+static bool survey_row(const arguments *call, fp_error *error) {
+    return fp_survey_row(&call->owner->survey, call->row, error);
+}
+
+bool fp_py_check_row(fp_py_cursor *owner, uint32_t epoch, size_t row, fp_error *error) {
+    start_survey(owner, epoch, NULL);
+    return run_step(survey_row, &(arguments){.owner = owner, .row = row}, error);
+}
+
+/* The steps that return text add its NUL themselves, where running out of memory is caught. */
+static bool make_record(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = &call->owner->cursor;
+    bool ok = fp_cursor_make_record(cursor, call->row, call->number, call->count, error);
+    fp_buffer_string(&cursor->json);
+    return ok;
+}
+
+const char *fp_py_record(fp_py_cursor *owner, uint32_t epoch, size_t row, int64_t number,
+                         int64_t count, fp_error *error) {
+    fp_cursor_set_epoch(&owner->cursor, epoch);
+    arguments call = {.owner = owner, .row = row, .number = number, .count = count};
+    return run_step(make_record, &call, error) ? owner->cursor.json.data : NULL;
+}
+
+size_t fp_py_latest_row(const fp_py_cursor *owner) {
+    return owner->cursor.row;
+}
+
+static bool find_replacement(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = &call->owner->cursor;
+    if (!fp_find_replacement(&call->owner->survey, call->search, error))
         return false;
-    const fp_parser *parser = &cursor->reader.parser;
-    fp_buffer line = {0};
-    fp_put_reject_line(&line, parser->layout, cursor->item.line, parser->row.path, error);
-    fp_error_set(error, error->cause, "%s", fp_buffer_string(&line));
-    fp_buffer_free(&line);
-    return false;
-}
-
-/* A manifest's row is its one record. */
-static bool copy_record(fp_cursor *cursor, fp_error *error) {
-    const fp_row *row = &cursor->reader.parser.row;
-    if (!fp_match_read_indices(&cursor->match, row, &cursor->indices, error))
-        return false;
-    fp_record_clear(&cursor->record);
-    fp_record_of_row(&cursor->record, row, &cursor->indices);
-    fp_put_json_record(&cursor->json, &cursor->record);
-    cursor->record_count++;
+    fp_buffer_set(&cursor->json, fp_cursor_path_of(cursor, (size_t)call->search->failed_row));
+    fp_buffer_string(&cursor->json);
     return true;
 }
 
-static bool make_records(const arguments *call, fp_error *error) {
-    fp_cursor *cursor = call->cursor;
-    fp_sampling *sampling = &cursor->sampling;
-    fp_row_reader *reader = &cursor->reader;
-    if (!fp_read_row(reader, &cursor->item, error))
+const char *fp_py_find_replacement(fp_py_cursor *owner, uint32_t epoch, const fp_framing *framing,
+                                   fp_replacement *search, fp_error *error) {
+    start_survey(owner, epoch, framing);
+    arguments call = {.owner = owner, .search = search};
+    return run_step(find_replacement, &call, error) ? owner->cursor.json.data : NULL;
+}
+
+static bool open_video(const arguments *call, fp_error *error) {
+    return fp_cursor_open_rows(&call->owner->cursor, call->rows, (size_t)call->count, error);
+}
+
+fp_video *fp_py_open_video(fp_py_cursor *owner, const size_t *rows, size_t count, fp_error *error) {
+    arguments call = {.owner = owner, .rows = rows, .count = (int64_t)count};
+    return run_step(open_video, &call, error) ? &owner->cursor.opened->video : NULL;
+}
+
+bool fp_py_frame_clip(fp_py_cursor *owner, const fp_framing *framing, fp_py_clip *clip,
+                      fp_error *error) {
+    const fp_cursor *cursor = &owner->cursor;
+    fp_item_facts item = {
+        .seed = (uint32_t)cursor->settings.seed,
+        .epoch = clip->epoch,
+        .clip_hash = fp_hash_clip(cursor->parsed->path, clip->indices, clip->count, clip->draw)};
+    fp_size size;
+    if (!fp_describe_video(framing, cursor->opened, &item, error))
         return false;
-    if (call->video)
-        return fp_sample_handle(sampling, reader, (fp_handle *)call->video, error);
-    if (!cursor->settings.plan.sampler)
-        return copy_record(cursor, error);
-    if (call->count)
-        return fp_sample_one(sampling, reader, call->number, call->count, error);
-    return fp_sample_row(sampling, reader, error);
-}
-
-/* Replaces the cursor's records with those of its item. */
-static bool run_item(const arguments *call, fp_error *error) {
-    fp_cursor *cursor = call->cursor;
-    cursor->settings.epoch = call->epoch;
-    cursor->json.size = 0;
-    cursor->record_count = 0;
-    bool ok = make_records(call, error);
-    if (!ok && error->cause != FP_TOO_SHORT) {
-        cursor->json.size = 0;
-        cursor->record_count = 0;
-    }
-    fp_buffer_string(&cursor->json); /* adds the NUL here, where running out of memory is caught */
-    if (ok)
-        return true;
-    fp_excuse_unwanted_row(&cursor->reader, error);
-    return name_row(cursor, error);
-}
-
-static bool count_records(const arguments *call, fp_error *error) {
-    fp_cursor *cursor = call->cursor;
-    for (int64_t row = call->rows.start; row < call->rows.end; row++) {
-        go_to_row(cursor, (size_t)row);
-        bool ok = run_item(call, error);
-        if (!ok && error->cause == FP_FATAL)
-            return false;
-        call->counts[row] = cursor->record_count;
-        call->failures[row] = !ok && error->cause != FP_FILTERED;
-    }
+    if (!fp_frame_item(framing, &item, &clip->shape, &size, error))
+        return false;
+    clip->has_other_size = clip->size.width && memcmp(&size, &clip->size, sizeof size) != 0;
+    if (clip->has_other_size)
+        fp_cover_instead(&clip->shape, clip->size);
     return true;
 }
 
-bool fp_cursor_count(fp_cursor *cursor, const fp_range *rows, uint32_t epoch, int64_t *counts,
-                     bool *failures, fp_error *error) {
-    arguments call = {
-        .cursor = cursor, .rows = *rows, .epoch = epoch, .counts = counts, .failures = failures};
-    return run_step(count_records, &call, error);
+void fp_py_close_video(fp_py_cursor *owner) {
+    fp_open_videos_trim(&owner->cursor.sampling.videos);
 }
 
-bool fp_cursor_check(fp_cursor *cursor, size_t row, uint32_t epoch, fp_error *error) {
-    go_to_row(cursor, row);
-    return run_step(run_item, &(arguments){.cursor = cursor, .epoch = epoch}, error);
+static bool sample_video(const arguments *call, fp_error *error) {
+    fp_cursor *cursor = &call->owner->cursor;
+    bool ok = fp_cursor_sample_video(cursor, call->video, fp_text_of(call->key), error);
+    fp_buffer_string(&cursor->json);
+    return ok;
 }
 
-const char *fp_cursor_record(fp_cursor *cursor, size_t row, uint32_t epoch, int64_t number,
-                             int64_t count, fp_error *error) {
-    go_to_row(cursor, row);
-    arguments call = {.cursor = cursor, .epoch = epoch, .number = number, .count = count};
-    return run_step(run_item, &call, error) ? cursor->json.data : NULL;
+const char *fp_py_sample(fp_py_cursor *owner, uint32_t epoch, fp_video *video, const char *key,
+                         fp_error *error) {
+    fp_cursor_set_epoch(&owner->cursor, epoch);
+    arguments call = {.owner = owner, .video = fp_handle_of(video, error), .key = key};
+    run_step(sample_video, &call, error);
+    return fp_buffer_text(&owner->cursor.json).data;
 }
 
-const char *fp_cursor_sample(fp_cursor *cursor, fp_video *video, const char *key, uint32_t epoch,
-                             fp_error *error) {
-    const fp_handle *handle = fp_handle_of(video, error);
-    int asked = cursor->dataset->options.sampling.least_tier;
-    cursor->settings.least_tier = FP_MAX(asked, (int)handle->least_tier);
-    cursor->item = (fp_item){.kind = FP_ITEM_PATH, .text = fp_text_of(key)};
-    run_step(run_item, &(arguments){.cursor = cursor, .epoch = epoch, .video = video}, error);
-    return fp_buffer_text(&cursor->json).data;
-}
-
-/* Opens the row's video as the cursor's `opened`, and checks that it still fits the row. */
-static bool open_video(fp_cursor *cursor, size_t row, fp_error *error) {
-    if (row >= cursor->dataset->starts.count)
-        return fp_fatal(error, "no record has been read");
-    if (row != cursor->row) {
-        go_to_row(cursor, row);
-        if (!fp_read_row(&cursor->reader, &cursor->item, error))
-            return false;
-    }
-    fp_source *source = fp_open_row_video(&cursor->reader, error);
-    cursor->opened = source ? fp_open_videos_start(&cursor->sampling.videos, source, error) : NULL;
-    if (!cursor->opened)
-        return false;
-    cursor->match.video = &cursor->opened->video;
-    if (!fp_match_video(&cursor->match, &cursor->reader.parser.row, &(fp_ints){0}, source, error))
-        return false;
-    cursor->opened->count = cursor->match.count;
-    return true;
-}
-
-static bool open_video_of_rows(const arguments *call, fp_error *error) {
-    fp_cursor *cursor = call->cursor;
-    const fp_count *count = NULL;
-    uint64_t generation = 0;
-    for (int64_t i = 0; i < call->count; i++) {
-        if (!open_video(cursor, call->row_list[i], error))
-            return name_row(cursor, error);
-        const fp_handle *opened = cursor->opened;
-        if (count && (opened->count != count || opened->video.generation != generation))
-            return fp_fail(error, FP_MISMATCH, "the rows do not share one count of one video");
-        count = opened->count;
-        generation = opened->video.generation;
-    }
-    return true;
-}
-
-fp_video *fp_cursor_open(fp_cursor *cursor, const size_t *rows, int64_t count, fp_error *error) {
-    arguments call = {.cursor = cursor, .row_list = rows, .count = count};
-    return run_step(open_video_of_rows, &call, error) ? &cursor->opened->video : NULL;
-}
-
-void fp_cursor_close(fp_cursor *cursor) {
-    fp_open_videos_trim(&cursor->sampling.videos);
-}
-
-bool fp_video_read_views(fp_video *video, const fp_view *views, size_t count, fp_error *error) {
-    return fp_read_views(video, views, count, error);
-}
-
-void fp_cursor_free(fp_cursor *cursor) {
-    free_cursor_parts(cursor);
-    free(cursor);
+void fp_py_cursor_free(fp_py_cursor *owner) {
+    fp_survey_free(&owner->survey);
+    fp_cursor_free(&owner->cursor);
+    free(owner);
 }

@@ -40,6 +40,7 @@ const fp_field fp_fields[FP_NO_FIELD] = {
     [FP_SLOW_REASON] = {.name = FP_LITERAL("slow_reason"), .type = FP_TYPE_TEXT},
     [FP_BYTES] = {.name = FP_LITERAL("bytes"), .type = FP_TYPE_INT},
     [FP_START_TIME] = {.name = FP_LITERAL("start_time"), .type = FP_TYPE_SECONDS},
+    [FP_PIXEL_ASPECT] = {.name = FP_LITERAL("pixel_aspect"), .type = FP_TYPE_REAL},
     [FP_VERSION] = {.name = FP_LITERAL("version"), .type = FP_TYPE_TEXT},
     [FP_PROBED_WITH] = {.name = FP_LITERAL("probed_with"), .type = FP_TYPE_TEXT},
     FP_EACH_SCORE(SCORE_FIELD)};

@@ -36,6 +36,7 @@ typedef enum {
     FP_SLOW_REASON,
     FP_BYTES,
     FP_START_TIME,
+    FP_PIXEL_ASPECT,
     FP_VERSION,
     FP_PROBED_WITH, /* written along with the version; --add cannot name it */
     FP_NO_FIELD,

@@ -37,7 +37,8 @@ typedef struct {
 typedef struct {
     char *const *paths;
     size_t path_count;
-    const char *list; /* "-" is standard input */
+    const char *list;  /* "-" is standard input */
+    fp_text list_text; /* if it has data, it is the list's contents, and `list` only names it */
     fp_rows_kind rows;
     int format; /* 0 to detect it, else its index in fp_formats plus 1 */
     bool null_separated, raw_names;

@@ -182,6 +182,13 @@ static bool try_as_parquet(fp_list *list, bool *ok, fp_error *error) {
 
 static bool open_stream(fp_list *list, fp_wait_hook wait_hook) {
     const fp_inputs *inputs = list->inputs;
+    if (inputs->list_text.data) {
+        fp_buffer copy = {0};
+        fp_put_text(&copy, inputs->list_text);
+        fp_stream_of_bytes(&list->stream, copy);
+        list->stream.offset = 0; /* unlike a pipe, it can be opened again */
+        return true;
+    }
     if (fp_inputs_take_as_url(inputs, inputs->list))
         return fp_stream_open_url(&list->stream, inputs->remote, inputs->list, wait_hook);
     return fp_stream_open(&list->stream, inputs->list, wait_hook);
@@ -194,7 +201,7 @@ bool fp_list_open(fp_list *list, const fp_inputs *inputs, fp_wait_hook wait_hook
     const fp_format *named = fp_named_format(inputs);
     bool ok;
     *list = unopened;
-    bool allows_parquet = !named || named == &fp_parquet_format;
+    bool allows_parquet = !inputs->list_text.data && (!named || named == &fp_parquet_format);
     bool may_be_parquet = allows_parquet && is_called_parquet(inputs);
     if (allows_parquet && !may_be_parquet &&
         !fp_find_parts(&list->parts, inputs, inputs->list, wait_hook, error)) {

@@ -6,6 +6,13 @@
 #include "table/row.h"
 #include "text/json.h"
 
+const fp_value *fp_record_find(const fp_record *record, fp_field_id field) {
+    for (size_t i = 0; i < record->count; i++)
+        if (record->at[i].is_ours && fp_text_equal(record->at[i].name, fp_fields[field].name))
+            return &record->at[i].value;
+    return NULL;
+}
+
 void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts) {
     fp_record_add(record, FP_PATH, fp_text_value(path));
     record->at =

@@ -37,6 +37,9 @@ static inline void fp_record_add(fp_record *record, fp_field_id field, fp_value 
     fp_record_append(record, fp_fields[field].name, true, value);
 }
 
+/* The value of one of framepick's fields, or NULL. */
+const fp_value *fp_record_find(const fp_record *record, fp_field_id field);
+
 /* Adds the path, and each fact that is known. */
 void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts);
 

@@ -39,7 +39,7 @@ def names_in(*mistake):
 def test_the_man_page_examples_run():
     shutil.copytree(SAMPLES, "samples")
     shell("".join(re.findall(r"\.EX\n(.*?)\.EE", MANUAL, re.S)).replace("\\e", "\\"))
-    assert len(load("all.jsonl")) == len(load("manifest.jsonl")) == 9
+    assert len(load("all.jsonl")) == len(load("manifest.jsonl")) == 10
 
 
 @pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES_THAT_RUN)])

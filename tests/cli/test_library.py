@@ -76,7 +76,7 @@ PLANS = [
     "sampler=fps rate=30000/1001",
     "sampler=keyframes",
     "preset=qwen-vl num-frames=4",
-    *(f"preset={name}" for name in "llava pytorchvideo qwen-vl hf videochat tsn".split()),
+    *(f"preset={name}" for name in "llava pytorchvideo qwen-vl qwen3-vl hf videochat tsn".split()),
 ]
 
 

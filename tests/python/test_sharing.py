@@ -89,3 +89,27 @@ def test_a_batch_comes_from_a_subclasss_own_getitem():
 
     dataset = Pairs("count.mp4", framepick.Sampler("first"))
     assert dataset.__getitems__([0]) == [(0, "count.mp4")]
+
+
+@pytest.mark.parametrize("is_catalog", [False, True])
+def test_a_long_rows_kept_records_are_those_of_each_epoch(is_catalog):
+    clips = [[start, start + 2 + start % 3] for start in range(90)]
+    pathlib.Path("t.jsonl").write_text(jsonl([{"path": "count.mp4", "clips": clips}] * 2))
+    if is_catalog:
+        pathlib.Path("t.jsonl").write_text(jsonl(records("probe", "--from=t.jsonl")))
+    dataset = framepick.Dataset(
+        "t.jsonl", framepick.Sampler("segments", num_frames=1, pick="random")
+    )
+    job = ["sample", "--catalog" if is_catalog else "--from", "t.jsonl"]
+    job += ["-ssegments", "-n1", "--pick=random"]
+    for epoch in (0, 1, 0):
+        dataset.set_epoch(epoch)
+        wanted = records(*job, "--epoch", epoch)
+        assert [dataset.record(i) for i in reversed(range(len(dataset)))] == wanted[::-1]
+
+
+def test_a_long_rows_kept_records_go_with_their_video():
+    dataset = framepick.Dataset("count.mp4", framepick.Sampler(num_frames=2, draws=40))
+    assert dataset.record(7)["indices"] == [0, 99]
+    os.replace("old.avi", "count.mp4")
+    assert dataset[7]["indices"] == [0, 44]

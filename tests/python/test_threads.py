@@ -5,6 +5,7 @@ import os
 import pathlib
 import random
 import threading
+import time
 
 import framepick
 import numpy as np
@@ -72,16 +73,18 @@ class Watched(io.BytesIO):
         return super().read(size)
 
 
-@pytest.mark.parametrize(
-    "read",
-    [
-        lambda file, threads: framepick.Video(file, threads=threads).read(range(0, 500, 20)),
-        lambda file, threads: VideoReader(file, num_threads=threads).get_batch(range(0, 500, 20)),
-    ],
-)
-def test_threads_run_only_if_asked_and_leave_the_file_to_the_caller(read):
+def test_threads_run_only_if_asked_and_leave_the_file_to_the_caller():
     alone, shared = Watched(CLIPS / "long.mp4"), Watched(CLIPS / "long.mp4")
-    read(alone, 1)
-    read(shared, 2)
+    framepick.Video(alone).read(range(0, 500, 20))
+    framepick.Video(shared, threads=2).read(range(0, 500, 20))
     assert shared.most_threads >= alone.most_threads + 2
     assert shared.readers == {threading.get_ident()}
+
+
+@pytest.mark.parametrize("threads", [0, 2])
+def test_decords_num_threads_moves_the_work_off_the_calling_thread(threads):
+    reader = VideoReader(CLIPS / "long.mp4", num_threads=threads)
+    own, of_all = time.thread_time(), time.process_time()
+    reader.get_batch(range(19, 500, 20))
+    of_others = (time.process_time() - of_all) / (time.thread_time() - own) - 1
+    assert (of_others > 0.3) == (threads > 1)

@@ -19,6 +19,7 @@ from support import (
     decoded_pictures,
     decoded_pictures_of_each,
     extracted,
+    ffmpeg,
     needs_plain_malloc,
     records,
     with_rejects,
@@ -199,3 +200,31 @@ def test_ten_thousand_opens_leave_memory_and_descriptors_flat():
     memory_after, descriptors_after = use(10_000)
     assert descriptors_after == descriptors
     assert memory_after - memory < 2 << 20
+
+
+@pytest.mark.parametrize(
+    "path", ["ntsc.mov", CLIPS / "open-gop-cut-hevc.ts", CLIPS / "variable-rate.mp4"]
+)
+def test_the_frames_at_times_are_the_nearest(path):
+    video = framepick.Video(path)
+    wanted = np.random.default_rng(0).uniform(-1, video.times[-1] + 1, (50, 4))
+    nearest = np.abs(wanted[..., None] - video.times).argmin(-1)
+    assert np.array_equal(video.indices_at(wanted), nearest)
+    assert video.indices_at(video.times, tolerance=0).tolist() == list(range(len(video)))
+    assert video.indices_at(video.times[5]) == 5
+    assert video.indices_at([]).tolist() == []
+
+
+def test_a_tolerance_allows_for_float32_and_no_more():
+    source = "color=size=16x16:rate=30:duration=1,setpts=N*300.1/TB"
+    ffmpeg("ffmpeg", "-f", "lavfi", "-i", source, "-vsync", "passthrough", "hours.mp4")
+    video = framepick.Video("hours.mp4")
+    rounded = video.times.astype(np.float32)
+    assert np.abs(rounded - video.times).max() > 1e-4
+    for times in (rounded, rounded.tolist()):
+        assert video.indices_at(times, tolerance=1e-4).tolist() == list(range(30))
+    with pytest.raises(IndexError, match=r"within 0\.0001 s of 300\.101.* frame 1, at 300\.1"):
+        video.indices_at([0, 300.101], tolerance=1e-4)
+    for times, tolerance in ((np.nan, None), ("1", None), (1, -1)):
+        with pytest.raises(ValueError, match=r"time|tolerance"):
+            video.indices_at(times, tolerance)

@@ -128,7 +128,7 @@ static void read_optional_fields(fp_stored_row *stored, fp_parser *parser) {
     const fp_row *row = &parser->row;
     fp_stored_video *video = &stored->video;
     video->optional = video->prefixed = 0;
-    video->start_time = 0;
+    video->start_time = video->pixel_aspect = 0;
 
     fp_buffer_set(&stored->slow_reason, text_of(parser, FP_SLOW_REASON));
     video->info.slow_reason = fp_buffer_string(&stored->slow_reason);
@@ -144,6 +144,10 @@ static void read_optional_fields(fp_stored_row *stored, fp_parser *parser) {
     if (read_number(row, FP_START_TIME, &number) && fabs(number) < most_seconds) {
         video->start_time = number;
         note_optional(video, row, FP_START_TIME);
+    }
+    if (read_number(row, FP_PIXEL_ASPECT, &number) && number > 0) {
+        video->pixel_aspect = number;
+        note_optional(video, row, FP_PIXEL_ASPECT);
     }
 }
 
@@ -238,6 +242,13 @@ static double take_millionths(const char **at) {
     return (double)take_number(at) / 1e6;
 }
 
+static double take_real(const char **at) {
+    double real;
+    memcpy(&real, *at, sizeof real);
+    *at += sizeof real;
+    return real;
+}
+
 static void put_string(fp_buffer *out, const char *string) {
     fp_put(out, string, strlen(string) + 1);
 }
@@ -263,8 +274,7 @@ static void put_info(fp_buffer *out, const fp_video_info *info) {
 }
 
 static void take_info(const char **at, fp_video_info *info) {
-    memcpy(&info->fps, *at, sizeof info->fps);
-    *at += sizeof info->fps;
+    info->fps = take_real(at);
     info->frames = take_number(at);
     info->width = (int)take_number(at);
     info->height = (int)take_number(at);
@@ -324,6 +334,8 @@ void fp_stored_video_pack(const fp_stored_video *video, fp_buffer *out) {
     put_info(out, &video->info);
     put_millionths(out, video->start_time);
     put_number(out, (int64_t)video->optional);
+    if (fp_field_is_in(video->optional, FP_PIXEL_ASPECT))
+        fp_put(out, &video->pixel_aspect, sizeof video->pixel_aspect);
     put_number(out, (int64_t)video->prefixed);
     put_number(out, video->has_clips);
     put_clips(out, &video->clips);
@@ -337,6 +349,8 @@ void fp_stored_video_unpack(fp_stored_video *video, fp_text packed) {
     take_info(&at, &video->info);
     video->start_time = take_millionths(&at);
     video->optional = (fp_field_set)take_number(&at);
+    if (fp_field_is_in(video->optional, FP_PIXEL_ASPECT))
+        video->pixel_aspect = take_real(&at);
     video->prefixed = (fp_field_set)take_number(&at);
     video->has_clips = take_number(&at);
     take_clips(&at, &video->clips);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "lib/util/number.h"
+
 static void walk_start_codes(fp_inspector *inspector, fp_bytes bytes, fp_nal_reader *read,
                              fp_packet_info *info) {
     for (fp_bytes unit = fp_after_start_code(bytes), next; unit.size; unit = next) {
@@ -173,10 +175,6 @@ int fp_nal_read_sei(fp_inspector *inspector, fp_bits *bits) {
     }
 }
 
-static int64_t common_divisor(int64_t a, int64_t b) {
-    return b ? common_divisor(b, a % b) : a;
-}
-
 /* The leading pictures of an open keyframe must fill every count between the keyframe and the
  * pictures before it. */
 static void check_leading(fp_picture_order *order, int64_t count, fp_packet_info *info) {
@@ -220,7 +218,7 @@ void fp_picture_order_note(fp_picture_order *order, uint32_t low_bits, unsigned 
     int64_t range = INT64_C(1) << bit_count, ahead = (low_bits - order->anchor) & (range - 1);
     int64_t count = order->anchor + (ahead > range / 2 ? ahead - range : ahead);
     info->direction = count > order->previous ? 1 : -1;
-    order->step = common_divisor(llabs(count - order->previous), order->step);
+    order->step = fp_greatest_common_divisor(llabs(count - order->previous), order->step);
     check_leading(order, count, info);
     check_repeat(order, count);
     order->depth = fp_reorder_window_add(&order->window, count);

@@ -68,7 +68,7 @@ bool fp_fail_to_read(const fp_source *source, fp_error *error) {
     if (source->failure == ENOMEM)
         return fp_out_of_memory(error);
     if (source->failure == ECANCELED && source->heartbeat.call)
-        return fp_fail(error, FP_CANCELLED, "the call was cancelled");
+        return fp_fail_on_cancel(error);
     if (source->remote_fault && source->remote_fault->cause != FP_OK)
         return fp_fail(error, FP_UNREADABLE, "%s", source->remote_fault->message);
     return fp_fail(error, FP_UNREADABLE, "%s", strerror(source->failure));

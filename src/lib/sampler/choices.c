@@ -88,6 +88,12 @@ static const struct {
     {"hf", {{"sampler", "segments"}, {"pick", "first"}, {"short", "skip"}}},
     {"videochat", {{"sampler", "segments"}, {"pick", "middle"}, {"short", "repeat-last"}}},
     {"tsn", {{"sampler", "segments"}, {"pick", "center"}}},
+    {"qwen3-vl",
+     {{"sampler", "fixed"},
+      {"rate", "2"},
+      {"min-frames", "4"},
+      {"max-frames", "768"},
+      {"grid", "numpy"}}},
 };
 
 const char *fp_preset_name(size_t index) {

@@ -1,6 +1,8 @@
 #include "lib/sampler/rng.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 enum { POOL_WORDS = 4 };
 
@@ -59,6 +61,13 @@ void fp_rng_seed(fp_rng *rng, uint32_t seed, uint32_t epoch, fp_text key) {
     step(rng);
 }
 
+void fp_rng_seed_for(fp_rng *rng, uint32_t seed, uint32_t epoch, const char *purpose,
+                     uint64_t number) {
+    char key[64];
+    snprintf(key, sizeof key, "%s#%" PRIu64, purpose, number);
+    fp_rng_seed(rng, seed, epoch, fp_text_of(key));
+}
+
 static uint64_t next_64(fp_rng *rng) {
     step(rng);
     uint64_t folded = (uint64_t)(rng->state >> 64) ^ (uint64_t)rng->state;
@@ -77,6 +86,10 @@ static uint32_t next_32(fp_rng *rng) {
 
 static double next_double(fp_rng *rng) {
     return (double)(next_64(rng) >> 11) * 0x1p-53;
+}
+
+double fp_rng_uniform(fp_rng *rng, double low, double high) {
+    return low + (high - low) * next_double(rng);
 }
 
 int64_t fp_rng_below(fp_rng *rng, int64_t count) {

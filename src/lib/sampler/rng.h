@@ -17,6 +17,13 @@ typedef struct {
 /* PCG64([seed, epoch, int.from_bytes(key, "little")]); the key must hold no NUL. */
 void fp_rng_seed(fp_rng *rng, uint32_t seed, uint32_t epoch, fp_text key);
 
+/* A stream for another purpose than sampling, such as "crop". Its key is PURPOSE#NUMBER. */
+void fp_rng_seed_for(fp_rng *rng, uint32_t seed, uint32_t epoch, const char *purpose,
+                     uint64_t number);
+
+/* uniform(low, high) */
+double fp_rng_uniform(fp_rng *rng, double low, double high);
+
 /* randint(count), for a count from 1 to 2^32. */
 int64_t fp_rng_below(fp_rng *rng, int64_t count);
 

@@ -70,4 +70,8 @@ static inline bool fp_beat(fp_heartbeat heartbeat) {
     return !heartbeat.call || heartbeat.call(heartbeat.context);
 }
 
+static inline bool fp_fail_on_cancel(fp_error *error) {
+    return fp_fail(error, FP_CANCELLED, "the call was cancelled");
+}
+
 #endif

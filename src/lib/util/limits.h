@@ -18,6 +18,9 @@ enum {
     FP_MAX_JOBS = 1024,
     FP_MAX_THREADS = 1024,              /* for one video */
     FP_MAX_OPEN_AREA = 4 * 1920 * 1088, /* of all the decoders that a Python dataset keeps */
+    FP_MAX_LONG_ROW_BYTES = 128 << 20,  /* of the records that it keeps */
+    FP_MAX_BUCKETS = 1024,
+    FP_MAX_FAILURES_IN_A_ROW = 20, /* of an item and its replacements */
     FP_MAX_SHARDS = 100000,
     FP_MAX_IMAGE_SIDE = 16384,
     FP_MAX_IMAGE_AREA = 1 << 28, /* as in av_image_check_size, which adds the margin first */

@@ -82,4 +82,8 @@ static inline void fp_leave_c_locale(locale_t previous) {
         freelocale(ours);
 }
 
+static inline int64_t fp_greatest_common_divisor(int64_t a, int64_t b) {
+    return b ? fp_greatest_common_divisor(b, a % b) : a;
+}
+
 #endif

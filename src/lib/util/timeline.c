@@ -1,5 +1,8 @@
 #include "lib/util/timeline.h"
 
+#include <float.h>
+#include <math.h>
+
 /* Converts a time in ticks to microseconds since the first frame, rounded to the nearest. */
 static fp_int128 microseconds_of(const fp_timeline *timeline, int64_t time) {
     fp_int128 twice = (fp_int128)(time - timeline->times.at[0]) * timeline->tick.num * 2000000;
@@ -25,4 +28,32 @@ int64_t fp_timeline_frame_from(const fp_timeline *timeline, int64_t microseconds
     fp_int128 time = timeline->times.at[0] + (top + bottom - 1) / bottom;
     size_t frame = fp_ints_rank(&timeline->times, (int64_t)FP_MIN(time, INT64_MAX));
     return (int64_t)frame - is_near(timeline, frame - 1, microseconds);
+}
+
+/* A time that a float holds exactly was probably stored as one. An hour into a video, floats lie a
+ * quarter of a millisecond apart, which is more than a usual tolerance. */
+static double rounding_of(double seconds) {
+    const double of_double = 1e-9;
+    bool is_float = fabs(seconds) <= FLT_MAX && (float)seconds == seconds;
+    return of_double + (is_float ? fabs(seconds) * FLT_EPSILON : 0);
+}
+
+bool fp_find_nearest_time(const double *seconds, size_t count, double wanted, double tolerance,
+                          int64_t *index, fp_error *error) {
+    if (!isfinite(wanted))
+        return fp_bad_argument(error, "%g is not a time", wanted);
+    size_t first = 0, last = count - 1;
+    while (first < last) {
+        size_t middle = (first + last) / 2;
+        if (wanted - seconds[middle] <= seconds[middle + 1] - wanted)
+            last = middle;
+        else
+            first = middle + 1;
+    }
+    *index = (int64_t)first;
+    if (fabs(seconds[first] - wanted) <= tolerance + rounding_of(wanted))
+        return true;
+    return fp_fail(error, FP_BAD_INDEX,
+                   "no frame is within %g s of %.6f s: the nearest is frame %zu, at %.6f s",
+                   tolerance, wanted, first, seconds[first]);
 }

@@ -4,6 +4,7 @@
 
 #include "framepick.h"
 #include "lib/util/array.h"
+#include "lib/util/error.h"
 #include "lib/util/number.h"
 
 typedef struct {
@@ -33,5 +34,10 @@ static inline double fp_timeline_seconds(const fp_timeline *timeline, int64_t fr
  * and within a quarter of that frame's duration, means that frame: at 30 frames a second, 0.067
  * means the third frame, which starts at 0.0667. */
 int64_t fp_timeline_frame_from(const fp_timeline *timeline, int64_t microseconds);
+
+/* Finds which of `count` rising times is nearest to `wanted`; of two, the earlier. It fails with
+ * FP_BAD_INDEX if that is further away than `tolerance` and the rounding of `wanted`. */
+bool fp_find_nearest_time(const double *seconds, size_t count, double wanted, double tolerance,
+                          int64_t *index, fp_error *error);
 
 #endif

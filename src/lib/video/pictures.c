@@ -114,7 +114,7 @@ bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_reque
 /* The size of a video's pictures -------------------------------------------------------------- */
 
 /* Sets the video's `pixel_aspect`. */
-static bool find_pixel_aspect(fp_video *video, const fp_count *count, fp_error *error) {
+static bool find_coded_aspect(fp_video *video, const fp_count *count, fp_error *error) {
     AVRational aspect;
     if (!fp_pixel_aspect_from_headers(video, count, &aspect)) {
         int64_t first_frame = 0;
@@ -130,10 +130,17 @@ static bool find_pixel_aspect(fp_video *video, const fp_count *count, fp_error *
     return true;
 }
 
+bool fp_find_pixel_aspect(fp_video *video, const fp_count *count, double *aspect, fp_error *error) {
+    if (!video->pixel_aspect && !find_coded_aspect(video, count, error))
+        return false;
+    *aspect = count->info.rotation % 180 ? 1 / video->pixel_aspect : video->pixel_aspect;
+    return true;
+}
+
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
                       fp_geometry *geometry, fp_error *error) {
     bool needs_aspect = fp_shape_squares_pixels(shape) && !video->pixel_aspect;
-    if (needs_aspect && !find_pixel_aspect(video, count, error))
+    if (needs_aspect && !find_coded_aspect(video, count, error))
         return false;
     return fp_find_geometry(shape, &count->info, video->pixel_aspect, geometry, error);
 }

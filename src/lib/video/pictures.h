@@ -21,8 +21,11 @@ const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier l
 bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
                       fp_error *error);
 
-/* Works out the geometry for this video, which is the same for every frame. For square pixels
- * it may have to decode the first frame, whose pixel aspect is used for the whole video. */
+/* The width of a pixel of the upright picture, over its height. The first frame's holds for the
+ * whole video, and finding it may take a decode of that frame. */
+bool fp_find_pixel_aspect(fp_video *video, const fp_count *count, double *aspect, fp_error *error);
+
+/* Works out the geometry for this video, which is the same for every frame. */
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
                       fp_geometry *geometry, fp_error *error);
 

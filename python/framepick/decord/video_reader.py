@@ -1,66 +1,34 @@
-"""A stand-in for decord's VideoReader, with exact frames: `from framepick import decord`."""
+"""decord's reader of one video."""
 
-import importlib
+import contextlib
 from collections.abc import Iterator
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray as Array
 
-from ._pictures import Indices, Pictures
-from .errors import Error, error
-from .video import Source, Video
-
-DECORDError = Error
-
-
-def cpu(dev_id: int = 0) -> str:
-    """A `ctx` for `VideoReader`. The device's number has no effect."""
-    return f"cpu({dev_id})"
+from .._pictures import Indices
+from ..errors import error
+from ..video import Source, Video
+from .bridge import bridge_out
 
 
-def gpu(dev_id: int = 0) -> str:
-    """A `ctx` for `VideoReader`. It is accepted, but decoding stays on the CPU."""
-    return f"gpu({dev_id})"
-
-
-class NDArray:
-    """Pictures, as decord wraps them."""
-
-    def __init__(self, pictures: Pictures) -> None:
-        self._pictures = pictures
-        self.shape = pictures.shape
-        self.dtype = str(pictures.dtype)
-
-    def asnumpy(self) -> Pictures:
-        """The pictures as a uint8 array. It is not a copy."""
-        return self._pictures
-
-
-class _Bridge:
-    """The type in which all readers return their pictures."""
-
-    def __init__(self) -> None:
-        self._wrap: Any = NDArray
-
-    def set_bridge(self, name: str) -> None:
-        """With "native", pictures come as an `NDArray`, and with "torch" as a tensor."""
-        if name not in ("native", "torch"):
-            raise error("bad_argument", f"the bridge {name!r} is not 'native' or 'torch'")
-        self._wrap = importlib.import_module("torch").from_numpy if name == "torch" else NDArray
-
-    def reset_bridge(self) -> None:
-        self.set_bridge("native")
-
-
-bridge = _Bridge()
+def _source_of(uri: Any) -> Any:
+    """decord reads a file object whole. So callers may close it, or pass one that cannot seek."""
+    if isinstance(uri, str):
+        return uri.removeprefix("file://")
+    if not hasattr(uri, "read"):
+        return uri
+    with contextlib.suppress(AttributeError, OSError):
+        uri.seek(0)
+    return uri.read()
 
 
 class VideoReader:
     """Reads a video's frames by index. Negative indices count from the end.
 
     Args:
-        uri: A path, the video's bytes, or a seekable binary file.
+        uri: A path, perhaps after file://, or the video's bytes, or a binary file.
         width, height: The pictures' size in pixels. -1 keeps the video's own.
         num_threads: How many threads may decode a batch. 0 means 1.
         ctx, fault_tol: These are accepted, and have no effect.
@@ -80,7 +48,8 @@ class VideoReader:
         num_threads: int = 0,
         fault_tol: float = -1,
     ) -> None:
-        self._video = Video(uri, threads=max(num_threads, 1))
+        self._video = Video(_source_of(uri), threads=max(num_threads or 1, 1))
+        self._num_frame = len(self._video)
         self.width = width if width > 0 else self._video.width
         self.height = height if height > 0 else self._video.height
         self._size = (self.width, self.height) if max(width, height) > 0 else None
@@ -101,7 +70,7 @@ class VideoReader:
 
     def get_batch(self, indices: Indices | slice) -> Any:
         """The RGB pictures of a list or a slice of frames, with the shape (T, H, W, 3)."""
-        return bridge._wrap(self._video.read(self._from_start(indices), self._size))
+        return bridge_out(self._video.read(self._from_start(indices), self._size))
 
     def __getitem__(self, index: SupportsIndex | slice) -> Any:
         if isinstance(index, slice):
@@ -128,7 +97,7 @@ class VideoReader:
             raise StopIteration
         (picture,) = self._video.read([self._position], self._size)
         self._position += 1
-        return bridge._wrap(picture)
+        return bridge_out(picture)
 
     def get_avg_fps(self) -> float:
         """The video's rate, in frames a second."""
