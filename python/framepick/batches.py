@@ -29,10 +29,9 @@ class _Epoch:
         self.item_count = len(self._shapes)
         self._order = np.empty(self.item_count, np.int64)
         spans = np.empty((self.item_count // batching.world_size + 1, 3), np.int64)
+        items = (self._shapes.ctypes.data, self.item_count)
         outputs = (self._order.ctypes.data, spans.ctypes.data)
-        count = lib.fp_py_deal_batches(
-            self._batching, self._shapes.ctypes, self.item_count, *outputs
-        )
+        count = lib.fp_py_deal_batches(self._batching, *items, *outputs)
         if count < 0:
             raise error("unreadable", "out of memory")
         self._spans = spans[:count].copy()
@@ -54,19 +53,24 @@ class _Epoch:
 
 
 class _Pass:
-    """One pass over `Batches`. It starts at its first batch, since a DataLoader also makes
-    iterators that it never uses."""
+    """One pass over `Batches`.
+
+    It starts at its first batch, since a DataLoader also makes iterators that it never uses.
+    """
 
     def __init__(self, batches: "Batches", lead: int) -> None:
         self._batches = batches
         self._lead = lead  # how many batches the loader asks for before it gives out the first
         self._asked = 0
         self._started: tuple[_Epoch, int] | None = None  # with the number of the first batch
+        self._late_epoch: int | None = None
 
     def __iter__(self) -> "_Pass":
         return self
 
     def __next__(self) -> list[int]:
+        if self._late_epoch is not None:
+            self._change_epoch(self._late_epoch)
         epoch, first = self._started = self._started or self._batches._start_pass()
         self._batches._pass = self
         number = first + self._asked
@@ -75,26 +79,40 @@ class _Pass:
             raise StopIteration
         return epoch.batch(number)
 
-    def position(self, done: int | None = None) -> _Position:
+    @property
+    def given(self) -> int:
         """After its lead, a loader asks once for each batch that it gives out, even at the end."""
-        assert self._started
+        return max(self._asked - self._lead, 0)
+
+    def position_after(self, done: int) -> _Position:
+        if not self._started:
+            return self._batches._next
         epoch, first = self._started
-        number = first + (max(self._asked - self._lead, 0) if done is None else done)
-        return (
-            _Position(epoch.number, number) if number < len(epoch) else _Position(epoch.number + 1)
+        if first + done < len(epoch):
+            return _Position(epoch.number, first + done)
+        return _Position(epoch.number + 1)
+
+    def note_epoch(self, number: int) -> None:
+        """A resumed Lightning sets the epoch only after its loader has asked for its lead."""
+        is_late = not self.given and number != self.position_after(0).epoch
+        self._late_epoch = number if is_late else None
+
+    def _change_epoch(self, number: int) -> None:
+        warnings.warn(
+            f"the loader's workers had begun when epoch {number} was set, so its first "
+            f"{self._asked} batches are another epoch's: set it before the loader starts",
+            stacklevel=3,
         )
+        self._started, self._late_epoch = (self._batches._plan(number), 0), None
 
     # For torchdata's StatefulDataLoader, which saves these at the right batch by itself.
 
     def state_dict(self) -> dict[str, int]:
-        if not self._started:
-            return self._batches._next._asdict()
-        epoch, first = self._started
-        return _Position(epoch.number, min(first + self._asked, len(epoch)))._asdict()
+        return self.position_after(self._asked)._asdict()
 
     def load_state_dict(self, state: Mapping[str, int]) -> None:
-        self._batches._next = _Position(**state)
-        self._started, self._asked = self._batches._start_pass(), 0
+        self._batches._go_to(_Position(**state))
+        self._started, self._asked = None, 0
 
 
 def _lead_of_calling_loader(batches: "Batches") -> int:
@@ -108,9 +126,8 @@ def _lead_of_calling_loader(batches: "Batches") -> int:
             continue
         caller = frame.f_locals.get("self")
         if getattr(caller, "__dict__", {}).get("batch_sampler") is batches:
-            return int(
-                getattr(caller, "num_workers", 0) * (getattr(caller, "prefetch_factor", 0) or 0)
-            )
+            for_each_worker = getattr(caller, "prefetch_factor", 0) or 0
+            return int(getattr(caller, "num_workers", 0) * for_each_worker)
     return 0
 
 
@@ -185,13 +202,18 @@ class Batches:
         return epoch
 
     def _start_pass(self) -> tuple[_Epoch, int]:
-        number, first = self._next
+        """The last pass does not count if its loader gave out none of its batches."""
+        was_unused = self._pass and not self._pass.given
+        number, first = self._position() if was_unused else self._next
         epoch = self._plan(number)
         self._next = _Position(number + 1)
         return epoch, first
 
     def _position(self) -> _Position:
-        return self._pass.position() if self._pass else self._next
+        return self._pass.position_after(self._pass.given) if self._pass else self._next
+
+    def _go_to(self, position: _Position) -> None:
+        self._next, self._pass = position, None
 
     def __iter__(self) -> Iterator[list[int]]:
         return _Pass(self, _lead_of_calling_loader(self))
@@ -217,9 +239,9 @@ class Batches:
             epoch: From 0 to 2**32 - 1.
         """
         epoch = to_c_int("epoch", epoch, 0, 32)
-        self._pass = None
-        if epoch != self._next.epoch:
-            self._next = _Position(epoch)
+        if self._pass:
+            self._pass.note_epoch(epoch)
+        self._go_to(self._next if epoch == self._next.epoch else _Position(epoch))
 
     def _settings(self) -> dict[str, int]:
         """What the batches of an epoch depend on, but for the rank."""
@@ -242,7 +264,7 @@ class Batches:
         """
         position = self._position()
         if done is not None and self._pass:
-            position = self._pass.position(to_c_int("done", done, 0, 63))
+            position = self._pass.position_after(to_c_int("done", done, 0, 63))
         return {**position._asdict(), **self._settings()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -259,5 +281,4 @@ class Batches:
         if changed and state["batch"]:
             raise error("mismatch", f"the state is from mid-epoch, with other {', '.join(changed)}")
         epoch = to_c_int("epoch", state["epoch"], 0, 32)
-        self._next = _Position(epoch, to_c_int("batch", state["batch"], 0, 63))
-        self._pass = None
+        self._go_to(_Position(epoch, to_c_int("batch", state["batch"], 0, 63)))

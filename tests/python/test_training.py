@@ -1,5 +1,6 @@
 """Training as it is really done: a DataLoader's workers, DDP, Lightning and the sample programs."""
 
+import functools
 import itertools
 import json
 import os
@@ -20,6 +21,7 @@ import lightning
 import torch
 import torchvision
 import transformers
+from lightning.pytorch.callbacks import ModelCheckpoint
 from torch.utils.data import DataLoader
 from torchdata.stateful_dataloader import StatefulDataLoader
 
@@ -77,6 +79,15 @@ def test_torchdatas_loader_resumes_by_its_own_state(workers, stop):
     assert before + take(second, 30 - stop) == take(make_loader(), 30)
 
 
+@pytest.mark.parametrize("persistent", [False, True])
+def test_torchdatas_loader_resumes_after_a_whole_pass(persistent):
+    options = {"num_workers": 2, "persistent_workers": persistent}
+    first, second = (make_loader(StatefulDataLoader, **options) for _ in range(2))
+    before = list(map(summary, first))
+    second.load_state_dict(first.state_dict())
+    assert before + list(map(summary, second)) == take(make_loader(), 20)
+
+
 def train_one_rank(rank, catalog):
     store = pathlib.Path("store").resolve().as_uri()
     torch.distributed.init_process_group("gloo", store, rank=rank, world_size=2)
@@ -132,32 +143,35 @@ class Recorder(lightning.LightningModule):
         return torch.optim.SGD(self.parameters(), lr=1e-6)
 
 
-def fit(loader, checkpoint=None, **limits):
+def fit(loader, epochs, checkpoint=None):
+    """Saves 13.ckpt in the second epoch, and 20.ckpt after it."""
     model = Recorder()
-    quiet = {"logger": False, "enable_progress_bar": False, "enable_checkpointing": False}
-    trainer = lightning.Trainer(accelerator="cpu", **quiet, **limits)
+    save = functools.partial(ModelCheckpoint, ".", "{step}", auto_insert_metric_name=False)
+    savers = [save(every_n_train_steps=13, save_top_k=-1), save(save_top_k=-1)]
+    quiet = {"logger": False, "enable_progress_bar": False}
+    trainer = lightning.Trainer(accelerator="cpu", max_epochs=epochs, callbacks=savers, **quiet)
     trainer.fit(model, loader, ckpt_path=checkpoint)
-    trainer.save_checkpoint("last.ckpt")
     return model.seen
 
 
 @pytest.mark.parametrize("workers", [{}, {"num_workers": 2, "persistent_workers": True}])
 def test_lightning_gets_new_clips_in_each_epoch(workers):
-    assert fit(make_loader(**workers), max_epochs=3) == take(make_loader(), 30)
+    assert fit(make_loader(**workers), 3) == take(make_loader(), 30)
 
 
 @pytest.mark.parametrize("workers", [0, 2])
-def test_lightning_resumes_between_epochs(workers):
-    before = fit(make_loader(num_workers=workers), max_epochs=2)
-    after = fit(make_loader(num_workers=workers), "last.ckpt", max_epochs=4)
-    assert before + after == take(make_loader(), 40)
+@pytest.mark.parametrize("step", [13, 20])
+def test_lightning_resumes_with_torchdatas_loader(workers, step):
+    unbroken = fit(make_loader(StatefulDataLoader, num_workers=workers), 4)
+    resumed = fit(make_loader(StatefulDataLoader, num_workers=workers), 4, f"{step}.ckpt")
+    assert resumed == unbroken[step:]
 
 
-@pytest.mark.parametrize("workers", [0, 2])
-def test_lightning_resumes_in_mid_epoch_with_torchdatas_loader(workers):
-    before = fit(make_loader(StatefulDataLoader, num_workers=workers), max_steps=13)
-    after = fit(make_loader(StatefulDataLoader, num_workers=workers), "last.ckpt", max_steps=30)
-    assert before + after == take(make_loader(), 30)
+def test_lightning_resumes_with_a_plain_loader_but_for_what_its_workers_had_begun():
+    unbroken = fit(make_loader(), 4)
+    assert fit(make_loader(), 4, "20.ckpt") == unbroken[20:]
+    with pytest.warns(UserWarning, match="epoch 2 was set, so its first 4 batches"):
+        assert fit(make_loader(num_workers=2), 4, "20.ckpt")[4:] == unbroken[24:]
 
 
 @pytest.mark.parametrize(("scale", "ratio"), [((0.08, 1), (3 / 4, 4 / 3)), ((0.7, 1), (0.5, 1.6))])
