@@ -22,7 +22,7 @@ PEER = Path(__file__).with_name("peer.py")
 FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V", "-of", "default=nw=1:nk=1"]
 ADAPTIVE = ["-s", "adaptive", "--lengths", "17,33", "--strides", "1,2"]
 PARTS = """files containers long timestamps tar extract training rows windows overlaps keyframes
-    members shards parquet cells scenes catalog scale workers slow remote checkpoints"""
+    members shards parquet cells scenes catalog epochs scale workers slow remote checkpoints"""
 
 
 def first_number(command: Command) -> str:
@@ -150,6 +150,10 @@ class Bench:
             print(f"reference  framepick is {reference[0]:.0f} times as fast")
         else:
             print("reference  left out: give --reference")
+
+    def epochs(self) -> None:
+        """Python's Batches on a million rows: the wait for an epoch's first batch"""
+        datasets.first_batch(self.meter, self.args.build, self.sample(*ADAPTIVE))
 
     def parquet(self) -> None:
         """A catalog in Parquet beside JSON Lines, and Parquet as the output"""

@@ -1,10 +1,11 @@
-"""Parquet and ZIP beside plain files, with all cases of a part measured in turns; and --reuse."""
+"""Parquet and ZIP beside plain files, with all cases of a part measured in turns; --reuse; Batches."""
 
 import json
 import os
 import statistics
 import struct
 import subprocess
+import sys
 import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from measure import Command, Cost, Meter, median, micros, output, run
 Job = tuple[Command, int]  # and how many inputs it does
 
 WRITER = Path(__file__).with_name("write_parquet.py")
+FIRST_BATCH = Path(__file__).with_name("first_batch.py")
 NOTHING = Path(os.devnull)
 GROUP_BYTES = 100_000_000
 CATALOG_ROWS = 1_000_000
@@ -68,6 +70,24 @@ def catalogs(meter: Meter, sample: Command, python: str) -> None:
     }
     jobs = {name: (command, CATALOG_ROWS) for name, command in commands.items()}
     compare(meter, [*sample, os.devnull], jobs)
+
+
+def first_batch(meter: Meter, build: Path, sample: Command) -> None:
+    catalog = meter.write(inputs.as_json(inputs.catalog(CATALOG_ROWS)), 1)
+    command: Command = [
+        "env",
+        f"PYTHONPATH={build / 'python'}",
+        sys.executable,
+        FIRST_BATCH,
+        catalog,
+    ]
+    wait = statistics.median(map(float, output([*command, str(meter.rounds)])))
+    peak = run([*command, "2"], NOTHING).peak_bytes
+    sampling = median([run([*sample, "--catalog", catalog], NOTHING) for _ in range(meter.rounds)])
+    print(
+        f"{wait:.2f} s, which is {wait / sampling.wall:.2f} times the command's run on the catalog"
+    )
+    print(f"a peak of {peak / 2**20:.0f} MiB, for {catalog.stat().st_size / 2**20:.0f} MiB of text")
 
 
 def old_catalog(meter: Meter, program: Path, video: str) -> None:

@@ -100,7 +100,7 @@ class _Pass:
     def _change_epoch(self, number: int) -> None:
         warnings.warn(
             f"the loader's workers had begun when epoch {number} was set, so its first "
-            f"{self._asked} batches are another epoch's: set it before the loader starts",
+            f"{self._asked} batches are another epoch's: load the state of Batches beforehand",
             stacklevel=3,
         )
         self._started, self._late_epoch = (self._batches._plan(number), 0), None
@@ -201,10 +201,12 @@ class Batches:
             )
         return epoch
 
-    def _start_pass(self) -> tuple[_Epoch, int]:
+    def _next_start(self) -> _Position:
         """The last pass does not count if its loader gave out none of its batches."""
-        was_unused = self._pass and not self._pass.given
-        number, first = self._position() if was_unused else self._next
+        return self._position() if self._pass and not self._pass.given else self._next
+
+    def _start_pass(self) -> tuple[_Epoch, int]:
+        number, first = self._next_start()
         epoch = self._plan(number)
         self._next = _Position(number + 1)
         return epoch, first
@@ -241,7 +243,8 @@ class Batches:
         epoch = to_c_int("epoch", epoch, 0, 32)
         if self._pass:
             self._pass.note_epoch(epoch)
-        self._go_to(self._next if epoch == self._next.epoch else _Position(epoch))
+        start = self._next_start()
+        self._go_to(start if epoch == start.epoch else _Position(epoch))
 
     def _settings(self) -> dict[str, int]:
         """What the batches of an epoch depend on, but for the rank."""

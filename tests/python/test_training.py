@@ -25,6 +25,7 @@ from lightning.pytorch.callbacks import ModelCheckpoint
 from torch.utils.data import DataLoader
 from torchdata.stateful_dataloader import StatefulDataLoader
 
+torch.set_num_threads(1)
 VIDEOS = ["count.mp4", "ntsc.mov", "old.avi", "portrait.mkv", "web.webm"]
 
 
@@ -143,14 +144,29 @@ class Recorder(lightning.LightningModule):
         return torch.optim.SGD(self.parameters(), lr=1e-6)
 
 
-def fit(loader, epochs, checkpoint=None):
+class Clips(lightning.LightningDataModule):
+    def __init__(self, loader):
+        super().__init__()
+        self.loader, self.batches = loader, loader.batch_sampler
+
+    def train_dataloader(self):
+        return self.loader
+
+    def state_dict(self):
+        return self.batches.state_dict()
+
+    def load_state_dict(self, state):
+        self.batches.load_state_dict(state)
+
+
+def fit(data, epochs, checkpoint=None):
     """Saves 13.ckpt in the second epoch, and 20.ckpt after it."""
     model = Recorder()
     save = functools.partial(ModelCheckpoint, ".", "{step}", auto_insert_metric_name=False)
     savers = [save(every_n_train_steps=13, save_top_k=-1), save(save_top_k=-1)]
     quiet = {"logger": False, "enable_progress_bar": False}
     trainer = lightning.Trainer(accelerator="cpu", max_epochs=epochs, callbacks=savers, **quiet)
-    trainer.fit(model, loader, ckpt_path=checkpoint)
+    trainer.fit(model, data, ckpt_path=checkpoint)
     return model.seen
 
 
@@ -161,13 +177,12 @@ def test_lightning_gets_new_clips_in_each_epoch(workers):
 
 @pytest.mark.parametrize("workers", [0, 2])
 @pytest.mark.parametrize("step", [13, 20])
-def test_lightning_resumes_with_torchdatas_loader(workers, step):
-    unbroken = fit(make_loader(StatefulDataLoader, num_workers=workers), 4)
-    resumed = fit(make_loader(StatefulDataLoader, num_workers=workers), 4, f"{step}.ckpt")
-    assert resumed == unbroken[step:]
+def test_lightning_resumes_exactly_with_a_data_module(workers, step):
+    unbroken = fit(Clips(make_loader(num_workers=workers)), 4)
+    assert fit(Clips(make_loader(num_workers=workers)), 4, f"{step}.ckpt") == unbroken[step:]
 
 
-def test_lightning_resumes_with_a_plain_loader_but_for_what_its_workers_had_begun():
+def test_lightning_resumes_unaided_but_for_what_its_workers_had_begun():
     unbroken = fit(make_loader(), 4)
     assert fit(make_loader(), 4, "20.ckpt") == unbroken[20:]
     with pytest.warns(UserWarning, match="epoch 2 was set, so its first 4 batches"):
@@ -182,8 +197,9 @@ def test_random_crops_have_torchvisions_distribution(scale, ratio):
     dataset = Dataset("count.mp4", sampler, size=(2, 2), random_crop=RandomCrop(scale, ratio, 0.25))
     items = dataset.__getitems__(range(count))
     torch.manual_seed(0)
+    picture = torch.empty(108, 192)
     draw = torchvision.transforms.RandomResizedCrop.get_params
-    theirs = np.array([draw(torch.empty(108, 192), scale, ratio) for _ in range(count)])
+    theirs = np.array([draw(picture, scale, ratio) for _ in range(count)])
     ours = np.array([item["box"] for item in items])[:, [1, 0, 3, 2]]
 
     def measures(boxes):
