@@ -1,4 +1,4 @@
-"""Parquet and ZIP beside plain files, with all cases of a part measured in turns; --reuse; Batches."""
+"""Parquet and ZIP beside plain files, with the cases measured in turns; and large catalogs."""
 
 import json
 import os
