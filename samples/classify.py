@@ -47,7 +47,6 @@ def three_crops(item: dict[str, Any]) -> dict[str, Any]:
     return {**item, "video": np.stack(crops)}
 
 
-@torch.no_grad()
 def evaluate(model: torch.nn.Module) -> None:
     dataset = framepick.Dataset(
         LABELS,
@@ -75,4 +74,5 @@ if __name__ == "__main__":
     colours = [torch.nn.AdaptiveAvgPool3d(1), torch.nn.Flatten()]
     classifier = torch.nn.Sequential(*colours, torch.nn.Linear(3, CLASSES))
     train(classifier)
-    evaluate(classifier)
+    with torch.no_grad():
+        evaluate(classifier)

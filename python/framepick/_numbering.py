@@ -29,7 +29,7 @@ class Key(int):
     """An item's number, from `Batches`. It takes along to a worker all that its epoch decides."""
 
     place: Place
-    array_shape: tuple[int, int, int]  # the frames, width and height of its batch's items
+    array_shape: tuple[int, ...]  # the frames, width and height of its batch's items
     is_repeat: bool | None = None  # None where batches are never padded
 
 

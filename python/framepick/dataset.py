@@ -251,10 +251,9 @@ class Dataset:
             with self._table.cursor() as cursor:
                 path = call(lib.fp_py_find_replacement, cursor, epoch, self._framing, search)
             if not search.count:
-                tried = (
-                    f"{search.failures} failures in a row, and no item of its shape can replace it"
-                )
-                raise error(failure.cause, f"{failure} ({tried})") from None
+                tried = f"failures in a row: {search.failures}"
+                message = f"{failure}. No item of its shape could replace it ({tried})."
+                raise error(failure.cause, message) from None
             other = Key(self._starts.array[search.row] + search.number)
             other.place = Place(epoch, search.row, search.number, search.count)
             other.array_shape = tuple(search.shape)
@@ -270,7 +269,7 @@ class Dataset:
         try:
             record = self._read(item, reading)
         except Error as failure:
-            if not self._replaces or failure.cause == "bad_argument":
+            if not self._replaces:
                 raise
             record, replaced = self._replace(item, failure)
             cause = failure.cause

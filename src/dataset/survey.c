@@ -124,8 +124,7 @@ bool fp_survey_rows(fp_survey *survey, int64_t *counts, bool *rejected, fp_error
 
 /* Replacements -------------------------------------------------------------------------------- */
 
-/* A way through all rows: from `start`, in steps that have no factor in common with their number.
- */
+/* A way through all rows: from `start`, by a stride that shares no factor with their number. */
 typedef struct {
     uint64_t start, stride, rows;
     uint64_t path_hash; /* of the failed item */

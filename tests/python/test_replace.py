@@ -94,10 +94,16 @@ def test_a_manifests_bad_row_is_replaced():
     assert found["replaced_cause"] == ["", "bad_row", "bad_index"]
 
 
+@quietly
+def test_a_video_that_is_too_small_for_the_box_is_replaced():
+    dataset = Dataset(["old.avi", "count.mp4"], Sampler(), box=(0, 0, 180, 90), on_error="replace")
+    assert (dataset[0]["path"], dataset[0]["replaced"]) == ("count.mp4", "old.avi")
+
+
 @pytest.mark.parametrize("count", [1, 500])
 def test_many_failures_in_a_row_raise(count):
     rows = [{"path": f"{i}.mp4", "frames": 9, "fps": 9} for i in range(count)]
-    with pytest.raises(framepick.Error, match=r"0\.mp4: not_found.* failures in a row") as raised:
+    with pytest.raises(framepick.Error, match=r"0\.mp4: not_found.*failures in a row") as raised:
         Dataset(rows, Sampler(), cover=8, on_error="replace")[0]
     assert raised.value.cause == "not_found"
 

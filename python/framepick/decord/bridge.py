@@ -20,7 +20,8 @@ _in_block: contextvars.ContextVar[Wrapper] = contextvars.ContextVar("bridge")
 def _wrapper_of(name: str) -> Wrapper:
     if name not in ("native", "torch"):
         raise error("bad_argument", f"the bridge {name!r} is not 'native' or 'torch'")
-    return importlib.import_module("torch").from_numpy if name == "torch" else NDArray
+    wrapper: Wrapper = importlib.import_module("torch").from_numpy if name == "torch" else NDArray
+    return wrapper
 
 
 def set_bridge(name: str) -> None:

@@ -60,7 +60,7 @@ class VideoLoader:
         if self._shuffle > _IN_ORDER:
             random.shuffle(order)
         if self._shuffle == _FILES_AT_RANDOM:
-            forward = list(map(iter, self._starts))
+            forward = [iter(starts) for starts in self._starts]
             order = [(video, next(forward[video])) for video, _ in order]
         self._order = iter(order)
 
