@@ -5,6 +5,7 @@ python_files = \
 	python/framepick/_reading.py python/framepick/_remote.py python/framepick/_sources.py \
 	python/framepick/_table.py python/framepick/batches.py python/framepick/dataset.py \
 	python/framepick/decord/__init__.py python/framepick/decord/bridge.py \
+	python/framepick/decord/_ffi/__init__.py python/framepick/decord/_ffi/base.py \
 	python/framepick/decord/logging.py python/framepick/decord/ndarray.py \
 	python/framepick/decord/video_loader.py python/framepick/decord/video_reader.py \
 	python/framepick/errors.py python/framepick/framing.py python/framepick/items.py \

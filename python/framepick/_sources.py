@@ -66,4 +66,6 @@ def _plain(value: Any) -> Any:
         return value.total_seconds()
     if isinstance(value, decimal.Decimal):
         return float(value)
+    if isinstance(value, bytes):
+        raise TypeError("bytes cannot be a field: for videos in Parquet, give that file's path")
     raise TypeError(f"a value of the type {type(value).__name__} cannot be a field: leave it out")

@@ -2,6 +2,7 @@
 
 import inspect
 import warnings
+import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -35,6 +36,7 @@ class _Epoch:
         if count < 0:
             raise error("unreadable", "out of memory")
         self._spans = spans[:count].copy()
+        self.checksum = zlib.crc32(self._shapes, zlib.crc32(self._starts))
 
     def __len__(self) -> int:
         return len(self._spans)
@@ -63,14 +65,14 @@ class _Pass:
         self._lead = lead  # how many batches the loader asks for before it gives out the first
         self._asked = 0
         self._started: tuple[_Epoch, int] | None = None  # with the number of the first batch
-        self._late_epoch: int | None = None
+        self.is_overtaken = False  # another epoch was set before the loader gave out a batch
 
     def __iter__(self) -> "_Pass":
         return self
 
     def __next__(self) -> list[int]:
-        if self._late_epoch is not None:
-            self._change_epoch(self._late_epoch)
+        if self.is_overtaken:
+            self._change_epoch()
         epoch, first = self._started = self._started or self._batches._start_pass()
         self._batches._pass = self
         number = first + self._asked
@@ -92,18 +94,14 @@ class _Pass:
             return _Position(epoch.number, first + done)
         return _Position(epoch.number + 1)
 
-    def note_epoch(self, number: int) -> None:
+    def _change_epoch(self) -> None:
         """A resumed Lightning sets the epoch only after its loader has asked for its lead."""
-        is_late = not self.given and number != self.position_after(0).epoch
-        self._late_epoch = number if is_late else None
-
-    def _change_epoch(self, number: int) -> None:
+        self._started, self.is_overtaken = self._batches._start_pass(), False
         warnings.warn(
-            f"the loader's workers had begun when epoch {number} was set, so its first "
-            f"{self._asked} batches are another epoch's: load the state of Batches beforehand",
+            f"the loader's workers had begun when epoch {self._started[0].number} was set, so its "
+            f"first {self._asked} batches are another epoch's: see Resuming in docs/python.md",
             stacklevel=3,
         )
-        self._started, self._late_epoch = (self._batches._plan(number), 0), None
 
     # For torchdata's StatefulDataLoader, which saves these at the right batch by itself.
 
@@ -184,6 +182,7 @@ class Batches:
                 "Batches divides the dataset among the ranks: leave out shard=", stacklevel=2
             )
         self._next = _Position(dataset.epoch)  # where the next pass starts
+        self._dataset_epoch = dataset.epoch  # as it was last seen
         self._pass: _Pass | None = None  # the one that was asked last
         self._planned: _Epoch | None = None
 
@@ -201,21 +200,28 @@ class Batches:
             )
         return epoch
 
+    def _follow_dataset(self) -> None:
+        """A call of the dataset's set_epoch counts as one of ours."""
+        if self._dataset.epoch != self._dataset_epoch:
+            self.set_epoch(self._dataset.epoch)
+
+    def _go_to(self, position: _Position) -> None:
+        self._next, self._pass = position, None
+
     def _next_start(self) -> _Position:
         """The last pass does not count if its loader gave out none of its batches."""
-        return self._position() if self._pass and not self._pass.given else self._next
+        return self._pass.position_after(0) if self._pass and not self._pass.given else self._next
 
     def _start_pass(self) -> tuple[_Epoch, int]:
+        self._follow_dataset()
         number, first = self._next_start()
         epoch = self._plan(number)
         self._next = _Position(number + 1)
         return epoch, first
 
     def _position(self) -> _Position:
+        self._follow_dataset()
         return self._pass.position_after(self._pass.given) if self._pass else self._next
-
-    def _go_to(self, position: _Position) -> None:
-        self._next, self._pass = position, None
 
     def __iter__(self) -> Iterator[list[int]]:
         return _Pass(self, _lead_of_calling_loader(self))
@@ -241,13 +247,15 @@ class Batches:
             epoch: From 0 to 2**32 - 1.
         """
         epoch = to_c_int("epoch", epoch, 0, 32)
-        if self._pass:
-            self._pass.note_epoch(epoch)
-        start = self._next_start()
-        self._go_to(start if epoch == start.epoch else _Position(epoch))
+        self._dataset_epoch = self._dataset.epoch
+        if self._pass and not self._pass.given:
+            if epoch == self._next_start().epoch:
+                return
+            self._pass.is_overtaken = True
+        self._go_to(self._next if epoch == self._next.epoch else _Position(epoch))
 
-    def _settings(self) -> dict[str, int]:
-        """What the batches of an epoch depend on, but for the rank."""
+    def _settings(self, position: _Position) -> dict[str, int]:
+        """What the rest of an epoch's batches depend on, but for the rank."""
         batching = self._batching
         return {
             "batch_size": batching.batch_size,
@@ -256,6 +264,7 @@ class Batches:
             "shuffle": batching.shuffles,
             "drop_last": batching.drops_last,
             "rows": self._dataset._table.hash >> 1,  # some savers refuse an unsigned 64-bit number
+            "items": self._plan(position.epoch).checksum if position.batch else 0,
         }
 
     def state_dict(self, done: int | None = None) -> dict[str, int]:
@@ -268,20 +277,22 @@ class Batches:
         position = self._position()
         if done is not None and self._pass:
             position = self._pass.position_after(to_c_int("done", done, 0, 63))
-        return {**position._asdict(), **self._settings()}
+        return {**position._asdict(), **self._settings(position)}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Makes the next pass go on from a state, with the same batches, clips and crops.
 
         Args:
-            state: From `state_dict`. In mid-epoch, the rows and the arguments must be the same.
+            state: From `state_dict`. In mid-epoch, the items and the arguments must be the same.
         """
-        settings = self._settings()
-        lacking = [name for name in (*_Position._fields, *settings) if name not in state]
-        if lacking:
-            raise error("bad_argument", f"this is no state of Batches: it lacks {lacking[0]!r}")
-        changed = [name for name, value in settings.items() if state[name] != value]
-        if changed and state["batch"]:
-            raise error("mismatch", f"the state is from mid-epoch, with other {', '.join(changed)}")
+        if not all(name in state for name in _Position._fields):
+            raise error("bad_argument", "this is no state of Batches")
         epoch = to_c_int("epoch", state["epoch"], 0, 32)
-        self._go_to(_Position(epoch, to_c_int("batch", state["batch"], 0, 63)))
+        position = _Position(epoch, to_c_int("batch", state["batch"], 0, 63))
+        changed = [
+            key for key, value in self._settings(position).items() if state.get(key) != value
+        ]
+        if changed and position.batch:
+            raise error("mismatch", f"the state is from mid-epoch, with other {', '.join(changed)}")
+        self._dataset_epoch = self._dataset.epoch
+        self._go_to(position)

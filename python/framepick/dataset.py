@@ -109,17 +109,25 @@ class Dataset:
         self._epoch = SharedNumbers(1)
         self._starts = SharedNumbers(self._table.row_count + 1)
         self._number_items(epoch)
-        self._report_rows()
-
-    def _report_rows(self) -> None:
         if self._table.note:
-            warnings.warn(self._table.note, stacklevel=3)
-        first = next(self.rejects(), None)
-        if first and self._replaces and not self._starts.array[-1]:
+            warnings.warn(self._table.note, stacklevel=2)
+        is_empty = not self._starts.array[-1]
+        self._report_rejects(epoch, np.flatnonzero(self._rejected), self._replaces and is_empty)
+
+    def _errors_of(self, epoch: int, rows: NDArray[np.int64]) -> Iterator[Error]:
+        for row in rows:
+            failure = Failure()
+            with self._table.cursor() as cursor:
+                is_sound = lib.fp_py_check_row(cursor, epoch, int(row), failure)
+            if not is_sound:
+                yield error_of(failure)
+
+    def _report_rejects(self, epoch: int, rows: NDArray[np.int64], raises: bool) -> None:
+        first = next(self._errors_of(epoch, rows), None)
+        if first and raises:
             raise error(first.cause, f"every row is rejected. The first: {first}")
         if first:
-            count = np.count_nonzero(self._rejected)
-            warnings.warn(f"rejected rows: {count}. The first: {first}", stacklevel=3)
+            warnings.warn(f"rejected rows: {len(rows)}. The first: {first}", stacklevel=3)
 
     def _survey(
         self, cursor: int, epoch: int, framing: Framing | None
@@ -141,9 +149,9 @@ class Dataset:
             starts, rejected = self._survey(cursor, epoch, self._framing)
             shapes = np.empty((starts[-1], 3), np.int32)
             lib.fp_py_take_shapes(cursor, shapes.ctypes)
-            if not len(shapes) and rejected.any():
-                row = int(rejected.argmax())
-                call(lib.fp_py_check_row, cursor, epoch, row, subject="every row is rejected")
+        is_empty = not len(shapes)
+        unreported = np.flatnonzero(rejected if is_empty else rejected & ~self._rejected)
+        self._report_rejects(epoch, unreported, raises=is_empty)
         return starts, shapes
 
     @property
@@ -178,12 +186,7 @@ class Dataset:
             >>> list(Dataset("count.mp4", Sampler()).rejects())
             []
         """
-        for row in np.flatnonzero(self._rejected):
-            failure = Failure()
-            with self._table.cursor() as cursor:
-                is_sound = lib.fp_py_check_row(cursor, self.epoch, int(row), failure)
-            if not is_sound:
-                yield error_of(failure)
+        return self._errors_of(self.epoch, np.flatnonzero(self._rejected))
 
     def __len__(self) -> int:
         return int(self._starts.array[-1])

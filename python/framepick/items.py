@@ -61,7 +61,8 @@ def _is_array_of_numbers(value: Any, torch: Any) -> bool:
 def metadata(item: Mapping[str, Any]) -> dict[str, Any]:
     """What Hugging Face's video processors take as `video_metadata`, to know each frame's time.
 
-    Also pass them `do_sample_frames=False`, since the frames are already picked.
+    Also pass them `do_sample_frames=False`, since the frames are already picked. They take
+    a frame's time to be its index over `fps`, which is not so where the frame rate varies.
 
     Args:
         item: An item of a `Dataset`, or a record of a `Sampler`.

@@ -69,6 +69,8 @@ static size_t cut_into_batches(const fp_batching *batching, entry *entries, size
 
 static int64_t take_share(const fp_batching *batching, const entry *all, int64_t count,
                           fp_batch_span *own) {
+    if (!count)
+        return 0;
     int64_t world = batching->world_size;
     int64_t share = batching->drops_last ? count / world : (count + world - 1) / world;
     for (int64_t i = 0; i < share; i++) {

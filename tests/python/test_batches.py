@@ -79,6 +79,33 @@ def test_the_order_follows_the_seed_and_the_epoch():
     assert list(Batches(dataset, 25, shuffle=False)) == [list(range(25)), list(range(25, 50))]
 
 
+def test_the_latest_set_epoch_of_either_holds_for_the_next_pass():
+    dataset = Dataset("count.mp4", Sampler(draws=2))
+    batches = Batches(dataset, 1)
+
+    def epochs_of(running):
+        return [key.place.epoch for (key,) in running]
+
+    dataset.set_epoch(4)
+    assert (batches.epoch, epochs_of(batches), epochs_of(batches)) == (4, [4, 4], [5, 5])
+    dataset.set_epoch(1)
+    batches.set_epoch(7)
+    running = iter(batches)
+    next(running)
+    batches.set_epoch(8)
+    assert batches.epoch == 8
+    batches.set_epoch(2)
+    assert (epochs_of(running), epochs_of(batches)) == ([7], [2, 2])
+
+
+def test_a_video_that_goes_missing_between_epochs_is_named():
+    batches = Batches(Dataset(VIDEOS, Sampler(), cover=8), 1)
+    assert len(list(batches)) == 5
+    pathlib.Path("old.avi").unlink()
+    with pytest.warns(UserWarning, match=r"rejected rows: 1.*old\.avi: not_found"):
+        assert len(list(batches)) == 4
+
+
 def test_a_length_that_changes_with_the_epoch_is_followed():
     sampler = Sampler("windows", num_frames=2, clip="uniform", draws=40)
     dataset = Dataset("count.mp4", sampler, where="start_frame<50", size=8)
@@ -165,6 +192,8 @@ def test_a_state_of_other_batches_is_refused_in_mid_epoch():
         Batches(dataset, 3, world_size=2).load_state_dict(state)
     with pytest.raises(framepick.Error, match="other rows"):
         Batches(Dataset("count.mp4", Sampler()), 2).load_state_dict(state)
+    with pytest.raises(framepick.Error, match="other items"):
+        Batches(clips(cover=8, where="fps>20"), 2).load_state_dict(state)
     with pytest.raises(ValueError, match="no state of Batches"):
         batches.load_state_dict({"step": 3})
 

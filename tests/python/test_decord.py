@@ -64,7 +64,7 @@ def test_the_names_that_public_code_uses_are_there():
     assert isinstance(reader[0], decord.ndarray.NDArray)
     assert reader._num_frame == 100
     decord.logging.set_level(decord.logging.QUIET)
-    with pytest.raises(decord.DECORDError):
+    with pytest.raises(decord._ffi.base.DECORDError):
         VideoReader("missing.mp4")
 
 

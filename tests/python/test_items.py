@@ -58,7 +58,7 @@ def test_the_values_of_a_data_frame_become_plain():
         ([], "no inputs found in the list"),
         ({"path": "count.mp4"}, "a dict is not a path, a list or a DataFrame"),
         ([{"path": "count.mp4"}, ("old.avi", 3)], "the list: line 2: a tuple is not"),
-        ([{"path": "count.mp4", "mask": b"\0"}], "line 1: .* bytes cannot be a field"),
+        ([{"path": "count.mp4", "mask": b"\0"}], "line 1: bytes cannot be a field"),
     ],
 )
 def test_a_bad_source_is_named(source, text):

@@ -153,19 +153,20 @@ class Clips(lightning.LightningDataModule):
         return self.loader
 
     def state_dict(self):
-        return self.batches.state_dict()
+        done = len(self.batches) if self.trainer.is_last_batch else None
+        return self.batches.state_dict(done)
 
     def load_state_dict(self, state):
         self.batches.load_state_dict(state)
 
 
-def fit(data, epochs, checkpoint=None):
+def fit(data, epochs, checkpoint=None, **options):
     """Saves 13.ckpt in the second epoch, and 20.ckpt after it."""
     model = Recorder()
     save = functools.partial(ModelCheckpoint, ".", "{step}", auto_insert_metric_name=False)
     savers = [save(every_n_train_steps=13, save_top_k=-1), save(save_top_k=-1)]
-    quiet = {"logger": False, "enable_progress_bar": False}
-    trainer = lightning.Trainer(accelerator="cpu", max_epochs=epochs, callbacks=savers, **quiet)
+    options |= {"logger": False, "enable_progress_bar": False}
+    trainer = lightning.Trainer(accelerator="cpu", max_epochs=epochs, callbacks=savers, **options)
     trainer.fit(model, data, ckpt_path=checkpoint)
     return model.seen
 
@@ -180,6 +181,27 @@ def test_lightning_gets_new_clips_in_each_epoch(workers):
 def test_lightning_resumes_exactly_with_a_data_module(workers, step):
     unbroken = fit(Clips(make_loader(num_workers=workers)), 4)
     assert fit(Clips(make_loader(num_workers=workers)), 4, f"{step}.ckpt") == unbroken[step:]
+
+
+def test_lightning_resumes_after_an_epoch_that_it_cut_short():
+    unbroken = fit(Clips(make_loader(num_workers=2)), 3, limit_train_batches=3)
+    assert (
+        fit(Clips(make_loader(num_workers=2)), 3, "3.ckpt", limit_train_batches=3) == unbroken[3:]
+    )
+
+
+def test_lightning_follows_a_length_that_changes():
+    def make(workers):
+        sampler = Sampler("windows", num_frames=2, clip="uniform", draws=30)
+        options = {"size": (8, 8), "random_crop": RandomCrop(), "where": "start_frame<50"}
+        dataset = Dataset("count.mp4", sampler, **options)
+        options = {"collate_fn": framepick.collate, "num_workers": workers}
+        return DataLoader(dataset, batch_sampler=Batches(dataset, 1), **options)
+
+    loader = make(0)
+    epochs = [list(map(summary, loader)) for _ in range(3)]
+    assert len(epochs[1]) > len(epochs[0])
+    assert fit(make(2), 3, reload_dataloaders_every_n_epochs=1) == list(itertools.chain(*epochs))
 
 
 def test_lightning_resumes_unaided_but_for_what_its_workers_had_begun():

@@ -1,8 +1,8 @@
 """A stand-in for decord's video readers, with exact frames: `from framepick import decord`."""
 
-from ..errors import Error
 from . import bridge, logging, ndarray, video_loader, video_reader
 from . import ndarray as nd
+from ._ffi.base import DECORDError, DECORDLimitReachedError
 from .ndarray import NDArray, cpu, gpu
 from .video_loader import VideoLoader
 from .video_reader import VideoReader
@@ -23,9 +23,3 @@ __all__ = [
     "video_loader",
     "video_reader",
 ]
-
-DECORDError = Error
-
-
-class DECORDLimitReachedError(Error):
-    """For `except` clauses. It is never raised, since no frame ever stands in for a lost one."""

@@ -1,0 +1,3 @@
+"""Where decord keeps its exceptions, which much code names by that path."""
+
+from . import base as base
