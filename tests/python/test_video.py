@@ -217,7 +217,7 @@ def test_the_frames_at_times_are_the_nearest(path):
 
 def test_a_tolerance_allows_for_float32_and_no_more():
     source = "color=size=16x16:rate=30:duration=1,setpts=N*300.1/TB"
-    ffmpeg("ffmpeg", "-f", "lavfi", "-i", source, "-vsync", "passthrough", "hours.mp4")
+    ffmpeg("ffmpeg", "-f", "lavfi", "-i", source, "-fps_mode", "passthrough", "hours.mp4")
     video = framepick.Video("hours.mp4")
     rounded = video.times.astype(np.float32)
     assert np.abs(rounded - video.times).max() > 1e-4
