@@ -12,7 +12,17 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ._library import HEARTBEAT, READ_AT, Failure, OpenOptions, Owned, Path, ReadCallbacks, lib
+from ._library import (
+    HEARTBEAT,
+    READ_AT,
+    Failure,
+    OpenOptions,
+    Owned,
+    Path,
+    ReadCallbacks,
+    lib,
+    owning,
+)
 from ._remote import remote_of, without_secrets
 from .errors import Error, error, error_of, to_c_string
 
@@ -102,11 +112,11 @@ class Handle:
         options.remote = remote.handle if remote else None
         options.threads = threads
         failure = Failure()
-        opened = self._open_source(options, failure)
-        if not opened:
+        make = owning(self._open_source, lib.fp_video_close, (remote, self._open_source))
+        video = make(options, failure)
+        if not video:
             raise self._exception_of(failure)
-        video = Owned(opened, lib.fp_video_close, (remote, self._open_source))
-        frames = lib.fp_video_get_info(opened).contents.frames
+        frames = lib.fp_video_get_info(video.handle).contents.frames
         if self._frames not in (0, frames):
             raise error("mismatch", f"{self.path} has changed since it was first opened")
         self._frames = frames
@@ -163,7 +173,7 @@ class Handle:
     def abandon(self) -> None:
         """For a forked process, whose copy of the video may be in the middle of a change."""
         if self._video:
-            self._video.free.detach()
+            self._video.never_free()
         self._start_unopened()
 
     def __getstate__(self) -> tuple[Any, ...]:

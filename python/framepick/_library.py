@@ -3,7 +3,7 @@
 import ctypes
 import os
 import pathlib
-import weakref
+from collections.abc import Callable
 from ctypes import (
     POINTER,
     Structure,
@@ -19,6 +19,7 @@ from ctypes import (
     c_uint32,
     c_uint64,
     c_void_p,
+    py_object,
 )
 from typing import Any
 
@@ -58,7 +59,7 @@ class ReadCallbacks(Structure):
         ("struct_size", c_size_t),
         ("size", c_int64),
         ("read_at", c_void_p),
-        ("context", ctypes.py_object),
+        ("context", py_object),
     )
 
 
@@ -223,22 +224,44 @@ _path = str(pathlib.Path(__file__).with_name("libframepick-python.so"))
 lib = ctypes.CDLL(_path)
 HEARTBEAT = ctypes.cast(lib.fp_python_heartbeat, c_void_p)
 READ_AT = ctypes.cast(lib.fp_python_read_at, c_void_p)
-_raise_kept_exception = ctypes.PyDLL(_path).fp_python_raise
-_raise_kept_exception.restype = None
+
+_with_gil = ctypes.PyDLL(_path)
+_with_gil.fp_python_raise.restype = None
+_with_gil.fp_python_own.restype = py_object
+_with_gil.fp_python_own.argtypes = (py_object, py_object, c_void_p, py_object)
+_with_gil.fp_python_disown.restype = None
+_with_gil.fp_python_disown.argtypes = (py_object,)
 
 
 class Owned:
-    """A C handle that is freed with this object. It keeps `parent` alive until then."""
+    """A C object that is freed with this one."""
 
-    def __init__(self, handle: int, free: Any, parent: object = None) -> None:
+    def __init__(self, handle: int, capsule: object) -> None:
         self.handle = handle
-        self.free = weakref.finalize(self, lambda _: free(handle), parent)
-        self.free.atexit = False  # a daemon thread may still be using it
+        self._capsule = capsule
+
+    def free(self) -> None:
+        self._capsule = None
+
+    def never_free(self) -> None:
+        if self._capsule:
+            _with_gil.fp_python_disown(self._capsule)
+
+
+def owning(make: Any, free: Any, parent: object = None) -> Callable[..., Owned | None]:
+    """Wraps a C function that makes an object, which keeps `parent` alive until it is freed."""
+
+    def make_owned(*arguments: Any) -> Owned | None:
+        address, capsule = _with_gil.fp_python_own(make, arguments, free, parent)
+        _with_gil.fp_python_raise()
+        return Owned(address, capsule) if address else None
+
+    return make_owned
 
 
 def _after_call(result: Any, *_: Any) -> Any:
     """Raises what a callback has caught, such as the KeyboardInterrupt of a Ctrl-C."""
-    _raise_kept_exception()
+    _with_gil.fp_python_raise()
     return result
 
 
@@ -248,6 +271,13 @@ def declare(name: str, result: Any, *arguments: Any) -> None:
     function.argtypes = arguments
     if failure in arguments:
         function.errcheck = _after_call
+
+
+def declare_maker(name: str, *arguments: Any) -> None:
+    """A function for `owning`. It has no errcheck, in which a signal could lose its result."""
+    function = getattr(lib, name)
+    function.restype = c_void_p
+    function.argtypes = arguments
 
 
 handle = memory = c_void_p
@@ -260,11 +290,11 @@ declare("fp_version", c_char_p)
 declare("fp_capture_ffmpeg_log", None)
 declare("fp_cause_name", c_char_p, c_int)
 declare("fp_warning_name", c_char_p, c_uint)
-declare("fp_remote_new", handle, POINTER(RemoteOptions), failure)
+declare_maker("fp_remote_new", POINTER(RemoteOptions), failure)
 declare("fp_remote_free", None, handle)
-declare("fp_video_open", handle, c_char_p, options, failure)
-declare("fp_video_open_memory", handle, memory, c_size_t, options, failure)
-declare("fp_video_open_source", handle, POINTER(ReadCallbacks), options, failure)
+declare_maker("fp_video_open", c_char_p, options, failure)
+declare_maker("fp_video_open_memory", memory, c_size_t, options, failure)
+declare_maker("fp_video_open_source", POINTER(ReadCallbacks), options, failure)
 declare("fp_video_close", None, handle)
 declare("fp_video_get_info", POINTER(VideoInfo), handle)
 declare("fp_video_get_times", c_bool, handle, *list_out, failure)
@@ -279,12 +309,12 @@ declare("fp_py_check_random_crop", c_bool, POINTER(Crop), failure)
 declare("fp_py_check_framing", c_bool, framing, failure)
 declare("fp_py_size_of_bucket", c_bool, c_double, c_double, POINTER(Sides), POINTER(Sides), failure)
 declare("fp_py_deal_batches", c_int64, POINTER(Batching), memory, c_size_t, memory, memory)
-declare("fp_py_table_new", handle, POINTER(DatasetRequest), failure)
+declare_maker("fp_py_table_new", POINTER(DatasetRequest), failure)
 declare("fp_py_table_row_count", c_size_t, handle)
 declare("fp_py_table_hash", c_uint64, handle)
 declare("fp_py_table_note", c_char_p, handle)
 declare("fp_py_table_free", None, handle)
-declare("fp_py_cursor_new", handle, handle, c_size_t, failure)
+declare_maker("fp_py_cursor_new", handle, c_size_t, failure)
 declare("fp_py_survey", c_bool, *at_epoch, framing, memory, memory, failure)
 declare("fp_py_take_shapes", None, handle, memory)
 declare("fp_py_check_row", c_bool, *at_epoch, c_size_t, failure)

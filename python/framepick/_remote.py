@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 
-from ._library import Owned, RemoteOptions, lib
+from ._library import Owned, RemoteOptions, lib, owning
 from .errors import call, to_c_string
 
 Prefixes = str | Iterable[str] | None
@@ -21,7 +21,8 @@ def remote_of(prefixes: tuple[str, ...]) -> Owned:
     """The latest clients are kept, so that later videos reuse their connections and credentials."""
     array = (ctypes.c_char_p * len(prefixes))(*map(to_c_string, prefixes))
     options = RemoteOptions(ctypes.sizeof(RemoteOptions), array, len(array))
-    return Owned(call(lib.fp_remote_new, options), lib.fp_remote_free)
+    remote: Owned = call(owning(lib.fp_remote_new, lib.fp_remote_free), options)
+    return remote
 
 
 def without_secrets(path: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._library import DatasetRequest, Owned, Setting, lib
+from ._library import DatasetRequest, Owned, Setting, lib, owning
 from ._remote import without_secrets
 from ._sources import Source
 from .errors import Error, call, error, to_c_string
@@ -70,7 +70,8 @@ class Request(NamedTuple):
         request.setting_count = len(self.settings)
         request.fields = (ctypes.c_char_p * len(self.fields))(*self.fields)
         request.field_count = len(self.fields)
-        return Owned(call(lib.fp_py_table_new, request), lib.fp_py_table_free)
+        table: Owned = call(owning(lib.fp_py_table_new, lib.fp_py_table_free), request)
+        return table
 
 
 class Table:
@@ -100,8 +101,9 @@ class Table:
 
     def _new_cursor(self) -> Owned:
         table = self._loaded = self._loaded or self._load_again()
-        made = call(lib.fp_py_cursor_new, table.handle, self._open_videos)
-        return Owned(made, lib.fp_py_cursor_free, table)
+        make = owning(lib.fp_py_cursor_new, lib.fp_py_cursor_free, table)
+        cursor: Owned = call(make, table.handle, self._open_videos)
+        return cursor
 
     @contextlib.contextmanager
     def cursor(self) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """A signal or a fork that comes in the middle of a call, and a video in another process."""
 
+import gc
 import io
 import multiprocessing
 import os
@@ -28,14 +29,16 @@ def bytes_read_so_far():
 
 def interrupt(call, raised=Stop, after=0.005):
     """Calls until a signal's handler raises, after so many seconds of CPU time."""
+    handled = []
 
     def handler(*_):
+        handled.append(True)
         raise raised
 
     before = signal.signal(signal.SIGPROF, handler)
     try:
         signal.setitimer(signal.ITIMER_PROF, after)
-        while signal.getitimer(signal.ITIMER_PROF)[0]:
+        while not handled:
             call()
         pytest.fail("the handler's exception was swallowed")
     except raised:
@@ -55,6 +58,15 @@ def test_a_handlers_exception_comes_out_and_leaves_the_video_usable(wrap, raised
     interrupt(lambda: video.read(range(len(video)), cover=8), raised)
     assert np.array_equal(video.read([400, 3], cover=8), wanted)
     interrupt(lambda: Video(wrap(data)).scenes(), raised)
+
+
+def test_a_signal_while_videos_are_opened_and_dropped_is_not_lost_and_leaks_no_file():
+    gc.collect()
+    before = os.listdir("/proc/self/fd")
+    for _ in range(200):
+        interrupt(lambda: Video("count.mp4"), after=0.001)
+    gc.collect()
+    assert len(os.listdir("/proc/self/fd")) == len(before)
 
 
 @pytest.mark.parametrize("raised", [KeyboardInterrupt, TimeoutError])
