@@ -36,7 +36,7 @@ class _Epoch:
         if count < 0:
             raise error("unreadable", "out of memory")
         self._spans = spans[:count].copy()
-        self.checksum = zlib.crc32(self._shapes, zlib.crc32(self._starts))
+        self.checksum = zlib.crc32(self._shapes.data, zlib.crc32(self._starts.data))
 
     def __len__(self) -> int:
         return len(self._spans)

@@ -89,7 +89,7 @@ static bool add_setting(fp_choices *choices, bool samples, fp_setting setting, f
 static void name_inputs(fp_dataset *dataset, fp_text rows, source_role role) {
     fp_inputs *inputs = &dataset->options.inputs;
     inputs->list_text = rows;
-    inputs->null_separated = rows.size && !rows.data[rows.size - 1];
+    inputs->null_separated = rows.data && rows.size && !rows.data[rows.size - 1];
     if (role == AS_PATH) {
         inputs->paths = &dataset->source;
         inputs->path_count = 1;
