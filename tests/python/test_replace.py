@@ -12,8 +12,11 @@ from framepick import Batches, Dataset, Sampler, Video
 from support import jsonl, records
 
 BUCKETS = [(32, 18), (18, 32)]
-SAMPLER = Sampler("adaptive", lengths=[3, 30], strides=[1, 4], draws=3)
 quietly = pytest.mark.filterwarnings("ignore:.*are replaced")
+
+
+def adaptive():
+    return Sampler("adaptive", lengths=[3, 30], strides=[1, 4], draws=3)
 
 
 @pytest.fixture
@@ -33,11 +36,11 @@ def catalog():
 
 def test_the_default_raises(catalog):
     with pytest.raises(framepick.Error, match=r"wide1\.mp4: not_found"):
-        list(Dataset(catalog, SAMPLER))
+        list(Dataset(catalog, adaptive()))
 
 
 def test_the_item_is_a_sound_one_of_the_same_shape_and_names_what_it_replaced(catalog):
-    dataset = Dataset(catalog, SAMPLER, buckets=BUCKETS, on_error="replace")
+    dataset = Dataset(catalog, adaptive(), buckets=BUCKETS, on_error="replace")
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         items = list(dataset)
@@ -64,7 +67,7 @@ def test_the_item_is_a_sound_one_of_the_same_shape_and_names_what_it_replaced(ca
 @quietly
 def test_the_choice_follows_the_epoch_and_nothing_that_was_read_before(catalog):
     def choices(epoch, order):
-        dataset = Dataset(catalog, SAMPLER, buckets=BUCKETS, on_error="replace")
+        dataset = Dataset(catalog, adaptive(), buckets=BUCKETS, on_error="replace")
         batches = Batches(dataset, 3, drop_last=False)
         batches.set_epoch(epoch)
         items = [item for batch in order(list(batches)) for item in dataset.__getitems__(batch)]
