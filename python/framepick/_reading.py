@@ -4,6 +4,9 @@ import ctypes
 import dataclasses
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ._library import Clip, Failure, Framing, Sides, lib
 from ._pictures import index_array, read_pictures
 from ._table import Record
@@ -35,8 +38,13 @@ def add_pictures(cursor: int, framing: Framing, readings: list[Reading]) -> None
     video = call(lib.fp_py_open_video, cursor, (ctypes.c_size_t * len(rows))(*rows), len(rows))
     path = readings[0].record.get("path")
     try:
-        clips = [_frame(cursor, framing, reading, path) for reading in readings]
-        views = [(r.record["indices"], clip.shape) for r, clip in zip(readings, clips, strict=True)]
+        clips, views = [], []
+        for reading in readings:
+            indices = index_array(reading.record["indices"])
+            clip = _clip_of(reading, indices)
+            call(lib.fp_py_frame_clip, cursor, framing, clip, subject=path)
+            clips.append(clip)
+            views.append((indices, clip.shape))
         failure = Failure()
         arrays = read_pictures(video, views, failure)
     finally:
@@ -54,10 +62,8 @@ def add_pictures(cursor: int, framing: Framing, readings: list[Reading]) -> None
             set_field(reading.record, "flipped", shape.flip)
 
 
-def _frame(cursor: int, framing: Framing, reading: Reading, path: str | None) -> Clip:
-    indices = index_array(reading.record["indices"])
+def _clip_of(reading: Reading, indices: NDArray[np.int64]) -> Clip:
     draw = reading.record.get("draw")
     clip = Clip(reading.epoch, indices.ctypes.data, len(indices), size=Sides(*reading.size))
     clip.draw = draw if isinstance(draw, int) else 0
-    call(lib.fp_py_frame_clip, cursor, framing, clip, subject=path)
     return clip

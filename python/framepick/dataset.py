@@ -216,6 +216,7 @@ class Dataset:
             return parse_record(call(lib.fp_py_record, cursor, *place))
 
     def _start_reading(self, item: SupportsIndex) -> Reading:
+        """The row is asked of the cursor, since a subclass's `record` may give another item's."""
         record = self.record(item)
         with self._table.cursor() as cursor:
             row = lib.fp_py_latest_row(cursor)

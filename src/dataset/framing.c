@@ -128,8 +128,7 @@ bool fp_check_framing(const fp_framing *framing, fp_error *error) {
     fp_shape shape = framing->shape;
     if (framing->crops_at_random && (shape.box_width || shape.flip))
         return fp_bad_argument(error, "random_crop draws the box and the flip: give neither");
-    bool has_size = shape.width || fp_shape_squares_pixels(&shape) || fp_shape_is_fitted(&shape);
-    if (framing->bucket_count && has_size)
+    if (framing->bucket_count && fp_shape_sets_size(&shape))
         return fp_bad_argument(error, "buckets are the pictures' sizes, so they go with no other "
                                       "size, cover, crop, multiple or number of pixels");
     for (int i = 0; i < framing->bucket_count; i++) {

@@ -6,18 +6,11 @@ size_t fp_long_rows_room(const fp_long_rows *rows) {
     return rows->is_full ? 0 : FP_MAX_LONG_ROW_BYTES - FP_MIN(rows->bytes, FP_MAX_LONG_ROW_BYTES);
 }
 
-static void *allocate(size_t count, size_t size) {
-    void *memory = calloc(count, size);
-    if (!memory)
-        fp_memory_exhausted();
-    return memory;
-}
-
 void fp_keep_long_row(fp_long_rows *rows, size_t row, const fp_layout *layout, const fp_item *item,
                       fp_text json, uint64_t video_version) {
     if (!rows->by_row)
-        rows->by_row = allocate(rows->row_count, sizeof(fp_long_row *));
-    fp_long_row *kept = rows->by_row[row] = allocate(1, sizeof *kept);
+        rows->by_row = fp_allocate(rows->row_count, sizeof(fp_long_row *));
+    fp_long_row *kept = rows->by_row[row] = fp_allocate(1, sizeof *kept);
     kept->video_version = video_version;
     kept->parser.layout = layout;
     fp_error ignored; /* it has been parsed before, to make the records */

@@ -248,8 +248,7 @@ bool fp_write_missing_pictures(fp_picture_pass *pass, fp_error *error) {
                           .take = take_frame,
                           .context = pass};
     fp_shape shape = names->shape;
-    bool is_shaped = shape.width || fp_shape_squares_pixels(&shape) || fp_shape_is_fitted(&shape);
-    if (names->kind == FP_AS_SHEET && !is_shaped)
+    if (names->kind == FP_AS_SHEET && !fp_shape_sets_size(&shape))
         shape.short_side = THUMBNAIL_SIDE;
     if (!fp_resolve_shape(pass->video, pass->count, &shape, &pass->geometry, error))
         return false;

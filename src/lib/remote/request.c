@@ -53,7 +53,7 @@ static int end_as_stopped(const request *r, fp_error *error) {
         *error = r->remote->outage;
         return EIO;
     }
-    fp_error_set(error, FP_CANCELLED, "the call was cancelled");
+    (void)fp_fail_on_cancel(error);
     return ECANCELED;
 }
 

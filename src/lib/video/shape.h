@@ -59,6 +59,11 @@ static inline bool fp_shape_squares_pixels(const fp_shape *shape) {
     return shape->short_side || shape->cover_width;
 }
 
+/* Whether the shape has any rule for the pictures' size. A box is none. */
+static inline bool fp_shape_sets_size(const fp_shape *shape) {
+    return shape->width || fp_shape_squares_pixels(shape) || fp_shape_is_fitted(shape);
+}
+
 /* The size after a rotation by a multiple of 90 degrees. */
 static inline fp_size fp_rotate_size(fp_size size, int degrees) {
     return degrees % 180 ? (fp_size){.width = size.height, .height = size.width} : size;

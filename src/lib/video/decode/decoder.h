@@ -1,7 +1,7 @@
 /* Decoding, in two layers.
  *
- * An fp_decoder is libavcodec's decoder for a demuxer's stream. It
- * carries on past errors. Once memory has run out, it gives no more frames.
+ * An fp_decoder is libavcodec's decoder for a demuxer's stream. It carries on past errors. Once
+ * memory has run out, it gives no more frames.
  *
  * An fp_playback joins a decoder to a supply of packets, which come through our own index where
  * there is one, and otherwise from libav. fetch.h and preview.h drive one. */
