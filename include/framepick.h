@@ -287,7 +287,13 @@ typedef struct {
     double sensitivity;       /* --scene-sensitivity; 0 means 1 */
     const fp_range *clips;    /* --clips, in frames; none means the whole video */
     size_t clip_count;
+    double max_scene_seconds; /* --max-scene; 0 means no limit */
 } fp_analysis_options;
+
+/* A part of the upright picture, in pixels. */
+typedef struct {
+    int left, top, width, height;
+} fp_rect;
 
 /* The fields that --detect-scenes and --scores add to a catalog's record. Later releases add
  * members at the end. */
@@ -300,6 +306,7 @@ typedef struct {
     size_t score_count;
     /* With scores: the part of the picture that is inside its black bars, in pixels. */
     int content_left, content_top, content_width, content_height;
+    const fp_rect *boxes; /* with scores: the same inside each clip's own bars, as clip_box */
 } fp_analysis_info;
 
 /* Finds scenes, scores or both, in one decode of the video. A later call decodes nothing, unless it

@@ -1,7 +1,8 @@
 ## The files of each library, but for the variants of registry.mk.
 
 core_sources = \
-	src/lib/analysis/analysis.c src/lib/analysis/analysis.h src/lib/analysis/cuts.c \
+	src/lib/analysis/analysis.c src/lib/analysis/analysis.h \
+	src/lib/analysis/bars.c src/lib/analysis/bars.h src/lib/analysis/cuts.c \
 	src/lib/analysis/cuts.h src/lib/analysis/history.h src/lib/analysis/measure.c \
 	src/lib/analysis/measure.h src/lib/analysis/pixels.h src/lib/analysis/score.c \
 	src/lib/analysis/score.h src/lib/analysis/thumbnail.c src/lib/analysis/thumbnail.h \
@@ -75,11 +76,13 @@ dataset_sources = \
 	src/dataset/reuse/file_map.c src/dataset/reuse/file_map.h src/dataset/reuse/reuse.c \
 	src/dataset/reuse/reuse.h src/dataset/reuse/stored_video.c \
 	src/dataset/reuse/stored_video.h \
+	src/table/boxes.c src/table/boxes.h \
 	src/table/clips.c src/table/clips.h src/table/columns.c src/table/columns.h \
 	src/table/fields.c src/table/fields.h src/table/filter.c src/table/filter.h \
 	src/table/format.c src/table/format.h src/table/inputs.c src/table/inputs.h \
 	src/table/layout.c src/table/layout.h src/table/list.c src/table/list.h src/table/parse.c \
-	src/table/parser.h src/table/record.c src/table/record.h src/table/reject.c \
+	src/table/parser.h src/table/per_clip.c src/table/per_clip.h \
+	src/table/record.c src/table/record.h src/table/reject.c \
 	src/table/reject.h src/table/repeats.c src/table/repeats.h src/table/row.c src/table/row.h \
 	src/table/row_scores.c src/table/row_scores.h src/table/scores.c src/table/scores.h \
 	src/table/sidecars.c src/table/sidecars.h src/table/stream.c src/table/stream.h \

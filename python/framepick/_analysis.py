@@ -23,7 +23,10 @@ def for_scores() -> AnalysisOptions:
 
 
 def for_scenes(
-    sensitivity: float | None, min_scene: float | None, trim_transitions: bool
+    sensitivity: float | None,
+    min_scene: float | None,
+    max_scene: float | None,
+    trim_transitions: bool,
 ) -> AnalysisOptions:
     """Options for finding scenes. They include scores, which then need no second decode."""
     options = for_scores()
@@ -35,6 +38,8 @@ def for_scenes(
     if min_scene is not None:
         options.has_min_scene = True
         options.min_scene_seconds = to_c_double("min_scene", min_scene)
+    if max_scene is not None:
+        options.max_scene_seconds = to_c_double("max_scene", max_scene) or np.nan
     return options
 
 
@@ -61,4 +66,5 @@ def analyse(handle: int, options: AnalysisOptions, clips: Clips, failure: Failur
     for name in _SCORES:
         fields[f"clip_{name}"] = getattr(info, name)[: info.score_count]
     fields["content_box"] = list(info.content_box)
+    fields["clip_box"] = [list(info.boxes[i]) for i in range(info.score_count)]
     return fields

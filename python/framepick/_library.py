@@ -145,6 +145,7 @@ class Crop(Structure):
 class Framing(Structure):
     _fields_ = (
         ("shape", Shape),
+        ("crops_bars", c_bool),
         ("crops_at_random", c_bool),
         ("crop", Crop),
         ("bucket_count", c_int),
@@ -159,6 +160,8 @@ class Clip(Structure):
         ("count", c_size_t),
         ("draw", c_int64),
         ("size", Sides),
+        ("clip_box", c_char_p),
+        ("content_box", c_char_p),
         ("shape", Shape),
         ("has_other_size", c_bool),
     )
@@ -204,6 +207,7 @@ class AnalysisOptions(Structure):
         ("sensitivity", c_double),
         ("clips", c_void_p),
         ("clip_count", c_size_t),
+        ("max_scene_seconds", c_double),
     )
 
 
@@ -217,6 +221,7 @@ class AnalysisInfo(Structure):
         ("sharpness", POINTER(c_double)),
         ("score_count", c_size_t),
         ("content_box", c_int * 4),
+        ("boxes", POINTER(c_int * 4)),
     )
 
 
@@ -305,6 +310,8 @@ declare("fp_video_analyse", POINTER(AnalysisInfo), handle, POINTER(AnalysisOptio
 declare("fp_py_hide_secrets", None, c_char_p)
 declare("fp_py_read_views", c_bool, handle, POINTER(View), c_size_t, failure)
 declare("fp_py_find_frames", c_bool, handle, memory, c_size_t, c_double, memory, failure)
+declare("fp_py_find_aspects", c_bool, handle, POINTER(c_double), POINTER(c_double), failure)
+declare("fp_py_find_audio", c_bool, handle, POINTER(c_bool), failure)
 declare("fp_py_check_random_crop", c_bool, POINTER(Crop), failure)
 declare("fp_py_check_framing", c_bool, framing, failure)
 declare("fp_py_size_of_bucket", c_bool, c_double, c_double, POINTER(Sides), POINTER(Sides), failure)

@@ -2,6 +2,7 @@
 
 import ctypes
 import dataclasses
+import json
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,9 @@ def add_pictures(cursor: int, framing: Framing, readings: list[Reading]) -> None
         for reading in readings:
             indices = index_array(reading.record["indices"])
             clip = _clip_of(reading, indices)
+            if framing.crops_bars:
+                clip.clip_box = _text_of(reading.record.get("clip_box"))
+                clip.content_box = _text_of(reading.record.get("content_box"))
             call(lib.fp_py_frame_clip, cursor, framing, clip, subject=path)
             clips.append(clip)
             views.append((indices, clip.shape))
@@ -60,6 +64,11 @@ def add_pictures(cursor: int, framing: Framing, readings: list[Reading]) -> None
             box = [shape.box_left, shape.box_top, shape.box_width, shape.box_height]
             set_field(reading.record, "box", box)
             set_field(reading.record, "flipped", shape.flip)
+
+
+def _text_of(field: Any) -> bytes:
+    """A list that has passed through a CSV is text already."""
+    return (field if isinstance(field, str) else json.dumps(field)).encode(errors="replace")
 
 
 def _clip_of(reading: Reading, indices: NDArray[np.int64]) -> Clip:

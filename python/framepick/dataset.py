@@ -39,6 +39,7 @@ class Dataset:
         sampler: Picks the frames anew in each epoch, as `framepick sample --epoch` would.
         size, crop, box, cover, flip, interpolation, layout, max_pixels, min_pixels, size_multiple:
             What is made of the pictures, as for `Video.read`.
+        crop_bars: Read only each record's "clip_box", or else its "content_box".
         random_crop: Draws each item's box and flip, which it names in "box" and "flipped".
         buckets: Instead of a size: each item covers the (width, height) nearest to its aspect.
         on_error: "raise", or "replace": an item that fails gives another of the same shape. Every
@@ -70,6 +71,7 @@ class Dataset:
         max_pixels: int | None = None,
         min_pixels: int | None = None,
         size_multiple: int | None = None,
+        crop_bars: bool = False,
         random_crop: RandomCrop | None = None,
         buckets: Iterable[Size] | None = None,
         on_error: str = "raise",
@@ -91,7 +93,7 @@ class Dataset:
             min_pixels=min_pixels,
             size_multiple=size_multiple,
         )
-        self._framing = framing_of(shape, random_crop, buckets)
+        self._framing = framing_of(shape, crop_bars, random_crop, buckets)
         self._replaces = bool(to_c_choice("on_error", on_error, ("raise", "replace")))
         self._fields = None if fields is None else _names_of(fields)
         if transform is not None and not callable(transform):

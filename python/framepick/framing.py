@@ -69,9 +69,11 @@ def buckets(max_area: float, aspect_ratios: Iterable[str], stride: Size) -> list
     return sizes
 
 
-def framing_of(shape: Shape, crop: RandomCrop | None, sizes: Iterable[Size] | None) -> Framing:
+def framing_of(
+    shape: Shape, crops_bars: bool, crop: RandomCrop | None, sizes: Iterable[Size] | None
+) -> Framing:
     """The arguments of `Dataset` as C's fp_framing."""
-    framing = Framing(shape)
+    framing = Framing(shape, bool(crops_bars))
     if crop is not None:
         if not isinstance(crop, RandomCrop):
             raise error("bad_argument", f"random_crop is {crop!r}, not a framepick.RandomCrop")

@@ -105,6 +105,29 @@ class Video:
         """The indices of the keyframes, in rising order. Read-only."""
         return self._get_list(lib.fp_video_get_keyframes, np.int64)
 
+    @functools.cached_property
+    def _aspects(self) -> tuple[float, float]:
+        pixel, shown = ctypes.c_double(), ctypes.c_double()
+        self._call(lambda handle, failure: lib.fp_py_find_aspects(handle, pixel, shown, failure))
+        return pixel.value, shown.value
+
+    @property
+    def pixel_aspect(self) -> float:
+        """The width of a pixel of the upright picture, over its height. 1.0 if it is square."""
+        return self._aspects[0]
+
+    @property
+    def aspect(self) -> float:
+        """The picture's width over its height, as a player shows it: 1.777778 for 16:9."""
+        return self._aspects[1]
+
+    @functools.cached_property
+    def has_audio(self) -> bool:
+        """Whether the file has an audio stream. It may be a silent one."""
+        found = ctypes.c_bool()
+        self._call(lambda handle, failure: lib.fp_py_find_audio(handle, found, failure))
+        return found.value
+
     def indices_at(self, seconds: ArrayLike, tolerance: float | None = None) -> NDArray[np.int64]:
         """Finds the frames whose `times` are nearest, as an array of the same shape as `seconds`.
 
@@ -194,14 +217,17 @@ class Video:
         *,
         sensitivity: float | None = None,
         min_scene: float | None = None,
+        max_scene: float | None = None,
         trim_transitions: bool = False,
+        clip_box: bool = False,
     ) -> Fields:
         """Finds the shots and scores each, as `probe --detect-scenes --scores` does.
 
         It decodes the whole video. A later call decodes it again only for another sensitivity.
 
         Args:
-            clips, sensitivity, min_scene, trim_transitions: As for `scenes`.
+            clips, sensitivity, min_scene, max_scene, trim_transitions: As for `scenes`.
+            clip_box: As for `scores`.
 
         Returns:
             A dict with the shots in "clips", and the keys of `scores`.
@@ -211,7 +237,8 @@ class Video:
             >>> found["clips"], found["clip_seconds"]
             ([[0, 100]], [4.0])
         """
-        return self._analyse(for_scenes(sensitivity, min_scene, trim_transitions), clips)
+        options = for_scenes(sensitivity, min_scene, max_scene, trim_transitions)
+        return self._analyse(options, clips, clip_box)
 
     def scenes(
         self,
@@ -219,6 +246,7 @@ class Video:
         *,
         sensitivity: float | None = None,
         min_scene: float | None = None,
+        max_scene: float | None = None,
         trim_transitions: bool = False,
     ) -> list[list[int]]:
         """Finds the shots. Each is [start, end] in frames, and does not include its end.
@@ -227,21 +255,24 @@ class Video:
             clips: Split only these (start, end) ranges of frames. By default, the whole video.
             sensitivity: From 0.1 to 10, and 1 by default. Higher finds more cuts.
             min_scene: A shot of fewer seconds than this joins a neighbour. 0.3 by default.
+            max_scene: A shot of more seconds than this is split into equal parts.
             trim_transitions: Leave the frames of fades and dissolves out of the shots.
 
         Example:
             >>> Video("count.mp4").scenes(min_scene=0.5)
             [[0, 100]]
         """
-        return self._analyse(for_scenes(sensitivity, min_scene, trim_transitions), clips)["clips"]
+        options = for_scenes(sensitivity, min_scene, max_scene, trim_transitions)
+        return self._analyse(options, clips, clip_box=False)["clips"]
 
-    def scores(self, clips: Clips = None) -> Fields:
+    def scores(self, clips: Clips = None, *, clip_box: bool = False) -> Fields:
         """Scores clips, as `probe --scores` does.
 
         It shares one decode with `scenes`, unless that call had a sensitivity above 1.
 
         Args:
             clips: The (start, end) ranges of frames to score. By default the whole video is one.
+            clip_box: Add "clip_box": for each clip, the picture without its own bars.
 
         Returns:
             A dict. "clip_seconds", "clip_motion", "clip_brightness" (0 to 255) and
@@ -253,14 +284,16 @@ class Video:
             >>> Video("count.mp4").scores([(0, 25), (25, 100)])["clip_seconds"]
             [1.0, 3.0]
         """
-        fields = self._analyse(for_scores(), clips)
+        fields = self._analyse(for_scores(), clips, clip_box)
         del fields["clips"]
         return fields
 
-    def _analyse(self, options: AnalysisOptions, clips: Clips) -> Fields:
+    def _analyse(self, options: AnalysisOptions, clips: Clips, clip_box: bool) -> Fields:
         fields: Fields = self._call(
             lambda handle, failure: analyse(handle, options, clips, failure)
         )
+        if not clip_box:
+            del fields["clip_box"]
         return fields
 
     def close(self) -> None:

@@ -35,7 +35,7 @@ typedef struct {
     fp_shape shape;
     int64_t jobs;
     double timeout_seconds;
-    bool raw_cells, json, resume, in_process, quiet;
+    bool crops_bars, raw_cells, json, resume, in_process, quiet;
     bool help;         /* -h or --help */
     bool is_help_full; /* --help */
 } fp_arguments;

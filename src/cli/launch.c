@@ -82,7 +82,39 @@ static void put_traffic(fp_buffer *out, fp_traffic traffic) {
     fp_put_char(out, 'B');
 }
 
+/* Says where the options have probably not done what the user meant. */
+static void say_pitfalls(const fp_filter *filter, const fp_tally *tally) {
+    if (tally->unfollowed_list[0])
+        fp_say("%s has an entry for each clip, but did not follow the clips that were dropped or "
+               "split: give --per-clip %s",
+               tally->unfollowed_list, tally->unfollowed_list);
+    for (size_t i = 0; i < filter->count; i++) {
+        int64_t rows = tally->drops[i].misleading_rows;
+        if (rows)
+            fp_say("--where %s kept %" PRId64 " %s that warning beside another: 'warnings!~%.*s' "
+                   "drops those too",
+                   filter->at[i].text, rows, rows == 1 ? "row that has" : "rows that have",
+                   FP_SHOW(filter->at[i].value));
+    }
+}
+
+static void sum_up_condition(const fp_comparison *comparison, const fp_drops *drops) {
+    fp_buffer counts = {0};
+    fp_put_count(&counts, drops->rows, "row");
+    fp_put_string(&counts, ", ");
+    fp_put_count(&counts, drops->clips, "clip");
+    if (drops->records) {
+        fp_put_string(&counts, ", ");
+        fp_put_count(&counts, drops->records, "record");
+    }
+    fp_say("--where %s dropped %s", comparison->text, fp_buffer_string(&counts));
+    fp_buffer_free(&counts);
+}
+
 static void sum_up(const fp_arguments *arguments, const fp_outcome *outcome, double seconds) {
+    const fp_filter *filter = &arguments->dataset.filter;
+    for (size_t i = 0; i < filter->count; i++)
+        sum_up_condition(&filter->at[i], &outcome->tally.drops[i]);
     fp_buffer line = {0};
     fp_put_tally(&line, &outcome->tally);
     if (arguments->dataset.sampling.reuse.count)
@@ -111,6 +143,7 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
         if (job->reused->count)
             fp_say_reuse_notes(job->reused, &arguments->dataset.inputs, job->destination.output,
                                &outcome);
+        say_pitfalls(&arguments->dataset.filter, &outcome.tally);
         if (!arguments->quiet)
             sum_up(arguments, &outcome, fp_now() - start);
         return fp_tally_failures(&outcome.tally) ? FP_EXIT_SOME_FAILED : FP_EXIT_OK;

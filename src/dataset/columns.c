@@ -13,6 +13,7 @@ typedef struct {
     const fp_inputs *inputs;
     const fp_names *names;
     const fp_column_list *named; /* the names of --fields or --where that must be found, or NULL */
+    const char *unseen_message;  /* what goes before a name that is not found */
     bool is_for_filter; /* --where takes any letter case, and columns that records leave out */
     bool is_one_table;  /* the list has a header or a schema */
     bool varies;        /* rows may differ in their columns */
@@ -82,8 +83,9 @@ static void note_row(search *s, const fp_row *row) {
     const fp_added_fields *added = &s->settings->added;
     const fp_analysis_settings *analysis = &s->settings->analysis;
     bool has_clips = row->by_field[FP_CLIPS] || s->inputs->clips.count || s->inputs->scenes ||
-                     s->inputs->start_column || analysis->detects_scenes;
+                     s->inputs->start_column || fp_analysis_splits(analysis);
     fp_field_set scores = analysis->gives_scores ? FP_SCORED_FIELDS : row->scores.known;
+    scores |= added->set & fp_field_bit(FP_CLIP_BOX);
     s->likely = 0;
     s->has_new = false;
     note_own_fields(s, fp_field_bit(FP_PATH) | facts_of(s, row) |
@@ -163,6 +165,7 @@ static bool add_named_columns(fp_column_list *columns, const char *names, fp_err
 
 static search start_search(const fp_sample_settings *settings, const fp_row_preview *preview) {
     return (search){.settings = settings,
+.unseen_message = "--fields: no record has ",
                     .inputs = preview->layout->inputs,
                     .names = &preview->layout->names,
                     .is_one_table = preview->list && preview->list->format->has_columns,
@@ -179,11 +182,9 @@ static bool run_search(search *s, fp_row_preview *preview, fp_row_visitor *visit
 }
 
 static void explain_unseen(const search *s, fp_text name, fp_error *error) {
-    const char *start =
-        s->is_for_filter ? "--where: no row or record has " : "--fields: no record has ";
     fp_cell named = {.name = name};
     fp_names_classify(s->names, &named);
-    fail_on_name(start, name, "", error);
+    fail_on_name(s->unseen_message, name, "", error);
     if (fp_field_is_in(FP_SCORED_FIELDS, named.field))
         fp_error_append(error, " for the clips of this run: %s", FP_SCORES_ADVICE);
     fp_error_append(error, "; there are: ");
@@ -202,18 +203,51 @@ static bool check_named_columns(search *s, fp_row_preview *preview, fp_error *er
     return !unseen;
 }
 
+/* Fails unless each name is that of a row's column or a record's field. It frees the names. */
+static bool check_input_names(const fp_sample_settings *settings, fp_row_preview *preview,
+                              fp_column_list *named, const char *unseen_message, fp_error *error) {
+    search s = start_search(settings, preview);
+    s.named = named;
+    s.unseen_message = unseen_message;
+    s.is_for_filter = true;
+    bool ok = !named->count || check_named_columns(&s, preview, error);
+    fp_column_list_free(named);
+    return ok;
+}
+
+static bool has_name(const fp_sample_settings *settings, fp_row_preview *preview, fp_text name) {
+    fp_column_list named = {0};
+    fp_error ignored;
+    fp_column_list_add(&named, name);
+    return check_input_names(settings, preview, &named, "", &ignored);
+}
+
+/* a~b=1 looks for "b=1" in the column a, unless there is only a column called a~b. */
+static void settle_tilde(const fp_sample_settings *settings, fp_row_preview *preview,
+                         fp_comparison *comparison) {
+    fp_comparison other;
+    if (!fp_read_tilde_as_name(comparison, &other) || has_name(settings, preview, comparison->name))
+        return;
+    if (has_name(settings, preview, other.name))
+        *comparison = other;
+}
+
 bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *preview,
                             fp_error *error) {
-    const fp_filter *filter = &preview->layout->filter;
+    fp_filter *filter = &preview->layout->filter;
     fp_column_list named = {0};
-    for (size_t i = 0; i < filter->count; i++)
+    for (size_t i = 0; i < filter->count; i++) {
+        settle_tilde(settings, preview, &filter->at[i]);
         fp_column_list_add(&named, filter->at[i].name);
-    search s = start_search(settings, preview);
-    s.named = &named;
-    s.is_for_filter = true;
-    bool ok = !named.count || check_named_columns(&s, preview, error);
-    fp_column_list_free(&named);
-    return ok;
+    }
+    if (!check_input_names(settings, preview, &named, "--where: no row or record has ", error))
+        return false;
+
+    const fp_column_names *per_clip = &preview->layout->inputs->per_clip;
+    named = (fp_column_list){0};
+    for (size_t i = 0; i < per_clip->count; i++)
+        fp_column_list_add(&named, per_clip->at[i]);
+    return check_input_names(settings, preview, &named, "--per-clip: no row has ", error);
 }
 
 bool fp_check_record_fields(const fp_sample_settings *settings, fp_row_preview *preview,

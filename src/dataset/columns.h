@@ -13,7 +13,7 @@
 bool fp_choose_columns(const fp_sample_settings *settings, fp_row_preview *preview,
                        fp_writer *writer, fp_error *error);
 
-/* Fails if a condition of --where names a field that no row or record has. */
+/* Fails if --where or --per-clip names a field that no row or record has. */
 bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *preview,
                             fp_error *error);
 

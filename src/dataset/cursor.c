@@ -86,16 +86,14 @@ static bool fail_row(fp_cursor *cursor, fp_error *error) {
 /* A manifest's row is its one record. */
 static bool copy_record(fp_cursor *cursor, fp_error *error) {
     fp_parser *parser = &cursor->reader.parser;
-    const fp_filter *filter = &parser->layout->filter;
     const fp_row *row = &parser->row;
     if (!fp_match_read_indices(&cursor->match, row, &cursor->indices, error))
         return false;
     fp_record_clear(&cursor->record);
     fp_record_of_row(&cursor->record, row, &cursor->indices);
-    if (filter->count && !fp_filter_row(filter, row, &parser->scratch, error))
+    if (!fp_filter_row(&parser->filtering, error))
         return false;
-    if (!fp_filter_record(filter, ~fp_field_bit(FP_PATH), row, &cursor->record, &parser->scratch,
-                          error))
+    if (!fp_filter_record(&parser->filtering, ~fp_field_bit(FP_PATH), &cursor->record, error))
         return false;
     return cursor->sampling.take(cursor->sampling.context, &cursor->record, error);
 }

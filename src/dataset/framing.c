@@ -58,14 +58,15 @@ static fp_rect draw_box(const fp_random_crop *crop, fp_size picture, fp_rng *rng
     return central_box(crop, picture);
 }
 
-static void crop_at_random(const fp_random_crop *crop, const fp_item_facts *item, fp_shape *shape) {
+/* The crop lies within the part `shown` of the picture. */
+static void crop_at_random(const fp_random_crop *crop, const fp_item_facts *item, fp_rect shown,
+                           fp_shape *shape) {
     fp_rng rng;
     fp_rng_seed_for(&rng, item->seed, item->epoch, "crop", item->clip_hash);
-    fp_rect box = draw_box(crop, item->upright, &rng);
-    shape->box_left = box.left;
-    shape->box_top = box.top;
-    shape->box_width = box.width;
-    shape->box_height = box.height;
+    fp_rect box = draw_box(crop, (fp_size){.width = shown.width, .height = shown.height}, &rng);
+    box.left += shown.left;
+    box.top += shown.top;
+    fp_shape_set_box(shape, box);
     shape->flip = fp_rng_uniform(&rng, 0, 1) < crop->flip_chance;
 }
 
@@ -128,6 +129,8 @@ bool fp_check_framing(const fp_framing *framing, fp_error *error) {
     fp_shape shape = framing->shape;
     if (framing->crops_at_random && (shape.box_width || shape.flip))
         return fp_bad_argument(error, "random_crop draws the box and the flip: give neither");
+    if (framing->crops_bars && shape.box_width)
+        return fp_bad_argument(error, "crop_bars takes the box from each record: give no other");
     if (framing->bucket_count && fp_shape_sets_size(&shape))
         return fp_bad_argument(error, "buckets are the pictures' sizes, so they go with no other "
                                       "size, cover, crop, multiple or number of pixels");
@@ -163,14 +166,19 @@ bool fp_describe_video(const fp_framing *framing, fp_handle *video, fp_item_fact
 bool fp_frame_item(const fp_framing *framing, const fp_item_facts *item, fp_shape *shape,
                    fp_size *size, fp_error *error) {
     *shape = framing->shape;
-    fp_size shown = item->upright;
-    if (shape->box_width)
-        shown = (fp_size){.width = shape->box_width, .height = shape->box_height};
+    if (framing->crops_bars && !fp_check_recorded_box(item->box, item->upright, error))
+        return false;
+    if (framing->crops_bars)
+        fp_shape_set_box(shape, item->box);
+    fp_rect shown = {.left = shape->box_left,
+                     .top = shape->box_top,
+                     .width = shape->box_width ? shape->box_width : item->upright.width,
+                     .height = shape->box_width ? shape->box_height : item->upright.height};
     if (framing->bucket_count)
         fp_cover_instead(shape,
                          nearest_bucket(framing, item->pixel_aspect * shown.width / shown.height));
     if (framing->crops_at_random)
-        crop_at_random(&framing->crop, item, shape);
+        crop_at_random(&framing->crop, item, shown, shape);
 
     fp_video_info video = {.width = item->upright.width, .height = item->upright.height};
     fp_geometry geometry;

@@ -1,6 +1,6 @@
-/* The shape of each item of a Python dataset: its random crop, and its bucket.
+/* The shape of each item of a Python dataset: its bars, its random crop and its bucket.
  *
- * Both follow from the item's record and the size of its video, so that batches can be planned from
+ * They follow from the item's record and the size of its video, so that batches can be planned from
  * a catalog, before any video is opened. */
 #ifndef FP_DATASET_FRAMING_H
 #define FP_DATASET_FRAMING_H
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     fp_shape shape; /* a random crop adds the box and the flip, and a bucket the cover */
-    bool crops_at_random;
+    bool crops_bars, crops_at_random;
     fp_random_crop crop;
     int bucket_count;
     fp_size buckets[FP_MAX_BUCKETS];
@@ -26,6 +26,7 @@ typedef struct {
     uint32_t seed, epoch;
     uint64_t clip_hash;  /* from fp_hash_clip */
     fp_size upright;     /* the video's size */
+    fp_rect box;         /* from fp_choose_box, with `crops_bars` */
     double pixel_aspect; /* of the upright picture; 1 where it has no effect */
 } fp_item_facts;
 

@@ -36,6 +36,20 @@ static bool add_sidecars(void *field, const char *string, fp_error *error) {
     return true;
 }
 
+static bool add_per_clip_columns(void *field, const char *string, fp_error *error) {
+    fp_column_names *names = field;
+    fp_text rest = fp_text_of(string);
+    for (fp_text name; fp_text_split(&rest, ',', &name);) {
+        name = fp_text_trim(name);
+        if (!name.size)
+            return fp_fatal(error, "'%s' is not a list of columns, such as caption,score", string);
+        if (names->count == FP_MAX_PER_CLIP_COLUMNS)
+            return fp_fatal(error, "past the limit of %d columns", FP_MAX_PER_CLIP_COLUMNS);
+        names->at[names->count++] = name;
+    }
+    return true;
+}
+
 static bool add_string(void *field, const char *string, fp_error *error) {
     fp_strings *strings = field;
     *(const char **)FP_APPEND(strings) = string;
@@ -43,10 +57,16 @@ static bool add_string(void *field, const char *string, fp_error *error) {
 }
 
 /* The choices of --add. probed_with, the last optional field, is not among them. */
+static fp_field_id addable_field(size_t place) {
+    size_t optional = FP_PROBED_WITH - FP_FIRST_OPTIONAL;
+    if (place < optional)
+        return (fp_field_id)(FP_FIRST_OPTIONAL + place);
+    return place == optional ? FP_CLIP_BOX : FP_NO_FIELD;
+}
+
 static const char *optional_field_name(size_t place) {
-    return place < FP_PROBED_WITH - FP_FIRST_OPTIONAL
-               ? fp_fields[FP_FIRST_OPTIONAL + place].name.data
-               : NULL;
+    fp_field_id field = addable_field(place);
+    return field == FP_NO_FIELD ? NULL : fp_fields[field].name.data;
 }
 
 static bool add_fields(void *field, const char *string, fp_error *error) {
@@ -57,7 +77,7 @@ static bool add_fields(void *field, const char *string, fp_error *error) {
         int place;
         if (!fp_parse_choice(&one_field, fp_text_trim(name), &place, error))
             return false;
-        fp_add_field(added, FP_FIRST_OPTIONAL + (fp_field_id)place);
+        fp_add_field(added, addable_field((size_t)place));
     }
     return true;
 }
@@ -144,7 +164,7 @@ const fp_option fp_video_options[] = {
      .parse = fp_filter_add,
      .repeats = true,
      .common = true,
-     .help = "keep only matching records; OP is = != < <= > or >="},
+     .help = "keep only matching records; OP is = != < <= > >=, ~ for contains, or !~"},
     {0},
 };
 
@@ -236,6 +256,13 @@ const fp_option fp_clip_options[] = {
      AT(inputs.clip_unit),
      .default_text = "frames",
      .help = "the unit of the clips' starts and ends"},
+    {.name = "per-clip",
+     .argument = "LIST",
+     .type = FP_OPTION_CUSTOM,
+     AT(inputs.per_clip),
+     .parse = add_per_clip_columns,
+     .repeats = true,
+     .help = "columns with an entry for each clip, which then follow their clips"},
     {0},
 };
 
@@ -278,10 +305,18 @@ const fp_option fp_scene_options[] = {
      .argument = "SECONDS",
      .type = FP_OPTION_REAL,
      AT(sampling.analysis.min_scene_seconds),
-     .max = FP_MAX_MIN_SCENE_SECONDS,
+     .max = FP_MAX_SCENE_SECONDS,
      .default_text = TEXT_OF(FP_DEFAULT_MIN_SCENE_SECONDS),
      .keeps_output = true,
      .help = "a shot shorter than this joins a neighbour"},
+    {.name = "max-scene",
+     .argument = "SECONDS",
+     .type = FP_OPTION_REAL,
+     AT(sampling.analysis.max_scene_seconds),
+     .min = FP_LEAST_MAX_SCENE_SECONDS,
+     .max = FP_MAX_SCENE_SECONDS,
+     .keeps_output = true,
+     .help = "split a longer shot or clip into equal parts"},
     {.name = "trim-transitions",
      AT(sampling.analysis.trims_transitions),
      .keeps_output = true,
@@ -315,7 +350,8 @@ const fp_option fp_add_options[] = {
      AT(sampling.added),
      .parse = add_fields,
      .repeats = true,
-     .help = "add any of the fields slow_reason, bytes, start_time, pixel_aspect and version"},
+     .help = "add any of the fields slow_reason, bytes, start_time, pixel_aspect, aspect, "
+"has_audio, version and clip_box"},
     {0},
 };
 

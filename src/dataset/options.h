@@ -26,11 +26,11 @@
 typedef struct {
     fp_field_id at[FP_NO_FIELD - FP_FIRST_OPTIONAL];
     size_t count;
-    fp_field_set set; /* the same fields, as bits */
+    fp_field_set set; /* the same fields as bits, and clip_box, which stands with the scores */
 } fp_added_fields;
 
 static inline void fp_add_field(fp_added_fields *added, fp_field_id field) {
-    if (!fp_field_is_in(added->set, field))
+    if (field >= FP_FIRST_OPTIONAL && !fp_field_is_in(added->set, field))
         added->at[added->count++] = field;
     added->set |= fp_field_bit(field);
 }
@@ -48,7 +48,11 @@ typedef struct {
 } fp_sample_settings;
 
 static inline bool fp_analyses_videos(const fp_sample_settings *settings) {
-    return settings->analysis.detects_scenes || settings->analysis.gives_scores;
+    return fp_analysis_decodes(&settings->analysis) || fp_analysis_splits(&settings->analysis);
+}
+
+static inline bool fp_adds_field(const fp_sample_settings *settings, fp_field_id field) {
+    return fp_field_is_in(settings->added.set, field);
 }
 
 /* The fields that sampling adds to a record, between its facts and its scores. */

@@ -57,7 +57,7 @@ static bool check_catalog_use(const fp_dataset_options *options, fp_error *error
         return fp_fatal(
             error,
             "--catalog opens no video, so --count and --strict cannot apply: give them to probe");
-    if (settings->added.count)
+    if (settings->added.set)
         return fp_fatal(error, "--catalog opens no video, so --add cannot apply: give it to probe, "
                                "and its fields pass through");
     if (settings->plan.needs)
@@ -97,7 +97,8 @@ static bool check_column_options(const fp_inputs *inputs, fp_error *error) {
     if (inputs->video_column && (inputs->path_column || inputs->path_template))
         return fp_fatal(error, "--video-column and the options for a path exclude each other");
     bool is_for_list = inputs->format || inputs->path_column || inputs->path_template;
-    bool is_for_rows = inputs->clips_column || inputs->start_column;
+    bool is_for_rows = inputs->clips_column || inputs->start_column ||
+ (inputs->per_clip.count && !inputs->sidecars.count);
     if (!inputs->list && (is_for_list || (is_for_rows && !fp_paths_may_hold_rows(inputs))))
         return fp_fatal(error, "--from-format and the column options need --from or --catalog");
     return true;
@@ -117,8 +118,8 @@ static bool check_scene_options(const fp_dataset_options *options, fp_error *err
     if (tuning && !options->sampling.analysis.detects_scenes)
         return fp_fatal(error, "--%s needs --detect-scenes", tuning);
     if (reads_catalog(options) && fp_analyses_videos(&options->sampling))
-        return fp_fatal(error, "--catalog opens no video, so --detect-scenes and --scores cannot "
-                               "apply: give them to probe, and its catalog keeps what they find");
+        return fp_fatal(error, "--catalog opens no video, so --detect-scenes, --max-scene and --scores "
+"cannot apply: give them to probe --from, and its catalog keeps what they find");
     return true;
 }
 
@@ -161,16 +162,17 @@ static bool check_fields(const fp_sample_settings *settings, fp_error *error) {
                            "beside them, for --reuse to know how they were found");
 }
 
-/* --reuse implies --add version, and a version needs probed_with unless the settings are the
- * default ones. */
+/* --add clip_box implies --scores, and --reuse implies --add version. A version needs probed_with
+ * unless the settings are the default ones. */
 static bool add_implied_fields(fp_dataset_options *options, fp_error *error) {
     fp_sample_settings *settings = &options->sampling;
-    if (settings->reuse.count && !fp_field_is_in(settings->added.set, FP_VERSION)) {
+    settings->analysis.gives_scores |= fp_adds_field(settings, FP_CLIP_BOX);
+    if (settings->reuse.count && !fp_adds_field(settings, FP_VERSION)) {
         fp_add_field(&settings->added, FP_VERSION);
         fp_choices_add(&options->choices, "add", fp_fields[FP_VERSION].name, "--reuse",
                        FP_FROM_FLAG);
     }
-    if (!fp_field_is_in(settings->added.set, FP_VERSION) ||
+    if (!fp_adds_field(settings, FP_VERSION) ||
         !fp_needs_probed_with(settings, &options->inputs))
         return true;
     fp_add_field(&settings->added, FP_PROBED_WITH);
@@ -201,7 +203,10 @@ bool fp_prepare_layout(const fp_dataset_options *options, fp_layout *layout, fp_
         fp_names_reserve(&layout->names, fp_fields[added->at[i]].name, added->at[i]);
     if (fp_field_is_in(added->set, FP_VERSION)) /* even if this run does not write it */
         fp_names_reserve(&layout->names, fp_fields[FP_PROBED_WITH].name, FP_PROBED_WITH);
-    if (fp_analyses_videos(&options->sampling))
+    if (fp_field_is_in(added->set, FP_CLIP_BOX))
+        fp_names_reserve(&layout->names, fp_fields[FP_CLIP_BOX].name, FP_CLIP_BOX);
+    layout->analyses_videos = fp_analyses_videos(&options->sampling);
+    if (layout->analyses_videos)
         for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
             fp_names_reserve(&layout->names, fp_fields[field].name, field);
     layout->filter = options->filter;

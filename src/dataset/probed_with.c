@@ -8,6 +8,7 @@
 #include "text/numbers.h"
 
 #define SCORES_KEY "scores"
+#define BOXES_KEY "boxes"
 #define CLIPS_KEY "clips="
 #define WHERE_KEY "where="
 #define CHECK_KEY "check="
@@ -41,7 +42,7 @@ static void put_counting(fp_buffer *out, const fp_sample_settings *settings,
     }
     if (settings->plan.needs || settings->timestamps)
         put_key(out, "times");
-    if (fp_field_is_in(settings->added.set, FP_START_TIME))
+    if (fp_adds_field(settings, FP_START_TIME))
         put_key(out, "start-time");
 }
 
@@ -51,6 +52,10 @@ static void put_analysis(fp_buffer *out, const fp_analysis_settings *analysis) {
         fp_put_real(out, analysis->sensitivity);
         put_key(out, "min-scene=");
         fp_put_real(out, analysis->min_scene_seconds);
+    }
+    if (analysis->max_scene_seconds) {
+        put_key(out, "max-scene=");
+        fp_put_real(out, analysis->max_scene_seconds);
     }
     if (analysis->trims_transitions)
         put_key(out, "trim-transitions");
@@ -73,6 +78,8 @@ void fp_probed_with_start(fp_buffer *out, const fp_sample_settings *settings,
     out->size = 0;
     put_counting(out, settings, inputs);
     put_analysis(out, &settings->analysis);
+    if (fp_adds_field(settings, FP_CLIP_BOX))
+        put_key(out, BOXES_KEY);
     if (given->count && fp_video_decides_clips(settings, given))
         put_given_clips(out, given);
 }
@@ -88,11 +95,13 @@ bool fp_needs_probed_with(const fp_sample_settings *settings, const fp_inputs *i
 }
 
 /* The conditions' hashes are added up, so that their order does not matter. */
-void fp_probed_with_add_where(fp_buffer *out, const fp_filter *filter) {
+void fp_probed_with_add_where(fp_buffer *out, const fp_filtering *filtering) {
     uint64_t sum = 0;
-    for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++)
-        if (each->score != FP_NO_FIELD)
-            sum += XXH3_64bits(each->text, strlen(each->text));
+    for (size_t i = 0; i < filtering->filter->count; i++) {
+        const fp_comparison *comparison = &filtering->filter->at[i];
+        if (comparison->score != FP_NO_FIELD || filtering->list_of[i])
+            sum += XXH3_64bits(comparison->text, strlen(comparison->text));
+    }
     put_key(out, WHERE_KEY);
     fp_put_format(out, "%016" PRIx64, sum);
 }
@@ -103,6 +112,11 @@ static uint64_t add_scores_to_hash(uint64_t hash, const fp_scores *scores) {
             hash = add_to_hash(hash, llrint(scores->of[score].at[i] * 1e6));
     for (size_t i = 0; i < FP_BOX_NUMBERS; i++)
         hash = add_to_hash(hash, scores->content_box[i]);
+    for (size_t i = 0; fp_scores_have(scores, FP_CLIP_BOX) && i < scores->count; i++) {
+        fp_rect box = scores->boxes.at[i];
+        hash = add_to_hash(add_to_hash(hash, box.left), box.top);
+        hash = add_to_hash(add_to_hash(hash, box.width), box.height);
+    }
     return hash;
 }
 
@@ -131,9 +145,13 @@ fp_text fp_probed_with_run_settings(fp_text settings) {
     return part_before(part_before(settings, CLIPS_KEY), WHERE_KEY);
 }
 
-bool fp_probed_with_scores(fp_text probed_with) {
-    for (fp_text setting; fp_text_split(&probed_with, ' ', &setting);)
+fp_field_set fp_probed_with_scores(fp_text probed_with) {
+    fp_field_set fields = 0;
+    for (fp_text setting; fp_text_split(&probed_with, ' ', &setting);) {
         if (fp_text_is(setting, SCORES_KEY))
-            return true;
-    return false;
+            fields |= FP_SCORED_FIELDS;
+        if (fp_text_is(setting, BOXES_KEY))
+            fields |= fp_field_bit(FP_CLIP_BOX);
+    }
+    return fields;
 }

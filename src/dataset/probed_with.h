@@ -28,8 +28,8 @@ static inline bool fp_video_decides_clips(const fp_sample_settings *settings,
 void fp_probed_with_start(fp_buffer *out, const fp_sample_settings *settings,
                           const fp_inputs *inputs, const fp_clip_bounds *given);
 
-/* Appends where=, for a record from which --where has dropped some clips by their scores. */
-void fp_probed_with_add_where(fp_buffer *out, const fp_filter *filter);
+/* Appends where=, for a record from which --where has dropped some clips. */
+void fp_probed_with_add_where(fp_buffer *out, const fp_filtering *filtering);
 
 /* Appends check=, which shows later whether clips or scores were edited. `scores` may be NULL. */
 void fp_probed_with_add_check(fp_buffer *out, const fp_ranges *clips, const fp_scores *scores);
@@ -40,7 +40,7 @@ fp_text fp_probed_with_settings(fp_text probed_with);
 /* The part of those settings that all rows of a run share: all before clips= and where=. */
 fp_text fp_probed_with_run_settings(fp_text settings);
 
-/* Whether the row was probed with --scores. */
-bool fp_probed_with_scores(fp_text probed_with);
+/* The fields that the row has from --scores and --add clip_box. */
+fp_field_set fp_probed_with_scores(fp_text probed_with);
 
 #endif

@@ -35,9 +35,8 @@ fp_source *fp_open_video_of(fp_row_reader *reader, const fp_row *row, const fp_i
 }
 
 void fp_excuse_unwanted_row(fp_row_reader *reader, fp_error *error) {
-    fp_parser *parser = &reader->parser;
     if (error->cause != FP_FILTERED && error->cause != FP_FATAL)
-        fp_filter_failed_row(&parser->layout->filter, &parser->row, &parser->scratch, error);
+        fp_filter_failed_row(&reader->parser.filtering, error);
 }
 
 void fp_row_reader_free(fp_row_reader *reader) {

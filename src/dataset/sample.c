@@ -23,10 +23,14 @@ typedef struct {
     fp_video *video;
     const fp_count *count;
     fp_analysis *analysis;
-    double pixel_aspect; /* with --add pixel_aspect */
+    fp_scores analysed_scores; /* they point into `analysis` */
+
+    /* Each is set only if --add names it. */
+    double pixel_aspect, aspect;
+    bool has_audio;
 
     const fp_ranges *clips;      /* the clips to sample; empty for the whole video */
-    const fp_kept_clips *scored; /* those clips with their scores, or NULL without scores */
+    const fp_kept_clips *kept; /* the same with their scores and origins; NULL if they have none */
 } input;
 
 static void add_sampler_fields(fp_record *record, const fp_sampler *sampler,
@@ -72,9 +76,20 @@ static void add_drawn(const input *in, const fp_drawn *drawn) {
         fp_record_add(record, FP_TIMESTAMPS, timestamps_of(in, indices));
 }
 
-static void add_scores(const input *in, const fp_drawn *drawn) {
-    size_t first = drawn->clips ? (size_t)(drawn->clips - in->clips->at) : 0;
-    fp_record_add_scores(&in->sampling->record, &in->scored->scores, first, drawn->clip_count);
+/* The place of a record's first clip among those that are sampled. */
+static size_t first_clip_of(const input *in, const fp_drawn *drawn) {
+    return drawn->clips ? (size_t)(drawn->clips - in->clips->at) : 0;
+}
+
+/* A catalog keeps its lists even where one clip is left, so that the column has one type. */
+static bool add_columns(const input *in, const fp_drawn *drawn, fp_error *error) {
+    fp_parser *parser = &in->reader->parser;
+    fp_entry_choice choice = {
+        .origins = in->kept ? in->kept->origins.at + first_clip_of(in, drawn) : NULL,
+        .count = drawn->clip_count,
+        .is_single = drawn->pick && (!drawn->clips || drawn->clip_number >= 0)};
+    return fp_record_add_entries(&in->sampling->record, &parser->row.cells, &parser->lists, choice,
+                                 error);
 }
 
 static double start_time_of(const input *in) {
@@ -87,6 +102,10 @@ static fp_value optional_value(const input *in, fp_field_id field) {
         return (fp_value){.type = FP_TYPE_SECONDS, .real = start_time_of(in)};
     case FP_PIXEL_ASPECT:
         return (fp_value){.type = FP_TYPE_REAL, .real = in->pixel_aspect};
+    case FP_ASPECT:
+        return (fp_value){.type = FP_TYPE_REAL, .real = in->aspect};
+    case FP_HAS_AUDIO:
+        return (fp_value){.type = FP_TYPE_BOOL, .number = in->has_audio};
     case FP_VERSION:
         return fp_text_value(fp_text_of(in->sampling->version.text));
     case FP_PROBED_WITH:
@@ -118,8 +137,7 @@ static bool filter_video(const input *in, fp_error *error) {
     fp_record_add_facts(record, parser->row.path, &in->facts);
     add_optional_fields(in);
     fp_field_set fields = ~(fields_of_each_record() | fp_field_bit(FP_PATH));
-    return fp_filter_record(&parser->layout->filter, fields, &parser->row, record, &parser->scratch,
-                            error);
+    return fp_filter_record(&parser->filtering, fields, record, error);
 }
 
 static bool is_wanted(const input *in) {
@@ -131,20 +149,20 @@ static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
     input *in = context;
     fp_sampling *s = in->sampling;
     fp_parser *parser = &in->reader->parser;
-    const fp_filter *filter = &parser->layout->filter;
+    fp_filtering *filtering = &parser->filtering;
     if (!fp_beat(in->reader->opener.heartbeat))
         return fp_fail_on_cancel(error);
     fp_record_clear(&s->record);
     fp_record_add_facts(&s->record, parser->row.path, &in->facts);
     add_drawn(in, drawn);
-    if (in->scored)
-        add_scores(in, drawn);
+    if (in->kept)
+        fp_record_add_scores(&s->record, &in->kept->scores, first_clip_of(in, drawn), drawn->clip_count);
     /* The conditions on all other fields have been applied to the row, the video or the clip. */
     fp_field_set unchecked = fields_of_each_record() & ~FP_CLIP_SCORES;
-    if (filter->count && !fp_filter_record(filter, unchecked, &parser->row, &s->record,
-                                           &parser->scratch, &s->dropped)) {
+    if (!fp_filter_record(filtering, unchecked, &s->record, &s->dropped)) {
         if (s->dropped.cause != FP_FILTERED)
             return fp_fatal(error, "%s", s->dropped.message);
+        filtering->drops[filtering->unmet].records++;
         return true;
     }
 
@@ -153,7 +171,8 @@ static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
     if (!is_given)
         return true;
     in->gave_wanted = true;
-    fp_record_add_cells(&s->record, &parser->row.cells);
+    if (!add_columns(in, drawn, error))
+        return false;
     add_optional_fields(in);
     return s->take(s->context, &s->record, error);
 }
@@ -162,96 +181,124 @@ static const fp_timeline *timeline_of(const input *in) {
     return in->count ? &in->count->timeline : NULL;
 }
 
-static void keep_clip(fp_kept_clips *kept, const fp_ranges *all, const fp_scores *scores,
-                      size_t place) {
-    fp_scores_copy_clip(&kept->scores, scores, place);
-    if (!all->count)
+/* A row's clips, before --where. */
+typedef struct {
+    const fp_ranges *ranges; /* empty for the whole video */
+    const fp_scores *scores; /* none of them may be known */
+    const int64_t *origins;  /* as in fp_kept_clips; NULL if they are the row's own */
+    bool depend_on_video;
+} found_clips;
+
+static bool analyse(input *in, found_clips *found, fp_error *error) {
+    fp_sampling *s = in->sampling;
+    const fp_analysis_settings *settings = &s->settings->analysis;
+    if (!fp_analyse(in->analysis, in->video, in->count, settings, found->ranges, error))
+        return false;
+    in->analysed_scores = (fp_scores){0};
+    if (settings->gives_scores)
+        in->analysed_scores =
+            fp_scores_of_analysis(in->analysis, fp_adds_field(s->settings, FP_CLIP_BOX));
+    *found = (found_clips){.ranges = &in->analysis->clips,
+                           .scores = &in->analysed_scores,
+                           .origins = in->analysis->origins.at,
+                           .depend_on_video = true};
+    return true;
+}
+
+/* The clips come from --reuse, or else are the row's own, split into shots if that is asked for. */
+static bool find_clips(input *in, found_clips *found, fp_error *error) {
+    fp_sampling *s = in->sampling;
+    const fp_stored_video *stored = in->stored;
+    const fp_parser *parser = &in->reader->parser;
+    const fp_row *row = &parser->row;
+    if (stored && stored->has_clips) {
+        *found = (found_clips){.ranges = &stored->clips,
+                               .scores = stored->scores.known ? &stored->scores : &row->scores,
+                               .origins = parser->lists.count ? s->reuse.origins.at : NULL,
+                               .depend_on_video = true};
+        return true;
+    }
+
+    int64_t frames = in->facts.of[FP_FRAMES].number;
+    if (!fp_clips_resolve(row->clips, frames, timeline_of(in), &s->given_clips, error))
+        return false;
+    *found = (found_clips){.ranges = &s->given_clips,
+                           .scores = &row->scores,
+                           .depend_on_video = fp_clips_need_times(row->clips)};
+    return !in->analysis || !fp_analyses_videos(s->settings) || analyse(in, found, error);
+}
+
+static void keep_clip(fp_kept_clips *kept, const found_clips *found, size_t place, size_t origin) {
+    fp_scores_copy_clip(&kept->scores, found->scores, place);
+    fp_ints_add(&kept->origins, (int64_t)origin);
+    if (!found->ranges->count)
         return;
-    *(fp_range *)FP_APPEND(&kept->ranges) = all->at[place];
+    *(fp_range *)FP_APPEND(&kept->ranges) = found->ranges->at[place];
     fp_ints_add(&kept->places, (int64_t)place);
 }
 
-/* Keeps only the clips whose scores meet --where. If none does, it fails with FP_FILTERED. */
-static bool keep_clips(input *in, const fp_scores *scores, fp_error *error) {
+/* Sets `in->clips` to those whose scores and entries meet --where. If none does, it fails with
+ * FP_FILTERED. */
+static bool keep_clips(input *in, const found_clips *found, fp_error *error) {
     fp_parser *parser = &in->reader->parser;
+    in->clips = found->ranges;
+    if (!found->scores->known && !parser->lists.count)
+        return true;
+
     fp_kept_clips *kept = &in->sampling->kept;
-    kept->ranges.count = kept->places.count = 0;
-    fp_scores_start_copy(&kept->scores, scores);
-    for (size_t place = 0; place < FP_MAX(in->clips->count, 1); place++) {
-        if (fp_filter_clip(&parser->layout->filter, scores, place, &parser->scratch, error))
-            keep_clip(kept, in->clips, scores, place);
+    size_t count = FP_MAX(found->ranges->count, 1);
+    kept->ranges.count = kept->places.count = kept->origins.count = 0;
+    fp_scores_start_copy(&kept->scores, found->scores);
+    for (size_t place = 0; place < count; place++) {
+        size_t origin = found->origins && found->ranges->count ? (size_t)found->origins[place] : place;
+        if (fp_filter_clip(&parser->filtering, found->scores, place, origin, error))
+            keep_clip(kept, found, place, origin);
         else if (error->cause != FP_FILTERED)
             return false;
     }
-    if (!kept->scores.count)
-        return fp_fail_on_last_clip(scores, error);
+    if (!kept->origins.count)
+        return fp_fail_on_last_clip(count, error);
     in->clips = &kept->ranges;
-    in->scored = kept;
+    in->kept = kept;
     return true;
 }
 
 static bool writes_probed_with(const fp_sampling *s) {
-    return fp_field_is_in(s->settings->added.set, FP_PROBED_WITH);
+    return fp_adds_field(s->settings, FP_PROBED_WITH);
 }
 
-/* Appends where= and check=. This comes before apply_rows_scores, on purpose: the scores that a row
- * came with are not among the settings, so a record that loses clips to them must fail its check,
- * and never be reused. */
-static void end_probed_with(const input *in, bool lacks_clips) {
+/* Appends where= and check=. Scores that the row came with are not checked, as they are not
+ * reused. */
+static void end_probed_with(const input *in, const found_clips *found) {
     fp_sampling *s = in->sampling;
-    if (!writes_probed_with(s))
+    if (!writes_probed_with(s) || !found->depend_on_video)
         return;
-    if (lacks_clips)
-        fp_probed_with_add_where(&s->probed_with, &in->reader->parser.layout->filter);
-    fp_probed_with_add_check(&s->probed_with, in->clips, in->scored ? &in->scored->scores : NULL);
+    if (in->clips->count < found->ranges->count || (in->stored && s->reuse.lacks_clips))
+        fp_probed_with_add_where(&s->probed_with, &in->reader->parser.filtering);
+    bool has_scores = s->settings->analysis.gives_scores;
+    fp_probed_with_add_check(&s->probed_with, in->clips, has_scores ? &in->kept->scores : NULL);
 }
 
-/* Takes clips that depend on the video, and applies --where to their `scores`, if not NULL. */
-static bool take_found_clips(input *in, const fp_ranges *clips, const fp_scores *scores,
-                             fp_error *error) {
-    bool lacks_clips = in->stored && in->sampling->reuse.lacks_clips;
-    in->clips = clips;
-    if (scores && !keep_clips(in, scores, error))
-        return false;
-    lacks_clips |= scores && in->sampling->kept.scores.count < scores->count;
-    end_probed_with(in, lacks_clips);
-    return true;
-}
-
-static bool analyse(input *in, fp_error *error) {
-    const fp_analysis_settings *settings = &in->sampling->settings->analysis;
-    if (!fp_analyse(in->analysis, in->video, in->count, settings, in->clips, error))
-        return false;
-    fp_scores scores = fp_scores_of_analysis(in->analysis);
-    return take_found_clips(in, &in->analysis->clips, settings->gives_scores ? &scores : NULL,
-                            error);
-}
-
-/* Sets `in->clips`: from --reuse, or else the row's own, split into shots if that is asked for. */
-static bool find_clips(input *in, fp_error *error) {
+/* Where the run has dropped or split the row's clips, looks for a list that has not followed. */
+static void look_for_lists(const input *in, const found_clips *found) {
     fp_sampling *s = in->sampling;
-    const fp_stored_video *stored = in->stored;
-    if (stored && stored->has_clips) {
-        const fp_scores *scores = stored->scores.known ? &stored->scores : NULL;
-        return take_found_clips(in, &stored->clips, scores, error);
-    }
-
-    const fp_row *row = &in->reader->parser.row;
-    int64_t frames = in->facts.of[FP_FRAMES].number;
-    if (!fp_clips_resolve(row->clips, frames, timeline_of(in), &s->given_clips, error))
-        return false;
-    in->clips = &s->given_clips;
-    if (in->analysis && fp_analyses_videos(s->settings))
-        return analyse(in, error);
-    if (fp_clips_need_times(row->clips))
-        return take_found_clips(in, in->clips, NULL, error);
-    return true;
+    fp_parser *parser = &in->reader->parser;
+    size_t given = parser->row.clips->count / 2;
+    bool has_changed = in->clips->count != given || found->ranges->count != given;
+    if (!s->looks_for_lists || s->unfollowed_list.size || !given || !has_changed)
+        return;
+    const fp_cell *cell = fp_find_unfollowed_list(&parser->lists, &parser->row);
+    if (cell)
+        fp_buffer_set(&s->unfollowed_list, cell->name);
 }
 
-/* Applies --where to the scores that the row came with, as a catalog's row does. */
-static bool apply_rows_scores(input *in, fp_error *error) {
-    const fp_scores *scores = &in->reader->parser.row.scores;
-    return !scores->known || keep_clips(in, scores, error);
+static bool choose_clips(input *in, fp_error *error) {
+    found_clips found;
+    if (!find_clips(in, &found, error) || !keep_clips(in, &found, error))
+        return false;
+    end_probed_with(in, &found);
+    look_for_lists(in, &found);
+    return true;
 }
 
 /* The shortcut of fp_sample_one, for a row where no draw is too short or dropped by --where. Record
@@ -277,7 +324,7 @@ static bool draw_records(input *in, fp_error *error) {
         .fps = fp_facts_have(&in->facts, FP_FPS) ? in->facts.of[FP_FPS].real : 0,
         .timeline = timeline_of(in),
         .clips = in->clips,
-        .clip_places = in->scored ? in->scored->places.at : NULL,
+        .clip_places = in->kept ? in->kept->places.at : NULL,
         .first_clip_number = row->first_clip_number,
         .take = give_record,
         .context = in,
@@ -301,9 +348,9 @@ static bool give_records(input *in, fp_error *error) {
     if (writes_probed_with(s))
         fp_probed_with_start(&s->probed_with, s->settings, in->reader->parser.layout->inputs,
                              in->reader->parser.row.clips);
-    if (!filter_video(in, error) || !find_clips(in, error))
+    if (!filter_video(in, error) || !choose_clips(in, error))
         return false;
-    if (!apply_rows_scores(in, error) || !draw_records(in, error))
+    if (!draw_records(in, error))
         return false;
     if (dropped->cause == FP_OK || in->records)
         return true;
@@ -316,20 +363,27 @@ static bool complete_row(input *in, fp_error *error) {
     fp_sampling *s = in->sampling;
     fp_parser *parser = &in->reader->parser;
     fp_opener *opener = &in->reader->opener;
-    const fp_filter *filter = &parser->layout->filter;
-    if (parser->layout->inputs->sidecars.count &&
-        !fp_sidecars_attach(&s->sidecars, opener, parser, error)) {
+    const fp_inputs *inputs = parser->layout->inputs;
+    if (inputs->sidecars.count && !fp_sidecars_attach(&s->sidecars, opener, parser, error)) {
         /* If the sidecar's archive was replaced, have the input tried again, as for a video's. */
         opener->is_outdated |= fp_opener_is_stale(&s->sidecars.opener);
         return false;
     }
-    return !filter->count || fp_filter_row(filter, &parser->row, &parser->scratch, error);
+    if (!fp_read_clip_lists(&parser->lists, inputs, &parser->row, error))
+        return false;
+    if (!inputs->scenes && !fp_check_clip_lists(&parser->lists, inputs, &parser->row, error))
+        return false;
+    return fp_filter_row(&parser->filtering, error);
 }
 
 /* Makes the ranges of --scenes the row's clips. */
 static bool read_scene_list(input *in, fp_error *error) {
     fp_parser *parser = &in->reader->parser;
-    return !parser->layout->inputs->scenes || fp_scenes_attach(parser, error);
+    const fp_inputs *inputs = parser->layout->inputs;
+    if (!inputs->scenes)
+        return true;
+    return fp_scenes_attach(parser, error) &&
+           fp_check_clip_lists(&parser->lists, inputs, &parser->row, error);
 }
 
 static fp_tier least_tier_of(const fp_sample_settings *settings) {
@@ -339,9 +393,22 @@ static fp_tier least_tier_of(const fp_sample_settings *settings) {
 /* What the count must hold beside the number of frames: their times, or the keyframes. */
 static fp_needs needs_of(const input *in) {
     const fp_sample_settings *settings = in->sampling->settings;
-    bool writes_times = settings->timestamps || fp_field_is_in(settings->added.set, FP_START_TIME);
+    bool writes_times = settings->timestamps || fp_adds_field(settings, FP_START_TIME);
     bool has_timed_clips = fp_clips_need_times(in->reader->parser.row.clips);
     return fp_plan_needs(&settings->plan, writes_times || has_timed_clips);
+}
+
+/* Finds the fields of --add that cost more than the count. */
+static bool find_added_facts(input *in, const fp_count *count, fp_error *error) {
+    const fp_sample_settings *settings = in->sampling->settings;
+    if (fp_adds_field(settings, FP_HAS_AUDIO) && !fp_find_audio(in->video, &in->has_audio, error))
+        return false;
+    if (!fp_adds_field(settings, FP_PIXEL_ASPECT) && !fp_adds_field(settings, FP_ASPECT))
+        return true;
+    if (!fp_find_pixel_aspect(in->video, count, &in->pixel_aspect, error))
+        return false;
+    in->aspect = fp_shown_aspect(&count->info, in->pixel_aspect);
+    return true;
 }
 
 /* `count` is NULL where counting has failed. */
@@ -350,8 +417,7 @@ static bool sample_counted_video(input *in, const fp_count *count, fp_error *err
         return false;
     if (in->sampling->settings->strict && !fp_check_undamaged(count, error))
         return false;
-    bool writes_aspect = fp_field_is_in(in->sampling->settings->added.set, FP_PIXEL_ASPECT);
-    if (writes_aspect && !fp_find_pixel_aspect(in->video, count, &in->pixel_aspect, error))
+    if (!find_added_facts(in, count, error))
         return false;
     in->count = count;
     in->info = &count->info;
@@ -365,7 +431,7 @@ static bool sample_video(input *in, fp_error *error) {
     fp_source *source = fp_open_row_video(in->reader, error);
     if (!source || !fp_sidecars_check_version(&s->sidecars, opener, error))
         return false;
-    if (fp_field_is_in(s->settings->added.set, FP_VERSION))
+    if (fp_adds_field(s->settings, FP_VERSION))
         fp_opener_label(opener, &s->version);
     fp_handle *opened = fp_open_videos_start(&s->videos, source, error);
     if (!opened || !read_scene_list(in, error))
@@ -389,6 +455,8 @@ static bool sample_stored_video(input *in, fp_error *error) {
     in->stored = &in->sampling->reuse.video;
     in->info = &in->stored->info;
     in->pixel_aspect = in->stored->pixel_aspect;
+    in->aspect = in->stored->aspect;
+    in->has_audio = in->stored->has_audio;
     in->sampling->version = in->stored->version;
     fp_facts_of_video(in->info, &in->facts);
     return give_records(in, error);
@@ -452,7 +520,7 @@ bool fp_sample_handle(fp_sampling *sampling, fp_row_reader *reader, fp_handle *h
                 .analysis = &handle->analysis};
     if (!check_score_conditions(&in, error))
         return false;
-    if (fp_field_is_in(sampling->settings->added.set, FP_VERSION)) {
+    if (fp_adds_field(sampling->settings, FP_VERSION)) {
         if (!handle->opener.file.storage)
             return fp_fatal(error, "--add version needs a video that was opened by its path");
         fp_opener_label(&handle->opener, &sampling->version);
@@ -473,6 +541,8 @@ void fp_sampling_free(fp_sampling *s) {
     free(s->given_clips.at);
     free(s->kept.ranges.at);
     fp_ints_free(&s->kept.places);
+    fp_ints_free(&s->kept.origins);
+    fp_buffer_free(&s->unfollowed_list);
     fp_scores_free(&s->kept.scores);
     fp_drawer_free(&s->drawer);
     fp_record_free(&s->record);

@@ -20,7 +20,8 @@
 /* The clips of a row that --where keeps, with their scores. */
 typedef struct {
     fp_ranges ranges; /* empty for the whole video */
-    fp_ints places;   /* each one's number among all of the row's clips */
+    fp_ints places;   /* each one's number among all that were found */
+    fp_ints origins;  /* the number of the row's own clip that holds each one */
     fp_scores scores;
 } fp_kept_clips;
 
@@ -43,6 +44,10 @@ typedef struct {
     fp_record record;
     fp_error dropped;  /* the reason for the last record that --where dropped */
     fp_buffer seconds; /* a record's timestamps, as doubles */
+
+    /* If `looks_for_lists` is set: the first column that was seen to need --per-clip. */
+    bool looks_for_lists;
+    fp_buffer unfollowed_list;
 } fp_sampling;
 
 /* Gives `take` all records of the reader's current row. After FP_TOO_SHORT, the records that were

@@ -3,11 +3,22 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "table/boxes.h"
+
 /* One row ------------------------------------------------------------------------------------- */
+
+static void note_box(fp_survey *survey, const fp_record *record) {
+    fp_rect *box = FP_APPEND(&survey->boxes);
+    fp_error ignored; /* the item reports it, when it is read */
+    if (!fp_box_of_record(record, survey->box_texts, box, &ignored))
+        *box = (fp_rect){0};
+}
 
 static void note_shape(fp_survey *survey, const fp_record *record, const fp_value *indices) {
     fp_item_shape *shape = FP_APPEND(&survey->shapes);
     *shape = (fp_item_shape){.frames = (int32_t)indices->list.count};
+    if (survey->framing->crops_bars)
+        note_box(survey, record);
     if (!survey->framing->crops_at_random)
         return;
     const fp_value *draw = fp_record_find(record, FP_DRAW);
@@ -67,6 +78,8 @@ static void add_sizes(const fp_survey *survey, fp_item_shape *shapes) {
     for (int64_t i = 0; i < survey->row_items; i++) {
         if (survey->framing->crops_at_random)
             item.clip_hash = (uint64_t)survey->clip_hashes.at[i];
+        if (survey->framing->crops_bars)
+            item.box = survey->boxes.at[i];
         fp_shape shape;
         fp_error ignored;
         if (varies && !fp_frame_item(survey->framing, &item, &shape, &size, &ignored))
@@ -79,7 +92,7 @@ static void add_sizes(const fp_survey *survey, fp_item_shape *shapes) {
 bool fp_survey_row(fp_survey *survey, size_t row, fp_error *error) {
     size_t first = survey->shapes.count;
     survey->row_items = survey->row_bytes = 0;
-    survey->clip_hashes.count = 0;
+    survey->clip_hashes.count = survey->boxes.count = 0;
     bool ok = fp_cursor_visit(survey->cursor, row, note_record, survey, error);
     if (ok || error->cause == FP_TOO_SHORT) {
         if (survey->framing && survey->row_items)
@@ -201,4 +214,7 @@ bool fp_find_replacement(fp_survey *survey, fp_replacement *search, fp_error *er
 void fp_survey_free(fp_survey *survey) {
     free(survey->shapes.at);
     fp_ints_free(&survey->clip_hashes);
+    free(survey->boxes.at);
+    for (size_t i = 0; i < FP_COUNT(survey->box_texts); i++)
+        fp_buffer_free(&survey->box_texts[i]);
 }

@@ -18,6 +18,8 @@ typedef struct {
         size_t count, capacity;
     } shapes;            /* of all items so far, if they are wanted */
     fp_ints clip_hashes; /* of the current row's items, for their random crops */
+    fp_rects boxes;      /* the same, with `crops_bars`; zeros for an item that has none */
+    fp_buffer box_texts[2];
     int64_t row_items, row_bytes;
 } fp_survey;
 

@@ -6,6 +6,7 @@
 #include "lib/remote/url.h"
 #include "lib/util/number.h"
 #include "python/interpreter.h"
+#include "table/boxes.h"
 
 struct fp_py_cursor {
     fp_cursor cursor;
@@ -34,6 +35,20 @@ bool fp_py_find_frames(fp_video *video, const double *seconds, size_t count, dou
         if (!fp_find_nearest_time(times, frames, seconds[i], tolerance, &indices[i], error))
             return false;
     return true;
+}
+
+bool fp_py_find_aspects(fp_video *video, double *pixel_aspect, double *aspect, fp_error *error) {
+    const fp_handle *handle = fp_handle_of(video, error);
+    if (!handle)
+        return false;
+    bool ok = fp_find_pixel_aspect(video, handle->count, pixel_aspect, error);
+    if (ok)
+        *aspect = fp_shown_aspect(&handle->count->info, *pixel_aspect);
+    return fp_end_call(ok, error);
+}
+
+bool fp_py_find_audio(fp_video *video, bool *has_audio, fp_error *error) {
+    return fp_handle_of(video, error) && fp_end_call(fp_find_audio(video, has_audio, error), error);
 }
 
 bool fp_py_check_random_crop(const fp_random_crop *crop, fp_error *error) {
@@ -262,6 +277,9 @@ bool fp_py_frame_clip(fp_py_cursor *owner, const fp_framing *framing, fp_py_clip
         .epoch = clip->epoch,
         .clip_hash = fp_hash_clip(cursor->parsed->path, clip->indices, clip->count, clip->draw)};
     fp_size size;
+    if (framing->crops_bars &&
+        !fp_choose_box(fp_text_of(clip->clip_box), fp_text_of(clip->content_box), &item.box, error))
+        return false;
     if (!fp_describe_video(framing, cursor->opened, &item, error))
         return false;
     if (!fp_frame_item(framing, &item, &clip->shape, &size, error))

@@ -20,6 +20,11 @@ FP_API bool fp_py_read_views(fp_video *video, const fp_view *views, size_t count
 FP_API bool fp_py_find_frames(fp_video *video, const double *seconds, size_t count,
                               double tolerance, int64_t *indices, fp_error *error);
 
+/* The fields pixel_aspect and aspect, and has_audio, of --add. */
+FP_API bool fp_py_find_aspects(fp_video *video, double *pixel_aspect, double *aspect,
+                               fp_error *error);
+FP_API bool fp_py_find_audio(fp_video *video, bool *has_audio, fp_error *error);
+
 /* These four are the functions of framing.h and batches.h. */
 FP_API bool fp_py_check_random_crop(const fp_random_crop *crop, fp_error *error);
 FP_API bool fp_py_check_framing(const fp_framing *framing, fp_error *error);
@@ -78,6 +83,7 @@ typedef struct {
     size_t count;
     int64_t draw;
     fp_size size; /* the size that its batch has, or zeros */
+    const char *clip_box, *content_box; /* with `crops_bars`: the record's, as text */
     /* The results. */
     fp_shape shape;
     bool has_other_size; /* it would have had another size, and covers the batch's instead */

@@ -31,9 +31,10 @@ static void add(fp_names *names, fp_text text, fp_field_id field, bool reserved)
 }
 
 void fp_names_start(fp_names *names) {
+    fp_field_set unreserved = FP_SCORED_FIELDS | fp_field_bit(FP_CLIP_BOX);
     for (fp_field_id field = FP_PATH; field < FP_FIRST_OPTIONAL; field++)
         if (field != FP_SAMPLERS_OWN)
-            add(names, fp_fields[field].name, field, !fp_field_is_in(FP_SCORED_FIELDS, field));
+            add(names, fp_fields[field].name, field, !fp_field_is_in(unreserved, field));
     add(names, fp_text_of("clip_indices"), FP_CLIPS, false);
     fp_text rest = fp_text_of(FP_PATH_COLUMNS);
     for (fp_text name; fp_text_split(&rest, ',', &name);)

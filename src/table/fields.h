@@ -31,12 +31,15 @@ typedef enum {
     FP_FIRST_SCORE,
     FP_LAST_SCORE = FP_FIRST_SCORE + FP_SCORE_COUNT - 1,
     FP_CONTENT_BOX,
+    FP_CLIP_BOX, /* only with --add */
     FP_FILES,
     FP_EXTRA,
     FP_SLOW_REASON,
     FP_BYTES,
     FP_START_TIME,
     FP_PIXEL_ASPECT,
+    FP_ASPECT,
+    FP_HAS_AUDIO,
     FP_VERSION,
     FP_PROBED_WITH, /* written along with the version; --add cannot name it */
     FP_NO_FIELD,

@@ -16,21 +16,23 @@ static bool is_ordering(const fp_comparison *comparison) {
 }
 
 static bool parse_operator(fp_text word, fp_comparison *comparison) {
-    if (fp_text_find_word("= == != < <= > >=", ' ', word) < 0)
+    if (fp_text_find_word("= == != < <= > >= ~ !~", ' ', word) < 0)
         return false;
     bool is_negated = word.data[0] == '!';
     comparison->takes_less = is_negated || word.data[0] == '<';
     comparison->takes_greater = is_negated || word.data[0] == '>';
-    comparison->takes_equal = !is_negated && word.data[word.size - 1] == '=';
+    comparison->searches = word.data[word.size - 1] == '~';
+    comparison->takes_equal =
+        !is_negated && (comparison->searches || word.data[word.size - 1] == '=');
     return true;
 }
 
 /* Detects "a>1 and b<2". Its value would be compared as one text, and match nothing. */
-static bool holds_more_conditions(fp_text value) {
+static bool holds_more_conditions(fp_text value, bool searches) {
     static const char *const conjunctions[] = {" and ", " AND ", " or ", " OR ",
                                                "&&",    "||",    ",",    " & "};
-    bool has_operator =
-        fp_text_count(value, '=') || fp_text_count(value, '<') || fp_text_count(value, '>');
+    bool has_operator = fp_text_count(value, '=') || fp_text_count(value, '<') ||
+                        fp_text_count(value, '>') || (searches && fp_text_count(value, '~'));
     for (size_t i = 0; has_operator && i < FP_COUNT(conjunctions); i++)
         if (memmem(value.data, value.size, conjunctions[i], strlen(conjunctions[i])))
             return true;
@@ -43,8 +45,10 @@ static bool parse_value(fp_comparison *comparison, fp_error *error) {
         comparison->value = (fp_text){value.data + 1, value.size - 2};
         return true;
     }
-    if (holds_more_conditions(value))
+    if (holds_more_conditions(value, comparison->searches))
         return fp_fatal(error, "'%s' is one condition: repeat --where for more", comparison->text);
+    if (comparison->searches)
+        return value.size || fp_fatal(error, "'%s' has no text to look for", comparison->text);
     fp_ratio ratio;
     comparison->is_null = fp_text_is(value, "null");
     comparison->is_number = fp_parse_real(value, &comparison->number);
@@ -57,21 +61,37 @@ static bool parse_value(fp_comparison *comparison, fp_error *error) {
     return true;
 }
 
+/* The operator starts at the first of `marks` in the text. A ~ after another operator is part of
+ * the value, as in path=~old. */
+static bool parse_condition(const char *text, const char *marks, fp_comparison *comparison,
+                            fp_error *error) {
+    const char *start = text + strcspn(text, marks), *end = start + strspn(start, "=!<>");
+    if (*end == '~' && (end == start || (end == start + 1 && *start == '!')))
+        end++;
+    *comparison = (fp_comparison){.text = text,
+                                  .name = fp_text_trim(fp_text_between(text, start)),
+                                  .value = fp_text_trim(fp_text_of(end)),
+                                  .field = FP_NO_FIELD,
+                                  .score = FP_NO_FIELD};
+    if (!comparison->name.size || !parse_operator(fp_text_between(start, end), comparison))
+        return fp_fatal(error,
+                        "'%s' is not FIELD OP VALUE, with one of = != < <= > >= ~ !~; in a shell, "
+                        "put it in quotes",
+                        text);
+    return parse_value(comparison, error);
+}
+
 bool fp_filter_add(void *field, const char *text, fp_error *error) {
     fp_filter *filter = field;
     if (filter->count == FP_MAX_CONDITIONS)
         return fp_fatal(error, "past the limit of %d conditions", FP_MAX_CONDITIONS);
-    fp_comparison *added = &filter->at[filter->count++];
-    const char *start = text + strcspn(text, "=!<>"), *end = start + strspn(start, "=!<>");
-    *added = (fp_comparison){.text = text,
-                             .name = fp_text_trim(fp_text_between(text, start)),
-                             .value = fp_text_trim(fp_text_of(end))};
-    if (!added->name.size || !parse_operator(fp_text_between(start, end), added))
-        return fp_fatal(error,
-                        "'%s' is not FIELD OP VALUE, with one of = != < <= > >=; in a shell, put "
-                        "it in quotes",
-                        text);
-    return parse_value(added, error);
+    const char *marks = text[0] == '~' ? "=!<>" : "=!<>~";
+    return parse_condition(text, marks, &filter->at[filter->count++], error);
+}
+
+bool fp_read_tilde_as_name(const fp_comparison *comparison, fp_comparison *other) {
+    fp_error ignored;
+    return comparison->searches && parse_condition(comparison->text, "=!<>", other, &ignored);
 }
 
 void fp_filter_classify(fp_filter *filter, const fp_names *names) {
@@ -126,6 +146,11 @@ static bool is_same_text(const fp_comparison *comparison, fp_text text) {
                       : fp_text_equal(text, comparison->value);
 }
 
+static bool holds_value(const fp_comparison *comparison, fp_text text) {
+    fp_text value = comparison->value;
+    return !value.size || (text.size && memmem(text.data, text.size, value.data, value.size));
+}
+
 static bool report(const fp_comparison *comparison, bool is_met, fp_error *error) {
     return is_met || fp_fail(error, FP_FILTERED, "it does not meet %s", comparison->text);
 }
@@ -170,7 +195,12 @@ static bool check(const fp_comparison *comparison, const fp_value *value, const 
     if (is_null && !comparison->takes_equal)
         return report(comparison, false, error);
     if (is_json && (text.data[0] == '[' || text.data[0] == '{'))
-        return fail_to_compare(comparison, text, "a list or an object: use jq for those", error);
+        return fail_to_compare(comparison, text,
+                               "a list or an object: use jq for those, or --per-clip for a list "
+                               "with an entry for each clip",
+                               error);
+    if (comparison->searches)
+        return report_equality(comparison, holds_value(comparison, text), error);
 
     int order;
     double number;
@@ -202,33 +232,74 @@ static const fp_cell *find_cell(const fp_comparison *comparison, const fp_cells 
     return alike;
 }
 
-bool fp_filter_clip(const fp_filter *filter, const fp_scores *scores, size_t clip,
-                    fp_buffer *scratch, fp_error *error) {
-    for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++) {
-        if (!fp_scores_have(scores, each->score))
+void fp_filtering_start(fp_filtering *f, const fp_filter *filter, const fp_row *row,
+                        const fp_clip_lists *lists) {
+    f->filter = filter;
+    f->row = row;
+    f->lists = lists;
+    for (size_t i = 0; i < filter->count; i++) {
+        f->list_of[i] = NULL;
+        f->drops[i] = (fp_drops){0};
+    }
+}
+
+/* As check, for the condition `number`. */
+static bool test(fp_filtering *f, size_t number, const fp_value *value, const fp_cell *cell,
+                 fp_error *error) {
+    if (check(&f->filter->at[number], value, cell, &f->scratch, error))
+        return true;
+    f->unmet = number;
+    return false;
+}
+
+static bool test_clip(fp_filtering *f, size_t number, const fp_scores *scores, size_t clip,
+                      size_t origin, fp_error *error) {
+    fp_field_id score = f->filter->at[number].score;
+    if (fp_scores_have(scores, score)) {
+        fp_value value = fp_score_value(fp_scores_of(scores, score)[clip]);
+        return test(f, number, &value, NULL, error);
+    }
+    if (!f->list_of[number] || !f->lists->fit_clips)
+        return true;
+    fp_cell entry = fp_clip_entry(f->list_of[number], origin);
+    fp_value value = fp_cell_value(&entry);
+    return test(f, number, &value, &entry, error);
+}
+
+bool fp_filter_clip(fp_filtering *f, const fp_scores *scores, size_t clip, size_t origin,
+                    fp_error *error) {
+    for (size_t number = 0; number < f->filter->count; number++) {
+        if (test_clip(f, number, scores, clip, origin, error))
             continue;
-        fp_value value = fp_score_value(fp_scores_of(scores, each->score)[clip]);
-        if (!check(each, &value, NULL, scratch, error))
-            return false;
+        f->drops[number].clips++;
+        return false;
     }
     return true;
 }
 
-bool fp_fail_on_last_clip(const fp_scores *scores, fp_error *error) {
-    if (scores->count > 1)
-        fp_error_prefix(error, "none of its %zu clips is left; the last", scores->count);
+bool fp_fail_on_last_clip(size_t clip_count, fp_error *error) {
+    if (clip_count > 1)
+        fp_error_prefix(error, "none of its %zu clips is left; the last", clip_count);
     return false;
 }
 
-static bool check_some_clip(const fp_filter *filter, const fp_scores *scores, fp_buffer *scratch,
-                            fp_error *error) {
-    for (size_t clip = 0; clip < scores->count; clip++) {
-        if (fp_filter_clip(filter, scores, clip, scratch, error))
+static void forget_drops(fp_filtering *f) {
+    memset(f->drops, 0, f->filter->count * sizeof *f->drops);
+}
+
+/* If some clip passes, all are tested and counted again, once they are final. */
+static bool check_some_clip(fp_filtering *f, fp_error *error) {
+    const fp_row *row = f->row;
+    size_t count = row->scores.known ? row->scores.count : FP_MAX(row->clips->count / 2, 1);
+    for (size_t clip = 0; clip < count; clip++) {
+        if (fp_filter_clip(f, &row->scores, clip, clip, error)) {
+            forget_drops(f);
             return true;
+        }
         if (error->cause != FP_FILTERED)
             return false;
     }
-    return fp_fail_on_last_clip(scores, error);
+    return fp_fail_on_last_clip(count, error);
 }
 
 /* For a condition on a score that the row does not have: fails if a column of that name holds a
@@ -243,51 +314,94 @@ static bool check_no_stray_list(const fp_comparison *comparison, const fp_row *r
                    comparison->text, FP_SHOW(cell->name), FP_SCORES_ADVICE);
 }
 
-static bool check_row(const fp_filter *filter, const fp_row *row, bool skips_absent,
-                      fp_buffer *scratch, fp_error *error) {
-    for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++) {
-        if (each->field != FP_PATH && each->field != FP_NO_FIELD)
-            continue;
-        if (fp_scores_have(&row->scores, each->score))
-            continue;
-        if (each->score != FP_NO_FIELD && !check_no_stray_list(each, row, error))
-            return false;
-        const fp_cell *cell = each->field == FP_PATH ? NULL : find_cell(each, &row->cells);
-        bool is_present = each->field == FP_PATH ? row->path.size > 0 : cell != NULL;
-        fp_value value = cell ? fp_cell_value(cell) : fp_text_value(row->path);
-        if ((is_present || !skips_absent) &&
-            !check(each, is_present ? &value : NULL, cell, scratch, error))
+static const fp_clip_list *find_list(const fp_clip_lists *lists, const fp_cell *cell) {
+    for (size_t i = 0; i < lists->count; i++)
+        if (lists->at[i].cell == cell)
+            return &lists->at[i];
+    return NULL;
+}
+
+static bool test_column(fp_filtering *f, size_t number, bool skips_absent, fp_error *error) {
+    const fp_comparison *comparison = &f->filter->at[number];
+    const fp_row *row = f->row;
+    const fp_cell *cell = comparison->field == FP_PATH ? NULL : find_cell(comparison, &row->cells);
+    f->list_of[number] = find_list(f->lists, cell);
+    if (f->list_of[number] || fp_scores_have(&row->scores, comparison->score))
+        return true;
+    if (comparison->score != FP_NO_FIELD && !check_no_stray_list(comparison, row, error))
+        return false;
+    bool is_present = comparison->field == FP_PATH ? row->path.size > 0 : cell != NULL;
+    if (!is_present)
+        return skips_absent || test(f, number, NULL, NULL, error);
+    fp_value value = cell ? fp_cell_value(cell) : fp_text_value(row->path);
+    return test(f, number, &value, cell, error);
+}
+
+static bool check_row(fp_filtering *f, bool skips_absent, fp_error *error) {
+    for (size_t number = 0; number < f->filter->count; number++) {
+        fp_field_id field = f->filter->at[number].field;
+        bool is_on_row = field == FP_PATH || field == FP_NO_FIELD;
+        if (is_on_row && !test_column(f, number, skips_absent, error))
             return false;
     }
-    return !row->scores.known || check_some_clip(filter, &row->scores, scratch, error);
+    return check_some_clip(f, error);
 }
 
-bool fp_filter_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,
-                   fp_error *error) {
-    return check_row(filter, row, false, scratch, error);
+bool fp_filter_row(fp_filtering *f, fp_error *error) {
+    return !f->filter->count || check_row(f, false, error);
 }
 
-void fp_filter_failed_row(const fp_filter *filter, const fp_row *row, fp_buffer *scratch,
-                          fp_error *error) {
+void fp_filter_failed_row(fp_filtering *f, fp_error *error) {
+    /* A row that is only too short has given records, and its clips are counted. */
+    fp_filtering again = {0};
     fp_error found;
     found.cause = FP_OK;
-    if (row->cells.count && !check_row(filter, row, true, scratch, &found) &&
-        found.cause == FP_FILTERED)
+    fp_filtering_start(&again, f->filter, f->row, f->lists);
+    if (f->row->cells.count && !check_row(&again, true, &found) && found.cause == FP_FILTERED) {
         *error = found;
+        f->unmet = again.unmet;
+        memcpy(f->drops, again.drops, sizeof f->drops);
+    }
+    fp_buffer_free(&again.scratch);
 }
 
-bool fp_filter_record(const fp_filter *filter, fp_field_set fields, const fp_row *row,
-                      const fp_record *record, fp_buffer *scratch, fp_error *error) {
-    for (const fp_comparison *each = filter->at; each < filter->at + filter->count; each++) {
-        if (each->field == FP_NO_FIELD || !fp_field_is_in(fields, each->field))
+/* Whether a condition such as warnings!=hdr, which is met, would fail as warnings!~hdr. */
+static bool misleads(const fp_comparison *comparison, const fp_value *value, fp_buffer *scratch) {
+    bool is_inequality = comparison->takes_less && comparison->takes_greater;
+    if (comparison->field != FP_WARNINGS || !is_inequality || !comparison->value.size || !value)
+        return false;
+    bool is_json;
+    return holds_value(comparison, fp_value_text(value, scratch, &is_json));
+}
+
+bool fp_filter_record(fp_filtering *f, fp_field_set fields, const fp_record *record,
+                      fp_error *error) {
+    for (size_t number = 0; number < f->filter->count; number++) {
+        const fp_comparison *comparison = &f->filter->at[number];
+        if (comparison->field == FP_NO_FIELD || !fp_field_is_in(fields, comparison->field))
             continue;
         const fp_value *value = NULL;
         for (size_t i = 0; !value && i < record->count; i++)
-            if (record->at[i].is_ours && fp_text_alike(record->at[i].name, each->name))
+            if (record->at[i].is_ours && fp_text_alike(record->at[i].name, comparison->name))
                 value = &record->at[i].value;
-        const fp_cell *cell = row->by_field[each->field];
-        if (!check(each, value, cell && cell->used ? cell : NULL, scratch, error))
+        const fp_cell *cell = f->row->by_field[comparison->field];
+        if (!test(f, number, value, cell && cell->used ? cell : NULL, error))
             return false;
+        f->drops[number].misleading_rows = misleads(comparison, value, &f->scratch);
     }
     return true;
+}
+
+void fp_filtering_add_up(const fp_filtering *f, bool row_is_filtered, fp_drops *sums) {
+    bool was_dropped_whole = row_is_filtered;
+    for (size_t i = 0; i < f->filter->count; i++) {
+        fp_drops drops = f->drops[i];
+        was_dropped_whole &= !drops.clips && !drops.records;
+        if (row_is_filtered)
+            drops.misleading_rows = 0;
+        fp_drops_add(&sums[i], &drops);
+    }
+    sums[f->unmet].rows += row_is_filtered;
+    if (was_dropped_whole)
+        sums[f->unmet].clips += (int64_t)f->row->clips->count / 2;
 }

@@ -27,6 +27,11 @@ typedef struct {
     size_t count;
 } fp_extensions;
 
+typedef struct {
+    fp_text at[FP_MAX_PER_CLIP_COLUMNS];
+    size_t count;
+} fp_column_names;
+
 /* The values of an option that may be repeated. */
 typedef struct {
     const char **at;
@@ -48,6 +53,7 @@ typedef struct {
     const char *path_column, *path_template, *video_column;
     const char *clips_column, *start_column, *end_column, *scenes;
     fp_extensions sidecars;
+    fp_column_names per_clip;
     fp_ratio frame_rate; /* for folders of images; zero if folders are not videos */
     int clip_unit;
     fp_clip_bounds clips; /* --clips, which overrides a row's own */

@@ -16,6 +16,7 @@ typedef struct {
     fp_buffer header_text;
     fp_filter filter;
     fp_identity outputs[3]; /* the files that the run will replace */
+    bool analyses_videos;   /* the run makes its own clips or scores */
     bool is_pipe;
     bool labels_are_lists;
     bool has_spare_columns; /* unnamed last columns, which count only in rows that fill them */

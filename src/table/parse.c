@@ -340,6 +340,9 @@ static void start_row(fp_parser *parser, const fp_item *item) {
     row->clips = &parser->layout->inputs->clips;
     row->facts.known = row->scores.known = 0;
     row->first_clip_number = 0;
+    parser->lists.count = 0;
+    parser->lists.fit_clips = false;
+    fp_filtering_start(&parser->filtering, &parser->layout->filter, row, &parser->lists);
     parser->original.size = parser->clips.count = parser->memory.size = 0;
     /* Cells point into this memory, so reserve all that decoding and reformatting can need. */
     fp_buffer_room(&parser->memory, 5 * item->text.size + 64);
@@ -376,6 +379,8 @@ bool fp_parse_item(fp_parser *parser, const fp_item *item, fp_error *error) {
 void fp_parser_free(fp_parser *parser) {
     free(parser->row.cells.at);
     fp_scores_free(&parser->row.scores);
+    fp_clip_lists_free(&parser->lists);
+    fp_buffer_free(&parser->filtering.scratch);
     free(parser->clips.at);
     free(parser->keys.at);
     free(parser->replaced_clips.at);

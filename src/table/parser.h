@@ -7,6 +7,7 @@
 #include "table/columns.h"
 #include "table/format.h"
 #include "table/layout.h"
+#include "table/per_clip.h"
 #include "table/row.h"
 #include "table/stream.h"
 #include "text/buffer.h"
@@ -28,6 +29,8 @@ struct fp_parser {
     fp_text original; /* the row's JSON text, once it has been validated */
     fp_clip_bounds clips;
     fp_clip_bounds replaced_clips; /* the row's own clips, if an option overrides them */
+    fp_clip_lists lists;           /* empty until the row's user reads them */
+    fp_filtering filtering;        /* what --where has done to the row */
     fp_buffer memory; /* decoded text; reserved in advance, so it never moves during a row */
     fp_buffer built_path, public_path, scratch;
     struct {

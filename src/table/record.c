@@ -30,7 +30,7 @@ void fp_record_add_facts(fp_record *record, fp_text path, const fp_facts *facts)
 }
 
 void fp_record_add_scores(fp_record *record, const fp_scores *scores, size_t first, size_t count) {
-    for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CONTENT_BOX; field++)
+    for (fp_field_id field = FP_FIRST_SCORE; field <= FP_CLIP_BOX; field++)
         if (fp_scores_have(scores, field))
             fp_record_add(record, field, fp_scores_value(scores, field, first, count));
 }

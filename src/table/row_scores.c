@@ -1,6 +1,7 @@
 #include "table/row_scores.h"
 
 #include "lib/util/limits.h"
+#include "table/boxes.h"
 #include "table/clips.h"
 #include "table/columns.h"
 #include "table/row.h"
@@ -16,7 +17,7 @@ static bool has_candidates(const fp_row *row) {
     for (fp_field_id field = FP_FIRST_SCORE; field <= FP_LAST_SCORE; field++)
         if (find_candidate(row, field))
             return true;
-    return false;
+    return find_candidate(row, FP_CLIP_BOX);
 }
 
 /* The cell that the row's clips come from by default, or NULL. */
@@ -71,6 +72,23 @@ static void take(fp_row *row, fp_cell *cell) {
     row->scores.known |= fp_field_bit(cell->field);
 }
 
+/* The name is reserved only with --add clip_box, so a run may make other clips beside it. */
+static void read_clip_boxes(fp_parser *parser, bool is_stale) {
+    fp_row *row = &parser->row;
+    fp_cell *cell = find_candidate(row, FP_CLIP_BOX);
+    fp_text inside = cell ? fp_cell_list(cell) : (fp_text){0};
+    if (!inside.data || !fp_text_starts(fp_text_trim(inside), "["))
+        return;
+    if (!fp_parse_boxes(fp_cell_text(cell, &parser->memory), &row->scores.boxes))
+        return;
+    if (row->scores.boxes.count != row->scores.count)
+        return;
+    if (is_stale || parser->layout->analyses_videos)
+        cell->reserved = true;
+    else
+        take(row, cell);
+}
+
 void fp_row_read_scores(fp_parser *parser) {
     fp_row *row = &parser->row;
     if (!has_candidates(row))
@@ -91,6 +109,7 @@ void fp_row_read_scores(fp_parser *parser) {
         else
             take(row, cell);
     }
+    read_clip_boxes(parser, is_stale);
     fp_cell *box = find_candidate(row, FP_CONTENT_BOX);
     if (is_scored && box && read_box(box, scores->content_box))
         take(row, box);

@@ -11,10 +11,11 @@ enum { FP_BOX_NUMBERS = 4 };
 
 /* A zeroed one holds no scores. */
 typedef struct {
-    fp_field_set known; /* which of FP_SCORED_FIELDS it holds */
+    fp_field_set known; /* which of FP_SCORED_FIELDS and FP_CLIP_BOX it holds */
     size_t count;       /* of the values in each known list: one a clip, or 1 for a whole video */
     fp_reals of[FP_SCORE_COUNT];
     int64_t content_box[FP_BOX_NUMBERS];
+    fp_rects boxes;
 } fp_scores;
 
 static inline fp_field_id fp_field_of_score(fp_score score) {
@@ -34,7 +35,7 @@ static inline const double *fp_scores_of(const fp_scores *scores, fp_field_id fi
 fp_value fp_scores_value(const fp_scores *scores, fp_field_id field, size_t first, size_t count);
 
 /* The result points into the analysis, and must not be freed. */
-fp_scores fp_scores_of_analysis(const fp_analysis *analysis);
+fp_scores fp_scores_of_analysis(const fp_analysis *analysis, bool with_boxes);
 
 /* To copy the scores of some clips, call fp_scores_start_copy, which empties `to`, and then
  * fp_scores_copy_clip for each clip. */

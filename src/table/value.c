@@ -19,6 +19,12 @@ static void put_ranges(fp_buffer *out, const fp_range *ranges, size_t count) {
     }
 }
 
+static void put_boxes(fp_buffer *out, const fp_rect *boxes, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        fp_put_format(out, "%s[%d,%d,%d,%d]", i ? "," : "", boxes[i].left, boxes[i].top,
+                      boxes[i].width, boxes[i].height);
+}
+
 static void put_times(fp_buffer *out, const double *seconds, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (i)
@@ -56,6 +62,8 @@ static void put_list(fp_buffer *out, const fp_value *value) {
         fp_put_ints(out, value->list.at, value->list.count);
     else if (value->type == FP_TYPE_RANGE_LIST)
         put_ranges(out, value->list.at, value->list.count);
+    else if (value->type == FP_TYPE_BOX_LIST)
+        put_boxes(out, value->list.at, value->list.count);
     else if (value->type == FP_TYPE_SECONDS_LIST)
         put_times(out, value->list.at, value->list.count);
     else if (value->type == FP_TYPE_SCORE_LIST)
@@ -73,6 +81,9 @@ void fp_put_json_value(fp_buffer *out, const fp_value *value) {
     case FP_TYPE_INT:
         fp_put_int(out, value->number);
         break;
+    case FP_TYPE_BOOL:
+        fp_put_string(out, value->number ? "true" : "false");
+        break;
     case FP_TYPE_REAL:
         fp_put_real(out, value->real);
         break;
@@ -89,6 +100,7 @@ void fp_put_json_value(fp_buffer *out, const fp_value *value) {
         break;
     case FP_TYPE_INT_LIST:
     case FP_TYPE_RANGE_LIST:
+    case FP_TYPE_BOX_LIST:
     case FP_TYPE_SECONDS_LIST:
     case FP_TYPE_SCORE_LIST:
     case FP_TYPE_TEXT_LIST:

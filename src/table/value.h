@@ -7,12 +7,14 @@
 typedef enum {
     FP_TYPE_NONE, /* no value */
     FP_TYPE_INT,
+    FP_TYPE_BOOL, /* in `number` */
     FP_TYPE_REAL,
     FP_TYPE_SECONDS, /* a real, written to six decimals */
     FP_TYPE_TEXT,
     FP_TYPE_WARNINGS, /* a set of warning bits, in `number` */
     FP_TYPE_INT_LIST,
     FP_TYPE_RANGE_LIST,
+    FP_TYPE_BOX_LIST,
     FP_TYPE_SECONDS_LIST,
     FP_TYPE_SCORE_LIST, /* reals, each written as fp_score_value says */
     FP_TYPE_TEXT_LIST,  /* strings in `text`, each ended by a NUL */
@@ -27,7 +29,7 @@ typedef struct {
         double real;
         fp_text text;
         struct {
-            const void *at; /* int64_t, fp_range or double */
+            const void *at; /* int64_t, fp_range, fp_rect or double */
             size_t count;
         } list;
     };

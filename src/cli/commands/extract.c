@@ -19,6 +19,7 @@
 #include "lib/util/limits.h"
 #include "lib/video/count/count.h"
 #include "lib/video/shape.h"
+#include "table/boxes.h"
 #include "table/parser.h"
 #include "table/record.h"
 
@@ -34,6 +35,8 @@ typedef struct {
     int root; /* the open folder, or -1 */
     fp_video video;
     fp_match match;
+    bool crops_bars;
+    fp_rect box; /* the current record's, with --crop-bars */
 
     /* The current record, then the later ones that share its decode. */
     fp_picture_files records[MOST_SHARING_RECORDS];
@@ -101,6 +104,12 @@ static bool repeats_record(const fp_picture_pass *pass, const fp_picture_files *
     return false;
 }
 
+static bool has_same_box(const extraction *e, const fp_row *row) {
+    fp_rect box;
+    fp_error ignored;
+    return !e->crops_bars || (fp_box_of_row(row, &box, &ignored) && !memcmp(&box, &e->box, sizeof box));
+}
+
 /* Prepares a later item as the pass's next record, and returns whether it should join. Errors are
  * ignored here: the item meets them again when it is the current one. */
 static bool can_join(extraction *e, const fp_item *item) {
@@ -114,7 +123,7 @@ static bool can_join(extraction *e, const fp_item *item) {
         return false;
     if (!fp_match_read_indices(&e->match, row, indices, &ignored))
         return false;
-    if (!shares_gop(pass, indices) || !has_room_for(pass, indices))
+    if (!shares_gop(pass, indices) || !has_room_for(pass, indices) || !has_same_box(e, row))
         return false;
 
     files->names.kind = first->names.kind;
@@ -174,6 +183,9 @@ static bool count_video(extraction *e, fp_work *work, fp_source *source, fp_erro
     double start = fp_now();
     if (!fp_match_video(&e->match, &work->reader->parser.row, e->indices, source, error))
         return false;
+    const fp_video_info *info = &e->match.count->info;
+    if (!fp_check_recorded_box(e->box, (fp_size){.width = info->width, .height = info->height}, error))
+        return false;
     /* A scan would download all of a remote video, so its index is trusted until a packet that is
      * decoded contradicts it. */
     bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
@@ -225,6 +237,9 @@ static bool extract_row(void *state, fp_work *work, fp_error *error) {
         return fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
     if (!fp_match_read_indices(&e->match, row, e->indices, error))
         return false;
+    if (e->crops_bars && !fp_box_of_row(row, &e->box, error))
+        return false;
+    fp_shape_set_box(&e->records->names.shape, e->box);
     fp_source *source = fp_open_row_video(work->reader, error);
     if (!source || !write_missing(e, work, source, error))
         return false;
@@ -281,6 +296,7 @@ static int run(fp_arguments *arguments, fp_error *error) {
     extraction e = {
         .folder = arguments->folder,
         .root = -1,
+        .crops_bars = arguments->crops_bars,
         .match = {.least_tier = arguments->dataset.sampling.least_tier,
                   .strict = arguments->dataset.sampling.strict,
                   .for_pictures = true,
@@ -410,6 +426,9 @@ static const fp_option options[] = {
      .parse = parse_crop,
      .common = true,
      .help = "after scaling, keep the central W by H, or N by N"},
+    {.name = "crop-bars",
+     FP_AT(crops_bars),
+     .help = "read only the record's clip_box, or else its content_box"},
     {.name = "interpolation",
      .argument = "bilinear|bicubic",
      .type = FP_OPTION_CHOICE,

@@ -1,4 +1,5 @@
 /* The `sample` and `probe` commands. probe is sample without a sampler. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/launch.h"
@@ -53,6 +54,10 @@ static bool sample_row(void *state, fp_work *work, fp_error *error) {
     work->tally->reused += reuse == FP_REUSE_FOUND;
     work->tally->matched += reuse == FP_REUSE_FOUND || reuse == FP_REUSE_STALE;
     work->tally->unmatched += reuse == FP_REUSE_NO_ROW;
+    fp_text list = fp_buffer_text(&task->sampling.unfollowed_list);
+    if (list.size)
+        snprintf(work->tally->unfollowed_list, sizeof work->tally->unfollowed_list, "%.*s",
+                 FP_SHOW(list));
     return ok;
 }
 
@@ -169,6 +174,8 @@ static void describe_scene_options(const fp_analysis_settings *settings, fp_buff
         describe_real("--scene-sensitivity", settings->sensitivity, out);
         describe_real("--min-scene", settings->min_scene_seconds, out);
     }
+    if (settings->max_scene_seconds)
+        describe_real("--max-scene", settings->max_scene_seconds, out);
     describe_flag("--trim-transitions", settings->trims_transitions, out);
     describe_flag("--scores", settings->gives_scores, out);
 }
@@ -193,13 +200,13 @@ static int run(fp_arguments *arguments, fp_error *error) {
 
     const fp_sample_settings *settings = &arguments->dataset.sampling;
     sample_task state = {
-        .sampling = {.settings = settings, .take = write_record, .context = &state},
+        .sampling = {.settings = settings, .take = write_record, .context = &state, .looks_for_lists = true},
         .writer = {.format = format, .raw_cells = arguments->raw_cells},
     };
     fp_task task = {
         .state = &state,
         .opens_videos = !arguments->catalog,
-        .decodes = fp_analyses_videos(settings) || settings->least_tier == FP_BY_DECODE,
+        .decodes = fp_analysis_decodes(&settings->analysis) || settings->least_tier == FP_BY_DECODE,
         .descriptor = &state.sampling.reuse.videos.descriptor,
         .begin = begin,
         .run = sample_row,

@@ -26,6 +26,9 @@ static void put_shape(fp_buffer *out, const fp_shape *shape) {
         fp_put_format(out, "min %" PRId64 " ", shape->min_pixels);
     if (shape->cover_width)
         fp_put_format(out, "cover %d %d ", shape->cover_width, shape->cover_height);
+    if (shape->box_width)
+        fp_put_format(out, "box %d %d %d %d ", shape->box_left, shape->box_top, shape->box_width,
+                      shape->box_height);
     if (fp_scaling_of(shape) == FP_BOX_BILINEAR)
         fp_put_string(out, "bilinear ");
 }

@@ -10,7 +10,7 @@
 #include "text/buffer.h"
 
 typedef struct {
-    const fp_layout *layout;
+    fp_layout *layout;
     fp_list *list;   /* NULL if there is none */
     fp_buffer *held; /* receives the items that are read from a pipe, in the form of items.h */
     fp_lister lister;

@@ -27,7 +27,7 @@ fp_inputs fp_catalog_inputs(const char *name, const fp_inputs *run) {
     inputs.root = inputs.extensions = NULL;
     inputs.path_column = inputs.path_template = inputs.video_column = NULL;
     inputs.clips_column = inputs.start_column = inputs.end_column = inputs.scenes = NULL;
-    inputs.sidecars.count = 0;
+    inputs.sidecars.count = inputs.per_clip.count = 0;
     inputs.clip_unit = FP_CLIPS_IN_FRAMES;
     inputs.clips = (fp_clip_bounds){0};
     return inputs;
@@ -159,9 +159,40 @@ static bool has_added_fields(const search *s) {
     return true;
 }
 
+/* Whether the given clips are frames, in order, and do not overlap. */
+static bool are_apart(const fp_clip_bounds *given) {
+    for (size_t i = 1; i < given->count; i++)
+        if (given->at[i].value < given->at[i - 1].value)
+            return false;
+    return !fp_clips_need_times(given);
+}
+
+/* Finds the given clip that each stored one came from, for --per-clip. A catalog does not say, so
+ * where clips were split or dropped, that is known only if the given ones are apart. */
+static bool trace_clips(const search *s) {
+    fp_reuse *reuse = s->reuse;
+    const fp_ranges *stored = &reuse->video.clips;
+    const fp_clip_bounds *given = s->reader->parser.row.clips;
+    bool has_changed = fp_analysis_splits(&s->settings->analysis) || reuse->lacks_clips;
+    size_t last = FP_MAX(given->count / 2, 1) - 1, origin = 0;
+    if (has_changed && last && !are_apart(given))
+        return false;
+    reuse->origins.count = 0;
+    for (size_t i = 0; i < stored->count; i++) {
+        while (has_changed && origin < last &&
+               stored->at[i].start >= given->at[2 * origin + 1].value)
+            origin++;
+        fp_ints_add(&reuse->origins, (int64_t)(has_changed ? origin : FP_MIN(i, last)));
+    }
+    return true;
+}
+
 static bool has_needed_fields(const search *s) {
-    bool needs_clips = fp_video_decides_clips(s->settings, s->reader->parser.row.clips);
-    return needs_clips == s->reuse->video.has_clips && has_added_fields(s);
+    const fp_parser *parser = &s->reader->parser;
+    bool needs_clips = fp_video_decides_clips(s->settings, parser->row.clips);
+    if (needs_clips != s->reuse->video.has_clips || !has_added_fields(s))
+        return false;
+    return !parser->lists.count || trace_clips(s);
 }
 
 /* Asks the storage for the video's version, without reading the video. */
@@ -203,6 +234,14 @@ static bool search_catalogs(search *s, fp_error *error) {
     return true;
 }
 
+/* The entries of such a column may have changed since the catalog was made. */
+static bool tests_per_clip_column(const fp_filtering *filtering) {
+    for (size_t i = 0; i < filtering->filter->count; i++)
+        if (filtering->list_of[i])
+            return true;
+    return false;
+}
+
 bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_row_reader *reader,
                      fp_error *error) {
     const fp_layout *layout = reader->parser.layout;
@@ -220,16 +259,18 @@ bool fp_reuse_search(fp_reuse *reuse, const fp_sample_settings *settings, fp_row
      * clip_number counts the dropped clips too, and no catalog says where they were. */
     bool may_lack_clips =
         settings->analysis.gives_scores && layout->filter.count && !settings->plan.sampler;
-    if (reuse->result == FP_REUSE_FOUND || !may_lack_clips)
+    const fp_filtering *filtering = &reader->parser.filtering;
+    if (reuse->result == FP_REUSE_FOUND || !may_lack_clips || tests_per_clip_column(filtering))
         return true;
     reuse->lacks_clips = true;
-    fp_probed_with_add_where(&reuse->settings, &layout->filter);
+    fp_probed_with_add_where(&reuse->settings, filtering);
     return search_catalogs(&s, error);
 }
 
 void fp_reuse_free(fp_reuse *reuse) {
     fp_file_map_free(&reuse->videos);
     fp_stored_video_free(&reuse->video);
+    fp_ints_free(&reuse->origins);
     fp_buffer_free(&reuse->settings);
     fp_buffer_free(&reuse->key);
     fp_buffer_free(&reuse->entry);

@@ -128,7 +128,7 @@ static void read_optional_fields(fp_stored_row *stored, fp_parser *parser) {
     const fp_row *row = &parser->row;
     fp_stored_video *video = &stored->video;
     video->optional = video->prefixed = 0;
-    video->start_time = video->pixel_aspect = 0;
+    video->start_time = 0;
 
     fp_buffer_set(&stored->slow_reason, text_of(parser, FP_SLOW_REASON));
     video->info.slow_reason = fp_buffer_string(&stored->slow_reason);
@@ -149,6 +149,14 @@ static void read_optional_fields(fp_stored_row *stored, fp_parser *parser) {
         video->pixel_aspect = number;
         note_optional(video, row, FP_PIXEL_ASPECT);
     }
+    if (read_number(row, FP_ASPECT, &number) && number > 0) {
+        video->aspect = number;
+        note_optional(video, row, FP_ASPECT);
+    }
+    int truth = fp_text_find_word("false|true", '|', text_of(parser, FP_HAS_AUDIO));
+    video->has_audio = truth > 0;
+    if (truth >= 0)
+        note_optional(video, row, FP_HAS_AUDIO);
 }
 
 /* A row without a probed_with column is either from a run with default settings, or has lost that
@@ -172,10 +180,12 @@ static bool read_clips(fp_stored_row *stored, const fp_row *row, fp_text probed_
     fp_stored_video *video = &stored->video;
     if (!fp_clips_resolve(row->clips, video->info.frames, NULL, &video->clips, error))
         return false;
-    if (fp_probed_with_scores(probed_with)) {
-        if (!check_present(FP_SCORED_FIELDS, row->scores.known, error))
+    fp_field_set scored = fp_probed_with_scores(probed_with);
+    if (scored) {
+        if (!check_present(scored, row->scores.known, error))
             return false;
         fp_scores_start_copy(&video->scores, &row->scores);
+        video->scores.known = scored;
         for (size_t clip = 0; clip < row->scores.count; clip++)
             fp_scores_copy_clip(&video->scores, &row->scores, clip);
     }
@@ -305,27 +315,47 @@ static void take_clips(const char **at, fp_ranges *clips) {
     }
 }
 
+static void put_box(fp_buffer *out, fp_rect box) {
+    put_number(out, box.left);
+    put_number(out, box.top);
+    put_number(out, box.width);
+    put_number(out, box.height);
+}
+
+static void take_box(const char **at, fp_rect *box) {
+    box->left = (int)take_number(at);
+    box->top = (int)take_number(at);
+    box->width = (int)take_number(at);
+    box->height = (int)take_number(at);
+}
+
 static void put_scores(fp_buffer *out, const fp_scores *scores) {
-    put_number(out, scores->known ? (int64_t)scores->count : 0);
+    put_number(out, (int64_t)scores->known);
     if (!scores->known)
         return;
+    put_number(out, (int64_t)scores->count);
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
         for (size_t i = 0; i < scores->count; i++)
             put_millionths(out, scores->of[score].at[i]);
     for (size_t i = 0; i < FP_BOX_NUMBERS; i++)
         put_number(out, scores->content_box[i]);
+    for (size_t i = 0; fp_scores_have(scores, FP_CLIP_BOX) && i < scores->count; i++)
+        put_box(out, scores->boxes.at[i]);
 }
 
 static void take_scores(const char **at, fp_scores *scores) {
-    scores->count = (size_t)take_number(at);
-    scores->known = scores->count ? FP_SCORED_FIELDS : 0;
+    scores->known = (fp_field_set)take_number(at);
     if (!scores->known)
         return;
+    scores->count = (size_t)take_number(at);
     for (fp_reals *list = scores->of; list < scores->of + FP_SCORE_COUNT; list++)
         for (list->count = 0; list->count < scores->count;)
             *(double *)FP_APPEND(list) = take_millionths(at);
     for (size_t i = 0; i < FP_BOX_NUMBERS; i++)
         scores->content_box[i] = take_number(at);
+    scores->boxes.count = 0;
+    while (fp_scores_have(scores, FP_CLIP_BOX) && scores->boxes.count < scores->count)
+        take_box(at, FP_APPEND(&scores->boxes));
 }
 
 void fp_stored_video_pack(const fp_stored_video *video, fp_buffer *out) {
@@ -336,6 +366,9 @@ void fp_stored_video_pack(const fp_stored_video *video, fp_buffer *out) {
     put_number(out, (int64_t)video->optional);
     if (fp_field_is_in(video->optional, FP_PIXEL_ASPECT))
         fp_put(out, &video->pixel_aspect, sizeof video->pixel_aspect);
+    if (fp_field_is_in(video->optional, FP_ASPECT))
+        fp_put(out, &video->aspect, sizeof video->aspect);
+    put_number(out, video->has_audio);
     put_number(out, (int64_t)video->prefixed);
     put_number(out, video->has_clips);
     put_clips(out, &video->clips);
@@ -351,6 +384,9 @@ void fp_stored_video_unpack(fp_stored_video *video, fp_text packed) {
     video->optional = (fp_field_set)take_number(&at);
     if (fp_field_is_in(video->optional, FP_PIXEL_ASPECT))
         video->pixel_aspect = take_real(&at);
+    if (fp_field_is_in(video->optional, FP_ASPECT))
+        video->aspect = take_real(&at);
+    video->has_audio = take_number(&at);
     video->prefixed = (fp_field_set)take_number(&at);
     video->has_clips = take_number(&at);
     take_clips(&at, &video->clips);

@@ -13,6 +13,8 @@ typedef struct {
     fp_version_label version;
     fp_video_info info; /* its strings point into the fp_stored_row, or into the packed bytes */
     double start_time, pixel_aspect;
+    double aspect;
+    bool has_audio;
     fp_field_set optional; /* which of the fields of --add the row has, but for version */
     fp_field_set prefixed; /* which of those stand beside a user's column, such as input_bytes */
     bool has_clips;        /* the next two came from the video, and match their checksum */

@@ -17,6 +17,9 @@
 
 enum { LARGEST_STATE = 16 << 20, HASH_DIGITS = 16 };
 
+/* So that a sum over all shards does not overflow. */
+#define LARGEST_COUNT (INT64_MAX / 2 / FP_MAX_SHARDS)
+
 #define PHASE_NAMES "running|failed|done"
 
 typedef enum { COUNT, HASH, REAL, FLAG, TEXT, OBJECT } field_kind;
@@ -88,6 +91,24 @@ void fp_put_workers_field(fp_buffer *out, const fp_state *state) {
     fp_put_char(out, ']');
 }
 
+/* A list for each condition of --where, up to the last that has dropped anything. */
+static void put_drops(fp_buffer *out, const fp_tally *tally) {
+    size_t count = FP_COUNT(tally->drops);
+    while (count && !memcmp(&tally->drops[count - 1], &(fp_drops){0}, sizeof(fp_drops)))
+        count--;
+    if (!count)
+        return;
+    fp_put_json_key(out, "dropped");
+    for (size_t i = 0; i < count; i++) {
+        const fp_drops *drops = &tally->drops[i];
+        const int64_t counts[] = {drops->rows, drops->clips, drops->records, drops->misleading_rows};
+        fp_put_string(out, i ? ",[" : "[[");
+        fp_put_ints(out, counts, FP_COUNT(counts));
+        fp_put_char(out, ']');
+    }
+    fp_put_char(out, ']');
+}
+
 static void put_state(fp_buffer *out, const fp_state *state) {
     static const char *const phases[] = {"running", "failed", "done"};
     fp_put_format(out, "{\"version\":%d,\"state\":\"%s\"", FP_STATE_VERSION, phases[state->phase]);
@@ -106,6 +127,7 @@ static void put_state(fp_buffer *out, const fp_state *state) {
     }
     fp_put_int_field(out, "total", state->total.own);
     fp_put_rejects_field(out, &state->checkpoint.tally);
+    put_drops(out, &state->checkpoint.tally);
     fp_put_workers_field(out, state);
     fp_put_json_key(out, "framepick");
     fp_put_json_string(out, fp_text_of(PACKAGE_VERSION));
@@ -150,6 +172,31 @@ static bool parse_rejects(fp_text object, fp_tally *tally) {
     return object.data[0] == '{';
 }
 
+static bool parse_drops_of_condition(fp_text list, fp_drops *drops) {
+    int64_t *const counts[] = {&drops->rows, &drops->clips, &drops->records,
+                               &drops->misleading_rows};
+    fp_json json = fp_json_of(list);
+    fp_json_enter(&json, '[');
+    for (size_t i = 0; i < FP_COUNT(counts); i++) {
+        fp_text count;
+        if (!fp_json_element(&json, &count) || !parse_count(count, counts[i]))
+            return false;
+        if (*counts[i] >= LARGEST_COUNT)
+            return false;
+    }
+    return true;
+}
+
+static bool parse_drops(fp_text list, fp_tally *tally) {
+    fp_json json = fp_json_of(list);
+    fp_json_enter(&json, '[');
+    fp_text element;
+    for (size_t i = 0; i < FP_COUNT(tally->drops) && fp_json_element(&json, &element); i++)
+        if (!parse_drops_of_condition(element, &tally->drops[i]))
+            return false;
+    return !json.problem;
+}
+
 static bool parse_workers(fp_text list, fp_state *state) {
     fp_json json = fp_json_of(list);
     fp_json_enter(&json, '[');
@@ -175,7 +222,7 @@ static bool adds_up(const fp_state *state) {
     if (state->header_bytes > point->records.bytes)
         return false;
     int64_t largest = FP_MAX(FP_MAX(point->position.count, point->tally.records), state->total.own);
-    if (largest >= INT64_MAX / 2 / FP_MAX_SHARDS) /* a sum over all shards must not overflow */
+    if (largest >= LARGEST_COUNT)
         return false;
     return point->complete || state->phase != FP_PHASE_DONE;
 }
@@ -214,6 +261,8 @@ static bool parse_counts(fp_text text, fp_state *state) {
     if (!fp_json_find(text, "total", &value) || !fp_parse_int(value, &state->total.own))
         return false;
     if (!fp_json_find(text, "rejects", &value) || !parse_rejects(value, &state->checkpoint.tally))
+        return false;
+    if (fp_json_find(text, "dropped", &value) && !parse_drops(value, &state->checkpoint.tally))
         return false;
     return fp_json_find(text, "workers", &value) && parse_workers(value, state);
 }

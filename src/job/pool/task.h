@@ -13,6 +13,9 @@ typedef struct {
     int64_t inputs, records;
     int64_t bytes; /* of the videos that were opened, or of the rows if the task opens none */
     int64_t rejects[FP_CAUSE_COUNT];
+    fp_drops drops[FP_MAX_CONDITIONS]; /* by each condition of --where */
+    /* A column that seems to need --per-clip, or "". The state file does not keep it. */
+    char unfollowed_list[128];
 
     /* Inputs under --reuse. The state file does not keep these counts. */
     int64_t reused;    /* their facts came from an old catalog */
@@ -26,6 +29,10 @@ static inline void fp_tally_add(fp_tally *sum, const fp_tally *part) {
     sum->bytes += part->bytes;
     for (int cause = 0; cause < FP_CAUSE_COUNT; cause++)
         sum->rejects[cause] += part->rejects[cause];
+    for (size_t i = 0; i < FP_COUNT(sum->drops); i++)
+        fp_drops_add(&sum->drops[i], &part->drops[i]);
+    if (!sum->unfollowed_list[0])
+        memcpy(sum->unfollowed_list, part->unfollowed_list, sizeof sum->unfollowed_list);
     sum->reused += part->reused;
     sum->matched += part->matched;
     sum->unmatched += part->unmatched;

@@ -84,6 +84,72 @@ static bool split_without_transitions(const splitting *s, fp_range clip, fp_rang
     return shots->count > count_before || add_shot(shots, longest.end ? longest : clip);
 }
 
+/* Splitting a long shot into equal parts ------------------------------------------------------- */
+
+static bool lasts_at_most(const fp_count *count, fp_range frames, double seconds) {
+    return fp_range_seconds(count, frames) <= seconds + 5e-7;
+}
+
+/* The most frames at the start of a range, or at its end, that last at most `seconds`. It is at
+ * least one, however long that is shown. */
+static int64_t frames_within(const fp_count *count, fp_range range, bool at_end, double seconds) {
+    int64_t low = 1, high = range.end - range.start;
+    while (low < high) {
+        int64_t frames = high - (high - low) / 2;
+        fp_range part = at_end ? (fp_range){range.end - frames, range.end}
+                               : (fp_range){range.start, range.start + frames};
+        if (lasts_at_most(count, part, seconds))
+            low = frames;
+        else
+            high = frames - 1;
+    }
+    return low;
+}
+
+/* Appends the fewest parts that are short enough, but stops past the limit of clips. They are made
+ * from the last to the first, each as long as it may be, so each starts as early as it can. */
+static bool add_longest_parts(const fp_count *count, fp_range shot, double most_seconds,
+                              fp_ranges *clips) {
+    size_t first = clips->count;
+    while (shot.end > shot.start && clips->count <= FP_MAX_CLIPS) {
+        fp_range part = {shot.end - frames_within(count, shot, true, most_seconds), shot.end};
+        if (!add_shot(clips, part))
+            return false;
+        shot.end = part.start;
+    }
+    for (size_t a = first, b = clips->count - 1; a < b; a++, b--) {
+        fp_range moved = clips->at[a];
+        clips->at[a] = clips->at[b];
+        clips->at[b] = moved;
+    }
+    return true;
+}
+
+/* Moves the parts' starts to equal steps in time, as far as no part gets too long. */
+static void even_out(const fp_count *count, fp_range *parts, size_t part_count,
+                     double most_seconds) {
+    fp_range shot = {parts->start, parts[part_count - 1].end};
+    double step_seconds = fp_range_seconds(count, shot) / (double)part_count;
+    for (size_t i = 1; i < part_count; i++) {
+        fp_range rest = {parts[i - 1].start, shot.end};
+        int64_t even = shot.start + frames_within(count, shot, false, step_seconds * (double)i);
+        int64_t earliest = FP_MAX(parts[i].start, rest.start + 1);
+        int64_t latest = rest.start + frames_within(count, rest, false, most_seconds);
+        parts[i - 1].end = parts[i].start = FP_MIN(FP_MAX(even, earliest), latest);
+    }
+}
+
+static bool split_evenly(const fp_count *count, fp_range shot, double most_seconds,
+                         fp_ranges *clips) {
+    size_t first = clips->count;
+    if (!most_seconds || first > FP_MAX_CLIPS)
+        return add_shot(clips, shot);
+    if (!add_longest_parts(count, shot, most_seconds, clips))
+        return false;
+    even_out(count, clips->at + first, clips->count - first, most_seconds);
+    return true;
+}
+
 /* Measuring each video only once --------------------------------------------------------------- */
 
 struct fp_analysis_cache {
@@ -133,57 +199,46 @@ static const fp_count *choose_count(fp_video *video, const fp_count *count, fp_e
 
 /* Clips and scores from the measurements ------------------------------------------------------- */
 
-static bool make_clips(fp_analysis *analysis, const fp_count *count,
-                       const fp_analysis_settings *settings, const fp_ranges *given,
-                       fp_error *error) {
-    fp_ranges *clips = &analysis->clips;
-    clips->count = 0;
-    if (!settings->detects_scenes) {
-        if (given->count && !FP_TRY_RESERVE(clips, given->count))
-            return fp_out_of_memory(error);
-        for (; clips->count < given->count; clips->count++)
-            clips->at[clips->count] = given->at[clips->count];
-        return true;
-    }
+/* Fills `shots` with those of one given clip. */
+static bool find_shots(fp_analysis *analysis, const fp_count *count,
+                       const fp_analysis_settings *settings, fp_range clip) {
     splitting s = {.cuts = &analysis->cache->measurements.cuts,
                    .count = count,
                    .least_seconds = settings->min_scene_seconds};
-    for (size_t i = 0; i < FP_MAX(given->count, 1); i++) {
-        fp_range clip = given->count ? given->at[i] : (fp_range){0, count->info.frames};
-        bool ok = settings->trims_transitions ? split_without_transitions(&s, clip, clips)
-                                              : split_at_cuts(&s, clip, clips);
-        if (!ok)
-            return fp_out_of_memory(error);
-        if (clips->count > FP_MAX_CLIPS)
-            return fp_fail(error, FP_BAD_CLIP, "its shots are past the limit of %d clips",
-                           FP_MAX_CLIPS);
-    }
+    analysis->shots.count = 0;
+    if (!settings->detects_scenes)
+        return add_shot(&analysis->shots, clip);
+    if (settings->trims_transitions)
+        return split_without_transitions(&s, clip, &analysis->shots);
+    return split_at_cuts(&s, clip, &analysis->shots);
+}
+
+static bool add_parts(fp_analysis *analysis, const fp_count *count, double most_seconds,
+                      size_t origin) {
+    for (size_t i = 0; i < analysis->shots.count; i++)
+        if (!split_evenly(count, analysis->shots.at[i], most_seconds, &analysis->clips))
+            return false;
+    while (analysis->origins.count < analysis->clips.count)
+        if (!fp_ints_try_add(&analysis->origins, (int64_t)origin))
+            return false;
     return true;
 }
 
-static bool make_scores(fp_analysis *analysis, const fp_count *count, fp_error *error) {
-    const fp_measurements *measured = &analysis->cache->measurements;
-    const fp_ranges *clips = &analysis->clips;
-    size_t clip_count = FP_MAX(clips->count, 1);
-    for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
-        fp_reals *values = &analysis->scores[score];
-        values->count = 0;
-        if (!FP_TRY_RESERVE(values, clip_count))
+static bool make_clips(fp_analysis *analysis, const fp_count *count,
+                       const fp_analysis_settings *settings, const fp_ranges *given,
+                       fp_error *error) {
+    analysis->clips.count = analysis->origins.count = 0;
+    if (!given->count && !fp_analysis_splits(settings))
+        return true;
+    for (size_t i = 0; i < FP_MAX(given->count, 1); i++) {
+        fp_range clip = given->count ? given->at[i] : (fp_range){0, count->info.frames};
+        if (!find_shots(analysis, count, settings, clip))
             return fp_out_of_memory(error);
-        values->count = clip_count;
-    }
-    double content_area = (double)measured->content.width * measured->content.height;
-    fp_scored_clip clip = {.count = count,
-                           .content_share = fmin(content_area / count->width / count->height, 1),
-                           .reading_frames = measured->reading_frames.at};
-    for (size_t i = 0; i < clip_count; i++) {
-        clip.frames = clips->count ? clips->at[i] : (fp_range){0, count->info.frames};
-        clip.first = fp_ints_rank(&measured->reading_frames, clip.frames.start);
-        clip.end = fp_ints_rank(&measured->reading_frames, clip.frames.end);
-        for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
-            clip.readings = measured->readings[score].at;
-            analysis->scores[score].at[i] = fp_score_clip(score, &clip);
-        }
+        if (!add_parts(analysis, count, settings->max_scene_seconds, i))
+            return fp_out_of_memory(error);
+        if (analysis->clips.count > FP_MAX_CLIPS)
+            return fp_fail(error, FP_BAD_CLIP, "its shots are past the limit of %d clips",
+                           FP_MAX_CLIPS);
     }
     return true;
 }
@@ -205,6 +260,36 @@ static fp_rect make_upright(fp_rect box, const fp_count *count) {
     return box;
 }
 
+static bool make_scores(fp_analysis *analysis, const fp_count *count, fp_error *error) {
+    const fp_measurements *measured = &analysis->cache->measurements;
+    const fp_ranges *clips = &analysis->clips;
+    size_t clip_count = FP_MAX(clips->count, 1);
+    for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
+        fp_reals *values = &analysis->scores[score];
+        values->count = 0;
+        if (!FP_TRY_RESERVE(values, clip_count))
+            return fp_out_of_memory(error);
+        values->count = clip_count;
+    }
+    analysis->boxes.count = 0;
+    if (!FP_TRY_RESERVE(&analysis->boxes, clip_count))
+        return fp_out_of_memory(error);
+    fp_scored_clip clip = {.count = count, .reading_frames = measured->reading_frames.at};
+    for (size_t i = 0; i < clip_count; i++) {
+        clip.frames = clips->count ? clips->at[i] : (fp_range){0, count->info.frames};
+        fp_rect box = fp_measured_box(measured, clip.frames);
+        analysis->boxes.at[analysis->boxes.count++] = make_upright(box, count);
+        clip.content_share = fmin((double)box.width * box.height / count->width / count->height, 1);
+        clip.first = fp_ints_rank(&measured->reading_frames, clip.frames.start);
+        clip.end = fp_ints_rank(&measured->reading_frames, clip.frames.end);
+        for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
+            clip.readings = measured->readings[score].at;
+            analysis->scores[score].at[i] = fp_score_clip(score, &clip);
+        }
+    }
+    return true;
+}
+
 bool fp_analyse(fp_analysis *analysis, fp_video *video, const fp_count *count,
                 const fp_analysis_settings *settings, const fp_ranges *given, fp_error *error) {
     if (!analysis->cache)
@@ -217,7 +302,7 @@ bool fp_analyse(fp_analysis *analysis, fp_video *video, const fp_count *count,
     fp_measure_request request = {.sensitivity =
                                       settings->detects_scenes ? settings->sensitivity : 0,
                                   .takes_readings = settings->gives_scores};
-    if (!fill_cache(analysis->cache, video, count, request, error))
+    if (fp_analysis_decodes(settings) && !fill_cache(analysis->cache, video, count, request, error))
         return false;
     if (!make_clips(analysis, count, settings, given, error))
         return false;
@@ -231,6 +316,9 @@ bool fp_analyse(fp_analysis *analysis, fp_video *video, const fp_count *count,
 
 void fp_analysis_free(fp_analysis *analysis) {
     free(analysis->clips.at);
+    fp_ints_free(&analysis->origins);
+    free(analysis->boxes.at);
+    free(analysis->shots.at);
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
         free(analysis->scores[score].at);
     if (analysis->cache)

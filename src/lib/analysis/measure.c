@@ -1,109 +1,6 @@
 #include "lib/analysis/measure.h"
 
-#include "lib/analysis/pixels.h"
 #include "lib/video/decode/preview.h"
-
-/* Black bars: the rows and columns at the edges that are black in every picture ---------------- */
-
-enum {
-    /* Out of 255. It is the limit of FFmpeg's cropdetect, which is 24 in the limited range. */
-    BRIGHTEST_BAR = 9,
-    /* A bar ends in a sharp edge, whereas a dark scene brightens gradually. So the luma must rise
-     * by LEAST_EDGE between EDGE_LINES before the bar's end and EDGE_LINES after it. */
-    LEAST_EDGE = 8,
-    EDGE_LINES = 3,
-    SAMPLES_A_LINE = 64,
-};
-
-/* Start with a zeroed one. */
-typedef struct {
-    int width, height;       /* of the first picture */
-    bool size_changes;       /* then the video counts as having no bars */
-    uint8_t *columns, *rows; /* each one's highest mean luma so far, in one allocation */
-} bar_finder;
-
-/* The rows or the columns of a picture. */
-typedef struct {
-    uint8_t *levels;
-    int count, length;
-    bool are_rows;
-} lines;
-
-static int level_of_line(const fp_planes *planes, lines all, int line) {
-    const fp_plane *luma = &planes->luma;
-    int sum = 0;
-    for (int64_t i = 0; i < SAMPLES_A_LINE; i++) {
-        int along = (int)((2 * i + 1) * all.length / (2 * (int64_t)SAMPLES_A_LINE));
-        const uint8_t *row = luma->data + (all.are_rows ? line : along) * luma->stride;
-        int x = all.are_rows ? along : line;
-        sum += luma->depth == 8 ? row[x] : fp_narrow(((const uint16_t *)row)[x], luma->depth - 8);
-    }
-    int level = (sum / SAMPLES_A_LINE - fp_black_of(planes)) * FP_WHITE / fp_span_of(planes);
-    return FP_MIN(FP_MAX(level, 0), FP_WHITE);
-}
-
-static int line_from_edge(lines all, int distance, bool is_far_edge) {
-    return is_far_edge ? all.count - 1 - distance : distance;
-}
-
-/* Reads only the lines that have been black so far, and the few that follow them. */
-static void add_from_edge(const fp_planes *planes, lines all, bool is_far_edge) {
-    for (int distance = 0, past_bar = 0; distance < all.count && past_bar <= EDGE_LINES;
-         distance++) {
-        int line = line_from_edge(all, distance, is_far_edge);
-        int level = level_of_line(planes, all, line);
-        all.levels[line] = (uint8_t)FP_MAX(all.levels[line], level);
-        past_bar += past_bar || all.levels[line] > BRIGHTEST_BAR;
-    }
-}
-
-static lines lines_of(const bar_finder *finder, bool are_rows) {
-    return (lines){.levels = are_rows ? finder->rows : finder->columns,
-                   .count = are_rows ? finder->height : finder->width,
-                   .length = are_rows ? finder->width : finder->height,
-                   .are_rows = are_rows};
-}
-
-/* False if memory has run out. */
-static bool add_picture(bar_finder *finder, const fp_planes *planes) {
-    if (!finder->columns) {
-        finder->width = planes->luma.width;
-        finder->height = planes->luma.height;
-        finder->columns = calloc((size_t)finder->width + (size_t)finder->height, 1);
-        if (!finder->columns)
-            return false;
-        finder->rows = finder->columns + finder->width;
-    }
-    finder->size_changes |=
-        planes->luma.width != finder->width || planes->luma.height != finder->height;
-    for (int edge = 0; edge < 4 && !finder->size_changes; edge++)
-        add_from_edge(planes, lines_of(finder, edge / 2), edge % 2);
-    return true;
-}
-
-static int bar_at_edge(lines all, bool is_far_edge) {
-    int bar = 0;
-    while (bar < all.count && all.levels[line_from_edge(all, bar, is_far_edge)] <= BRIGHTEST_BAR)
-        bar++;
-    if (bar + EDGE_LINES >= all.count)
-        return 0;
-    int outside = all.levels[line_from_edge(all, FP_MAX(bar - EDGE_LINES, 0), is_far_edge)];
-    int inside = all.levels[line_from_edge(all, bar + EDGE_LINES, is_far_edge)];
-    return inside - outside >= LEAST_EDGE ? bar : 0;
-}
-
-/* The part inside the bars. At least one picture must have been added. */
-static fp_rect content_of(const bar_finder *finder) {
-    if (finder->size_changes)
-        return (fp_rect){.width = finder->width, .height = finder->height};
-    lines columns = lines_of(finder, false), rows = lines_of(finder, true);
-    fp_rect box = {.left = bar_at_edge(columns, false), .top = bar_at_edge(rows, false)};
-    box.width = finder->width - box.left - bar_at_edge(columns, true);
-    box.height = finder->height - box.top - bar_at_edge(rows, true);
-    return box;
-}
-
-/* Decoding ------------------------------------------------------------------------------------- */
 
 /* Pictures arrive in decoding order, and wait in a reorder buffer until they can join the history
  * in display order. No codec moves a picture further than this. */
@@ -120,6 +17,7 @@ typedef struct {
     fp_history_entry entry;
     bool has_levels;                 /* the frame was also measured at its full size */
     fp_level levels[FP_SCORE_COUNT]; /* from each score's measure_picture */
+    fp_margins margins;
 } pending_frame;
 
 typedef struct {
@@ -134,7 +32,7 @@ typedef struct {
     fp_history history;
     fp_cut_detector detector;
 
-    bar_finder bars;
+    fp_bar_finder bars;
     /* The frames that were measured at their full size: how many, and the latest. */
     int64_t full_count, last_full_frame;
     fp_thumbnail last_full_thumbnail;
@@ -189,6 +87,11 @@ static bool take_readings(measurer *m, const pending_frame *newest) {
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
         if (!add_reading(m, score, newest, since))
             return false;
+    if (newest->has_levels) {
+        if (!FP_TRY_RESERVE(&m->result->margins, 1))
+            return false;
+        m->result->margins.at[m->result->margins.count++] = newest->margins;
+    }
     return fp_ints_try_add(frames, newest->entry.frame);
 }
 
@@ -228,15 +131,17 @@ static bool is_full_picture_due(const measurer *m, const fp_history_entry *entry
 static bool measure_full_picture(measurer *m, pending_frame *slot, const fp_planes *planes) {
     m->last_full_thumbnail = slot->entry.thumbnail;
     m->last_full_frame = slot->entry.frame;
-    if (!add_picture(&m->bars, planes))
+    if (!fp_bar_finder_add(&m->bars, planes, &slot->margins))
         return false;
+    slot->margins.frame = slot->entry.frame;
+    fp_size size = {.width = planes->luma.width, .height = planes->luma.height};
     fp_full_picture picture = {
         .planes = planes,
-        .content = {.width = planes->luma.width, .height = planes->luma.height},
+        .content = {.width = size.width, .height = size.height},
         .number = m->full_count++,
         .scratch = &m->scratch};
     if (!m->bars.size_changes)
-        picture.content = content_of(&m->bars);
+        picture.content = fp_box_of_pictures(&slot->margins, 1, size, fp_bar_finder_content(&m->bars));
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
         const fp_score_kind *kind = fp_score_kinds[score];
         float value = 0;
@@ -306,7 +211,10 @@ static bool measure_all(measurer *m, fp_video *video, const fp_count *count, fp_
     if (m->is_out_of_memory)
         return fp_out_of_memory(error);
     if (request->takes_readings)
-        m->result->content = content_of(&m->bars);
+        m->result->content = fp_bar_finder_content(&m->bars);
+    m->result->size = (fp_size){.width = m->bars.width, .height = m->bars.height};
+    if (m->bars.size_changes)
+        m->result->margins.count = 0;
     if (request->sensitivity && !fp_cut_detector_finish(&m->detector, count->info.frames))
         return fp_out_of_memory(error);
     return true;
@@ -315,7 +223,7 @@ static bool measure_all(measurer *m, fp_video *video, const fp_count *count, fp_
 bool fp_measure_video(fp_measurements *measurements, fp_video *video, const fp_count *count,
                       fp_measure_request request, fp_error *error) {
     measurements->request = request;
-    measurements->cuts.count = measurements->reading_frames.count = 0;
+    measurements->cuts.count = measurements->reading_frames.count = measurements->margins.count = 0;
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
         measurements->readings[score].count = 0;
 
@@ -331,14 +239,36 @@ bool fp_measure_video(fp_measurements *measurements, fp_video *video, const fp_c
         .history = &m->history, .cuts = &measurements->cuts, .sensitivity = request.sensitivity};
 
     bool ok = measure_all(m, video, count, error);
-    free(m->bars.columns);
+    fp_bar_finder_free(&m->bars);
     free(m->scratch.at);
     free(m);
     return ok;
 }
 
+static size_t count_margins_before(const fp_measurements *measurements, int64_t frame) {
+    size_t low = 0, high = measurements->margins.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (measurements->margins.at[middle].frame < frame)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+fp_rect fp_measured_box(const fp_measurements *measurements, fp_range clip) {
+    size_t first = count_margins_before(measurements, clip.start);
+    size_t end = count_margins_before(measurements, clip.end);
+    if (first == end)
+        return measurements->content;
+    return fp_box_of_pictures(measurements->margins.at + first, end - first, measurements->size,
+                              measurements->content);
+}
+
 void fp_measurements_free(fp_measurements *measurements) {
     free(measurements->cuts.at);
+    free(measurements->margins.at);
     fp_ints_free(&measurements->reading_frames);
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++)
         free(measurements->readings[score].at);

@@ -26,7 +26,7 @@ enum { FP_LEVEL_UNIT = 256, FP_NO_LEVEL = UINT16_MAX };
 /* A decoded frame at its full size. */
 typedef struct {
     const fp_planes *planes;
-    fp_rect content;        /* the part inside the black bars that have been seen so far */
+    fp_rect content;        /* the part inside its black bars */
     int64_t number;         /* how many of the video's pictures were measured before this one */
     fp_byte_array *scratch; /* working memory, which is kept from call to call */
 } fp_full_picture;
@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     fp_range frames;
     const fp_count *count;
-    /* The share of the picture's area that is inside its black bars. Thumbnails include the bars,
+    /* The share of the picture's area that is inside the clip's bars. Thumbnails include the bars,
      * so divide a mean over a thumbnail by this. */
     double content_share;
     const void *readings;          /* an array of at least one */

@@ -29,6 +29,7 @@ enum {
     FP_MAX_STILL_BYTES = 1 << 30, /* of an image in a folder of frames */
     FP_MAX_CONDITIONS = 64,
     FP_MAX_SIDECARS = 64,
+    FP_MAX_PER_CLIP_COLUMNS = 64,
     FP_MAX_CREDENTIAL_PROCESS_SECONDS = 120,
     FP_MAX_CREDENTIAL_PROCESS_BYTES = 1 << 20, /* of its output */
 
@@ -51,7 +52,7 @@ enum {
 #define FP_MAX_INFLATED_BYTES (2LL << 30)
 
 #define FP_MAX_CACHE_BYTES (2LL << 30) /* of remote archives, in TMPDIR */
-#define FP_MAX_MIN_SCENE_SECONDS 1e9
+#define FP_MAX_SCENE_SECONDS 1e9 /* of --min-scene and --max-scene */
 
 /* The frame rates that a catalog may state. */
 #define FP_MIN_FPS 1e-9

@@ -137,6 +137,10 @@ bool fp_find_pixel_aspect(fp_video *video, const fp_count *count, double *aspect
     return true;
 }
 
+double fp_shown_aspect(const fp_video_info *info, double pixel_aspect) {
+    return rint(info->width * pixel_aspect / FP_MAX(info->height, 1) * 1e6) / 1e6;
+}
+
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
                       fp_geometry *geometry, fp_error *error) {
     bool needs_aspect = fp_shape_squares_pixels(shape) && !video->pixel_aspect;

@@ -25,6 +25,10 @@ bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_reque
  * whole video, and finding it may take a decode of that frame. */
 bool fp_find_pixel_aspect(fp_video *video, const fp_count *count, double *aspect, fp_error *error);
 
+/* The width of the picture as it is shown, over its height. It is rounded to six decimals, so that
+ * all ways of storing 16:9 give one number. */
+double fp_shown_aspect(const fp_video_info *info, double pixel_aspect);
+
 /* Works out the geometry for this video, which is the same for every frame. */
 bool fp_resolve_shape(fp_video *video, const fp_count *count, const fp_shape *shape,
                       fp_geometry *geometry, fp_error *error);

@@ -68,6 +68,17 @@ static fp_size scale_to_cover(const fp_geometry *geometry, double pixel_aspect, 
                      .height = (int)lround(fmin(height * scale, INT_MAX))};
 }
 
+static bool check_box(fp_rect box, fp_size upright, fp_cause cause, fp_error *error) {
+    if (box.left <= upright.width - box.width && box.top <= upright.height - box.height)
+        return true;
+    return fp_fail(error, cause, "a box of %dx%d at (%d, %d) reaches outside pictures of %dx%d",
+                   box.width, box.height, box.left, box.top, upright.width, upright.height);
+}
+
+bool fp_check_recorded_box(fp_rect box, fp_size upright, fp_error *error) {
+    return check_box(box, upright, FP_MISMATCH, error);
+}
+
 static bool find_box(const fp_shape *shape, fp_geometry *geometry, fp_error *error) {
     fp_size upright = geometry->upright;
     fp_rect box = {.left = shape->box_left,
@@ -75,10 +86,7 @@ static bool find_box(const fp_shape *shape, fp_geometry *geometry, fp_error *err
                    .width = shape->box_width ? shape->box_width : upright.width,
                    .height = shape->box_height ? shape->box_height : upright.height};
     geometry->box = box;
-    if (box.left <= upright.width - box.width && box.top <= upright.height - box.height)
-        return true;
-    return fp_bad_argument(error, "a box of %dx%d at (%d, %d) reaches outside pictures of %dx%d",
-                           box.width, box.height, box.left, box.top, upright.width, upright.height);
+    return check_box(box, upright, FP_BAD_ARGUMENT, error);
 }
 
 static void keep_centre(fp_geometry *geometry, fp_size size) {

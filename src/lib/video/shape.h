@@ -12,11 +12,6 @@ typedef struct {
     int width, height;
 } fp_size;
 
-/* In pixels. */
-typedef struct {
-    int left, top, width, height;
-} fp_rect;
-
 /* Memory for a picture of 8-bit red, green and blue, with no gap between its rows. */
 typedef struct {
     uint8_t *pixels;
@@ -48,6 +43,16 @@ bool fp_check_image_size(int width, int height, fp_error *error);
 bool fp_check_shape(const fp_shape *shape, fp_error *error);
 
 fp_scaling fp_scaling_of(const fp_shape *shape);
+
+static inline void fp_shape_set_box(fp_shape *shape, fp_rect box) {
+    shape->box_left = box.left;
+    shape->box_top = box.top;
+    shape->box_width = box.width;
+    shape->box_height = box.height;
+}
+
+/* For a box that a record gives: fails with FP_MISMATCH if it reaches outside the pictures. */
+bool fp_check_recorded_box(fp_rect box, fp_size upright, fp_error *error);
 
 /* Whether the shape rounds, limits or crops the size. */
 static inline bool fp_shape_is_fitted(const fp_shape *shape) {

@@ -213,6 +213,20 @@ bool fp_check_undamaged(const fp_count *count, fp_error *error) {
                    FP_SHOW(fp_text_between(names, end)));
 }
 
+bool fp_find_audio(fp_video *video, bool *has_audio, fp_error *error) {
+    *has_audio = false;
+    if (fp_frame_folder_of(video->source))
+        return true;
+    /* In a format without an index, a stream may show only with its first packet. */
+    bool thorough = !video->container->read_index;
+    fp_demux demux;
+    bool ok = fp_demux_open(&demux, &video->reader, video->container, thorough, error);
+    for (unsigned i = 0; ok && i < demux.format->nb_streams; i++)
+        *has_audio |= demux.format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    fp_demux_close(&demux);
+    return video->source->failure ? fp_fail_to_read(video->source, error) : ok;
+}
+
 bool fp_check_index(const fp_count *count, int64_t index, fp_error *error) {
     if (index >= 0 && index < count->info.frames)
         return true;

@@ -92,6 +92,9 @@ static inline fp_tier fp_least_tier(fp_tier asked, bool strict) {
     return strict && asked < FP_BY_SCAN ? FP_BY_SCAN : asked;
 }
 
+/* Whether the file has an audio stream. The video must have been counted. */
+bool fp_find_audio(fp_video *video, bool *has_audio, fp_error *error);
+
 /* Fails with FP_BAD_INDEX if the video has no frame with this index. */
 bool fp_check_index(const fp_count *count, int64_t index, fp_error *error);
 

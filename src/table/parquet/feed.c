@@ -100,6 +100,7 @@ static uint64_t find_float32_columns(const fp_parquet_rows *rows) {
     uint64_t columns = 0;
     for (size_t i = 0; i < rows->columns.count; i++) {
         const fp_node *node = fp_parquet_rows_column(rows, i);
+        node += node->span - 1; /* a list's values are its last node */
         if (node->is_leaf && (node->type == FP_PHYSICAL_FLOAT || node->meaning == FP_AS_FLOAT16))
             columns |= fp_column_bit(i);
     }

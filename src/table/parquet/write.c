@@ -225,11 +225,13 @@ static bool infer_from_line(column_type *records, fp_text line, fp_buffer *scrat
 static const char *example_of_own(fp_text name) {
     static const char *const examples[] = {
         [FP_TYPE_INT] = "0",
+        [FP_TYPE_BOOL] = "false",
         [FP_TYPE_REAL] = "0.0",
         [FP_TYPE_SECONDS] = "0.0",
         [FP_TYPE_TEXT] = "\"\"",
         [FP_TYPE_INT_LIST] = "[0]",
         [FP_TYPE_RANGE_LIST] = "[[0]]",
+        [FP_TYPE_BOX_LIST] = "[[0]]",
         [FP_TYPE_SECONDS_LIST] = "[0.0]",
         [FP_TYPE_SCORE_LIST] = "[0.0]",
         [FP_TYPE_TEXT_LIST] = "[\"\"]",
