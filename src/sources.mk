@@ -5,7 +5,8 @@ core_sources = \
 	src/lib/analysis/bars.c src/lib/analysis/bars.h src/lib/analysis/cuts.c \
 	src/lib/analysis/cuts.h src/lib/analysis/history.h src/lib/analysis/measure.c \
 	src/lib/analysis/measure.h src/lib/analysis/pixels.h src/lib/analysis/score.c \
-	src/lib/analysis/score.h src/lib/analysis/thumbnail.c src/lib/analysis/thumbnail.h \
+	src/lib/analysis/score.h src/lib/analysis/slides.c src/lib/analysis/slides.h \
+	src/lib/analysis/thumbnail.c src/lib/analysis/thumbnail.h \
 	src/lib/codec/av1.c src/lib/codec/bits.h src/lib/codec/codec.c src/lib/codec/codec.h \
 	src/lib/codec/h263.c src/lib/codec/h264.c src/lib/codec/hevc.c src/lib/codec/intra.c \
 	src/lib/codec/mpeg.h src/lib/codec/mpeg2.c src/lib/codec/mpeg4.c src/lib/codec/nal.c \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/analysis/pixels.h"
+#include "lib/analysis/slides.h"
 #include "lib/analysis/thumbnail.h"
 
 /* An entry is judged once this many later ones have arrived, or the video has ended. A transition
@@ -19,6 +20,70 @@ static bool add_cut(fp_cuts *cuts, fp_cut cut) {
     return true;
 }
 
+/* Held pictures: animation often shows each drawing for two or three frames -------------------- */
+
+/* Only every second or third step then changes anything, so a change would stand out among its
+ * neighbours. Wherever the detector counts frames to get enough pictures, it multiplies by the
+ * hold, and so judges such a video as it would the same pictures at their own rate. */
+
+static const double shortest_hold_seconds = 1.0 / 16, longest_hold_seconds = 1.0 / 8;
+/* A new picture differs by at least least_change, and repeat_ratio times as much as a repeat. */
+static const float least_change = 2, repeat_ratio = 10;
+
+/* The nearest position on one side whose step is far larger than `difference`, or -1. */
+static int64_t find_change(const fp_history *history, int64_t position, int direction,
+                           fp_range positions) {
+    float least = fmaxf(repeat_ratio * fp_entry_at(history, position)->difference, least_change);
+    for (position += direction; position >= positions.start && position < positions.end;
+         position += direction)
+        if (fp_entry_at(history, position)->difference >= least)
+            return position;
+    return -1;
+}
+
+/* If the entry repeats a picture that is shown briefly between two others: for how many frames,
+ * at most. Otherwise 0. */
+static int64_t hold_of_repeat(const fp_history *history, int64_t position, fp_range positions) {
+    int64_t first = find_change(history, position, -1, positions);
+    int64_t next = first < 0 ? -1 : find_change(history, position, 1, positions);
+    if (next < 0)
+        return 0;
+    int64_t longest = fp_frames_in(history, longest_hold_seconds, 3);
+    /* Frames may have been skipped at both ends. */
+    int64_t least_frames = fp_frame_at(history, next - 1) - fp_frame_at(history, first) + 1;
+    int64_t most_frames = fp_frame_at(history, next) - fp_frame_at(history, first - 1) - 1;
+    if (least_frames > longest + 1 || (double)least_frames < shortest_hold_seconds * history->fps)
+        return 0;
+    return FP_MIN(most_frames, longest);
+}
+
+/* Whether both the entry's frame and the one before it are new pictures. */
+static bool changes_twice(const fp_history *history, int64_t position) {
+    if (position < 2 || fp_frame_at(history, position) - fp_frame_at(history, position - 2) > 2)
+        return false;
+    float last = fp_entry_at(history, position - 1)->difference;
+    float now = fp_entry_at(history, position)->difference;
+    return fminf(last, now) >= fmaxf(fmaxf(last, now) / repeat_ratio, least_change);
+}
+
+/* Repeats must be the rule, since a change of frame rate leaves some in ordinary footage. */
+static int hold_near(const fp_history *history, int64_t position) {
+    const double near_seconds = 0.5;
+    int64_t frames = fp_frames_in(history, near_seconds, 1);
+    int64_t first = fp_position_near(history, position, -frames);
+    int64_t last = fp_position_near(history, position, frames);
+    fp_range positions = {.start = FP_MAX(FP_MAX(first, position - HARD_CUT_LOOKAHEAD), 1),
+                          .end = FP_MIN(last, position + HARD_CUT_LOOKAHEAD) + 1};
+    int64_t hold = 1, repeats = 0, unheld = 0;
+    for (int64_t other = positions.start; other < positions.end; other++) {
+        int64_t of_other = hold_of_repeat(history, other, positions);
+        hold = FP_MAX(hold, of_other);
+        repeats += of_other > 0;
+        unheld += changes_twice(history, other);
+    }
+    return repeats > FP_MAX(unheld, 1) ? (int)hold : 1;
+}
+
 /* Hard cuts and jump cuts: a step that stands out among its neighbours, and is no flash -------- */
 
 static const double neighbour_seconds = 0.12, flash_seconds = 0.16;
@@ -33,7 +98,7 @@ typedef struct {
 
 /* The positions within `seconds` of an entry, but no further than the lookahead. */
 static fp_range positions_around(const fp_history *history, int64_t position, double seconds) {
-    int64_t frames = fp_frames_in(history, seconds, LEAST_NEIGHBOURS);
+    int64_t frames = fp_frames_in(history, seconds, (int64_t)LEAST_NEIGHBOURS * fp_entry_at(history, position)->hold);
     int64_t first = fp_position_near(history, position, -frames);
     int64_t last = fp_position_near(history, position, frames);
     return (fp_range){.start = FP_MAX(first, position - HARD_CUT_LOOKAHEAD),
@@ -41,9 +106,9 @@ static fp_range positions_around(const fp_history *history, int64_t position, do
 }
 
 /* The least number of new pictures that a step spans, allowing for skipped and repeated frames. */
-static float changes_into(const fp_history *history, int64_t position) {
+static float changes_into(const fp_history *history, int64_t position, int hold) {
     double frames = (double)(fp_frame_at(history, position) - fp_frame_at(history, position - 1));
-    return (float)fmax(frames * fmin(FILM_RATE / history->fps, 1), 1);
+    return (float)fmax(frames * fmin(FILM_RATE / history->fps, 1.0 / hold), 1);
 }
 
 static bool is_highest(const fp_history *history, int64_t position, fp_range around) {
@@ -56,29 +121,30 @@ static bool is_highest(const fp_history *history, int64_t position, fp_range aro
 /* The usual change is the second highest nearby. The highest may belong to the same cut, if that
  * has one blended frame. */
 static float usual_change(const fp_history *history, int64_t position, fp_range around,
-                          float (*change_into)(const fp_history *history, int64_t position)) {
+                          float (*change_into)(const fp_history *, int64_t position, int hold)) {
+    int hold = fp_entry_at(history, position)->hold;
     const float noise = 0.5f;
     float highest = noise, second = noise;
     for (int64_t other = FP_MAX(around.start, 1); other < around.end; other++) {
-        float change = other == position ? 0 : change_into(history, other);
+        float change = other == position ? 0 : change_into(history, other, hold);
         second = fmaxf(second, fminf(highest, change));
         highest = fmaxf(highest, change);
     }
     return second;
 }
 
-static float step_into(const fp_history *history, int64_t position) {
+static float step_into(const fp_history *history, int64_t position, int hold) {
     float step = fp_entry_at(history, position)->step;
     if (fp_entry_at(history, position)->is_step_rough)
         step = fp_distance(fp_thumbnail_at(history, position - 1),
                            fp_thumbnail_at(history, position), 0);
-    return step / sqrtf(changes_into(history, position));
+    return step / sqrtf(changes_into(history, position, hold));
 }
 
-static float histogram_step_into(const fp_history *history, int64_t position) {
+static float histogram_step_into(const fp_history *history, int64_t position, int hold) {
     return fp_histogram_distance(fp_thumbnail_at(history, position - 1),
                                  fp_thumbnail_at(history, position)) /
-           changes_into(history, position);
+           changes_into(history, position, hold);
 }
 
 /* A peak is a cut if it reaches all the thresholds of any one of these. */
@@ -435,9 +501,10 @@ static fp_cut measure_dissolve(const fp_history *history, span s, fp_range posit
 static bool find_dissolve(const fp_history *history, int64_t position, fp_range positions,
                           double sensitivity, fp_cut *cut) {
     static const double half_seconds[] = {0.08, 0.14, 0.22, 0.34, 0.56, 0.9, 1.4};
+    int64_t least_half = 2 * (int64_t)fp_entry_at(history, position)->hold;
     span tried = {0};
     for (size_t i = 0; i < FP_COUNT(half_seconds); i++) {
-        int64_t half = fp_frames_in(history, half_seconds[i], 2);
+        int64_t half = fp_frames_in(history, half_seconds[i], least_half);
         span s = {.before = fp_position_near(history, position, -half),
                   .middle = position,
                   .after = fp_position_near(history, position, half)};
@@ -460,12 +527,14 @@ static bool find_dissolve(const fp_history *history, int64_t position, fp_range 
 
 static bool judge_cut(fp_cut_detector *d, int64_t position) {
     fp_history_entry *entry = &d->history->entries[position % FP_HISTORY_SIZE];
+    entry->hold = hold_near(d->history, position);
     entry->is_lit = is_lit_by_flash(d->history, position);
-    /* A step into or out of blank frames is left to find_fades. */
-    if (!position ||
-        entry->thumbnail.is_blank != fp_thumbnail_at(d->history, position - 1)->is_blank)
+    if (!position)
         return true;
-    entry->starts_shot = is_hard_cut(d->history, position, d->sensitivity);
+    /* A step into or out of blank frames is left to find_fades. */
+    bool is_fade = entry->thumbnail.is_blank != fp_thumbnail_at(d->history, position - 1)->is_blank;
+    entry->starts_shot = (!is_fade && is_hard_cut(d->history, position, d->sensitivity)) ||
+                         fp_is_slide_change(d->history, position, d->sensitivity);
     fp_cut cut = {
         .frame = entry->frame, .transition = {entry->frame, entry->frame}, .strength = entry->step};
     return !entry->starts_shot || add_cut(d->cuts, cut);

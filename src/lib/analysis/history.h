@@ -17,7 +17,9 @@ typedef struct {
     fp_thumbnail thumbnail;
     float step;         /* the fp_distance from the previous entry */
     bool is_step_rough; /* the step was only measured well enough to know that it is small */
+    float difference;   /* the fp_luma_difference from the previous entry */
     /* The cut detector sets these, some entries later. */
+    int hold;         /* how many frames show each picture near here: above 1 in animation */
     bool is_lit;      /* by a flash */
     bool starts_shot; /* with a hard cut */
 } fp_history_entry;

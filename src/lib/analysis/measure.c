@@ -1,5 +1,6 @@
 #include "lib/analysis/measure.h"
 
+#include "lib/analysis/slides.h"
 #include "lib/video/decode/preview.h"
 
 /* Pictures arrive in decoding order, and wait in a reorder buffer until they can join the history
@@ -97,8 +98,11 @@ static bool take_readings(measurer *m, const pending_frame *newest) {
 
 static void add_to_history(measurer *m, pending_frame *next) {
     const fp_measure_request *request = &m->result->request;
-    if (m->history.count)
-        measure_step(m, newest_in_history(m), next);
+    const fp_history_entry *last = newest_in_history(m);
+    if (last) {
+        measure_step(m, last, next);
+        next->entry.difference = fp_luma_difference(&last->thumbnail, &next->entry.thumbnail);
+    }
     m->history.entries[m->history.count++ % FP_HISTORY_SIZE] = next->entry;
     next->is_filled = false;
     if (request->sensitivity && !fp_cut_detector_advance(&m->detector))
@@ -168,7 +172,7 @@ static void take_frame(void *context, int64_t frame, const fp_planes *planes) {
     slot->step_from = -1;
     slot->has_levels = false;
     entry->frame = frame;
-    entry->step = 0;
+    entry->step = entry->difference = 0;
     entry->is_lit = entry->starts_shot = false;
     if (m->result->request.takes_readings && is_full_picture_due(m, entry))
         m->is_out_of_memory |= !measure_full_picture(m, slot, planes);
@@ -198,7 +202,11 @@ static bool wants_frame(void *context, int64_t frame) {
     if (before->thumbnail.is_blank != after->entry.thumbnail.is_blank)
         return true;
     float step = measure_step(m, before, after);
-    return fp_may_hide_cut(&before->thumbnail, &after->entry.thumbnail, step, m->skip_sensitivity);
+    if (fp_may_hide_cut(&before->thumbnail, &after->entry.thumbnail, step, m->skip_sensitivity))
+        return true;
+    const fp_history_entry *earlier = entry_before(m, before->frame);
+    return fp_may_hide_slide_change(&(earlier ? earlier : before)->thumbnail, &before->thumbnail,
+                                    &after->entry.thumbnail, m->skip_sensitivity);
 }
 
 static bool measure_all(measurer *m, fp_video *video, const fp_count *count, fp_error *error) {

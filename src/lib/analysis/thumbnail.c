@@ -233,6 +233,25 @@ float fp_distance(const fp_thumbnail *a, const fp_thumbnail *b, float enough) {
     return shape + colour;
 }
 
+void fp_match_light(const fp_thumbnail *a, const fp_thumbnail *b, uint8_t matched[FP_THUMB_LUMA]) {
+    uint16_t of_a[FP_WHITE + 1] = {0}, of_b[FP_WHITE + 1] = {0};
+    for (int i = 0; i < FP_THUMB_LUMA; i++) {
+        of_a[a->pixels[i]]++;
+        of_b[b->pixels[i]]++;
+    }
+    uint8_t levels[FP_WHITE + 1];
+    int darker_in_a = 0, level_in_b = 0, up_to_level_in_b = of_b[0];
+    for (int level = 0; level <= FP_WHITE; level++) {
+        int middle_rank = darker_in_a + of_a[level] / 2;
+        while (up_to_level_in_b <= middle_rank && level_in_b < FP_WHITE)
+            up_to_level_in_b += of_b[++level_in_b];
+        levels[level] = (uint8_t)level_in_b;
+        darker_in_a += of_a[level];
+    }
+    for (int i = 0; i < FP_THUMB_LUMA; i++)
+        matched[i] = levels[a->pixels[i]];
+}
+
 /* The mean difference between two lists of values, once each is sorted. */
 static float sorted_difference(const uint8_t *a, const uint8_t *b, int count) {
     uint16_t of_a[FP_WHITE + 1] = {0}, of_b[FP_WHITE + 1] = {0};

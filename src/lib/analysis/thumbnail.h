@@ -41,6 +41,10 @@ const uint8_t *fp_luma_within(const fp_thumbnail *thumbnail, fp_bars bars,
 /* The mean absolute difference of the luma, with any bars. */
 float fp_luma_difference(const fp_thumbnail *a, const fp_thumbnail *b);
 
+/* Gives each level of `a`'s luma the level of the same rank in `b`'s. That undoes a change of light
+ * between them, and no motion. */
+void fp_match_light(const fp_thumbnail *a, const fp_thumbnail *b, uint8_t matched[FP_THUMB_LUMA]);
+
 /* How different two pictures are, after allowing for brightness, contrast, motion and black bars.
  * Consecutive frames of a shot are mostly under 5 apart, and two shots mostly over 15. To save
  * time, the motion search stops once the distance is known to be under `enough`. */

@@ -11,16 +11,33 @@ typedef struct {
 
 /* The mean absolute difference of the luma, less the noise that grain and compression add to a
  * still picture. */
-static fp_level change_between(const fp_thumbnail *a, const fp_thumbnail *b) {
+static float difference_of(const uint8_t *a, const uint8_t *b) {
     enum { NOISE = 2 };
     int sum = 0;
     for (int i = 0; i < FP_THUMB_LUMA; i++) {
-        uint8_t low = FP_MIN(a->pixels[i], b->pixels[i]);
-        uint8_t high = FP_MAX(a->pixels[i], b->pixels[i]);
+        uint8_t low = FP_MIN(a[i], b[i]);
+        uint8_t high = FP_MAX(a[i], b[i]);
         uint8_t difference = (uint8_t)(high - low);
         sum += (uint8_t)(FP_MAX(difference, NOISE) - NOISE);
     }
-    return fp_level_of((float)sum / FP_THUMB_LUMA);
+    return (float)sum / FP_THUMB_LUMA;
+}
+
+static float difference_in_same_light(const fp_thumbnail *a, const fp_thumbnail *b) {
+    uint8_t matched[FP_THUMB_LUMA];
+    fp_match_light(a, b, matched);
+    return difference_of(matched, b->pixels);
+}
+
+/* A change of light is no motion. It moves most pixels the same way, and matching the light then
+ * explains most of the difference. That is tried in both directions, since in one of them it would
+ * also explain a bright thing that leaves the picture. */
+static fp_level change_between(const fp_thumbnail *a, const fp_thumbnail *b) {
+    float change = difference_of(a->pixels, b->pixels);
+    if (change == 0 || fabsf(a->mean - b->mean) < change / 2)
+        return fp_level_of(change);
+    float rest = fmaxf(difference_in_same_light(a, b), difference_in_same_light(b, a));
+    return fp_level_of(rest < change / 2 ? rest : change);
 }
 
 static void measure(const fp_history *history, int64_t frames_since, void *result) {
