@@ -165,7 +165,7 @@ static bool add_named_columns(fp_column_list *columns, const char *names, fp_err
 
 static search start_search(const fp_sample_settings *settings, const fp_row_preview *preview) {
     return (search){.settings = settings,
-.unseen_message = "--fields: no record has ",
+                    .unseen_message = "--fields: no record has ",
                     .inputs = preview->layout->inputs,
                     .names = &preview->layout->names,
                     .is_one_table = preview->list && preview->list->format->has_columns,

@@ -164,7 +164,7 @@ const fp_option fp_video_options[] = {
      .parse = fp_filter_add,
      .repeats = true,
      .common = true,
-     .help = "keep only matching records; OP is = != < <= > >=, ~ for contains, or !~"},
+     .help = "keep what matches; OP is = != < <= > >= ~ !~"},
     {0},
 };
 
@@ -351,7 +351,7 @@ const fp_option fp_add_options[] = {
      .parse = add_fields,
      .repeats = true,
      .help = "add any of the fields slow_reason, bytes, start_time, pixel_aspect, aspect, "
-"has_audio, version and clip_box"},
+             "has_audio, version and clip_box"},
     {0},
 };
 

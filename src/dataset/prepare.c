@@ -98,7 +98,7 @@ static bool check_column_options(const fp_inputs *inputs, fp_error *error) {
         return fp_fatal(error, "--video-column and the options for a path exclude each other");
     bool is_for_list = inputs->format || inputs->path_column || inputs->path_template;
     bool is_for_rows = inputs->clips_column || inputs->start_column ||
- (inputs->per_clip.count && !inputs->sidecars.count);
+                       (inputs->per_clip.count && !inputs->sidecars.count);
     if (!inputs->list && (is_for_list || (is_for_rows && !fp_paths_may_hold_rows(inputs))))
         return fp_fatal(error, "--from-format and the column options need --from or --catalog");
     return true;
@@ -118,8 +118,9 @@ static bool check_scene_options(const fp_dataset_options *options, fp_error *err
     if (tuning && !options->sampling.analysis.detects_scenes)
         return fp_fatal(error, "--%s needs --detect-scenes", tuning);
     if (reads_catalog(options) && fp_analyses_videos(&options->sampling))
-        return fp_fatal(error, "--catalog opens no video, so --detect-scenes, --max-scene and --scores "
-"cannot apply: give them to probe --from, and its catalog keeps what they find");
+        return fp_fatal(
+            error, "--catalog opens no video, so --detect-scenes, --max-scene and --scores "
+                   "cannot apply: give them to probe --from, and its catalog keeps what they find");
     return true;
 }
 
@@ -172,8 +173,7 @@ static bool add_implied_fields(fp_dataset_options *options, fp_error *error) {
         fp_choices_add(&options->choices, "add", fp_fields[FP_VERSION].name, "--reuse",
                        FP_FROM_FLAG);
     }
-    if (!fp_adds_field(settings, FP_VERSION) ||
-        !fp_needs_probed_with(settings, &options->inputs))
+    if (!fp_adds_field(settings, FP_VERSION) || !fp_needs_probed_with(settings, &options->inputs))
         return true;
     fp_add_field(&settings->added, FP_PROBED_WITH);
     return check_fields(settings, error);

@@ -29,7 +29,7 @@ typedef struct {
     double pixel_aspect, aspect;
     bool has_audio;
 
-    const fp_ranges *clips;      /* the clips to sample; empty for the whole video */
+    const fp_ranges *clips;    /* the clips to sample; empty for the whole video */
     const fp_kept_clips *kept; /* the same with their scores and origins; NULL if they have none */
 } input;
 
@@ -156,7 +156,8 @@ static bool give_record(void *context, const fp_drawn *drawn, fp_error *error) {
     fp_record_add_facts(&s->record, parser->row.path, &in->facts);
     add_drawn(in, drawn);
     if (in->kept)
-        fp_record_add_scores(&s->record, &in->kept->scores, first_clip_of(in, drawn), drawn->clip_count);
+        fp_record_add_scores(&s->record, &in->kept->scores, first_clip_of(in, drawn),
+                             drawn->clip_count);
     /* The conditions on all other fields have been applied to the row, the video or the clip. */
     fp_field_set unchecked = fields_of_each_record() & ~FP_CLIP_SCORES;
     if (!fp_filter_record(filtering, unchecked, &s->record, &s->dropped)) {
@@ -250,7 +251,8 @@ static bool keep_clips(input *in, const found_clips *found, fp_error *error) {
     kept->ranges.count = kept->places.count = kept->origins.count = 0;
     fp_scores_start_copy(&kept->scores, found->scores);
     for (size_t place = 0; place < count; place++) {
-        size_t origin = found->origins && found->ranges->count ? (size_t)found->origins[place] : place;
+        size_t origin =
+            found->origins && found->ranges->count ? (size_t)found->origins[place] : place;
         if (fp_filter_clip(&parser->filtering, found->scores, place, origin, error))
             keep_clip(kept, found, place, origin);
         else if (error->cause != FP_FILTERED)

@@ -82,7 +82,7 @@ typedef struct {
     const int64_t *indices;
     size_t count;
     int64_t draw;
-    fp_size size; /* the size that its batch has, or zeros */
+    fp_size size;                       /* the size that its batch has, or zeros */
     const char *clip_box, *content_box; /* with `crops_bars`: the record's, as text */
     /* The results. */
     fp_shape shape;

@@ -16,7 +16,7 @@ typedef struct {
     const char *text; /* the whole condition; `name` and `value` point into it */
     fp_text name, value;
     bool takes_less, takes_equal, takes_greater;
-    bool searches; /* ~ and !~, which are = and != for any part of the text */
+    bool searches;           /* ~ and !~, which are = and != for any part of the text */
     bool is_number, is_null; /* what `value` is; both false if it was in quotes */
     double number;
     fp_field_id field; /* FP_NO_FIELD for a column of the row */

@@ -6,7 +6,8 @@
 #include "table/columns.h"
 #include "text/json.h"
 
-/* Python's lists, as pandas writes them to a CSV: ['a cat', "it's a dog", None] ----------------- */
+/* Python's lists, as pandas writes them to a CSV: ['a cat', "it's a dog", None] -----------------
+ */
 
 /* Reads `count` hexadecimal digits. Returns -1 if there are not as many. */
 static int64_t read_hex(fp_text text, size_t count) {

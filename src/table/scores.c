@@ -13,7 +13,7 @@ fp_value fp_scores_value(const fp_scores *scores, fp_field_id field, size_t firs
 fp_scores fp_scores_of_analysis(const fp_analysis *analysis, bool with_boxes) {
     fp_scores scores = {.known = FP_SCORED_FIELDS,
                         .count = analysis->scores[FP_SCORE_SECONDS].count,
- .boxes = analysis->boxes};
+                        .boxes = analysis->boxes};
     if (with_boxes)
         scores.known |= fp_field_bit(FP_CLIP_BOX);
     memcpy(scores.of, analysis->scores, sizeof scores.of);

@@ -4,7 +4,7 @@ import pathlib
 import subprocess
 
 import pytest
-from support import CLIPS, SAMPLES, decoded_frames, records, refusal, run
+from support import CLIPS, SAMPLES, decoded_frames, ffmpeg, parse, records, refusal, run
 
 
 def test_they_come_last_and_in_the_order_given():
@@ -89,3 +89,19 @@ def test_mistakes_are_refused():
     assert "give it to probe" in refusal("sample", "--catalog", "-", "--add", "bytes")
     run("probe", "a.mp4", "--resume", "-o", "out")
     assert "--add" in refusal("probe", "a.mp4", "--resume", "-o", "out", "--add", "bytes")
+
+
+@pytest.mark.parametrize("name", ["x.mp4", "x.mkv", "x.avi", "x.ts", "x.mpg", "x.flv"])
+def test_has_audio_and_aspect_in_any_container(name):
+    picture = ["-f", "lavfi", "-i", "testsrc2=s=96x72:d=1,setsar=4/3"]
+    ffmpeg("ffmpeg", *picture, f"mute-{name}")
+    ffmpeg("ffmpeg", *picture, "-f", "lavfi", "-i", "sine=d=1", name)
+    flags = ["probe", name, f"mute-{name}", "--add", "has_audio,aspect,version"]
+    run(*flags, "-o", "old.csv")
+    found = records(*flags)
+    assert [record["has_audio"] for record in found] == [True, False]
+    if name not in ("x.mpg", "x.flv"):  # their default codecs cannot state that pixel aspect
+        assert [record["aspect"] for record in found] == [1.777778] * 2
+    assert records(*flags, "--where", "has_audio=false") == found[1:]
+    reused = run(*flags, "--reuse", "old.csv")
+    assert parse(reused.stdout) == found and "2 reused" in reused.err

@@ -11,7 +11,7 @@ from support import BUILD, PROGRAM, SAMPLES, SOURCE, load, refusal, run
 
 MANUAL = (SOURCE / "man/framepick.1").read_text().replace("\\-", "-").replace("\\(aq", "'")
 OPTION = r"--[a-z][a-z-]+"
-PAGES_THAT_RUN = ("inputs", "samplers", "counting", "batch-jobs", "pictures", "scenes")
+PAGES_THAT_RUN = ("inputs", "samplers", "counting", "batch-jobs", "pictures")
 
 
 def shell(script):

@@ -9,7 +9,8 @@ import subprocess
 import numpy as np
 import pytest
 from footage import H264, dissolve, encode, fade, flash, pan, plain, shot
-from support import CHANGING, CLIPS, bytes_read, jsonl, records
+from PIL import Image, ImageDraw
+from support import CHANGING, CLIPS, SAMPLES, bytes_read, jsonl, records
 
 
 def clips_of(path, *flags):
@@ -206,3 +207,99 @@ def test_every_hard_clip_keeps_its_facts_and_is_covered(folder):
         left, top, width, height = record["content_box"]
         assert 0 <= left < left + width <= record["width"], record
         assert 0 <= top < top + height <= record["height"], record
+
+
+def swinging_discs(seed):
+    draw, (y, x) = np.random.default_rng(seed), np.mgrid[:90, :160]
+    discs, frames = draw.random((14, 8)), plain(90, 48)
+    for number, frame in enumerate(frames):
+        for *colour, size, speed_x, start_x, speed_y, start_y in discs:
+            across = 80 + 110 * np.sin(number * (0.3 + speed_x / 2) + 7 * start_x)
+            down = 45 + 55 * np.sin(number * (0.3 + speed_y / 2) + 7 * start_y)
+            frame[np.hypot(x - across, y - down) < 12 + 30 * size] = np.multiply(colour, 255)
+    return frames
+
+
+@pytest.mark.parametrize(("own_rate", "rate"), [(8, 24), (8, 25), (12, 24), (10, 30), (8, 60)])
+def test_held_pictures_get_no_more_cuts_than_at_their_own_rate(own_rate, rate):
+    frames = np.concatenate([swinging_discs(1), shot(2, 16), shot(3, 16)])
+    slowed = f"{H264} -vf setpts=N/{own_rate}/TB,fps={own_rate}"
+    own = cuts_of(encode("own.mp4", frames, options=slowed))
+    held = cuts_of(encode("held.mp4", frames, options=f"{slowed},fps={rate}"))
+    assert 64 in own and set(own) <= {48, 64}
+    assert held == pytest.approx([cut * rate / own_rate for cut in own], abs=1)
+
+
+def slide(seed, lines=5, paper="white", ink="black", frames=15):
+    draw = random.Random(seed)
+    picture = Image.new("RGB", (320, 180), paper)
+    for line in range(lines):
+        words = ("".join(draw.choices("etaoinshrdlu", k=draw.randint(2, 8))) for _ in range(6))
+        ImageDraw.Draw(picture).text((20, 15 + 22 * line), " ".join(words), fill=ink)
+    return np.array([np.asarray(picture)] * frames, float)
+
+
+@pytest.mark.parametrize("way", ["h264.mp4", "many-b-frames.mp4", "vp9.webm"])
+@pytest.mark.parametrize(("paper", "ink"), [("white", "black"), ("#102030", "#d0d0d0")])
+def test_changes_of_slides_are_cuts_despite_a_speaker_in_the_corner(way, paper, ink):
+    frames = np.concatenate([slide(seed, 6, paper, ink, 14 + seed) for seed in range(4)])
+    frames[:, -36:, -48:] = shot(1, len(frames))[:, :36, :48]
+    assert cuts_of(encode(way, frames, options=WAYS[way])) == [14, 29, 45]
+
+
+def test_small_changes_of_a_still_picture_are_no_cuts():
+    new_lines = [slide(1, lines) for lines in range(1, 7)]
+    dimmed = [slide(1, 6, "black", ink) for ink in ("#ffffff", "#c0c0c0", "#ffffff")]
+    nudged = [shot(1, 1, start).repeat(15, 0) for start in (0, 2, 1, 4)]
+    for parts in (new_lines, dimmed, nudged):
+        assert cuts_of(encode("still.mp4", *parts)) == []
+
+
+def test_a_running_counter_is_no_slide():
+    found = records("probe", "--detect-scenes", SAMPLES / "ntsc.mov", SAMPLES / "web.webm")
+    assert [record["clips"] for record in found] == [[[0, 120]], [[0, 90]]]
+
+
+@pytest.mark.parametrize("step", [1, 2, 4])
+def test_a_shape_that_glides_over_a_plain_background_is_no_slide(step):
+    frames = plain(40, 30)
+    for number, frame in enumerate(frames):
+        frame[20:60, step * number : step * number + 40] = 220
+    slowed = f"{H264} -vf setpts=N/8/TB,fps=8"
+    assert cuts_of(encode("glide.mp4", frames, options=slowed)) == []
+
+
+def parts_of(seconds, *flags):
+    return records("probe", "--max-scene", seconds, *flags)[0]["clips"]
+
+
+def test_a_long_shot_is_split_into_the_fewest_equal_parts():
+    assert parts_of(4, "a.mp4") == [[0, 100]]
+    assert parts_of(3.99, "a.mp4") == parts_of(2, "a.mp4") == [[0, 50], [50, 100]]
+    assert parts_of(1.99, "a.mp4") == [[0, 33], [33, 66], [66, 100]]
+    assert parts_of(1, "--clips", "90:99,10:61", "a.mp4") == [
+        [90, 99],
+        [10, 27],
+        [27, 44],
+        [44, 61],
+    ]
+    assert parts_of(0.001, "a.mp4") == [[frame, frame + 1] for frame in range(100)]
+
+
+@pytest.mark.parametrize("most", [0.1, 0.5, 1, 1.7])
+def test_no_part_is_too_long_at_a_variable_rate(most):
+    slowed = "-vf setpts=if(lt(N\\,25)\\,PTS\\,PTS*3-50) -fps_mode passthrough"
+    video = encode("slowed.mp4", shot(1, 50), options=f"{H264} {slowed}")
+    (record,) = records("probe", "--max-scene", most, "--scores", "--clips", "0:49", video)
+    starts, ends = zip(*record["clips"], strict=True)
+    assert (0, *ends) == (*starts, 49)
+    for (start, end), seconds in zip(record["clips"], record["clip_seconds"], strict=True):
+        assert end > start and (seconds <= most or end == start + 1)
+    assert most < 0.5 or np.ptp(record["clip_seconds"]) <= 0.24
+
+
+def test_each_part_has_its_own_scores():
+    video = encode("stops.mp4", pan(1, [1] * 50 + [0] * 50), shot(2, 30))
+    (record,) = records("probe", "--detect-scenes", "--max-scene", 2, "--scores", video)
+    assert record["clips"] == [[0, 50], [50, 100], [100, 130]]
+    assert [motion > 0.5 for motion in record["clip_motion"]] == [True, False, True]

@@ -42,8 +42,26 @@ def test_each_clip_has_its_own_scores():
 
 
 def test_motion_is_the_change_in_half_a_second_beyond_noise():
+    """Half of the picture brightens by 50 in that time, and the other half darkens as much."""
     ramp = plain(np.linspace(20, 220, 51)[:, None, None, None], 51)
+    ramp[:, : HEIGHT // 2] = 240 - ramp[:, : HEIGHT // 2]
     assert one(encode("ramp.mkv", ramp, options=LOSSLESS))["motion"] == pytest.approx(48, abs=1)
+
+
+@pytest.mark.parametrize("bars", ["null", "pad=160:128:0:18"])
+@pytest.mark.parametrize(("gain", "offset"), [(0, 15), (0.15, 0), (0.1, 8)])
+def test_a_still_whose_light_drifts_is_still(gain, offset, bars):
+    drift = np.sin(np.arange(75) / 8)[:, None, None, None]
+    frames = (shot(1, 1) * (1 + gain * drift) + offset * drift).clip(0, 255)
+    assert one(encode("drift.mp4", frames, options=f"{H264} -vf {bars}"))["motion"] < STILL
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_bright_thing_that_comes_or_goes_is_no_change_of_light(direction):
+    frames = plain(30, 50)
+    for number, frame in enumerate(frames):
+        frame[20:70, : 3 * number] = 230
+    assert one(encode("wipe.mp4", frames[::direction]))["motion"] > 20
 
 
 def test_a_grainy_still_is_still():
@@ -115,6 +133,42 @@ def test_neither_black_nor_a_dark_sky_is_a_bar():
     assert one(encode("black.mp4", plain(3, 20)))["brightness"] < BLACK
 
 
+def with_bars(frames, left, top):
+    barred = np.zeros_like(frames)
+    inside = np.s_[:, top : HEIGHT - top, left : WIDTH - left]
+    barred[inside] = frames[inside]
+    return barred
+
+
+def test_each_shot_is_scored_inside_its_own_bars():
+    parts = [shot(1), with_bars(shot(2), 0, 16), with_bars(shot(3), 54, 0)]
+    parts.append(with_bars(shot(4), 20, 10))
+    mixed = scores_of(encode("mixed.mp4", *parts), "--detect-scenes", "--add", "clip_box")
+    assert mixed["content_box"] == [0, 0, WIDTH, HEIGHT]
+    assert mixed["box"] == [[0, 0, 160, 90], [0, 16, 160, 58], [54, 0, 52, 90], [20, 10, 120, 70]]
+    for number, part in enumerate(parts):
+        alone = one(encode("alone.mp4", part))
+        assert {name: mixed[name][number] for name in alone} == pytest.approx(alone, rel=0.1)
+    whole = scores_of("mixed.mp4", "--add", "clip_box", "--clips", "30:70")
+    assert whole["box"] == [[0, 0, WIDTH, HEIGHT]]
+
+
+def test_a_dark_floor_takes_the_bar_of_the_opposite_side():
+    fading = np.linspace(0.4, -0.15, HEIGHT).clip(0, 1)[:, None, None]
+    video = encode("floor.mp4", shot(1), with_bars(shot(2) * fading, 0, 16))
+    assert scores_of(video, "--detect-scenes", "--add", "clip_box")["box"][1] == [0, 16, 160, 58]
+
+
+def test_neither_a_title_nor_a_thing_on_black_has_bars():
+    title, thing = plain(0, 40), plain(0, 60)
+    title[:, 40:48, 40:120] = 255
+    for number, frame in enumerate(thing):
+        frame[number // 2 : number // 2 + 30, number : number + 50] = 200
+    video = encode("black.mp4", shot(1), title, thing)
+    scores = scores_of(video, "--add", "clip_box", "--clips", "40:80,80:140")
+    assert [box[1::2] for box in scores["box"]] == [[0, HEIGHT]] * 2
+
+
 @pytest.mark.parametrize("rotation", [90, 180, 270])
 def test_the_content_box_is_of_the_upright_picture(rotation):
     encode("flat.mp4", plain(200, 5), options=f"{H264} -vf pad=200:120:6:20")
@@ -124,4 +178,5 @@ def test_the_content_box_is_of_the_upright_picture(rotation):
     rows, columns = np.nonzero(picture[..., 1] > 100)
     box = [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1]
     assert box != [6, 20, WIDTH, HEIGHT]
-    assert scores_of("turned.mp4")["content_box"] == box
+    scores = scores_of("turned.mp4", "--add", "clip_box")
+    assert (scores["content_box"], scores["box"]) == (box, [box])

@@ -8,7 +8,7 @@ import struct
 
 import pytest
 from parquet_files import BYTES, DOUBLE, FLOAT, INT64, write_row
-from support import SAMPLES, causes, jsonl, logged_reads, records, refusal, run, with_rejects
+from support import SAMPLES, causes, jsonl, logged_reads, parse, records, refusal, run, with_rejects
 
 OPERATORS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
@@ -106,7 +106,7 @@ def test_what_is_dropped_is_counted_and_no_failure():
     done = run(
         *job, *where("fps<30", "codec!=mpeg4"), "--shard", "0/1", "-o", "out", "--rejects", "bad"
     )
-    assert done.err.count("\n") == 1
+    assert done.err.count("\n") == 3 and "fps<30 dropped 1 row" in done.err
     assert "2 inputs, 1 record, 1 filtered, 0 too short, 0 failed" in done.err
     assert json.loads(pathlib.Path("bad").read_text()) == {
         "path": "b.webm",
@@ -183,3 +183,35 @@ def test_what_is_no_plain_number_is_not_ordered_against_one_in_silence():
     table = "path;score\na.mp4;high\na.mp4;1,200\na.mp4;7,200\n"
     found, rejects = with_rejects("probe", *where("score>5"), stdin=table)
     assert ([row["score"] for row in found], causes(rejects)) == (["7,200"], ["bad_row"] * 2)
+
+
+def kept_by(condition, rows):
+    done = run("probe", "-q", "--catalog", "-", "--where", condition, stdin=jsonl(rows))
+    return [record["frames"] for record in parse(done.stdout)], done.err
+
+
+@pytest.mark.parametrize(
+    ("condition", "kept"),
+    [
+        ("text~cat", [1]),
+        ("text !~ cat", [2, 3, 4]),
+        ("text~a=b", [2]),
+        ("text~'a cat'", [1]),
+        ("text~12", [3]),
+        ("text=~old", [4]),
+        ("x~y>1", [2]),
+    ],
+)
+def test_a_tilde_looks_for_text(condition, kept):
+    texts = ["a cat", "Cat/a=b", 3125, "~old", None]
+    rows = [{"path": "a.mp4", "frames": n, "text": text} for n, text in enumerate(texts, 1)]
+    rows[1]["x~y"] = 2
+    assert kept_by(condition, rows) == (kept, "")
+
+
+def test_a_note_says_where_inequality_keeps_a_warning():
+    warnings = ["", "hdr", "mirrored", "mirrored,hdr"]
+    rows = [{"path": "a.mp4", "frames": n, "warnings": text} for n, text in enumerate(warnings, 1)]
+    assert kept_by("warnings!~hdr", rows) == kept_by("warnings!=hdr", rows[:3]) == ([1, 3], "")
+    kept, said = kept_by("warnings!=hdr", rows)
+    assert kept == [1, 3, 4] and "kept 1 row" in said and "warnings!~hdr" in said

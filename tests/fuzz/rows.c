@@ -1,5 +1,6 @@
 /* Lists and tables in every format, through to records. Whatever comes in, JSON must come out. */
 #include "fuzz.h"
+#include "table/boxes.h"
 #include "table/format.h"
 #include "table/list.h"
 #include "table/parser.h"
@@ -23,6 +24,25 @@ static void write_record(const fp_record *record, fp_writer *writer, fp_buffer *
     fp_writer_put(writer, record, out);
 }
 
+/* Reads every cell as a list of --per-clip, and gives the record the first entries. */
+static void write_entries(fp_parser *parser, fp_writer *writer, fp_buffer *out) {
+    const fp_row *row = &parser->row;
+    fp_inputs inputs = {0};
+    fp_error error;
+    for (size_t i = 0; i < FP_MIN(row->cells.count, FP_COUNT(inputs.per_clip.at)); i++) {
+        inputs.per_clip = (fp_column_names){.at = {row->cells.at[i].name}, .count = 1};
+        parser->lists.count = 0;
+        if (!fp_read_clip_lists(&parser->lists, &inputs, row, &error) ||
+            !fp_check_clip_lists(&parser->lists, &inputs, row, &error))
+            continue;
+        fp_record record = {0};
+        fp_entry_choice first = {.origins = (const int64_t[]){0}, .count = 1};
+        require(fp_record_add_entries(&record, &row->cells, &parser->lists, first, &error));
+        write_record(&record, writer, out);
+        fp_record_free(&record);
+    }
+}
+
 static void write_row(fp_parser *parser, const fp_item *item, fp_writer *writer) {
     const fp_row *row = &parser->row;
     fp_record record = {0};
@@ -39,6 +59,9 @@ static void write_row(fp_parser *parser, const fp_item *item, fp_writer *writer)
         fp_record_clear(&record);
         fp_record_of_row(&record, row, &indices);
         write_record(&record, writer, &out);
+        write_entries(parser, writer, &out);
+        fp_rect box;
+        require(!fp_box_of_row(row, &box, &error) || (box.width > 0 && box.height > 0));
         fp_error_set(&error, FP_NOT_FOUND, "a good row is rejected too");
     }
     out.size = 0;

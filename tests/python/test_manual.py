@@ -1,5 +1,9 @@
-"""The Python examples of the README and of docs/python.md run, as does samples/robot.py."""
+"""The examples of the README, docs/python.md and docs/scenes.md run, as does samples/robot.py."""
 
+import collections
+import hashlib
+import importlib.util
+import json
 import os
 import pathlib
 import re
@@ -11,6 +15,7 @@ import sys
 import framepick
 import numpy as np
 import pytest
+from support import ffmpeg
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 
@@ -30,6 +35,68 @@ def test_the_examples_run(page):
     start = "import multiprocessing; multiprocessing.set_start_method('fork')\n"
     printed = subprocess.check_output([sys.executable, "-c", start + "".join(scripts)])
     assert printed
+
+
+def run_blocks(page, interpreters):
+    """Runs the page's examples in their order, in the current folder."""
+    build = os.environ.get("FRAMEPICK_BUILD", SOURCE / "build")
+    env = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}"}
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", (SOURCE / page).read_text(), re.S):
+        if language in interpreters:
+            subprocess.run([*interpreters[language], text], env=env, check=True)
+
+
+def rows_of(path):
+    return [json.loads(line) for line in pathlib.Path(path).read_text().splitlines()]
+
+
+@pytest.fixture
+def curated():
+    """docs/scenes.md has been followed, on the samples, some copies and an edit of 130 shots."""
+    shutil.copytree(SOURCE / "samples", "samples", ignore=shutil.ignore_patterns("inputs"))
+    shutil.copy("samples/count.mp4", "samples/same.mp4")
+    for number in range(20):
+        pathlib.Path(f"samples/other{number}.mp4").write_bytes(
+            pathlib.Path("samples/count.mp4").read_bytes() + b"\0\0\0\x08free" * (number + 1)
+        )
+    source = "testsrc2=s=96x54:r=20:d=130,negate=enable='mod(floor(t),2)'"
+    ffmpeg("ffmpeg", "-f", "lavfi", "-i", source, "-c:v", "mpeg4", "-q:v", 2, "samples/edit.mp4")
+    shell = ["bash", "-eo", "pipefail", "-c"]
+    run_blocks("docs/scenes.md", {"sh": shell, "python": [sys.executable, "-c"]})
+
+
+def test_the_scenes_page_gives_filtered_captioned_clips(curated):
+    wanted = [
+        (row["path"], [clip], caption)
+        for row in rows_of("judged.jsonl")
+        for clip, caption, quality in zip(row["clips"], row["caption"], row["quality"], strict=True)
+        if quality > 65
+    ]
+    manifest = rows_of("manifest.jsonl")
+    assert [(row["path"], row["clips"], row["caption"]) for row in manifest] == wanted
+    assert 0 < len(wanted) < sum(len(row["clips"]) for row in rows_of("kept.jsonl"))
+    assert len(list(pathlib.Path("clips").rglob("*.npy"))) == len(manifest)
+    assert len(list(pathlib.Path("review/samples").glob("edit.*"))) == 2
+    assert len(list(pathlib.Path("each/samples").glob("edit.*"))) == 130
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("duckdb"), reason="DuckDB is absent")
+def test_the_scenes_pages_sql(curated):
+    run_sql = [sys.executable, "-c", "import duckdb, sys; duckdb.sql(sys.argv[1])"]
+    run_blocks("docs/scenes.md", {"sql": run_sql})
+    split = framepick.Dataset("split.parquet", framepick.Sampler(), per_clip="caption")
+    splits = {(row["path"], row["split"]) for row in map(split.record, range(len(split)))}
+    paths = {row["path"] for row in rows_of("judged.jsonl")} - {"samples/same.mp4"}
+    is_held_out = {
+        path: int(hashlib.md5(path.encode()).hexdigest()[:8], 16) % 100 < 10 for path in paths
+    }
+    assert splits == {(path, "test" if is_held_out[path] else "train") for path in paths}
+    assert any(is_held_out.values())
+
+    classes = collections.Counter(row["caption"] for row in rows_of("manifest.jsonl"))
+    balanced = framepick.Dataset("balanced.parquet", cover=32)
+    kept = collections.Counter(item["caption"] for item in balanced)
+    assert kept == {caption: min(count, 2) for caption, count in classes.items()} != classes
 
 
 def test_the_robots_cameras_show_the_same_moments():

@@ -5,7 +5,7 @@ import io
 import framepick
 import numpy as np
 import pytest
-from support import SHOTS, make_shots, records, run
+from support import SHOTS, ffmpeg, make_shots, records, run
 
 BOTH = ["--detect-scenes", "--scores"]
 FIELDS = ["clip_seconds", "clip_motion", "clip_brightness", "clip_sharpness", "content_box"]
@@ -77,3 +77,61 @@ def test_samplers_and_datasets_give_the_commands_records(shots):
 def test_a_condition_on_a_score_needs_scores():
     with pytest.raises(framepick.Error, match="needs --scores"):
         framepick.Sampler(where="clip_motion>1").sample("count.mp4")
+
+
+def test_parts_and_boxes_are_the_commands(shots):
+    flags = ["--detect-scenes", "--max-scene", 1, "--add", "clip_box"]
+    (record,) = records("probe", *flags, shots)
+    found = framepick.Video(shots).analyse(max_scene=1, clip_box=True)
+    assert found == {name: record[name] for name in found}
+    assert len(found["clip_box"]) == 10
+
+
+def test_aspect_and_audio_are_the_commands():
+    inputs = [
+        "-f",
+        "lavfi",
+        "-i",
+        "testsrc2=s=96x72:d=1,setsar=4/3",
+        "-f",
+        "lavfi",
+        "-i",
+        "sine=d=1",
+    ]
+    ffmpeg("ffmpeg", *inputs, "-c:v", "mpeg4", "wide.mp4")
+    wide, plain = framepick.Video("wide.mp4"), framepick.Video("count.mp4")
+    assert (wide.aspect, wide.pixel_aspect, wide.has_audio) == (1.777778, 4 / 3, True)
+    assert (plain.aspect, plain.pixel_aspect, plain.has_audio) == (1.777778, 1, False)
+
+
+BOXES = [[0, 20, 192, 60], [70, 0, 50, 108]]
+BARRED = {"path": "count.mp4", "frames": 100, "fps": 25, "width": 192, "height": 108}
+BARRED |= {"clips": [[0, 50], [50, 100]], "clip_box": BOXES, "caption": ["wide", "tall"]}
+
+
+def test_a_dataset_gives_each_clip_its_box_its_bucket_and_its_caption():
+    sampler, video = framepick.Sampler(num_frames=2), framepick.Video("count.mp4")
+    sizes = {"wide": (64, 32), "tall": (32, 64)}
+    dataset = framepick.Dataset(
+        [BARRED], sampler, per_clip=["caption"], crop_bars=True, buckets=sizes.values()
+    )
+    items = [dataset[key] for (key,) in framepick.Batches(dataset, 1, shuffle=False)]
+    assert sorted(item["caption"] for item in items) == ["tall", "wide"]
+    for item in items:
+        box, size = BOXES[item["clip_number"]], sizes[item["caption"]]
+        assert np.array_equal(item["video"], video.read(item["indices"], box=box, cover=size))
+
+
+def test_a_random_crop_stays_inside_the_bars():
+    sampler, crop = framepick.Sampler(num_frames=1, draws=20), framepick.RandomCrop()
+    for item in framepick.Dataset([BARRED], sampler, crop_bars=True, random_crop=crop, size=(8, 8)):
+        box, inside = np.array(item["box"]), np.array(BOXES[item["clip_number"]])
+        assert (box[:2] >= inside[:2]).all() and (
+            box[:2] + box[2:] <= inside[:2] + inside[2:]
+        ).all()
+
+
+def test_crop_bars_needs_a_box():
+    dataset = framepick.Dataset("count.mp4", framepick.Sampler(), crop_bars=True)
+    with pytest.raises(framepick.Error, match="--add clip_box"):
+        dataset[0]

@@ -107,7 +107,7 @@ static bool repeats_record(const fp_picture_pass *pass, const fp_picture_files *
 static bool has_same_box(const extraction *e, const fp_row *row) {
     fp_rect box;
     fp_error ignored;
-    return !e->crops_bars || (fp_box_of_row(row, &box, &ignored) && !memcmp(&box, &e->box, sizeof box));
+    return !e->crops_bars || (fp_box_of_row(row, &box, &ignored) && fp_same_rect(box, e->box));
 }
 
 /* Prepares a later item as the pass's next record, and returns whether it should join. Errors are
@@ -184,7 +184,8 @@ static bool count_video(extraction *e, fp_work *work, fp_source *source, fp_erro
     if (!fp_match_video(&e->match, &work->reader->parser.row, e->indices, source, error))
         return false;
     const fp_video_info *info = &e->match.count->info;
-    if (!fp_check_recorded_box(e->box, (fp_size){.width = info->width, .height = info->height}, error))
+    if (!fp_check_recorded_box(e->box, (fp_size){.width = info->width, .height = info->height},
+                               error))
         return false;
     /* A scan would download all of a remote video, so its index is trusted until a packet that is
      * decoded contradicts it. */

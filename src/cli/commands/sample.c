@@ -200,7 +200,10 @@ static int run(fp_arguments *arguments, fp_error *error) {
 
     const fp_sample_settings *settings = &arguments->dataset.sampling;
     sample_task state = {
-        .sampling = {.settings = settings, .take = write_record, .context = &state, .looks_for_lists = true},
+        .sampling = {.settings = settings,
+                     .take = write_record,
+                     .context = &state,
+                     .looks_for_lists = true},
         .writer = {.format = format, .raw_cells = arguments->raw_cells},
     };
     fp_task task = {

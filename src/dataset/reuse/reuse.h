@@ -29,7 +29,7 @@ typedef struct {
     fp_reuse_result result; /* for the latest input. The next three are set with FP_REUSE_FOUND. */
     fp_stored_video video;
     bool lacks_clips; /* the row has only the clips that this run's --where keeps */
-    fp_ints origins; /* with --per-clip columns: the given clip that holds each of the video's */
+    fp_ints origins;  /* with --per-clip columns: the given clip that holds each of the video's */
 
     fp_buffer settings, key, entry;
 } fp_reuse;

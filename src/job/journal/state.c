@@ -101,7 +101,8 @@ static void put_drops(fp_buffer *out, const fp_tally *tally) {
     fp_put_json_key(out, "dropped");
     for (size_t i = 0; i < count; i++) {
         const fp_drops *drops = &tally->drops[i];
-        const int64_t counts[] = {drops->rows, drops->clips, drops->records, drops->misleading_rows};
+        const int64_t counts[] = {drops->rows, drops->clips, drops->records,
+                                  drops->misleading_rows};
         fp_put_string(out, i ? ",[" : "[[");
         fp_put_ints(out, counts, FP_COUNT(counts));
         fp_put_char(out, ']');

@@ -83,7 +83,7 @@ static bool run_item(fp_runner *runner, const fp_item *item, fp_followers follow
     }
     if (ok || error.cause == FP_TOO_SHORT || error.cause == FP_FILTERED)
         fp_filtering_add_up(&reader->parser.filtering, !ok && error.cause == FP_FILTERED,
- tally->drops);
+                            tally->drops);
     if (reader->reached_video && (ok || !fp_cause_may_be_storage(error.cause)))
         remember_good_file(reader, results);
     tally->bytes += runner->task->opens_videos ? reader->video_bytes : (int64_t)item->text.size + 1;

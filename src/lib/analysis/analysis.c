@@ -280,6 +280,7 @@ static bool make_scores(fp_analysis *analysis, const fp_count *count, fp_error *
         fp_rect box = fp_measured_box(measured, clip.frames);
         analysis->boxes.at[analysis->boxes.count++] = make_upright(box, count);
         clip.content_share = fmin((double)box.width * box.height / count->width / count->height, 1);
+        clip.has_own_bars = !fp_same_rect(box, measured->content);
         clip.first = fp_ints_rank(&measured->reading_frames, clip.frames.start);
         clip.end = fp_ints_rank(&measured->reading_frames, clip.frames.end);
         for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {

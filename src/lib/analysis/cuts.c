@@ -20,6 +20,14 @@ static bool add_cut(fp_cuts *cuts, fp_cut cut) {
     return true;
 }
 
+/* The positions within `frames` of an entry, but no further than the lookahead. */
+static fp_range positions_within(const fp_history *history, int64_t position, int64_t frames) {
+    int64_t first = fp_position_near(history, position, -frames);
+    int64_t last = fp_position_near(history, position, frames);
+    return (fp_range){.start = FP_MAX(first, position - HARD_CUT_LOOKAHEAD),
+                      .end = FP_MIN(last, position + HARD_CUT_LOOKAHEAD) + 1};
+}
+
 /* Held pictures: animation often shows each drawing for two or three frames -------------------- */
 
 /* Only every second or third step then changes anything, so a change would stand out among its
@@ -69,11 +77,9 @@ static bool changes_twice(const fp_history *history, int64_t position) {
 /* Repeats must be the rule, since a change of frame rate leaves some in ordinary footage. */
 static int hold_near(const fp_history *history, int64_t position) {
     const double near_seconds = 0.5;
-    int64_t frames = fp_frames_in(history, near_seconds, 1);
-    int64_t first = fp_position_near(history, position, -frames);
-    int64_t last = fp_position_near(history, position, frames);
-    fp_range positions = {.start = FP_MAX(FP_MAX(first, position - HARD_CUT_LOOKAHEAD), 1),
-                          .end = FP_MIN(last, position + HARD_CUT_LOOKAHEAD) + 1};
+    fp_range positions =
+        positions_within(history, position, fp_frames_in(history, near_seconds, 1));
+    positions.start = FP_MAX(positions.start, 1);
     int64_t hold = 1, repeats = 0, unheld = 0;
     for (int64_t other = positions.start; other < positions.end; other++) {
         int64_t of_other = hold_of_repeat(history, other, positions);
@@ -96,13 +102,10 @@ typedef struct {
     float changed_share;              /* by fp_changed_share */
 } peak;
 
-/* The positions within `seconds` of an entry, but no further than the lookahead. */
+/* The positions within `seconds` of an entry, and at least those of a few pictures. */
 static fp_range positions_around(const fp_history *history, int64_t position, double seconds) {
-    int64_t frames = fp_frames_in(history, seconds, (int64_t)LEAST_NEIGHBOURS * fp_entry_at(history, position)->hold);
-    int64_t first = fp_position_near(history, position, -frames);
-    int64_t last = fp_position_near(history, position, frames);
-    return (fp_range){.start = FP_MAX(first, position - HARD_CUT_LOOKAHEAD),
-                      .end = FP_MIN(last, position + HARD_CUT_LOOKAHEAD) + 1};
+    int64_t least = (int64_t)LEAST_NEIGHBOURS * fp_entry_at(history, position)->hold;
+    return positions_within(history, position, fp_frames_in(history, seconds, least));
 }
 
 /* The least number of new pictures that a step spans, allowing for skipped and repeated frames. */
@@ -111,22 +114,40 @@ static float changes_into(const fp_history *history, int64_t position, int hold)
     return (float)fmax(frames * fmin(FILM_RATE / history->fps, 1.0 / hold), 1);
 }
 
-static bool is_highest(const fp_history *history, int64_t position, fp_range around) {
+/* Of held pictures only the next ones count, so that two cuts in quick succession are both found.
+ */
+static bool is_highest(const fp_history *history, int64_t position) {
+    int64_t least = FP_MAX(LEAST_NEIGHBOURS, fp_entry_at(history, position)->hold + 1);
+    fp_range around =
+        positions_within(history, position, fp_frames_in(history, neighbour_seconds, least));
     for (int64_t other = FP_MAX(around.start, 1); other < around.end; other++)
         if (fp_entry_at(history, other)->step > fp_entry_at(history, position)->step)
             return false;
     return true;
 }
 
+static bool is_lone_step(const fp_history *history, int64_t position, int hold) {
+    const float least_ratio = 4;
+    fp_range around = positions_within(history, position, hold + 1);
+    for (int64_t other = FP_MAX(around.start, 1); other < around.end; other++)
+        if (other != position &&
+            fp_entry_at(history, other)->step * least_ratio > fp_entry_at(history, position)->step)
+            return false;
+    return true;
+}
+
 /* The usual change is the second highest nearby. The highest may belong to the same cut, if that
- * has one blended frame. */
+ * has one blended frame. Held pictures make the neighbourhood long enough to have other cuts, so
+ * there a step that dwarfs the ones beside it does not count. */
 static float usual_change(const fp_history *history, int64_t position, fp_range around,
                           float (*change_into)(const fp_history *, int64_t position, int hold)) {
     int hold = fp_entry_at(history, position)->hold;
     const float noise = 0.5f;
     float highest = noise, second = noise;
     for (int64_t other = FP_MAX(around.start, 1); other < around.end; other++) {
-        float change = other == position ? 0 : change_into(history, other, hold);
+        float change = 0;
+        if (other != position && (hold == 1 || !is_lone_step(history, other, hold)))
+            change = change_into(history, other, hold);
         second = fmaxf(second, fminf(highest, change));
         highest = fmaxf(highest, change);
     }
@@ -232,9 +253,9 @@ static bool is_hard_cut(const fp_history *history, int64_t position, double sens
                   .changed_share = INFINITY};
     if (!position || !stands_out(found, sensitivity))
         return false;
-    fp_range around = positions_around(history, position, neighbour_seconds);
-    if (!is_highest(history, position, around))
+    if (!is_highest(history, position))
         return false;
+    fp_range around = positions_around(history, position, neighbour_seconds);
     found.step_ratio = found.step / usual_change(history, position, around, step_into);
     if (!stands_out(found, sensitivity))
         return false;
@@ -263,7 +284,7 @@ static bool is_lit_by_flash(const fp_history *history, int64_t position) {
 /* A run of blank frames that is longer than this is a shot of its own. */
 static const double longest_pause_seconds = 0.9;
 static const double longest_flash_seconds = 0.5, longest_repeat_seconds = 0.07;
-/* A scene that is nearly blank all projection has no fades. */
+/* A scene that is nearly blank all along has no fades. */
 static const float least_contrast = 10;
 static const float fade_strength = 1000;
 

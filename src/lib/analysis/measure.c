@@ -16,8 +16,8 @@ typedef struct {
     bool is_filled;
     int64_t step_from; /* the frame that entry.step was measured from, or -1 */
     fp_history_entry entry;
-    bool has_levels;                 /* the frame was also measured at its full size */
-    fp_level levels[FP_SCORE_COUNT]; /* from each score's measure_picture */
+    bool has_levels;                          /* the frame was also measured at its full size */
+    fp_picture_levels levels[FP_SCORE_COUNT]; /* from each score's measure_picture */
     fp_margins margins;
 } pending_frame;
 
@@ -66,15 +66,18 @@ static bool add_reading(measurer *m, fp_score score, const pending_frame *newest
     if (!kind->measure_thumbnail && !kind->measure_picture)
         return true;
     fp_byte_array *readings = &m->result->readings[score];
-    size_t size = kind->reading_size ? kind->reading_size : sizeof(fp_level);
+    size_t usual_size = kind->measure_picture ? sizeof(fp_picture_levels) : sizeof(fp_level);
+    size_t size = kind->reading_size ? kind->reading_size : usual_size;
     if (!FP_TRY_RESERVE(readings, size))
         return false;
     void *reading = readings->at + readings->count;
     readings->count += size;
     if (kind->measure_thumbnail)
         kind->measure_thumbnail(&m->history, frames_since, reading);
+    else if (newest->has_levels)
+        *(fp_picture_levels *)reading = newest->levels[score];
     else
-        *(fp_level *)reading = newest->has_levels ? newest->levels[score] : FP_NO_LEVEL;
+        *(fp_picture_levels *)reading = (fp_picture_levels){FP_NO_LEVEL, FP_NO_LEVEL};
     return true;
 }
 
@@ -132,6 +135,21 @@ static bool is_full_picture_due(const measurer *m, const fp_history_entry *entry
            fp_luma_difference(&m->last_full_thumbnail, &entry->thumbnail) > large_change;
 }
 
+static bool measure_levels(const fp_score_kind *kind, fp_full_picture picture, fp_rect own_box,
+                           fp_picture_levels *levels) {
+    float value;
+    if (!kind->measure_picture(&picture, &value))
+        return false;
+    levels->in_video_bars = fp_level_of(value);
+    if (!fp_same_rect(own_box, picture.content)) {
+        picture.content = own_box;
+        if (!kind->measure_picture(&picture, &value))
+            return false;
+    }
+    levels->in_own_bars = fp_level_of(value);
+    return true;
+}
+
 static bool measure_full_picture(measurer *m, pending_frame *slot, const fp_planes *planes) {
     m->last_full_thumbnail = slot->entry.thumbnail;
     m->last_full_frame = slot->entry.frame;
@@ -139,19 +157,17 @@ static bool measure_full_picture(measurer *m, pending_frame *slot, const fp_plan
         return false;
     slot->margins.frame = slot->entry.frame;
     fp_size size = {.width = planes->luma.width, .height = planes->luma.height};
-    fp_full_picture picture = {
-        .planes = planes,
-        .content = {.width = size.width, .height = size.height},
-        .number = m->full_count++,
-        .scratch = &m->scratch};
+    fp_full_picture picture = {.planes = planes,
+                               .content = {.width = size.width, .height = size.height},
+                               .number = m->full_count++,
+                               .scratch = &m->scratch};
     if (!m->bars.size_changes)
-        picture.content = fp_box_of_pictures(&slot->margins, 1, size, fp_bar_finder_content(&m->bars));
+        picture.content = fp_bar_finder_content(&m->bars);
+    fp_rect own_box = fp_box_of_pictures(&slot->margins, 1, size, picture.content);
     for (fp_score score = 0; score < FP_SCORE_COUNT; score++) {
         const fp_score_kind *kind = fp_score_kinds[score];
-        float value = 0;
-        if (kind->measure_picture && !kind->measure_picture(&picture, &value))
+        if (kind->measure_picture && !measure_levels(kind, picture, own_box, &slot->levels[score]))
             return false;
-        slot->levels[score] = fp_level_of(value);
     }
     slot->has_levels = true;
     return true;
@@ -204,9 +220,10 @@ static bool wants_frame(void *context, int64_t frame) {
     float step = measure_step(m, before, after);
     if (fp_may_hide_cut(&before->thumbnail, &after->entry.thumbnail, step, m->skip_sensitivity))
         return true;
-    const fp_history_entry *earlier = entry_before(m, before->frame);
-    return fp_may_hide_slide_change(&(earlier ? earlier : before)->thumbnail, &before->thumbnail,
-                                    &after->entry.thumbnail, m->skip_sensitivity);
+    int64_t still_frames = fp_frames_in(&m->history, FP_STILL_SECONDS, 2);
+    const fp_history_entry *earlier = entry_before(m, before->frame - still_frames + 1);
+    return earlier && fp_may_hide_slide_change(&earlier->thumbnail, &before->thumbnail,
+                                               &after->entry.thumbnail, m->skip_sensitivity);
 }
 
 static bool measure_all(measurer *m, fp_video *video, const fp_count *count, fp_error *error) {

@@ -26,19 +26,11 @@ double fp_range_seconds(const fp_count *count, fp_range frames) {
     return (double)(end - timeline->times.at[frames.start]) * fp_ratio_value(timeline->tick);
 }
 
-/* For a clip with no level of its own: the last level before it, or else the video's first. */
-static double level_before(const fp_scored_clip *clip) {
-    const fp_level *levels = clip->readings;
-    for (size_t i = FP_MAX(clip->first, 1); i--;)
-        if (levels[i] != FP_NO_LEVEL)
-            return (double)levels[i] / FP_LEVEL_UNIT;
-    return 0;
-}
-
+/* A clip with no reading of its own gets the last one before it, or else the video's first. */
 double fp_mean_of_thumbnails(const fp_scored_clip *clip) {
-    if (clip->first == clip->end)
-        return level_before(clip);
     const fp_level *levels = clip->readings;
+    if (clip->first == clip->end)
+        return (double)levels[FP_MAX(clip->first, 1) - 1] / FP_LEVEL_UNIT;
     double sum = 0, seconds = 0;
     for (size_t i = clip->first; i < clip->end; i++) {
         fp_range frames = {.start = i == clip->first ? clip->frames.start : clip->reading_frames[i],
@@ -51,13 +43,25 @@ double fp_mean_of_thumbnails(const fp_scored_clip *clip) {
     return sum / seconds / FP_LEVEL_UNIT;
 }
 
+static fp_level level_of_picture(const fp_scored_clip *clip, size_t reading) {
+    const fp_picture_levels *levels = clip->readings;
+    return clip->has_own_bars ? levels[reading].in_own_bars : levels[reading].in_video_bars;
+}
+
+/* For a clip with no level of its own: the last level before it, or else the video's first. */
+static double level_before(const fp_scored_clip *clip) {
+    for (size_t i = FP_MAX(clip->first, 1); i--;)
+        if (level_of_picture(clip, i) != FP_NO_LEVEL)
+            return (double)level_of_picture(clip, i) / FP_LEVEL_UNIT;
+    return 0;
+}
+
 double fp_mean_of_pictures(const fp_scored_clip *clip) {
-    const fp_level *levels = clip->readings;
     double sum = 0, measured = 0;
     for (size_t i = clip->first; i < clip->end; i++) {
-        if (levels[i] == FP_NO_LEVEL)
+        if (level_of_picture(clip, i) == FP_NO_LEVEL)
             continue;
-        sum += levels[i];
+        sum += level_of_picture(clip, i);
         measured++;
     }
     return measured ? sum / measured / FP_LEVEL_UNIT : level_before(clip);

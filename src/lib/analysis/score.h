@@ -23,6 +23,12 @@ typedef enum { FP_EACH_SCORE(FP_SCORE_NUMBER) FP_SCORE_COUNT } fp_score;
 typedef uint16_t fp_level;
 enum { FP_LEVEL_UNIT = 256, FP_NO_LEVEL = UINT16_MAX };
 
+/* The reading of measure_picture. Whether a picture's own black margins are bars is known only
+ * once its clip is, so it is measured both ways. */
+typedef struct {
+    fp_level in_video_bars, in_own_bars;
+} fp_picture_levels;
+
 /* A decoded frame at its full size. */
 typedef struct {
     const fp_planes *planes;
@@ -38,6 +44,7 @@ typedef struct {
     /* The share of the picture's area that is inside the clip's bars. Thumbnails include the bars,
      * so divide a mean over a thumbnail by this. */
     double content_share;
+    bool has_own_bars;             /* they are wider than the video's */
     const void *readings;          /* an array of at least one */
     const int64_t *reading_frames; /* the frame of each reading, in increasing order */
     size_t first, end;             /* the readings within the clip; a short clip may have none */
@@ -55,8 +62,9 @@ typedef struct {
      * with earlier ones. The previous reading was `frames_since` frames ago, or 0 for the first. */
     void (*measure_thumbnail)(const fp_history *history, int64_t frames_since, void *reading);
     /* measure_picture is for what a thumbnail is too small to show. Since that costs more, it is
-     * called about twice a second, and after a large change. *value becomes an fp_level, and the
-     * readings in between are FP_NO_LEVEL. False if memory has run out. */
+     * called about twice a second, and after a large change. *value goes into
+     * fp_picture_levels, and the readings in between are FP_NO_LEVEL. False if memory has run out.
+     */
     bool (*measure_picture)(const fp_full_picture *picture, float *value);
     size_t reading_size; /* only if measure_thumbnail fills something other than an fp_level */
 

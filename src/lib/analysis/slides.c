@@ -11,8 +11,6 @@ enum {
     LEAST_BACKGROUND = FP_THUMB_LUMA * 3 / 5,
 };
 
-static const double still_seconds = 0.25;
-
 /* The luma on each side of a step, and that of two pictures further out. */
 typedef struct {
     const uint8_t *earlier, *before, *after, *later;
@@ -65,6 +63,12 @@ static bool stands_out(step s, double sensitivity) {
     return changed > moving + moving / 4 && changed * sensitivity >= LEAST_CHANGED;
 }
 
+/* In a running counter, the last digit changes together with the others, and never rests. */
+static bool is_mostly_lasting(step s) {
+    const double least_share = 0.78;
+    return count_changed(s) >= least_share * count_apart(s.before, s.after, LEAST_CHANGE);
+}
+
 /* The share of the detail in one of the step's pictures that the step changes. */
 static double share_of_detail(step s, const uint8_t *luma) {
     int detailed = 1, changed = 0;
@@ -88,8 +92,8 @@ bool fp_may_hide_slide_change(const fp_thumbnail *earlier, const fp_thumbnail *a
                               const fp_thumbnail *b, double sensitivity) {
     step s = {
         .earlier = earlier->pixels, .before = a->pixels, .after = b->pixels, .later = b->pixels};
-    return stands_out(s, sensitivity) &&
-           has_plain_background(s.before) && replaces_detail(s, sensitivity);
+    return stands_out(s, sensitivity) && has_plain_background(s.before) &&
+           replaces_detail(s, sensitivity);
 }
 
 static const uint8_t *luma_near(const fp_history *history, int64_t position, int64_t frames) {
@@ -99,12 +103,12 @@ static const uint8_t *luma_near(const fp_history *history, int64_t position, int
 bool fp_is_slide_change(const fp_history *history, int64_t position, double sensitivity) {
     const fp_thumbnail *a = fp_thumbnail_at(history, position - 1);
     const fp_thumbnail *b = fp_thumbnail_at(history, position);
-    int64_t frames = fp_frames_in(history, still_seconds, 2);
+    int64_t frames = fp_frames_in(history, FP_STILL_SECONDS, 2);
     step s = {.earlier = luma_near(history, position - 1, -frames),
               .before = a->pixels,
               .after = b->pixels,
               .later = luma_near(history, position, frames)};
-    if (!stands_out(s, sensitivity) || !replaces_detail(s, sensitivity))
+    if (!stands_out(s, sensitivity) || !is_mostly_lasting(s) || !replaces_detail(s, sensitivity))
         return false;
     if (!has_plain_background(s.before) || !has_plain_background(s.after))
         return false;

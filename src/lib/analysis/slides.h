@@ -6,10 +6,13 @@
 
 #include "lib/analysis/history.h"
 
+/* How long the picture must be still on each side of a change. */
+#define FP_STILL_SECONDS 0.25
+
 /* True if the entry is the first of a new slide. It must not be the video's first. */
 bool fp_is_slide_change(const fp_history *history, int64_t position, double sensitivity);
 
-/* True if one may lie between `a` and `b`. `earlier` is a picture from shortly before `a`. */
+/* True if one may lie between `a` and `b`. `earlier` is a picture from that long before `a`. */
 bool fp_may_hide_slide_change(const fp_thumbnail *earlier, const fp_thumbnail *a,
                               const fp_thumbnail *b, double sensitivity);
 

@@ -46,8 +46,8 @@ static bool read_settings(const fp_analysis_options *options, fp_analysis_settin
         !check_range("the longest scene", settings->max_scene_seconds, FP_LEAST_MAX_SCENE_SECONDS,
                      FP_MAX_SCENE_SECONDS, error))
         return false;
-    return check_range("the shortest scene", settings->min_scene_seconds, 0,
-                       FP_MAX_SCENE_SECONDS, error);
+    return check_range("the shortest scene", settings->min_scene_seconds, 0, FP_MAX_SCENE_SECONDS,
+                       error);
 }
 
 /* fp_analysis_info names its scores, so a new score reaches applications only once it has a member
@@ -76,8 +76,8 @@ static bool analyse(fp_handle *handle, const fp_analysis_options *asked, fp_erro
         return false;
     const fp_count *count = handle->count;
     fp_ranges given = {0};
-    bool ok = fp_ranges_resolve(options.clips, options.clip_count, false, count->info.frames,
-                                NULL, &given, error);
+    bool ok = fp_ranges_resolve(options.clips, options.clip_count, false, count->info.frames, NULL,
+                                &given, error);
     if (ok)
         ok = fp_analyse(&handle->analysis, &handle->video, count, &settings, &given, error);
     free(given.at);

@@ -52,7 +52,7 @@ enum {
 #define FP_MAX_INFLATED_BYTES (2LL << 30)
 
 #define FP_MAX_CACHE_BYTES (2LL << 30) /* of remote archives, in TMPDIR */
-#define FP_MAX_SCENE_SECONDS 1e9 /* of --min-scene and --max-scene */
+#define FP_MAX_SCENE_SECONDS 1e9       /* of --min-scene and --max-scene */
 
 /* The frame rates that a catalog may state. */
 #define FP_MIN_FPS 1e-9

@@ -141,10 +141,8 @@ bool fp_find_geometry(const fp_shape *shape, const fp_video_info *video, double 
 bool fp_same_geometry(const fp_geometry *a, const fp_geometry *b) {
     return a->is_mirrored == b->is_mirrored && a->rotation == b->rotation &&
            a->scaling == b->scaling && a->flip == b->flip &&
-           !memcmp(&a->upright, &b->upright, sizeof a->upright) &&
-           !memcmp(&a->box, &b->box, sizeof a->box) &&
-           !memcmp(&a->scaled, &b->scaled, sizeof a->scaled) &&
-           !memcmp(&a->kept, &b->kept, sizeof a->kept);
+           !memcmp(&a->upright, &b->upright, sizeof a->upright) && fp_same_rect(a->box, b->box) &&
+           !memcmp(&a->scaled, &b->scaled, sizeof a->scaled) && fp_same_rect(a->kept, b->kept);
 }
 
 /* Checks that need no video ------------------------------------------------------------------- */

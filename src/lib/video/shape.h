@@ -12,6 +12,10 @@ typedef struct {
     int width, height;
 } fp_size;
 
+static inline bool fp_same_rect(fp_rect a, fp_rect b) {
+    return a.left == b.left && a.top == b.top && a.width == b.width && a.height == b.height;
+}
+
 /* Memory for a picture of 8-bit red, green and blue, with no gap between its rows. */
 typedef struct {
     uint8_t *pixels;
