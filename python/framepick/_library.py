@@ -162,6 +162,7 @@ class Clip(Structure):
         ("size", Sides),
         ("clip_box", c_char_p),
         ("content_box", c_char_p),
+        ("clip_count", c_size_t),
         ("shape", Shape),
         ("has_other_size", c_bool),
     )

@@ -44,8 +44,7 @@ def add_pictures(cursor: int, framing: Framing, readings: list[Reading]) -> None
             indices = index_array(reading.record["indices"])
             clip = _clip_of(reading, indices)
             if framing.crops_bars:
-                clip.clip_box = _text_of(reading.record.get("clip_box"))
-                clip.content_box = _text_of(reading.record.get("content_box"))
+                _add_boxes(clip, reading.record)
             call(lib.fp_py_frame_clip, cursor, framing, clip, subject=path)
             clips.append(clip)
             views.append((indices, clip.shape))
@@ -69,6 +68,13 @@ def add_pictures(cursor: int, framing: Framing, readings: list[Reading]) -> None
 def _text_of(field: Any) -> bytes:
     """A list that has passed through a CSV is text already."""
     return (field if isinstance(field, str) else json.dumps(field)).encode(errors="replace")
+
+
+def _add_boxes(clip: Clip, record: Record) -> None:
+    clip.clip_box = _text_of(record.get("clip_box"))
+    clip.content_box = _text_of(record.get("content_box"))
+    clips = record.get("clips")
+    clip.clip_count = len(clips) if isinstance(clips, list) else 0
 
 
 def _clip_of(reading: Reading, indices: NDArray[np.int64]) -> Clip:

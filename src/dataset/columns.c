@@ -187,6 +187,10 @@ static void explain_unseen(const search *s, fp_text name, fp_error *error) {
     fail_on_name(s->unseen_message, name, "", error);
     if (fp_field_is_in(FP_SCORED_FIELDS, named.field))
         fp_error_append(error, " for the clips of this run: %s", FP_SCORES_ADVICE);
+    for (fp_field_id field = FP_CLIP_BOX; field < FP_PROBED_WITH; field++)
+        if (fp_field_may_be_added(field) && fp_text_alike(name, fp_fields[field].name))
+            fp_error_append(error, ": --add %s gives it, which for a catalog goes to probe",
+                            fp_fields[field].name.data);
     fp_error_append(error, "; there are: ");
     for (size_t i = 0; i < s->seen.count; i++)
         fp_error_append(error, "%s%.*s", i ? ", " : "", FP_SHOW(s->seen.at[i].name));
@@ -195,6 +199,11 @@ static void explain_unseen(const search *s, fp_text name, fp_error *error) {
 /* Fails if a name is in no row. If no row could be read at all, it passes: the run will say why. */
 static bool check_named_columns(search *s, fp_row_preview *preview, fp_error *error) {
     bool is_certain = run_search(s, preview, visit) || s->is_for_filter;
+    /* A Parquet row lacks the facts that are null in it, which later rows may have. */
+    const fp_cells *header = &preview->layout->header;
+    for (size_t i = 0; s->is_for_filter && i < header->count; i++)
+        if (fp_field_is_in(FP_ALL_FACTS, header->at[i].field))
+            note_name(s, header->at[i].name);
     bool has_rows = s->inputs->list || fp_paths_may_hold_rows(s->inputs);
     const fp_column *unseen = is_certain && (s->has_row || !has_rows) ? first_unseen(s) : NULL;
     if (unseen)
@@ -232,11 +241,27 @@ static void settle_tilde(const fp_sample_settings *settings, fp_row_preview *pre
         *comparison = other;
 }
 
+/* Any other text would be in no video's warnings, and so !~ would drop nothing. */
+static bool check_warning_name(const fp_comparison *comparison, fp_error *error) {
+    if (comparison->field != FP_WARNINGS || !comparison->searches)
+        return true;
+    fp_text value = comparison->value;
+    for (unsigned bit = 1; fp_warning_name(bit); bit <<= 1)
+        if (memmem(fp_warning_name(bit), strlen(fp_warning_name(bit)), value.data, value.size))
+            return true;
+    return fp_fatal(error, "--where %s: no warning's name has '%.*s'; repeat --where for several",
+                    comparison->text, FP_SHOW(value));
+}
+
 bool fp_check_filter_fields(const fp_sample_settings *settings, fp_row_preview *preview,
                             fp_error *error) {
     fp_filter *filter = &preview->layout->filter;
     fp_column_list named = {0};
     for (size_t i = 0; i < filter->count; i++) {
+        if (!check_warning_name(&filter->at[i], error)) {
+            fp_column_list_free(&named);
+            return false;
+        }
         settle_tilde(settings, preview, &filter->at[i]);
         fp_column_list_add(&named, filter->at[i].name);
     }

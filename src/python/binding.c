@@ -278,7 +278,8 @@ bool fp_py_frame_clip(fp_py_cursor *owner, const fp_framing *framing, fp_py_clip
         .clip_hash = fp_hash_clip(cursor->parsed->path, clip->indices, clip->count, clip->draw)};
     fp_size size;
     if (framing->crops_bars &&
-        !fp_choose_box(fp_text_of(clip->clip_box), fp_text_of(clip->content_box), &item.box, error))
+        !fp_choose_box(fp_text_of(clip->clip_box), fp_text_of(clip->content_box), clip->clip_count,
+                       &item.box, error))
         return false;
     if (!fp_describe_video(framing, cursor->opened, &item, error))
         return false;

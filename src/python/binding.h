@@ -84,6 +84,7 @@ typedef struct {
     int64_t draw;
     fp_size size;                       /* the size that its batch has, or zeros */
     const char *clip_box, *content_box; /* with `crops_bars`: the record's, as text */
+    size_t clip_count;                  /* of the record's clips, or 0 */
     /* The results. */
     fp_shape shape;
     bool has_other_size; /* it would have had another size, and covers the batch's instead */

@@ -56,9 +56,15 @@ bool fp_parse_boxes(fp_text text, fp_rects *boxes) {
     return each_box(text, append_box, boxes);
 }
 
+typedef struct {
+    fp_rect all;
+    size_t count;
+} box_union;
+
 static void widen_box(void *context, fp_rect box) {
-    fp_rect *all = context;
-    if (!all->width)
+    box_union *boxes = context;
+    fp_rect *all = &boxes->all;
+    if (!boxes->count++)
         *all = box;
     int right = FP_MAX(all->left + all->width, box.left + box.width);
     int bottom = FP_MAX(all->top + all->height, box.top + box.height);
@@ -68,17 +74,23 @@ static void widen_box(void *context, fp_rect box) {
     all->height = bottom - all->top;
 }
 
-bool fp_choose_box(fp_text clip_box, fp_text content_box, fp_rect *box, fp_error *error) {
+bool fp_choose_box(fp_text clip_box, fp_text content_box, size_t clip_count, fp_rect *box,
+                   fp_error *error) {
     bool has_own = !fp_is_missing_value(clip_box);
     fp_text text = has_own ? clip_box : content_box;
     if (fp_is_missing_value(text))
         return fp_fail(error, FP_BAD_ROW,
                        "it has no clip_box or content_box to crop to: probe with --add clip_box");
-    *box = (fp_rect){0};
-    if (each_box(text, widen_box, box) && box->width)
-        return true;
-    return fp_fail(error, FP_BAD_ROW, "%s is '%.*s', not [left, top, width, height] in pixels",
-                   fp_fields[has_own ? FP_CLIP_BOX : FP_CONTENT_BOX].name.data, FP_SHOW(text));
+    const char *name = fp_fields[has_own ? FP_CLIP_BOX : FP_CONTENT_BOX].name.data;
+    box_union boxes = {0};
+    if (!each_box(text, widen_box, &boxes) || !boxes.count)
+        return fp_fail(error, FP_BAD_ROW, "%s is '%.*s', not [left, top, width, height] in pixels",
+                       name, FP_SHOW(text));
+    if (clip_count && boxes.count > 1 && boxes.count != clip_count)
+        return fp_fail(error, FP_BAD_ROW, "%s has %zu boxes, and clips has %zu: were they edited?",
+                       name, boxes.count, clip_count);
+    *box = boxes.all;
+    return true;
 }
 
 /* A list needs no escapes, so one inside a string is read in place. */
@@ -91,7 +103,8 @@ static fp_text text_of_cell(const fp_cell *cell) {
 
 bool fp_box_of_row(const fp_row *row, fp_rect *box, fp_error *error) {
     return fp_choose_box(text_of_cell(row->by_field[FP_CLIP_BOX]),
-                         text_of_cell(row->by_field[FP_CONTENT_BOX]), box, error);
+                         text_of_cell(row->by_field[FP_CONTENT_BOX]), row->clips->count / 2, box,
+                         error);
 }
 
 /* A box may be one of framepick's fields, or a column that has passed through. */
@@ -106,5 +119,5 @@ static fp_text text_of_field(const fp_record *record, fp_field_id field, fp_buff
 bool fp_box_of_record(const fp_record *record, fp_buffer scratch[2], fp_rect *box,
                       fp_error *error) {
     return fp_choose_box(text_of_field(record, FP_CLIP_BOX, &scratch[0]),
-                         text_of_field(record, FP_CONTENT_BOX, &scratch[1]), box, error);
+                         text_of_field(record, FP_CONTENT_BOX, &scratch[1]), 0, box, error);
 }

@@ -9,8 +9,10 @@
 bool fp_parse_boxes(fp_text text, fp_rects *boxes);
 
 /* For --crop-bars: the smallest box that holds those of `clip_box`, or `content_box` if that has no
- * value. Each is the text of the field. Fails with FP_BAD_ROW. */
-bool fp_choose_box(fp_text clip_box, fp_text content_box, fp_rect *box, fp_error *error);
+ * value. Each is the text of the field. `clip_count` is 0 if it is unknown. Fails with FP_BAD_ROW.
+ */
+bool fp_choose_box(fp_text clip_box, fp_text content_box, size_t clip_count, fp_rect *box,
+                   fp_error *error);
 
 /* The same for the cells of a manifest's row. */
 bool fp_box_of_row(const fp_row *row, fp_rect *box, fp_error *error);

@@ -85,6 +85,10 @@ static inline bool fp_field_is_in(fp_field_set set, fp_field_id field) {
 /* The fields that --scores adds. Their names are reserved only in a run that analyses videos. */
 #define FP_SCORED_FIELDS (FP_CLIP_SCORES | fp_field_bit(FP_CONTENT_BOX))
 
+static inline bool fp_field_may_be_added(fp_field_id field) {
+    return field == FP_CLIP_BOX || (field >= FP_FIRST_OPTIONAL && field < FP_PROBED_WITH);
+}
+
 typedef struct {
     fp_field_set known;            /* a catalog's row may lack some facts */
     fp_value of[FP_LAST_FACT + 1]; /* valid only for the known facts */

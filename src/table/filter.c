@@ -192,6 +192,8 @@ static bool check(const fp_comparison *comparison, const fp_value *value, const 
         return report(comparison, false, error);
     /* An empty string is a value, and so is a record's empty list of warnings. */
     bool is_null = !value || (!text.size && !is_string && comparison->field == FP_NO_FIELD);
+    /* pandas and DuckDB turn an empty list of warnings into null. */
+    is_null &= !comparison->searches || comparison->field != FP_WARNINGS;
     if (is_null && !comparison->takes_equal)
         return report(comparison, false, error);
     if (is_json && (text.data[0] == '[' || text.data[0] == '{'))

@@ -117,7 +117,8 @@ static bool read_list(fp_clip_list *list, fp_buffer *scratch, fp_error *error) {
     if (split_entries(list, text, error))
         return true;
     error->cause = FP_BAD_ROW;
-    return fp_fail_in(error, "%.*s is not a list as JSON or Python writes one",
+    return fp_fail_in(error,
+                      "%.*s is not a list as JSON or Python writes one (Parquet keeps lists whole)",
                       FP_SHOW(cell->name));
 }
 
@@ -154,6 +155,20 @@ static bool has_value(const fp_cell *cell) {
                          : cell->value.size > 0;
 }
 
+static bool read_column(fp_clip_list *list, const fp_cell *cell, bool is_entry, fp_buffer *scratch,
+                        fp_error *error) {
+    start_list(list, cell, true);
+    if (!is_entry && fp_cell_list(cell).data)
+        return read_list(list, scratch, error);
+    /* Text in parentheses may be Python's tuple, or a caption such as (laughs). */
+    fp_error ignored;
+    if (!is_entry && fp_text_starts(cell->value, "(") && read_list(list, scratch, &ignored))
+        return true;
+    start_list(list, cell, false);
+    take_as_entry(list);
+    return true;
+}
+
 bool fp_read_clip_lists(fp_clip_lists *lists, const fp_inputs *inputs, const fp_row *row,
                         fp_error *error) {
     for (size_t i = 0; i < inputs->per_clip.count; i++) {
@@ -161,10 +176,7 @@ bool fp_read_clip_lists(fp_clip_lists *lists, const fp_inputs *inputs, const fp_
         if (!cell || cell->used || !has_value(cell) || has_list_of(lists, cell))
             continue;
         fp_clip_list *list = &lists->at[lists->count++];
-        start_list(list, cell, fp_cell_list(cell).data && !holds_single_entries(row));
-        if (!list->is_list)
-            take_as_entry(list);
-        else if (!read_list(list, &lists->scratch, error))
+        if (!read_column(list, cell, holds_single_entries(row), &lists->scratch, error))
             return false;
     }
     return true;

@@ -45,6 +45,12 @@ def test_crop_bars_reads_each_records_own_box():
         assert np.abs(pictures.astype(int) - wanted).mean() < 1
 
 
+def test_boxes_of_other_clips_are_not_cropped_to():
+    manifest = run("sample", "--catalog", "-", stdin=jsonl([{**ROW, "clips": [[0, 5]]}])).stdout
+    _, (reject,) = with_rejects("extract", "-d", "out", "--crop-bars", "-", stdin=manifest)
+    assert "clip_box has 3 boxes, and clips has 1" in reject["message"]
+
+
 def test_a_record_without_a_usable_box_is_rejected():
     boxes = [None, [[0, 0, 0, 5]], [[0, 0, 5]], [], [[100, 0, 100, 50]]]
     rows = jsonl({"path": "a.mp4", "indices": [0], "clip_box": box} for box in boxes)

@@ -89,6 +89,11 @@ def test_pythons_lists_are_read_as_python_reads_them():
     assert captions(records("probe", "--catalog", "rows.csv", *PER_CLIP)) == rows
 
 
+def test_a_tuple_is_a_list_and_other_text_in_parentheses_is_not():
+    rows = "path,caption\na.mp4,\"('A',)\"\na.mp4,(laughs)\n"
+    assert captions(records("sample", *PER_CLIP, stdin=rows)) == ["A", "(laughs)"]
+
+
 def test_an_entry_that_is_a_list_survives_a_manifest():
     row = {**ROW, "caption": [["A"], ["B", "b"], []]}
     manifest = jsonl(sampled(row, *PER_CLIP))

@@ -215,3 +215,20 @@ def test_a_note_says_where_inequality_keeps_a_warning():
     assert kept_by("warnings!~hdr", rows) == kept_by("warnings!=hdr", rows[:3]) == ([1, 3], "")
     kept, said = kept_by("warnings!=hdr", rows)
     assert kept == [1, 3, 4] and "kept 1 row" in said and "warnings!~hdr" in said
+
+
+def test_warnings_that_another_tool_made_null_contain_nothing():
+    rows = [{"path": "a.mp4", "frames": 1}, {"path": "a.mp4", "frames": 2, "warnings": "hdr"}]
+    rows = [{**row, "counted_by": "index"} for row in rows]
+    run("probe", "--catalog", "-", "-o", "nulls.parquet", stdin=jsonl(rows))
+    (kept,) = records("probe", "--catalog", "nulls.parquet", "--where", "warnings!~hdr")
+    assert kept["frames"] == 1
+
+
+@pytest.mark.parametrize("value", ["HDR", "hdr|mirrored", "=hdr"])
+def test_a_warning_that_cannot_be_is_refused(value):
+    assert "no warning's name has" in refusal("probe", "a.mp4", "--where", f"warnings!~{value}")
+
+
+def test_a_field_that_add_gives_is_named():
+    assert "--add aspect gives it" in refusal("probe", "a.mp4", "--where", "aspect>1")
