@@ -102,6 +102,11 @@ command_sources = \
 	src/cli/terminal.c src/cli/terminal.h \
 	src/cli/commands/extract.c src/cli/commands/merge.c src/cli/commands/report.c \
 	src/cli/commands/sample.c src/cli/commands/status.c src/cli/commands/verify.c \
+	src/cli/commands/pack.c \
+	src/cli/copies/catalog.c src/cli/copies/catalog.h src/cli/copies/copy.h \
+	src/cli/copies/encoder.c src/cli/copies/encoder.h src/cli/copies/pass.c src/cli/copies/pass.h \
+	src/cli/copies/times.c src/cli/copies/times.h \
+	src/cli/pictures/shapes.c src/cli/pictures/shapes.h \
 	src/cli/pictures/encode.c src/cli/pictures/encode.h src/cli/pictures/files.c \
 	src/cli/pictures/files.h src/cli/pictures/folder.c src/cli/pictures/folder.h \
 	src/cli/pictures/sheet.c src/cli/pictures/sheet.h \
@@ -110,6 +115,7 @@ command_sources = \
 	src/job/journal/journal.c src/job/journal/journal.h src/job/journal/shards.c \
 	src/job/journal/shards.h src/job/journal/sink.c src/job/journal/sink.h \
 	src/job/journal/state.c src/job/journal/state.h \
+	src/job/journal/tars.c src/job/journal/tars.h \
 	src/job/os/process.c src/job/os/process.h src/job/os/signals.c src/job/os/signals.h \
 	src/job/pool/batch.c src/job/pool/batch.h src/job/pool/lister.c src/job/pool/lister.h \
 	src/job/pool/pool.c src/job/pool/pool.h src/job/pool/queue.c src/job/pool/queue.h \

@@ -10,8 +10,9 @@
 #include "table/format.h"
 
 const fp_command *const fp_commands[] = {
-    &fp_sample_command, &fp_probe_command,   &fp_status_command, &fp_merge_command,
-    &fp_verify_command, &fp_extract_command, &fp_report_command, NULL,
+    &fp_sample_command, &fp_probe_command,  &fp_status_command,
+    &fp_merge_command,  &fp_verify_command, &fp_extract_command,
+    &fp_pack_command,   &fp_report_command, NULL,
 };
 
 /* These are marked keeps_output, since a resumed job compares the list's contents and not its name.

@@ -33,9 +33,10 @@ typedef struct {
     int format, picture_kind, interpolation, progress;
     const fp_format *output_format; /* set by `sample` and `probe`; otherwise NULL */
     fp_shape shape;
-    int64_t jobs;
+    int64_t jobs, quality, gop, shard_bytes;
     double timeout_seconds;
     bool crops_bars, raw_cells, json, resume, in_process, quiet;
+    bool writes_tars;  /* set by `pack` */
     bool help;         /* -h or --help */
     bool is_help_full; /* --help */
 } fp_arguments;
@@ -52,7 +53,7 @@ struct fp_command {
 /* Every command, in the order of the help, then NULL. */
 extern const fp_command *const fp_commands[];
 extern const fp_command fp_sample_command, fp_probe_command, fp_status_command, fp_merge_command,
-    fp_verify_command, fp_extract_command, fp_report_command;
+    fp_verify_command, fp_extract_command, fp_pack_command, fp_report_command;
 
 /* Tables that several commands share. */
 extern const fp_option fp_list_options[], fp_format_options[], fp_output_options[],

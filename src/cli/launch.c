@@ -22,8 +22,8 @@
 bool fp_take_manifest(fp_arguments *arguments, fp_error *error) {
     size_t count = arguments->operands.count;
     if (count > 1 || (!count && isatty(STDIN_FILENO)))
-        return fp_fatal(error, "%s takes one MANIFEST; - is standard input",
-                        arguments->command->name);
+        return fp_fatal(error, "%s takes one %s; - is standard input", arguments->command->name,
+                        strrchr(arguments->command->operands, ' ') + 1);
     arguments->dataset.inputs.list = count ? arguments->operands.at[0] : "-";
     arguments->dataset.inputs.rows = FP_ROWS_ARE_RECORDS;
     return true;
@@ -161,8 +161,8 @@ static int run_job(const fp_arguments *arguments, fp_job *job, fp_error *error) 
     return FP_EXIT_TROUBLE;
 }
 
-/* `verify` and `extract` write JSON Lines, which are converted at the end if -o names a Parquet
- * file. Returns NULL for any other name. */
+/* `verify`, `extract` and `pack` write JSON Lines, which are converted at the end if -o names a
+ * Parquet file. Returns NULL for any other name. */
 static const fp_format *converted_format(const char *output) {
     const fp_format *format = output ? fp_format_of_output(output) : NULL;
     return format && format->convert ? format : NULL;
@@ -180,6 +180,8 @@ static fp_destination destination_of(const fp_arguments *arguments, const fp_tas
         .refreshes = arguments->dataset.sampling.reuse.count,
         .lists_failures = task->rejects_are_records,
         .shard = arguments->dataset.shard,
+        .tar_folder = arguments->writes_tars ? arguments->folder : NULL,
+        .tar_bytes = arguments->shard_bytes,
     };
 }
 

@@ -14,19 +14,13 @@
 #include "table/parser.h"
 
 static const fp_option_group sampling_groups[] = {
-    {.options = fp_sampler_options},
-    {.options = fp_video_options},
-    {.options = fp_root_options},
-    {.options = fp_column_options},
-    {.options = fp_frame_options},
-    {.options = fp_clip_options},
-    {.options = fp_scene_options},
-    {.options = fp_count_options},
-    {.options = fp_add_options},
-    {.options = fp_raw_name_options},
-    {.options = fp_timestamp_options},
-    {.options = fp_shard_options},
-    {0},
+    {.options = fp_sampler_options},  {.options = fp_video_options},
+    {.options = fp_where_options},    {.options = fp_root_options},
+    {.options = fp_column_options},   {.options = fp_frame_options},
+    {.options = fp_clip_options},     {.options = fp_scene_options},
+    {.options = fp_count_options},    {.options = fp_add_options},
+    {.options = fp_raw_name_options}, {.options = fp_timestamp_options},
+    {.options = fp_shard_options},    {0},
 };
 
 static const fp_option_group manifest_groups[] = {

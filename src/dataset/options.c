@@ -157,6 +157,10 @@ const fp_option fp_video_options[] = {
      .parse = add_sidecars,
      .repeats = true,
      .help = "add the files beside each video as columns: txt,json adds a.txt and a.json to a.mp4"},
+    {0},
+};
+
+const fp_option fp_where_options[] = {
     {.name = "where",
      .argument = "'FIELD OP VALUE'",
      .type = FP_OPTION_CUSTOM,

@@ -85,10 +85,10 @@ typedef struct {
 } fp_dataset_options;
 
 /* The tables. Their offsets are within fp_dataset_options. */
-extern const fp_option fp_sampler_options[], fp_video_options[], fp_root_options[],
-    fp_column_options[], fp_frame_options[], fp_clip_options[], fp_scene_options[],
-    fp_count_options[], fp_reuse_options[], fp_add_options[], fp_timestamp_options[],
-    fp_raw_name_options[], fp_shard_options[];
+extern const fp_option fp_sampler_options[], fp_video_options[], fp_where_options[],
+    fp_root_options[], fp_column_options[], fp_frame_options[], fp_clip_options[],
+    fp_scene_options[], fp_count_options[], fp_reuse_options[], fp_add_options[],
+    fp_timestamp_options[], fp_raw_name_options[], fp_shard_options[];
 
 /* A front end lists the tables that it takes as groups, and ends the list with a zeroed one. */
 typedef struct {

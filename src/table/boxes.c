@@ -101,6 +101,11 @@ static fp_text text_of_cell(const fp_cell *cell) {
     return is_string ? fp_json_inside(cell->value) : cell->value;
 }
 
+bool fp_box_of_cell(const fp_cell *cell, fp_rect *box) {
+    fp_error ignored;
+    return fp_choose_box(text_of_cell(cell), fp_text_of(""), 0, box, &ignored);
+}
+
 bool fp_box_of_row(const fp_row *row, fp_rect *box, fp_error *error) {
     return fp_choose_box(text_of_cell(row->by_field[FP_CLIP_BOX]),
                          text_of_cell(row->by_field[FP_CONTENT_BOX]), row->clips->count / 2, box,

@@ -8,6 +8,9 @@
 /* Parses [[LEFT,TOP,WIDTH,HEIGHT],...], or one such box. The result replaces that in `boxes`. */
 bool fp_parse_boxes(fp_text text, fp_rects *boxes);
 
+/* The smallest box that holds those of a cell. False if it has anything else. */
+bool fp_box_of_cell(const fp_cell *cell, fp_rect *box);
+
 /* For --crop-bars: the smallest box that holds those of `clip_box`, or `content_box` if that has no
  * value. Each is the text of the field. `clip_count` is 0 if it is unknown. Fails with FP_BAD_ROW.
  */

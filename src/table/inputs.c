@@ -29,9 +29,9 @@ bool fp_paths_may_hold_rows(const fp_inputs *inputs) {
 }
 
 const char *fp_advice_for_videos(const fp_inputs *inputs) {
-    if (inputs->rows == FP_ROWS_ARE_RECORDS)
+    if (inputs->rows == FP_ROWS_ARE_RECORDS && !inputs->needs_clips)
         return "videos are no manifest: run 'framepick sample' on them first";
-    if (inputs->rows == FP_ROWS_HOLD_FACTS)
+    if (inputs->rows != FP_ROWS_NAME_VIDEOS)
         return "videos are no catalog: run 'framepick probe' on them first";
     return "videos go on the command line, without --from";
 }

@@ -45,7 +45,8 @@ typedef struct {
     const char *list;  /* "-" is standard input */
     fp_text list_text; /* if it has data, it is the list's contents, and `list` only names it */
     fp_rows_kind rows;
-    int format; /* 0 to detect it, else its index in fp_formats plus 1 */
+    bool needs_clips; /* for `pack`: the rows are records, but their clips must be valid */
+    int format;       /* 0 to detect it, else its index in fp_formats plus 1 */
     bool null_separated, raw_names;
     const char *root, *extensions;
     fp_strings prefixes; /* --remote */

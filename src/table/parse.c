@@ -277,7 +277,8 @@ static bool read_clips(fp_parser *parser, fp_error *error) {
     fp_cell *cell = (fp_cell *)parser->row.by_field[FP_CLIPS];
     if (!cell)
         return true;
-    if (parser->layout->inputs->rows == FP_ROWS_ARE_RECORDS) {
+    if (parser->layout->inputs->rows == FP_ROWS_ARE_RECORDS &&
+        !parser->layout->inputs->needs_clips) {
         read_clips_of_record(parser, cell);
         return true;
     }

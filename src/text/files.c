@@ -46,3 +46,8 @@ bool fp_sync_folder_of(const char *path) {
     errno = failure;
     return !failure;
 }
+
+void fp_put_path_in(fp_buffer *out, const char *folder, const char *name) {
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    fp_put_format(out, "%s%s%s", folder, slash, name);
+}

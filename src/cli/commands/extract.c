@@ -4,16 +4,14 @@
  * Files that an earlier run has written are kept, so only the missing ones are decoded. That also
  * lets records share a decode. If the next records of the same video need the same GOPs as the
  * current one, their files are written now, and are found there when those records come up. */
-#include <errno.h>
-#include <fcntl.h>
-#include <malloc.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/launch.h"
 #include "cli/pictures/files.h"
+#include "cli/pictures/shapes.h"
 #include "dataset/match.h"
+#include "job/os/process.h"
 #include "job/pool/task.h"
 #include "lib/util/clock.h"
 #include "lib/util/limits.h"
@@ -22,6 +20,7 @@
 #include "table/boxes.h"
 #include "table/parser.h"
 #include "table/record.h"
+#include "text/files.h"
 
 enum {
     MOST_SHARING_RECORDS = 128, /* each may hold two descriptors */
@@ -55,12 +54,7 @@ static void add_record(fp_picture_pass *pass) {
     fp_ints *frames = &pass->frames;
     for (size_t i = 0; i < added->count; i++)
         fp_ints_add(frames, added->at[i]);
-    fp_ints_sort(frames);
-    size_t kept = 1;
-    for (size_t i = 1; i < frames->count; i++)
-        if (frames->at[i] != frames->at[kept - 1])
-            frames->at[kept++] = frames->at[i];
-    frames->count = kept;
+    fp_ints_sort_distinct(frames);
 }
 
 /* Leaves only the current record in the pass. */
@@ -187,10 +181,7 @@ static bool count_video(extraction *e, fp_work *work, fp_source *source, fp_erro
     if (!fp_check_recorded_box(e->box, (fp_size){.width = info->width, .height = info->height},
                                error))
         return false;
-    /* A scan would download all of a remote video, so its index is trusted until a packet that is
-     * decoded contradicts it. */
-    bool scans = !e->match.count->saw_every_packet && !fp_source_is_remote(source);
-    e->pass.scan = scans ? fp_video_scan(&e->video, error) : e->match.count;
+    e->pass.scan = fp_scan_if_local(&e->video, e->match.count, error);
     if (!e->pass.scan)
         return false;
     work->count_seconds = fp_now() - start;
@@ -214,11 +205,11 @@ static bool write_missing(extraction *e, fp_work *work, fp_source *source, fp_er
 static void put_record(extraction *e, const fp_row *row, fp_buffer *out) {
     fp_picture_names *names = &e->records->names;
     size_t count = fp_has_file_per_frame(names) ? names->indices->count : 1;
-    const char *slash = e->folder[strlen(e->folder) - 1] == '/' ? "" : "/";
     e->paths.size = 0;
-    for (size_t position = 0; position < count; position++)
-        fp_put_format(&e->paths, "%s%s%s%c", e->folder, slash, fp_picture_name(names, position),
-                      '\0');
+    for (size_t position = 0; position < count; position++) {
+        fp_put_path_in(&e->paths, e->folder, fp_picture_name(names, position));
+        fp_put_char(&e->paths, '\0');
+    }
 
     fp_record_clear(&e->record);
     fp_record_of_row(&e->record, row, names->indices);
@@ -231,11 +222,8 @@ static void put_record(extraction *e, const fp_row *row, fp_buffer *out) {
 static bool extract_row(void *state, fp_work *work, fp_error *error) {
     extraction *e = state;
     const fp_row *row = &work->reader->parser.row;
-    /* Each worker opens the folder itself, since it keeps none of the supervisor's descriptors. */
-    if (e->root < 0)
-        e->root = open(e->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (e->root < 0)
-        return fp_fatal(error, "cannot write to %s: %s", e->folder, strerror(errno));
+    if (!fp_folder_open(e->folder, &e->root, error))
+        return false;
     if (!fp_match_read_indices(&e->match, row, e->indices, error))
         return false;
     if (e->crops_bars && !fp_box_of_row(row, &e->box, error))
@@ -249,17 +237,9 @@ static bool extract_row(void *state, fp_work *work, fp_error *error) {
     return true;
 }
 
-/* Makes the folder and its parents, as mkdir -p does. */
 static bool make_folder(void *state, fp_row_preview *preview, fp_buffer *header, fp_error *error) {
-    extraction *e = state;
-    for (size_t size = 1, length = strlen(e->folder); size <= length; size++) {
-        if (size < length && e->folder[size] != '/')
-            continue;
-        fp_buffer_set(&e->paths, (fp_text){e->folder, size});
-        if (mkdir(fp_buffer_string(&e->paths), 0777) && errno != EEXIST)
-            return fp_fatal(error, "cannot make the folder %s: %s", e->paths.data, strerror(errno));
-    }
-    return true;
+    const extraction *e = state;
+    return fp_folder_make(e->folder, error);
 }
 
 static void free_extraction(extraction *e) {
@@ -279,21 +259,10 @@ static void free_extraction(extraction *e) {
     fp_buffer_free(&e->paths);
 }
 
-/* Lets each video's decoder reuse the memory of the last one's frames, instead of faulting in fresh
- * pages. */
-static void keep_freed_memory(void) {
-#ifdef M_MMAP_THRESHOLD
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
-}
-
 static int run(fp_arguments *arguments, fp_error *error) {
-    if (fp_is_given(&arguments->dataset, "interpolation"))
-        arguments->shape.interpolation = arguments->interpolation ? FP_BICUBIC : FP_BILINEAR;
-    if (!fp_check_shape(&arguments->shape, error) || !fp_take_manifest(arguments, error))
+    if (!fp_take_shape(arguments, error) || !fp_take_manifest(arguments, error))
         return FP_EXIT_TROUBLE;
-    keep_freed_memory();
+    fp_keep_freed_memory();
     extraction e = {
         .folder = arguments->folder,
         .root = -1,
@@ -318,123 +287,21 @@ static int run(fp_arguments *arguments, fp_error *error) {
     return status;
 }
 
-static bool parse_side(fp_text text, int *side) {
-    int64_t value;
-    bool ok = fp_parse_int(text, &value) && value >= 1 && value <= FP_MAX_IMAGE_SIDE;
-    *side = ok ? (int)value : 0;
-    return ok;
-}
-
-static bool parse_size(void *field, const char *string, fp_error *error) {
-    fp_shape *shape = field;
-    const char *times = strpbrk(string, "xX");
-    bool ok;
-    if (times)
-        ok = parse_side(fp_text_between(string, times), &shape->width) &&
-             parse_side(fp_text_of(times + 1), &shape->height);
-    else
-        ok = parse_side(fp_text_of(string), &shape->short_side);
-    if (!ok)
-        return fp_fatal(error, "'%s' is not WxH or N, from 1 to %d", string, FP_MAX_IMAGE_SIDE);
-    if (times)
-        return fp_check_image_size(shape->width, shape->height, error);
-    return fp_check_image_size(shape->short_side, shape->short_side, error);
-}
-
-/* N stands for N by N. */
-static bool parse_sides(const char *string, int *width, int *height, fp_error *error) {
-    fp_shape size = {0};
-    if (!parse_size(&size, string, error))
-        return false;
-    *width = size.short_side ? size.short_side : size.width;
-    *height = size.short_side ? size.short_side : size.height;
-    return true;
-}
-
-static bool parse_crop(void *field, const char *string, fp_error *error) {
-    fp_shape *shape = field;
-    return parse_sides(string, &shape->crop_width, &shape->crop_height, error);
-}
-
-static bool parse_cover(void *field, const char *string, fp_error *error) {
-    fp_shape *shape = field;
-    return parse_sides(string, &shape->cover_width, &shape->cover_height, error);
-}
-
-static bool parse_multiple(void *field, const char *string, fp_error *error) {
-    if (parse_side(fp_text_of(string), field))
-        return true;
-    return fp_fatal(error, "'%s' is not a whole number from 1 to %d", string, FP_MAX_IMAGE_SIDE);
+static const char *advise_on_kind(fp_text kind) {
+    return fp_text_find_word("mp4|tar", '|', kind) < 0
+               ? NULL
+               : "to write clips as videos, use 'framepick pack'";
 }
 
 static const fp_option options[] = {
-    {.name = "dir",
-     .letter = 'd',
-     .argument = "DIR",
-     .type = FP_OPTION_STRING,
-     FP_AT(folder),
-     .required = true,
-     .common = true,
-     .help = "the folder to write to"},
     {.name = "as",
      .argument = FP_PICTURE_KINDS,
+     .advise = advise_on_kind,
      .type = FP_OPTION_CHOICE,
      FP_AT(picture_kind),
      .default_text = "png",
      .common = true,
      .help = "an image for each frame, or one NumPy array or contact sheet for each record"},
-    {.name = "size",
-     .argument = "WxH|N",
-     .type = FP_OPTION_CUSTOM,
-     FP_AT(shape),
-     .parse = parse_size,
-     .alternative = 1,
-     .common = true,
-     .help = "scale to W by H, or the short side to N"},
-    {.name = "cover",
-     .argument = "WxH|N",
-     .type = FP_OPTION_CUSTOM,
-     FP_AT(shape),
-     .parse = parse_cover,
-     .alternative = 3,
-     .help = "scale until the picture covers W by H, or N by N, and keep the centre"},
-    {.name = "max-pixels",
-     .argument = "N",
-     .type = FP_OPTION_INT,
-     FP_AT(shape.max_pixels),
-     .min = 1,
-     .max = FP_MAX_IMAGE_AREA,
-     .alternative = 2,
-     .help = "scale down to at most N pixels in each picture"},
-    {.name = "min-pixels",
-     .argument = "N",
-     .type = FP_OPTION_INT,
-     FP_AT(shape.min_pixels),
-     .min = 1,
-     .max = FP_MAX_IMAGE_AREA,
-     .alternative = 2,
-     .help = "scale up to at least N pixels in each picture"},
-    {.name = "size-multiple",
-     .argument = "M",
-     .type = FP_OPTION_CUSTOM,
-     FP_AT(shape.size_multiple),
-     .parse = parse_multiple,
-     .help = "scale so that each side is a multiple of M"},
-    {.name = "crop",
-     .argument = "WxH|N",
-     .type = FP_OPTION_CUSTOM,
-     FP_AT(shape),
-     .parse = parse_crop,
-     .common = true,
-     .help = "after scaling, keep the central W by H, or N by N"},
-    {.name = "crop-bars",
-     FP_AT(crops_bars),
-     .help = "read only the record's clip_box, or else its content_box"},
-    {.name = "interpolation",
-     .argument = "bilinear|bicubic",
-     .type = FP_OPTION_CHOICE,
-     FP_AT(interpolation),
-     .help = "bilinear is faster, and is the default with --cover"},
     {0},
 };
 
@@ -445,7 +312,11 @@ const fp_command fp_extract_command = {
     .examples = "  framepick extract -d frames manifest.jsonl\n"
                 "  framepick extract -d arrays --as npy --size 224x224 manifest.jsonl\n"
                 "  framepick sample -n 8 a.mp4 | framepick extract -d sheets --as sheet -\n",
-    .groups =
-        (const fp_option_group[]){{"Pictures", options}, FP_MANIFEST_GROUPS, FP_RUN_GROUPS, {0}},
+    .groups = (const fp_option_group[]){{"Pictures", fp_folder_options},
+                                        {NULL, options},
+                                        {NULL, fp_shape_options},
+                                        FP_MANIFEST_GROUPS,
+                                        FP_RUN_GROUPS,
+                                        {0}},
     .run = run,
 };

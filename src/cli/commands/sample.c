@@ -1,5 +1,4 @@
 /* The `sample` and `probe` commands. probe is sample without a sampler. */
-#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/launch.h"
@@ -54,10 +53,7 @@ static bool sample_row(void *state, fp_work *work, fp_error *error) {
     work->tally->reused += reuse == FP_REUSE_FOUND;
     work->tally->matched += reuse == FP_REUSE_FOUND || reuse == FP_REUSE_STALE;
     work->tally->unmatched += reuse == FP_REUSE_NO_ROW;
-    fp_text list = fp_buffer_text(&task->sampling.unfollowed_list);
-    if (list.size)
-        snprintf(work->tally->unfollowed_list, sizeof work->tally->unfollowed_list, "%.*s",
-                 FP_SHOW(list));
+    fp_tally_note_list(work->tally, fp_buffer_text(&task->sampling.unfollowed_list));
     return ok;
 }
 
@@ -241,7 +237,8 @@ static const fp_option raw_cell_options[] = {
 
 /* clang-format off */
 #define INPUT_TO_OUTPUT_GROUPS \
-    {"Input", fp_list_options}, {NULL, fp_video_options}, {NULL, fp_root_options}, \
+    {"Input", fp_list_options}, {NULL, fp_video_options}, {NULL, fp_where_options}, \
+    {NULL, fp_root_options}, \
     {NULL, fp_column_options}, {NULL, fp_frame_options}, {"Clips", fp_clip_options}, \
     {"Scenes", fp_scene_options}, {"Counting", fp_count_options}, {NULL, fp_reuse_options}, \
     {"Output", fp_output_options}, {NULL, fp_format_options}, {NULL, field_options}, \

@@ -6,6 +6,7 @@
 
 #include "cli/pictures/encode.h"
 #include "cli/pictures/folder.h"
+#include "cli/pictures/shapes.h"
 #include "lib/util/hash.h"
 #include "lib/util/limits.h"
 #include "lib/video/pictures.h"
@@ -14,24 +15,6 @@
 #include "text/numbers.h"
 
 enum { THUMBNAIL_SIDE = 144 };
-
-/* The options beyond --size appear only where they are used, so that the files which earlier
- * releases wrote keep their names. */
-static void put_shape(fp_buffer *out, const fp_shape *shape) {
-    fp_put_format(out, "%d %d %d ", shape->width, shape->height, shape->short_side);
-    if (fp_shape_is_fitted(shape))
-        fp_put_format(out, "fit %d %d %" PRId64 " %d ", shape->crop_width, shape->crop_height,
-                      shape->max_pixels, shape->size_multiple);
-    if (shape->min_pixels)
-        fp_put_format(out, "min %" PRId64 " ", shape->min_pixels);
-    if (shape->cover_width)
-        fp_put_format(out, "cover %d %d ", shape->cover_width, shape->cover_height);
-    if (shape->box_width)
-        fp_put_format(out, "box %d %d %d %d ", shape->box_left, shape->box_top, shape->box_width,
-                      shape->box_height);
-    if (fp_scaling_of(shape) == FP_BOX_BILINEAR)
-        fp_put_string(out, "bilinear ");
-}
 
 /* Only a sheet shows the record's clips. If they are not valid, it shows none. */
 static void take_clips(fp_picture_names *names, const fp_row *row) {
@@ -47,7 +30,7 @@ static void take_clips(fp_picture_names *names, const fp_row *row) {
 static uint64_t hash_record(fp_picture_names *names) {
     fp_buffer *text = &names->stem;
     text->size = 0;
-    put_shape(text, &names->shape);
+    fp_put_shape(text, &names->shape);
     fp_put_ints(text, names->indices->at, names->indices->count);
     for (size_t i = 0; i < names->clips.count; i++)
         fp_put_format(text, "#%" PRId64 ":%" PRId64, names->clips.at[i].start,
@@ -229,12 +212,9 @@ static void remove_new_images(fp_picture_files *files) {
     }
 }
 
-/* Finds the times for a sheet's captions. If the packets' timestamps are unreliable, they come from
- * a decode, as for --timestamps. */
+/* Finds the times for a sheet's captions. */
 static bool find_times(fp_picture_pass *pass, fp_error *error) {
-    const fp_count *count = pass->count;
-    if (count->tier != FP_BY_DECODE && count->warnings & FP_UNRELIABLE_TIMESTAMPS)
-        count = fp_recount(pass->video, count, FP_BY_SCAN, FP_NEEDS_TIMES, error);
+    const fp_count *count = fp_count_with_times(pass->video, pass->count, error);
     if (!count)
         return false;
     pass->timeline = &count->timeline;

@@ -15,6 +15,26 @@
 
 enum { LONGEST_LAST_PART = 160 };
 
+bool fp_folder_make(const char *path, fp_error *error) {
+    fp_buffer parent = {0};
+    bool ok = true;
+    for (size_t size = 1, length = strlen(path); ok && size <= length; size++) {
+        if (size < length && path[size] != '/')
+            continue;
+        fp_buffer_set(&parent, (fp_text){path, size});
+        if (mkdir(fp_buffer_string(&parent), 0777) && errno != EEXIST)
+            ok = fp_fatal(error, "cannot make the folder %s: %s", parent.data, strerror(errno));
+    }
+    fp_buffer_free(&parent);
+    return ok;
+}
+
+bool fp_folder_open(const char *path, int *root, fp_error *error) {
+    if (*root < 0)
+        *root = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return *root >= 0 || fp_fatal(error, "cannot write to %s: %s", path, strerror(errno));
+}
+
 static void put_without_controls(fp_buffer *out, fp_text text) {
     for (const char *at = text.data, *end = at + text.size; at < end;) {
         size_t length = fp_control_length(at, end);

@@ -8,6 +8,13 @@
 #include "lib/util/text.h"
 #include "text/buffer.h"
 
+/* Makes the folder and its parents, as mkdir -p does. */
+bool fp_folder_make(const char *path, fp_error *error);
+
+/* Opens the folder as *root, unless that is open: it starts as -1. Each worker does so itself,
+ * since it keeps none of the supervisor's descriptors. */
+bool fp_folder_open(const char *path, int *root, fp_error *error);
+
 /* Appends a relative path that mirrors `path`: it is not absolute, has no . or .. and no control
  * characters, and its last part leaves room for a suffix. So /data/../a.mp4 becomes data/__/a.mp4.
  * Different paths may give the same result. */

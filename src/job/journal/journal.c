@@ -15,9 +15,13 @@
 
 void fp_journal_init(fp_journal *journal, const fp_destination *destination,
                      fp_wait_hook wait_hook) {
-    *journal = (fp_journal){.destination = destination,
-                            .spool.descriptor = -1,
-                            .state_writer.sinks = {&journal->records, &journal->rejects}};
+    *journal = (fp_journal){
+        .destination = destination,
+        .spool.descriptor = -1,
+        .tars = {.folder = destination->tar_folder,
+                 .shard = destination->shard,
+                 .most_bytes = destination->tar_bytes},
+        .state_writer.sinks = {&journal->records, &journal->rejects, &journal->tars.sink}};
     fp_sink_init(&journal->records, destination->output, true);
     fp_sink_init(&journal->rejects, destination->rejects, fp_journal_has_state(journal));
     journal->records.wait_hook = journal->rejects.wait_hook = wait_hook;
@@ -212,9 +216,18 @@ static bool writes_rejects(const fp_journal *journal) {
     return journal->rejects.descriptor >= 0;
 }
 
+/* An earlier run may have been killed between a checkpoint and the renaming of its tars. */
+static bool start_tars(fp_journal *journal, fp_error *error) {
+    if (!fp_tars_start(&journal->tars, journal->state.checkpoint.tars, error))
+        return false;
+    return fp_tars_publish(&journal->tars, error);
+}
+
 bool fp_journal_start(fp_journal *journal, fp_text header, fp_error *error) {
     fp_state *state = &journal->state;
     fp_checkpoint *point = &state->checkpoint;
+    if (journal->tars.folder && !start_tars(journal, error))
+        return false;
     if (point->complete) {
         journal->has_started = true;
         return true;
@@ -238,9 +251,28 @@ bool fp_journal_start(fp_journal *journal, fp_text header, fp_error *error) {
     return true;
 }
 
+/* Replaces *records with those that name the members. */
+static bool add_to_tars(fp_journal *journal, fp_text *records, fp_error *error) {
+    /* The writer syncs the current tar, which may be closed now. */
+    if (!fp_state_writer_wait(&journal->state_writer, error))
+        return false;
+    return fp_tars_add(&journal->tars, records, journal->state.checkpoint.tally.records, error);
+}
+
+static bool publish_tars(fp_journal *journal, fp_error *error) {
+    if (!fp_tars_await_names(&journal->tars))
+        return true;
+    if (fp_journal_has_state(journal) && !save_state(journal, FP_PHASE_RUNNING, "", error))
+        return false;
+    return fp_tars_publish(&journal->tars, error);
+}
+
 bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error *error) {
     const fp_buffer *parts = results->parts;
-    if (!fp_sink_write(sink_for_lines(journal), fp_buffer_text(&parts[FP_PART_RECORDS]), error))
+    fp_text records = fp_buffer_text(&parts[FP_PART_RECORDS]);
+    if (journal->tars.folder && !add_to_tars(journal, &records, error))
+        return false;
+    if (!fp_sink_write(sink_for_lines(journal), records, error))
         return false;
     if (writes_rejects(journal) &&
         !fp_sink_write(&journal->rejects, fp_buffer_text(&parts[FP_PART_REJECTS]), error))
@@ -250,11 +282,12 @@ bool fp_journal_commit(fp_journal *journal, const fp_results *results, fp_error 
         point->position = results->summary.position;
     point->records = fp_sink_extent(&journal->records);
     point->rejects = fp_sink_extent(&journal->rejects);
+    point->tars = fp_tars_position(&journal->tars);
     fp_tally_add(&point->tally, &results->summary.tally);
     if (parts[FP_PART_LAST_GOOD_FILE].size)
         fp_buffer_set(&journal->state.last_good_file,
                       fp_buffer_text(&parts[FP_PART_LAST_GOOD_FILE]));
-    return true;
+    return publish_tars(journal, error);
 }
 
 bool fp_journal_checkpoint(fp_journal *journal, fp_error *error) {
@@ -341,9 +374,20 @@ static bool keep_earlier_output(fp_journal *journal, fp_error *error) {
     return fp_fatal(error, FP_NO_RECORD, journal->records.name);
 }
 
+static bool finish_tars(fp_journal *journal, fp_error *error) {
+    if (!fp_state_writer_wait(&journal->state_writer, error))
+        return false;
+    if (!fp_tars_finish(&journal->tars, error))
+        return false;
+    journal->state.checkpoint.tars = fp_tars_position(&journal->tars);
+    return true;
+}
+
 bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {
     if (would_lose_output(journal))
         return keep_earlier_output(journal, error);
+    if (journal->tars.folder && !finish_tars(journal, error))
+        return false;
     fp_state *state = &journal->state;
     fp_state_writer *writer = &journal->state_writer;
     bool staged = fp_journal_has_state(journal), was_done = state->phase == FP_PHASE_DONE;
@@ -356,6 +400,8 @@ bool fp_journal_finish(fp_journal *journal, fp_position end, fp_error *error) {
         if (!save_state(journal, FP_PHASE_RUNNING, "", error))
             return false;
     }
+    if (!fp_tars_publish(&journal->tars, error))
+        return false;
     if (writes_rejects(journal) && !fp_sink_publish(&journal->rejects, NULL, error))
         return false;
     if (!journal->published && !publish_records(journal, error))
@@ -387,6 +433,8 @@ static void revert_to_saved_state(fp_journal *journal, const char *reason) {
 bool fp_journal_abandon(fp_journal *journal, const char *reason) {
     fp_state_writer *writer = &journal->state_writer;
     fp_error ignored;
+    if (!fp_journal_has_state(journal))
+        fp_tars_discard(&journal->tars);
     if (!fp_journal_has_state(journal) || !journal->may_write)
         return false;
     bool has_work = journal->state.checkpoint.position.count;
@@ -394,6 +442,7 @@ bool fp_journal_abandon(fp_journal *journal, const char *reason) {
     if (!has_work && journal->has_started) {
         fp_sink_cut(&journal->records, 0, &ignored);
         fp_sink_cut(&journal->rejects, 0, &ignored);
+        fp_tars_discard(&journal->tars);
         start_afresh(journal);
     }
     if (!has_work && !keeps_state(journal))
@@ -416,6 +465,7 @@ void fp_journal_close(fp_journal *journal) {
     close_sink(&journal->rejects);
     close_sink(&journal->records);
     fp_sink_free(&journal->spool);
+    fp_tars_free(&journal->tars);
     fp_state_free(&journal->state);
     free(journal->backup_name);
 }

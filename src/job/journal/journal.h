@@ -23,12 +23,15 @@ typedef struct {
     bool refreshes;      /* --reuse was given, so even a finished output is made again */
     bool lists_failures; /* as `verify` does, so an output without records is a result too */
     fp_shard shard;
+    const char *tar_folder; /* if not NULL, the records' files are moved into tars there */
+    int64_t tar_bytes;
     fp_buffer settings; /* a JSON object of every setting that affects the output */
 } fp_destination;
 
 typedef struct {
     const fp_destination *destination;
     fp_sink records, rejects;
+    fp_tars tars;
     fp_sink spool;  /* holds the records until they are converted, if there is no part to do so */
     fp_state state; /* kept up to date even if there is no state file */
     fp_state_writer state_writer;

@@ -24,14 +24,16 @@ enum { LARGEST_STATE = 16 << 20, HASH_DIGITS = 16 };
 
 typedef enum { COUNT, HASH, REAL, FLAG, TEXT, OBJECT } field_kind;
 
-/* The members that every state file has, in order. Their names are part of the format. */
-#define FIELD(name, kind, member) \
-    { name, kind, offsetof(fp_state, member) }
-static const struct {
+typedef struct {
     const char *name;
     field_kind kind;
     size_t offset;
-} fields[] = {
+} field;
+
+/* The members that every state file has, in order. Their names are part of the format. */
+#define FIELD(name, kind, member) \
+    { name, kind, offsetof(fp_state, member) }
+static const field fields[] = {
     FIELD("error", TEXT, error),
     FIELD("host", TEXT, host),
     FIELD("pid", COUNT, pid),
@@ -56,6 +58,16 @@ static const struct {
     FIELD("bytes", COUNT, checkpoint.tally.bytes),
     FIELD("rate", REAL, rate),
     FIELD("byte_rate", REAL, byte_rate),
+};
+
+/* These are written only where they apply. */
+static const field optional_fields[] = {
+    FIELD("outline_hash", HASH, common_hash),
+    FIELD("converted_bytes", COUNT, converted.bytes),
+    FIELD("converted_hash", HASH, converted.hash),
+    FIELD("tars", COUNT, checkpoint.tars.number),
+    FIELD("tar_bytes", COUNT, checkpoint.tars.part.bytes),
+    FIELD("tar_hash", HASH, checkpoint.tars.part.hash),
 };
 
 static void put_field(fp_buffer *out, field_kind kind, const void *value) {
@@ -125,6 +137,13 @@ static void put_state(fp_buffer *out, const fp_state *state) {
         fp_put_int_field(out, "converted_bytes", state->converted.bytes);
         fp_put_json_key(out, "converted_hash");
         put_field(out, HASH, &state->converted.hash);
+    }
+    const fp_tar_position *tars = &state->checkpoint.tars;
+    if (tars->number || tars->part.bytes) {
+        fp_put_int_field(out, "tars", tars->number);
+        fp_put_int_field(out, "tar_bytes", tars->part.bytes);
+        fp_put_json_key(out, "tar_hash");
+        put_field(out, HASH, &tars->part.hash);
     }
     fp_put_int_field(out, "total", state->total.own);
     fp_put_rejects_field(out, &state->checkpoint.tally);
@@ -250,15 +269,12 @@ static bool parse_phase(fp_text text, fp_state *state) {
 
 static bool parse_counts(fp_text text, fp_state *state) {
     fp_text value;
-    if (fp_json_find(text, "outline_hash", &value) &&
-        !parse_field(value, HASH, &state->common_hash))
-        return false;
-    if (fp_json_find(text, "converted_bytes", &value) &&
-        !parse_count(value, &state->converted.bytes))
-        return false;
-    if (fp_json_find(text, "converted_hash", &value) &&
-        !parse_field(value, HASH, &state->converted.hash))
-        return false;
+    for (size_t i = 0; i < FP_COUNT(optional_fields); i++) {
+        const field *optional = &optional_fields[i];
+        if (fp_json_find(text, optional->name, &value) &&
+            !parse_field(value, optional->kind, (char *)state + optional->offset))
+            return false;
+    }
     if (!fp_json_find(text, "total", &value) || !fp_parse_int(value, &state->total.own))
         return false;
     if (!fp_json_find(text, "rejects", &value) || !parse_rejects(value, &state->checkpoint.tally))

@@ -8,6 +8,7 @@
 
 #include "dataset/input/enumerator.h"
 #include "job/journal/sink.h"
+#include "job/journal/tars.h"
 #include "job/pool/batch.h"
 
 enum { FP_STATE_VERSION = 1 };
@@ -22,6 +23,7 @@ typedef enum { FP_PHASE_RUNNING, FP_PHASE_FAILED, FP_PHASE_DONE } fp_phase;
 typedef struct {
     fp_position position;       /* in the inputs */
     fp_extent records, rejects; /* what had been written by then */
+    fp_tar_position tars;       /* zeros unless the job writes any */
     fp_tally tally;
     bool complete; /* every input is done, though the outputs may not have their names yet */
 } fp_checkpoint;
@@ -76,7 +78,7 @@ void fp_put_workers_field(fp_buffer *out, const fp_state *state);
 /* Saves states so that they survive a power cut: it syncs the outputs, writes a temporary file, and
  * renames that to the state file. Set the first group of members and zero the rest. */
 typedef struct {
-    const fp_sink *sinks[2];
+    const fp_sink *sinks[3];
     char *path, *temporary; /* the writer frees both */
 
     fp_buffer text;

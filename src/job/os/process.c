@@ -1,6 +1,7 @@
 #include "job/os/process.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -96,4 +97,11 @@ void fp_set_thread_niceness(int niceness) {
 
 void fp_copy_thread_niceness(pid_t pid) {
     setpriority(PRIO_PROCESS, (id_t)pid, getpriority(PRIO_PROCESS, 0));
+}
+
+void fp_keep_freed_memory(void) {
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
 }

@@ -27,4 +27,8 @@ void fp_set_thread_niceness(int niceness);
 /* Gives a process the priority of the calling thread. */
 void fp_copy_thread_niceness(pid_t pid);
 
+/* Lets each video's decoder reuse the memory of the last one's frames, instead of faulting in fresh
+ * pages. */
+void fp_keep_freed_memory(void);
+
 #endif

@@ -61,11 +61,12 @@ static void remember_good_file(const fp_row_reader *reader, fp_results *results)
 }
 
 /* Returns false if the run must end. */
-static bool run_item(fp_runner *runner, const fp_item *item, fp_followers followers,
+static bool run_item(fp_runner *runner, const fp_item *item, int64_t number, fp_followers followers,
                      fp_results *results) {
     fp_row_reader *reader = &runner->reader;
     fp_tally *tally = &results->summary.tally;
     fp_work work = {.reader = reader,
+                    .number = number,
                     .followers = followers,
                     .records = &results->parts[FP_PART_RECORDS],
                     .tally = tally};
@@ -114,7 +115,8 @@ static void run_items(fp_runner *runner, const fp_buffer *items, atomic_int *cur
         atomic_store_explicit(current_item, (int)results->summary.tally.inputs,
                               memory_order_relaxed);
         fp_beat(runner->reader.opener.heartbeat);
-        if (!run_item(runner, &item, (fp_followers){.items = items, .offset = offset}, results))
+        fp_followers followers = {.items = items, .offset = offset};
+        if (!run_item(runner, &item, position.count, followers, results))
             break;
         results->summary.position = position;
         if (results->parts[FP_PART_RECORDS].size > LARGE_RESULTS ||

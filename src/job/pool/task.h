@@ -2,6 +2,8 @@
 #ifndef FP_JOB_POOL_TASK_H
 #define FP_JOB_POOL_TASK_H
 
+#include <stdio.h>
+
 #include "dataset/input/items.h"
 #include "dataset/input/preview.h"
 #include "dataset/row_reader.h"
@@ -23,6 +25,12 @@ typedef struct {
     int64_t unmatched; /* no usable row of an old catalog names them */
 } fp_tally;
 
+/* Keeps the first name that is not empty. */
+static inline void fp_tally_note_list(fp_tally *tally, fp_text name) {
+    if (name.size && !tally->unfollowed_list[0])
+        snprintf(tally->unfollowed_list, sizeof tally->unfollowed_list, "%.*s", FP_SHOW(name));
+}
+
 static inline void fp_tally_add(fp_tally *sum, const fp_tally *part) {
     sum->inputs += part->inputs;
     sum->records += part->records;
@@ -31,8 +39,7 @@ static inline void fp_tally_add(fp_tally *sum, const fp_tally *part) {
         sum->rejects[cause] += part->rejects[cause];
     for (size_t i = 0; i < FP_COUNT(sum->drops); i++)
         fp_drops_add(&sum->drops[i], &part->drops[i]);
-    if (!sum->unfollowed_list[0])
-        memcpy(sum->unfollowed_list, part->unfollowed_list, sizeof sum->unfollowed_list);
+    fp_tally_note_list(sum, fp_text_of(part->unfollowed_list));
     sum->reused += part->reused;
     sum->matched += part->matched;
     sum->unmatched += part->unmatched;
@@ -65,6 +72,7 @@ static inline bool fp_followers_next(fp_followers *followers, fp_item *item) {
 /* What a task gets for one input. */
 typedef struct {
     fp_row_reader *reader; /* holds the input's row, already parsed */
+    int64_t number;        /* of the input, from 1; the same in a resumed run */
     fp_followers followers;
     fp_buffer *records;   /* the task appends its records here */
     fp_tally *tally;      /* and counts them here */

@@ -35,6 +35,15 @@ void fp_ints_sort(fp_ints *ints) {
     }
 }
 
+void fp_ints_sort_distinct(fp_ints *ints) {
+    fp_ints_sort(ints);
+    size_t kept = 0;
+    for (size_t i = 0; i < ints->count; i++)
+        if (!kept || ints->at[i] != ints->at[kept - 1])
+            ints->at[kept++] = ints->at[i];
+    ints->count = kept;
+}
+
 size_t fp_ints_rank(const fp_ints *ints, int64_t value) {
     size_t low = 0, high = ints->count;
     while (low < high) {

@@ -52,6 +52,9 @@ static inline bool fp_ints_try_add(fp_ints *ints, int64_t value) {
 /* Takes linear time if the values are nearly sorted, as timestamps in decoding order are. */
 void fp_ints_sort(fp_ints *ints);
 
+/* The same, and keeps only one of equal values. */
+void fp_ints_sort_distinct(fp_ints *ints);
+
 /* How many of the values, which must be sorted, are less than `value`. */
 size_t fp_ints_rank(const fp_ints *ints, int64_t value);
 

@@ -17,8 +17,9 @@ enum {
     FP_MAX_CONFIG_BYTES = 4 << 20,
     FP_MAX_JOBS = 1024,
     FP_MAX_THREADS = 1024,              /* for one video */
-    FP_MAX_OPEN_AREA = 4 * 1920 * 1088, /* of all the decoders that a Python dataset keeps */
-    FP_MAX_LONG_ROW_BYTES = 128 << 20,  /* of the records that it keeps */
+    FP_MAX_OPEN_AREA = 4 * 1920 * 1088, /* of a Python dataset's decoders, or pack's encoders */
+    FP_MAX_OPEN_COPIES = 32,
+    FP_MAX_LONG_ROW_BYTES = 128 << 20, /* of the records that it keeps */
     FP_MAX_BUCKETS = 1024,
     FP_MAX_FAILURES_IN_A_ROW = 20, /* of an item and its replacements */
     FP_MAX_SHARDS = 100000,

@@ -58,7 +58,11 @@ bool fp_parse_choice(const fp_option *option, fp_text text, int *index, fp_error
     for (fp_text word; fp_text_split(&rest, '|', &word);)
         fp_nearest_consider(&nearest, word);
     fp_error_set(error, FP_BAD_ARGUMENT, "'%.*s' is not one of %s", FP_SHOW(text), words);
-    fp_nearest_suggest(&nearest, "", error);
+    const char *advice = option->advise ? option->advise(text) : NULL;
+    if (advice)
+        fp_error_append(error, ": %s", advice);
+    else
+        fp_nearest_suggest(&nearest, "", error);
     return false;
 }
 

@@ -34,6 +34,8 @@ typedef struct {
     /* Optional, for choices that come from a registry instead of `argument`. Returns the name at
      * an index, "" for an entry that cannot be chosen, or NULL past the last entry. */
     const char *(*choice)(size_t index);
+    const char *(*advise)(
+        fp_text text); /* optional: what to do instead of a wrong choice, or NULL */
     bool (*parse)(void *field, const char *text, fp_error *error); /* for FP_OPTION_CUSTOM */
     size_t offset; /* of the field in the settings struct */
     double min, max;

@@ -30,6 +30,18 @@ const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier l
     return NULL;
 }
 
+const fp_count *fp_count_with_times(fp_video *video, const fp_count *numbering, fp_error *error) {
+    if (numbering->tier == FP_BY_DECODE || !(numbering->warnings & FP_UNRELIABLE_TIMESTAMPS))
+        return numbering;
+    return fp_recount(video, numbering, FP_BY_SCAN, FP_NEEDS_TIMES, error);
+}
+
+const fp_count *fp_scan_if_local(fp_video *video, const fp_count *numbering, fp_error *error) {
+    if (numbering->saw_every_packet || fp_source_is_remote(video->source))
+        return numbering;
+    return fp_video_scan(video, error);
+}
+
 /* Whether two counts give the same numbers to the frames up to `last`. Where their totals differ,
  * the times show up to which frame they agree. */
 static bool agree_up_to(const fp_count *a, const fp_count *b, int64_t last) {

@@ -17,6 +17,15 @@
 const fp_count *fp_recount(fp_video *video, const fp_count *numbering, fp_tier least,
                            fp_needs needs, fp_error *error);
 
+/* A count like `numbering` whose times are right. If the packets' timestamps are unreliable, they
+ * come from a decode, as for --timestamps. NULL on failure. */
+const fp_count *fp_count_with_times(fp_video *video, const fp_count *numbering, fp_error *error);
+
+/* A count that has seen every packet, so that a fault which the index hides cannot shift the
+ * frames. That would download all of a remote video, so there it is `numbering` itself, which is
+ * trusted until a packet that is decoded contradicts it. NULL on failure. */
+const fp_count *fp_scan_if_local(fp_video *video, const fp_count *numbering, fp_error *error);
+
 /* Calls the request's `take` with each of its frames. */
 bool fp_read_pictures(fp_video *video, const fp_count *numbering, const fp_request *request,
                       fp_error *error);

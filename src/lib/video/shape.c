@@ -138,6 +138,54 @@ bool fp_find_geometry(const fp_shape *shape, const fp_video_info *video, double 
     return true;
 }
 
+/* The nearest even number, but not above `most`. */
+static int even_side(double side, double most) {
+    return side_from_multiples(fmin(rint(side / 2), floor(most / 2)), 2);
+}
+
+bool fp_find_copy_geometry(const fp_shape *given, const fp_video_info *video, double pixel_aspect,
+                           fp_geometry *geometry, fp_error *error) {
+    fp_shape shape = *given;
+    if (!shape.box_width)
+        fp_shape_set_box(&shape, (fp_rect){.width = video->width, .height = video->height});
+    shape.size_multiple =
+        shape.size_multiple % 2 ? 2 * shape.size_multiple : FP_MAX(shape.size_multiple, 2);
+    if (!shape.width && !shape.cover_width) {
+        bool is_sideways = video->rotation % 180;
+        double width = shape.box_width * (is_sideways ? 1 : pixel_aspect);
+        double height = shape.box_height * (is_sideways ? pixel_aspect : 1);
+        double scale = shape.short_side ? fmin(shape.short_side / fmin(width, height), 1) : 1;
+        shape.width = even_side(width * scale, ceil(width));
+        shape.height = even_side(height * scale, ceil(height));
+    }
+    return fp_find_geometry(&shape, video, pixel_aspect, geometry, error);
+}
+
+/* A place along one side of the upright picture, in the part that is kept of it. */
+static int shaped_place(int place, int box_start, int box_length, int scaled, int kept_start,
+                        int kept_length) {
+    double shaped = rint((double)(place - box_start) * scaled / box_length) - kept_start;
+    return (int)fmin(fmax(shaped, 0), kept_length);
+}
+
+static int shaped_x(const fp_geometry *g, int x) {
+    return shaped_place(x, g->box.left, g->box.width, g->scaled.width, g->kept.left, g->kept.width);
+}
+
+static int shaped_y(const fp_geometry *g, int y) {
+    return shaped_place(y, g->box.top, g->box.height, g->scaled.height, g->kept.top,
+                        g->kept.height);
+}
+
+fp_rect fp_shaped_box(const fp_geometry *g, fp_rect box) {
+    fp_rect shaped = {.left = shaped_x(g, box.left), .top = shaped_y(g, box.top)};
+    shaped.width = shaped_x(g, box.left + box.width) - shaped.left;
+    shaped.height = shaped_y(g, box.top + box.height) - shaped.top;
+    if (shaped.width && shaped.height)
+        return shaped;
+    return (fp_rect){.width = g->kept.width, .height = g->kept.height};
+}
+
 bool fp_same_geometry(const fp_geometry *a, const fp_geometry *b) {
     return a->is_mirrored == b->is_mirrored && a->rotation == b->rotation &&
            a->scaling == b->scaling && a->flip == b->flip &&

@@ -82,6 +82,15 @@ static inline fp_size fp_rotate_size(fp_size size, int degrees) {
 bool fp_find_geometry(const fp_shape *shape, const fp_video_info *video, double pixel_aspect,
                       fp_geometry *geometry, fp_error *error);
 
+/* The same for a video that is encoded in 4:2:0: the pixels are square and the sides even, whatever
+ * the shape, and `short_side` never enlarges. The shape's own sizes must be even. */
+bool fp_find_copy_geometry(const fp_shape *shape, const fp_video_info *video, double pixel_aspect,
+                           fp_geometry *geometry, fp_error *error);
+
+/* Where a box of the upright picture lies in the shaped one. The whole of that, if none of it does.
+ */
+fp_rect fp_shaped_box(const fp_geometry *geometry, fp_rect box);
+
 bool fp_same_geometry(const fp_geometry *a, const fp_geometry *b);
 
 #endif

@@ -128,15 +128,22 @@ static bool scale_whole(fp_converter *converter, const AVFrame *frame, const fp_
     return true;
 }
 
+/* The frame in a format that our scaler reads, or NULL. */
+static const AVFrame *make_planar(fp_converter *converter, const AVFrame *frame, fp_error *error) {
+    const int same_on_any_cpu = SWS_BICUBIC | SWS_BITEXACT | SWS_ACCURATE_RND;
+    if (fp_is_planar_yuv(frame))
+        return frame;
+    fp_size size = {.width = frame->width, .height = frame->height};
+    if (!convert_whole(converter, frame, size, AV_PIX_FMT_GBRP, same_on_any_cpu, error))
+        return NULL;
+    return converter->whole;
+}
+
 static bool scale_box(fp_converter *converter, const AVFrame *frame, const fp_geometry *geometry,
                       fp_canvas canvas, fp_error *error) {
-    if (!fp_is_planar_yuv(frame)) {
-        const int same_on_any_cpu = SWS_BICUBIC | SWS_BITEXACT | SWS_ACCURATE_RND;
-        fp_size size = {.width = frame->width, .height = frame->height};
-        if (!convert_whole(converter, frame, size, AV_PIX_FMT_GBRP, same_on_any_cpu, error))
-            return false;
-        frame = converter->whole;
-    }
+    frame = make_planar(converter, frame, error);
+    if (!frame)
+        return false;
     return fp_scale(&converter->scaler, frame, geometry, canvas) || fp_out_of_memory(error);
 }
 
@@ -151,7 +158,59 @@ void fp_converter_free(fp_converter *converter) {
     sws_freeContext(converter->swscale);
     av_frame_free(&converter->whole);
     fp_scaler_free(&converter->scaler);
+    fp_scaler_free(&converter->chroma_scaler);
     *converter = (fp_converter){0};
+}
+
+/* To YUV -------------------------------------------------------------------------------------- */
+
+/* Players guess the matrix of an untagged video from its size, so a copy names BT.601, which is
+ * what fp_matrix_of takes for anything that libswscale does not know. */
+static enum AVColorSpace matrix_tag_of(const AVFrame *frame) {
+    bool is_usual =
+        !memcmp(fp_matrix_of(frame), sws_getCoefficients(SWS_CS_ITU601), 4 * sizeof(int));
+    return is_usual ? AVCOL_SPC_SMPTE170M : frame->colorspace;
+}
+
+AVFrame *fp_new_yuv_picture(fp_size size, const AVFrame *like) {
+    enum { OVERREAD = 64 }; /* by an encoder's vector code */
+    size_t area = (size_t)size.width * (size_t)size.height;
+    AVFrame *picture = av_frame_alloc();
+    if (picture)
+        picture->buf[0] = av_buffer_alloc(area * 3 / 2 + OVERREAD);
+    if (!picture || !picture->buf[0]) {
+        av_frame_free(&picture);
+        return NULL;
+    }
+    picture->format = AV_PIX_FMT_YUV420P;
+    picture->width = picture->linesize[0] = size.width;
+    picture->height = size.height;
+    picture->linesize[1] = picture->linesize[2] = size.width / 2;
+    picture->data[0] = picture->buf[0]->data;
+    picture->data[1] = picture->data[0] + area;
+    picture->data[2] = picture->data[1] + area / 4;
+    picture->colorspace = matrix_tag_of(like);
+    picture->color_primaries = like->color_primaries;
+    picture->color_trc = like->color_trc;
+    picture->color_range = AVCOL_RANGE_MPEG;
+    picture->chroma_location = AVCHROMA_LOC_LEFT;
+    return picture;
+}
+
+bool fp_convert_to_yuv(fp_converter *converter, const AVFrame *frame, const fp_geometry *geometry,
+                       AVFrame *picture, fp_error *error) {
+    frame = make_planar(converter, frame, error);
+    if (!frame)
+        return false;
+    const int *matrix = fp_matrix_of(picture);
+    size_t area = (size_t)picture->width * (size_t)picture->height;
+    fp_canvas luma = {.pixels = picture->data[0], .plane_step = area};
+    fp_canvas chroma = {.pixels = picture->data[1], .plane_step = area / 4};
+    if (!fp_scale_to_yuv(&converter->scaler, frame, geometry, FP_TO_LUMA, matrix, luma))
+        return fp_out_of_memory(error);
+    if (!fp_scale_to_yuv(&converter->chroma_scaler, frame, geometry, FP_TO_CHROMA, matrix, chroma))
+        return fp_out_of_memory(error);
+    return true;
 }
 
 /* To planes ----------------------------------------------------------------------------------- */

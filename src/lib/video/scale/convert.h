@@ -1,5 +1,5 @@
-/* Converts decoded frames: to RGB pictures as a player shows them, or to planes of luma and
- * chroma for analysis. */
+/* Converts decoded frames: to RGB pictures as a player shows them, to YUV for an encoder, or to
+ * planes of luma and chroma for analysis. */
 #ifndef FP_VIDEO_SCALE_CONVERT_H
 #define FP_VIDEO_SCALE_CONVERT_H
 
@@ -13,12 +13,21 @@ typedef struct {
     struct SwsContext *swscale;
     int swscale_job[9];    /* the sizes, formats and flags that it was made for */
     struct AVFrame *whole; /* its result */
-    fp_scaler scaler;
+    fp_scaler scaler, chroma_scaler;
 } fp_converter;
 
 /* Writes the frame's picture to the canvas, which has the size of the geometry's `kept`. */
 bool fp_convert(fp_converter *converter, const struct AVFrame *frame, const fp_geometry *geometry,
                 fp_canvas canvas, fp_error *error);
+
+/* Makes a blank picture for fp_convert_to_yuv, or returns NULL if memory has run out. It is 8-bit
+ * 4:2:0 of an even size, and is tagged with the colours that `like` is read with. Its planes follow
+ * each other without gaps, in `buf[0]`. */
+struct AVFrame *fp_new_yuv_picture(fp_size size, const struct AVFrame *like);
+
+/* As fp_convert, but always by our own scaler. It converts to the picture's colour matrix. */
+bool fp_convert_to_yuv(fp_converter *converter, const struct AVFrame *frame,
+                       const fp_geometry *geometry, struct AVFrame *picture, fp_error *error);
 
 /* Leaves it zeroed. */
 void fp_converter_free(fp_converter *converter);

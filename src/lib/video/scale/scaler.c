@@ -6,36 +6,67 @@
 
 /* Colours ------------------------------------------------------------------------------------- */
 
-/* A channel is the sum of each plane's gain times the distance of its sample from its zero. Both
- * are in levels of 8 bits. */
-static fp_colour_mix round_mix(const double gains[3][3], const double zeros[3]) {
+/* A channel is its offset, plus each plane's gain times the distance of its sample from its zero.
+ * All are in levels of 8 bits. */
+typedef struct {
+    double gains[3][3], zeros[3], offsets[3];
+} exact_mix;
+
+static fp_colour_mix round_mix(const exact_mix *exact) {
     fp_colour_mix mix;
     for (int channel = 0; channel < 3; channel++) {
-        double offset = 0.5; /* so that the kernel's last shift rounds */
+        double offset = exact->offsets[channel] + 0.5; /* so that the kernel's last shift rounds */
         for (int plane = 0; plane < 3; plane++) {
-            double gain = gains[channel][plane];
+            double gain = exact->gains[channel][plane];
             mix.gains[channel][plane] = (int16_t)lrint(gain * (1 << FP_GAIN_BITS));
-            offset -= gain * zeros[plane];
+            offset -= gain * exact->zeros[plane];
         }
         mix.offsets[channel] = (int16_t)lrint(offset * (1 << FP_MIX_BITS));
     }
     return mix;
 }
 
-static fp_colour_mix mix_of(const AVFrame *frame, const fp_planes *planes) {
+static exact_mix mix_to_rgb(const AVFrame *frame) {
     if (frame->format == AV_PIX_FMT_GBRP)
-        return round_mix((const double[3][3]){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, (double[3]){0});
+        return (exact_mix){.gains = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
     /* The distance from black to white. In full range it grows with the depth: 1023 is 255.75. */
-    double full_span = 256 - ldexp(1, 8 - planes->luma.depth);
-    double y = 255 / (planes->is_full_range ? full_span : 219);
-    double scale = planes->is_full_range ? 224 / full_span : 1;
-    scale = planes->chroma[0].data ? scale / (1 << 16) : 0;
+    fp_planes planes = fp_planes_of(frame);
+    double full_span = 256 - ldexp(1, 8 - planes.luma.depth);
+    double y = 255 / (planes.is_full_range ? full_span : 219);
+    double scale = planes.is_full_range ? 224 / full_span : 1;
+    scale = planes.chroma[0].data ? scale / (1 << 16) : 0;
     const int *matrix = fp_matrix_of(frame);
-    const double gains[3][3] = {{y, 0, scale * matrix[0]},
-                                {y, -scale * matrix[2], -scale * matrix[3]},
-                                {y, scale * matrix[1], 0}};
-    return round_mix(gains, (double[3]){planes->is_full_range ? 0 : 16, 128, 128});
+    return (exact_mix){.gains = {{y, 0, scale * matrix[0]},
+                                 {y, -scale * matrix[2], -scale * matrix[3]},
+                                 {y, scale * matrix[1], 0}},
+                       .zeros = {planes.is_full_range ? 0 : 16, 128, 128}};
+}
+
+/* Follows the mix to RGB by the exact inverse of `matrix`. For a frame that has that matrix, each
+ * channel then depends on one plane alone. The channels are Y, or U and V. */
+static exact_mix mix_to_yuv(const AVFrame *frame, fp_scale_target target, const int *matrix) {
+    exact_mix rgb = mix_to_rgb(frame), yuv = {0};
+    double red_share = (double)matrix[3] / matrix[0], blue_share = (double)matrix[2] / matrix[1];
+    for (int plane = 0; plane < 3; plane++) {
+        double red = rgb.gains[0][plane], green = rgb.gains[1][plane], blue = rgb.gains[2][plane];
+        double grey = (red * red_share + green + blue * blue_share) / (red_share + 1 + blue_share);
+        yuv.zeros[plane] = rgb.zeros[plane];
+        if (target == FP_TO_LUMA) {
+            yuv.gains[0][plane] = grey * 219 / 255;
+        } else {
+            yuv.gains[0][plane] = (blue - grey) * (1 << 16) / matrix[1];
+            yuv.gains[1][plane] = (red - grey) * (1 << 16) / matrix[0];
+        }
+    }
+    yuv.offsets[0] = target == FP_TO_LUMA ? 16 : 128;
+    yuv.offsets[1] = 128;
+    return yuv;
+}
+
+static int count_channels(const fp_scaler *scaler) {
+    static const int counts[] = {[FP_TO_RGB] = 3, [FP_TO_LUMA] = 1, [FP_TO_CHROMA] = 2};
+    return counts[scaler->target];
 }
 
 /* Weights ------------------------------------------------------------------------------------- */
@@ -94,6 +125,30 @@ static fp_sample_grid grid_of(int pixels, int shift, int lean) {
                             .offset_halves = lean * (spacing - 1)};
 }
 
+/* Weights for half as many samples as the axis has pixels. They are found among the plane's own
+ * samples, so chroma that is not scaled stays as it is. */
+static bool make_chroma_weights(fp_weights *weights, const fp_axis *axis, fp_sample_grid grid,
+                                bool shows_across) {
+    double step = (axis->end - axis->start) / axis->scaled;
+    double to_the_left = axis->is_reversed ? 0.5 : -0.5;
+    double start = axis->start + step * (axis->first + (shows_across ? to_the_left : 0));
+    start -= grid.offset_halves / 2.0;
+    fp_axis halved = {.start = ldexp(start, -grid.shift),
+                      .end = ldexp(start + step * axis->count, -grid.shift),
+                      .scaled = axis->count / 2,
+                      .count = axis->count / 2,
+                      .is_reversed = axis->is_reversed,
+                      .is_cubic = axis->is_cubic};
+    return fp_weights_make(weights, &halved, (fp_sample_grid){.count = grid.count});
+}
+
+static bool make_axis_weights(const fp_scaler *scaler, fp_weights *weights, const fp_axis *axis,
+                              fp_sample_grid grid, bool shows_across) {
+    if (scaler->target == FP_TO_CHROMA)
+        return make_chroma_weights(weights, axis, grid, shows_across);
+    return fp_weights_make(weights, axis, grid);
+}
+
 static bool make_weights(fp_scaler *scaler, const AVFrame *frame) {
     static const struct {
         int across, down;
@@ -118,9 +173,9 @@ static bool make_weights(fp_scaler *scaler, const AVFrame *frame) {
             grid_of(frame->width, chroma * format->log2_chroma_w, leans[place].across);
         fp_sample_grid rows =
             grid_of(frame->height, chroma * format->log2_chroma_h, leans[place].down);
-        if (!fp_weights_make(&scaler->across[chroma], &across, columns))
+        if (!make_axis_weights(scaler, &scaler->across[chroma], &across, columns, !is_sideways(g)))
             return false;
-        if (!fp_weights_make(&scaler->down[chroma], &down, rows))
+        if (!make_axis_weights(scaler, &scaler->down[chroma], &down, rows, is_sideways(g)))
             return false;
     }
     return true;
@@ -145,15 +200,17 @@ static bool allocate_band(fp_scaler *scaler) {
     return true;
 }
 
-static bool prepare(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *geometry) {
+static bool prepare(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *geometry,
+                    fp_scale_target target) {
     const int format[] = {frame->width, frame->height, frame->format, (int)frame->chroma_location};
     if (scaler->memory && !memcmp(format, scaler->frame_format, sizeof format) &&
-        fp_same_geometry(geometry, &scaler->geometry))
+        target == scaler->target && fp_same_geometry(geometry, &scaler->geometry))
         return true;
     free(scaler->memory);
     scaler->memory = NULL;
     memcpy(scaler->frame_format, format, sizeof format);
     scaler->geometry = *geometry;
+    scaler->target = target;
     if (!scaler->kernels)
         scaler->kernels = fp_fastest_kernels();
     return make_weights(scaler, frame) && allocate_band(scaler);
@@ -178,10 +235,11 @@ static void scale_plane(const fp_scaler *scaler, const fp_plane *plane, int numb
 static void write_as_rows(const fp_scaler *scaler, const fp_colour_mix *mix, fp_band band,
                           fp_canvas canvas) {
     int width = scaler->across[0].count;
-    int planes = canvas.plane_step ? 3 : 1, row_size = width * 3 / planes;
+    int planes = canvas.plane_step ? count_channels(scaler) : 1;
+    int pixel_size = canvas.plane_step ? 1 : 3, row_size = width * pixel_size;
     size_t plane_size = (size_t)row_size * FP_BAND;
     fp_rgb_columns rgb = {.first = scaler->rgb,
-                          .column_step = FP_BAND * 3 / (size_t)planes,
+                          .column_step = FP_BAND * (size_t)pixel_size,
                           .channel_step = canvas.plane_step ? plane_size : FP_BAND};
     scaler->kernels->mix_colours(scaler->planes, width, mix, rgb);
     uint8_t *rows = canvas.pixels + (size_t)band.top * (size_t)row_size;
@@ -201,32 +259,52 @@ static void write_as_columns(const fp_scaler *scaler, const fp_colour_mix *mix, 
         .first = scaler->rgb, .column_step = (size_t)3 * FP_BAND, .channel_step = FP_BAND};
     scaler->kernels->mix_colours(scaler->planes, height, mix, rgb);
     size_t pixel_step = canvas.plane_step ? 1 : 3, channel_step = FP_MAX(canvas.plane_step, 1);
-    const uint8_t *column = scaler->rgb;
+    int channels = count_channels(scaler);
     for (size_t y = 0; y < (size_t)height; y++) {
+        const uint8_t *column = scaler->rgb + y * rgb.column_step;
         uint8_t *to = canvas.pixels + (y * (size_t)width + (size_t)band.top) * pixel_step;
-        for (int channel = 0; channel < 3; channel++, column += FP_BAND, to += channel_step)
+        for (int channel = 0; channel < channels; channel++, column += FP_BAND, to += channel_step)
             for (size_t x = 0; x < (size_t)band.height; x++)
                 to[x * pixel_step] = column[x];
     }
 }
 
-bool fp_scale(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *geometry,
-              fp_canvas canvas) {
-    if (!prepare(scaler, frame, geometry))
-        return false;
+static bool needs_plane(const fp_colour_mix *mix, int plane) {
+    return mix->gains[0][plane] || mix->gains[1][plane] || mix->gains[2][plane];
+}
+
+static void scale_bands(const fp_scaler *scaler, const AVFrame *frame, const exact_mix *exact,
+                        fp_canvas canvas) {
     fp_planes planes = fp_planes_of(frame);
-    fp_colour_mix mix = mix_of(frame, &planes);
+    fp_colour_mix mix = round_mix(exact);
     int height = scaler->down[0].count;
     for (int top = 0; top < height; top += FP_BAND) {
         fp_band band = {.top = top, .height = FP_MIN(height - top, FP_BAND)};
-        scale_plane(scaler, &planes.luma, 0, band);
-        for (int i = 0; i < 2 && planes.chroma[i].data; i++)
-            scale_plane(scaler, &planes.chroma[i], i + 1, band);
-        if (is_sideways(geometry))
+        for (int plane = 0; plane < 3; plane++)
+            if (needs_plane(&mix, plane))
+                scale_plane(scaler, plane ? &planes.chroma[plane - 1] : &planes.luma, plane, band);
+        if (is_sideways(&scaler->geometry))
             write_as_columns(scaler, &mix, band, canvas);
         else
             write_as_rows(scaler, &mix, band, canvas);
     }
+}
+
+bool fp_scale(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *geometry,
+              fp_canvas canvas) {
+    if (!prepare(scaler, frame, geometry, FP_TO_RGB))
+        return false;
+    exact_mix mix = mix_to_rgb(frame);
+    scale_bands(scaler, frame, &mix, canvas);
+    return true;
+}
+
+bool fp_scale_to_yuv(fp_scaler *scaler, const AVFrame *frame, const fp_geometry *geometry,
+                     fp_scale_target target, const int *matrix, fp_canvas canvas) {
+    if (!prepare(scaler, frame, geometry, target))
+        return false;
+    exact_mix mix = mix_to_yuv(frame, target, matrix);
+    scale_bands(scaler, frame, &mix, canvas);
     return true;
 }
 
