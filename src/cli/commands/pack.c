@@ -280,7 +280,7 @@ static const fp_option options[] = {
      FP_AT(quality),
      .min = 1, /* x264 takes 0 for lossless, in a profile that few decoders have */
      .max = 51,
-     .default_text = "21",
+     .default_text = "23",
      .common = true,
      .help = "the CRF: lower is better and larger"},
     {.name = "gop",
@@ -289,7 +289,7 @@ static const fp_option options[] = {
      FP_AT(gop),
      .min = 1,
      .max = FP_MAX_FRAMES,
-     .default_text = "17",
+     .default_text = "25",
      .common = true,
      .help = "frames from one keyframe to the next; 1 is fastest to read"},
     {0},

@@ -30,9 +30,10 @@ static bool fail(const fp_encoder *e, int code, fp_error *error) {
 /* The codec ------------------------------------------------------------------------------------ */
 
 /* A reader skips the pictures that nothing refers to, so most are B pictures of that kind, at fixed
- * places. "fastdecode" leaves out CABAC and deblocking. */
+ * places. "fastdecode" leaves out CABAC and deblocking, and motion is by whole macroblocks. The
+ * tricks that please an eye would only move the pixels further from the source's. */
 static int tune_x264(const fp_encoder *e) {
-    enum { B_PICTURES_IN_A_ROW = 7 };
+    enum { B_PICTURES_IN_A_ROW = 11 };
     /* Reordered frames that are a millisecond apart look like a muxer's repair, and keep a file
      * from being counted by its index. */
     bool may_reorder = e->times->shortest_step > e->times->ticks_a_second / 1000;
@@ -40,15 +41,12 @@ static int tune_x264(const fp_encoder *e) {
     const char *const options[][2] = {
         {"preset", "veryfast"},
         {"tune", "fastdecode"},
-        {"x264-params", "b-adapt=0:b-pyramid=none:scenecut=0:cpu-independent=1"},
+        {"x264-params", "b-adapt=0:b-pyramid=none:scenecut=0:partitions=i8x8,i4x4:"
+                        "aq-mode=0:psy=0:cpu-independent=1"},
     };
-    if (getenv("BF"))
-        e->codec->max_b_frames = atoi(getenv("BF"));
     int code = av_opt_set_double(e->codec->priv_data, "crf", e->encoding->quality, 0);
     for (size_t i = 0; code >= 0 && i < FP_COUNT(options); i++)
         code = av_opt_set(e->codec->priv_data, options[i][0], options[i][1], 0);
-    if (getenv("XP"))
-        av_opt_set(e->codec->priv_data, "x264-params", getenv("XP"), 0);
     return code;
 }
 

@@ -57,12 +57,14 @@ static fp_size size_of(const fp_copy *copy) {
 
 /* Returns a new picture, or NULL. An encoder may still hold the one before. */
 static AVFrame *make_picture(writer *w, const AVFrame *decoded, fp_error *error) {
-    if (!w->first)
-        w->first = fp_new_yuv_picture(size_of(w->copy), decoded);
-    AVFrame *picture = w->first ? fp_new_yuv_picture(size_of(w->copy), w->first) : NULL;
-    if (!picture)
-        (void)fp_out_of_memory(error);
-    else if (!fp_convert_to_yuv(&w->converter, decoded, &w->copy->geometry, picture, error))
+    AVFrame *picture = fp_new_yuv_picture(size_of(w->copy), w->first ? w->first : decoded);
+    bool ok = picture || fp_out_of_memory(error);
+    ok = ok && fp_convert_to_yuv(&w->converter, decoded, &w->copy->geometry, picture, error);
+    if (ok && !w->first) {
+        w->first = av_frame_clone(picture);
+        ok = w->first || fp_out_of_memory(error);
+    }
+    if (!ok)
         av_frame_free(&picture);
     return picture;
 }

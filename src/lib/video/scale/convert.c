@@ -193,7 +193,7 @@ AVFrame *fp_new_yuv_picture(fp_size size, const AVFrame *like) {
     picture->color_primaries = like->color_primaries;
     picture->color_trc = like->color_trc;
     picture->color_range = AVCOL_RANGE_MPEG;
-    picture->chroma_location = AVCHROMA_LOC_LEFT;
+    picture->chroma_location = like->chroma_location;
     return picture;
 }
 
@@ -202,6 +202,7 @@ bool fp_convert_to_yuv(fp_converter *converter, const AVFrame *frame, const fp_g
     frame = make_planar(converter, frame, error);
     if (!frame)
         return false;
+    picture->chroma_location = fp_scaled_chroma_location(frame, geometry);
     const int *matrix = fp_matrix_of(picture);
     size_t area = (size_t)picture->width * (size_t)picture->height;
     fp_canvas luma = {.pixels = picture->data[0], .plane_step = area};

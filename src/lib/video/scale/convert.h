@@ -25,7 +25,8 @@ bool fp_convert(fp_converter *converter, const struct AVFrame *frame, const fp_g
  * each other without gaps, in `buf[0]`. */
 struct AVFrame *fp_new_yuv_picture(fp_size size, const struct AVFrame *like);
 
-/* As fp_convert, but always by our own scaler. It converts to the picture's colour matrix. */
+/* As fp_convert, but always by our own scaler. It converts to the picture's colour matrix, and
+ * sets its chroma location. The geometry has no flip. */
 bool fp_convert_to_yuv(fp_converter *converter, const struct AVFrame *frame,
                        const fp_geometry *geometry, struct AVFrame *picture, fp_error *error);
 

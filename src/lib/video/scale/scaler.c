@@ -116,8 +116,46 @@ static bool is_sideways(const fp_geometry *geometry) {
     return geometry->rotation % 180;
 }
 
-/* `lean` is -1 if a sample lies on the first of the pixels that share it, 1 if on the last, and 0
- * if in their middle. */
+static bool runs_backwards_across(const fp_geometry *g) {
+    return g->rotation == 180 || g->rotation == 270;
+}
+
+static bool runs_backwards_down(const fp_geometry *g) {
+    return (g->rotation == 90 || g->rotation == 180) != g->is_mirrored;
+}
+
+/* Each is -1 if a chroma sample lies on the first of the pixels that share it, 1 if on the last,
+ * and 0 if in their middle. */
+typedef struct {
+    int across, down;
+} chroma_lean;
+
+static const chroma_lean leans[AVCHROMA_LOC_NB] = {[AVCHROMA_LOC_LEFT] = {-1, 0},
+                                                   [AVCHROMA_LOC_TOPLEFT] = {-1, -1},
+                                                   [AVCHROMA_LOC_TOP] = {0, -1},
+                                                   [AVCHROMA_LOC_BOTTOMLEFT] = {-1, 1},
+                                                   [AVCHROMA_LOC_BOTTOM] = {0, 1}};
+
+static chroma_lean lean_of(const AVFrame *frame) {
+    const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
+    unsigned place = frame->chroma_location;
+    chroma_lean lean = leans[place < FP_COUNT(leans) ? place : AVCHROMA_LOC_UNSPECIFIED];
+    return (chroma_lean){.across = format->log2_chroma_w ? lean.across : 0,
+                         .down = format->log2_chroma_h ? lean.down : 0};
+}
+
+int fp_scaled_chroma_location(const AVFrame *frame, const fp_geometry *geometry) {
+    chroma_lean coded = lean_of(frame);
+    int across = runs_backwards_across(geometry) ? -coded.across : coded.across;
+    int down = runs_backwards_down(geometry) ? -coded.down : coded.down;
+    chroma_lean shown = {.across = FP_MIN(is_sideways(geometry) ? down : across, 0),
+                         .down = is_sideways(geometry) ? across : down};
+    int place = AVCHROMA_LOC_LEFT;
+    while (leans[place].across != shown.across || leans[place].down != shown.down)
+        place++;
+    return place;
+}
+
 static fp_sample_grid grid_of(int pixels, int shift, int lean) {
     int spacing = 1 << shift;
     return (fp_sample_grid){.count = AV_CEIL_RSHIFT(pixels, shift),
@@ -128,11 +166,9 @@ static fp_sample_grid grid_of(int pixels, int shift, int lean) {
 /* Weights for half as many samples as the axis has pixels. They are found among the plane's own
  * samples, so chroma that is not scaled stays as it is. */
 static bool make_chroma_weights(fp_weights *weights, const fp_axis *axis, fp_sample_grid grid,
-                                bool shows_across) {
+                                int lean) {
     double step = (axis->end - axis->start) / axis->scaled;
-    double to_the_left = axis->is_reversed ? 0.5 : -0.5;
-    double start = axis->start + step * (axis->first + (shows_across ? to_the_left : 0));
-    start -= grid.offset_halves / 2.0;
+    double start = axis->start + step * (axis->first + lean / 2.0) - grid.offset_halves / 2.0;
     fp_axis halved = {.start = ldexp(start, -grid.shift),
                       .end = ldexp(start + step * axis->count, -grid.shift),
                       .scaled = axis->count / 2,
@@ -143,39 +179,27 @@ static bool make_chroma_weights(fp_weights *weights, const fp_axis *axis, fp_sam
 }
 
 static bool make_axis_weights(const fp_scaler *scaler, fp_weights *weights, const fp_axis *axis,
-                              fp_sample_grid grid, bool shows_across) {
+                              fp_sample_grid grid, int lean) {
     if (scaler->target == FP_TO_CHROMA)
-        return make_chroma_weights(weights, axis, grid, shows_across);
+        return make_chroma_weights(weights, axis, grid, lean);
     return fp_weights_make(weights, axis, grid);
 }
 
 static bool make_weights(fp_scaler *scaler, const AVFrame *frame) {
-    static const struct {
-        int across, down;
-    } leans[AVCHROMA_LOC_NB] = {[AVCHROMA_LOC_LEFT] = {-1, 0},
-                                [AVCHROMA_LOC_TOPLEFT] = {-1, -1},
-                                [AVCHROMA_LOC_TOP] = {0, -1},
-                                [AVCHROMA_LOC_BOTTOMLEFT] = {-1, 1},
-                                [AVCHROMA_LOC_BOTTOM] = {0, 1}};
     const fp_geometry *g = &scaler->geometry;
-    bool across_runs_backwards = g->rotation == 180 || g->rotation == 270;
-    bool down_runs_backwards = (g->rotation == 90 || g->rotation == 180) != g->is_mirrored;
     fp_axis across = axis_of(is_sideways(g) ? height_of(g) : width_of(g), frame->width,
-                             across_runs_backwards, g->scaling);
+                             runs_backwards_across(g), g->scaling);
     fp_axis down = axis_of(is_sideways(g) ? width_of(g) : height_of(g), frame->height,
-                           down_runs_backwards, g->scaling);
+                           runs_backwards_down(g), g->scaling);
 
     const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
-    unsigned place = frame->chroma_location;
-    place = place < FP_COUNT(leans) ? place : AVCHROMA_LOC_UNSPECIFIED;
+    chroma_lean lean = lean_of(frame);
     for (int chroma = 0; chroma < 2; chroma++) {
-        fp_sample_grid columns =
-            grid_of(frame->width, chroma * format->log2_chroma_w, leans[place].across);
-        fp_sample_grid rows =
-            grid_of(frame->height, chroma * format->log2_chroma_h, leans[place].down);
-        if (!make_axis_weights(scaler, &scaler->across[chroma], &across, columns, !is_sideways(g)))
+        fp_sample_grid columns = grid_of(frame->width, chroma * format->log2_chroma_w, lean.across);
+        fp_sample_grid rows = grid_of(frame->height, chroma * format->log2_chroma_h, lean.down);
+        if (!make_axis_weights(scaler, &scaler->across[chroma], &across, columns, lean.across))
             return false;
-        if (!make_axis_weights(scaler, &scaler->down[chroma], &down, rows, is_sideways(g)))
+        if (!make_axis_weights(scaler, &scaler->down[chroma], &down, rows, lean.down))
             return false;
     }
     return true;

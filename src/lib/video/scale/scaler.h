@@ -11,8 +11,9 @@
 #include "lib/video/scale/planes.h"
 #include "lib/video/shape.h"
 
-/* What a scaler makes. Luma and chroma are those of 8-bit 4:2:0 in limited range, with each chroma
- * sample on the left of its pixels, as H.264 assumes. */
+/* What a scaler makes. Luma and chroma are those of 8-bit 4:2:0 in limited range. Each chroma
+ * sample lies among its pixels as the frame's do, so that chroma which is not scaled stays sharp.
+ */
 typedef enum { FP_TO_RGB, FP_TO_LUMA, FP_TO_CHROMA } fp_scale_target;
 
 /* Start with a zeroed one. It keeps its weights for as long as the frames and the geometry stay
@@ -38,6 +39,10 @@ bool fp_scale(fp_scaler *scaler, const struct AVFrame *frame, const fp_geometry 
  * canvas is planar, and `matrix` is from fp_matrix_of. */
 bool fp_scale_to_yuv(fp_scaler *scaler, const struct AVFrame *frame, const fp_geometry *geometry,
                      fp_scale_target target, const int *matrix, fp_canvas canvas);
+
+/* Where that chroma lies in the upright picture, as an AVChromaLocation. No video can say that it
+ * lies on the right, which counts as the centre. */
+int fp_scaled_chroma_location(const struct AVFrame *frame, const fp_geometry *geometry);
 
 /* Leaves it zeroed. */
 void fp_scaler_free(fp_scaler *scaler);
