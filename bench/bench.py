@@ -13,6 +13,7 @@ import containers
 import datasets
 import fetching
 import inputs
+import packing
 import remote
 import scenes
 import training
@@ -21,8 +22,9 @@ from measure import Case, Command, Cost, Meter, median, micros, output, run
 PEER = Path(__file__).with_name("peer.py")
 FFPROBE = ["ffprobe", "-v", "quiet", "-select_streams", "V", "-of", "default=nw=1:nk=1"]
 ADAPTIVE = ["-s", "adaptive", "--lengths", "17,33", "--strides", "1,2"]
-PARTS = """files containers long timestamps tar extract training rows windows overlaps keyframes
-    members shards parquet cells scenes catalog epochs scale workers slow remote checkpoints"""
+PARTS = """files containers long timestamps tar extract training pack rows windows overlaps
+    keyframes members shards parquet cells scenes catalog epochs scale workers slow remote
+    checkpoints"""
 
 
 def first_number(command: Command) -> str:
@@ -134,6 +136,12 @@ class Bench:
         """The Python package, opening included: CPU beside torchcodec's two modes on one thread"""
         python = self.args.torchcodec_python if "torchcodec" in self.peers else None
         training.measure(self.meter, self.args, python, self.videos, self.scratch)
+
+    def pack(self) -> None:
+        """pack, one worker: CPU beside ffmpeg, and a clip from a copy beside torchcodec"""
+        python = self.args.torchcodec_python if "torchcodec" in self.peers else None
+        clips = self.args.training_clips or training.training_clips(self.scratch)
+        packing.measure(self.meter, self.args.build, clips, python)
 
     def catalog(self) -> None:
         """--catalog with the adaptive sampler, one worker: CPU for each row"""

@@ -17,6 +17,7 @@ from measure import Meter, output
 
 READ_FRAMES = Path(__file__).with_name("read_frames.py")
 SIDE, CLIP_FRAMES, SINGLE_FRAMES = 224, 16, 20
+MODES = ("exact", "approximate")  # of torchcodec
 
 Fields = dict[str, Any]
 Reader = subprocess.Popen[str]
@@ -33,6 +34,12 @@ def episodes(folder: Path) -> Path:
     options = "-an -preset veryfast -g 2 -crf 30"
     piece = inputs.encode(folder / "episode.mp4", 10, "640x480", options)
     return inputs.loop(piece, 120, folder / "episodes.mp4")
+
+
+def tools(peer_python: str | None) -> list[tuple[str, str]]:
+    """The interpreter and the name of each reader."""
+    peers = [(peer_python, mode) for mode in MODES] if peer_python else []
+    return [(sys.executable, "framepick"), *peers]
 
 
 def start(python: str, name: str, build: Path) -> Reader:
@@ -101,6 +108,8 @@ def records_of(build: Path, videos: Sequence[str | Path]) -> list[Fields]:
 def training_clips(folder: Path) -> Path:
     """Stand-ins for real footage, in the layout that --training-clips takes."""
     for kind, size in ("small", "340x256"), ("hd", "1280x720"):
+        if (folder / kind).exists():
+            continue
         (folder / kind).mkdir()
         inputs.encode(folder / kind / "clip.mp4", 10, size, "-an -preset fast -g 150")
     return folder
@@ -176,12 +185,9 @@ def measure(
         build, [args.episodes or episodes(scratch), min((clips / "hd").iterdir())]
     )
     all_works = box_workloads(build, clips, scratch) | workloads(build, videos, long, scratch)
-    tools = [(sys.executable, "framepick")]
-    if peer_python:
-        tools += [(peer_python, "exact"), (peer_python, "approximate")]
-    print(f"{'':33}" + "".join(f"{name:>22}" for _, name in tools))
+    print(f"{'':33}" + "".join(f"{name:>22}" for _, name in tools(peer_python)))
     with contextlib.ExitStack() as stack:
-        readers = [stack.enter_context(start(python, name, build)) for python, name in tools]
+        readers = [stack.enter_context(start(*tool, build)) for tool in tools(peer_python)]
         for name, works in all_works.items():
             compare(name, readers, works, meter.rounds)
         compare_with_itself(readers[0], hd, scratch, meter.rounds)

@@ -12,9 +12,11 @@
  *
  * With FAULT_ERRNO set, each aligned allocation, as FFmpeg makes them, succeeds and leaves ENOMEM.
  * With FAULT_FORKS=PATH, each fork appends the number of threads that its process has.
+ * With FAULT_ENCODERS=NAMES, FFmpeg seems to lack those encoders.
  */
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -55,6 +57,15 @@ int posix_memalign(void **memory, size_t alignment, size_t size) {
     if (getenv("FAULT_ERRNO"))
         errno = ENOMEM;
     return *memory ? 0 : ENOMEM;
+}
+
+const void *avcodec_find_encoder_by_name(const char *name);
+
+const void *avcodec_find_encoder_by_name(const char *name) {
+    const char *hidden = getenv("FAULT_ENCODERS");
+    const void *(*find)(const char *) = NULL;
+    *(void **)&find = dlsym(RTLD_NEXT, "avcodec_find_encoder_by_name");
+    return hidden && strstr(hidden, name) ? NULL : find(name);
 }
 
 static void find_path(int descriptor, char path[PATH_MAX]) {

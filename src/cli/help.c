@@ -99,15 +99,15 @@ void fp_put_full_help(fp_buffer *out, const fp_command *command) {
 }
 
 void fp_put_overview(fp_buffer *out) {
-    fp_put_string(
-        out, "Usage: framepick COMMAND [OPTION]... [PATH]...\n"
-             "Decide which frames of each video a model will see: count the frames exactly,\n"
-             "split videos into scenes, sample frame indices, and extract or pack the pictures.\n\n"
-             "Examples:\n"
-             "  framepick sample -n 8 videos/ > manifest.jsonl\n"
-             "  framepick probe --detect-scenes --scores videos/ -o catalog.jsonl\n"
-             "  framepick extract -d frames --as sheet manifest.jsonl\n\n"
-             "Commands:\n");
+    fp_put_string(out,
+                  "Usage: framepick COMMAND [OPTION]... [PATH]...\n"
+                  "Decide which frames of each video a model will see: count the frames exactly,\n"
+                  "split videos into scenes, pick frames, and extract or pack their pictures.\n\n"
+                  "Examples:\n"
+                  "  framepick sample -n 8 videos/ > manifest.jsonl\n"
+                  "  framepick probe --detect-scenes --scores videos/ -o catalog.jsonl\n"
+                  "  framepick extract -d frames --as sheet manifest.jsonl\n\n"
+                  "Commands:\n");
     for (const fp_command *const *command = fp_commands; *command; command++)
         fp_put_format(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
     fp_put_string(

@@ -92,7 +92,7 @@ static bool check_columns(fp_list *list, fp_error *error) {
         return true;
     if (inputs->rows != FP_ROWS_NAME_VIDEOS)
         return fp_fatal(error, "this is not JSON Lines, JSON, CSV or TSV with a header; a plain "
-                               "list of videos goes to --from");
+                               "list of videos goes to --from, of probe or sample");
     bool lacks_template = inputs->path_template && list->format == &fp_plain_list_format;
     bool needs_clips = (inputs->clips_column || inputs->start_column) && !names_parquet(list);
     if (inputs->path_column || needs_clips || lacks_template)

@@ -11,7 +11,7 @@ from support import BUILD, PROGRAM, SAMPLES, SOURCE, load, refusal, run
 
 MANUAL = (SOURCE / "man/framepick.1").read_text().replace("\\-", "-").replace("\\(aq", "'")
 OPTION = r"--[a-z][a-z-]+"
-PAGES_THAT_RUN = ("inputs", "samplers", "counting", "batch-jobs", "pictures")
+PAGES_THAT_RUN = ("inputs", "samplers", "counting", "batch-jobs", "pictures", "pack")
 
 
 def shell(script):
@@ -97,6 +97,8 @@ def test_the_format_page_names_every_field():
         flags = ["-s", sampler, "--clips", "0:50", "--draws", "2", "--timestamps", "--shard", "0/1"]
         run("sample", "a.mp4", *flags, "-o", sampler)
         assert {*load(sampler)[0], *load(f"{sampler}.state")[0]} <= described
+    run("pack", "-d", "tars", "--as", "tar", "windows", "--shard", "0/1", "-o", "packed")
+    assert {*load("packed")[0], *load("packed.state")[0]} <= described
     declared = re.findall(r'FP_LITERAL\("(\w+)"\)', (SOURCE / "src/table/fields.c").read_text())
     assert {"path", "start_time"} <= set(declared) <= described | {"extra"}
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from support import run
 
-COMMANDS = ["sample", "probe", "status", "merge", "verify", "extract", "report"]
+COMMANDS = ["sample", "probe", "status", "merge", "verify", "extract", "pack", "report"]
 
 
 def printed(*args):

@@ -34,6 +34,7 @@ USERS_OF_LIBAV = (
     "lib/video/",
     "lib/remote/aws/sigv4",
     "cli/pictures/encode",
+    "cli/copies/",
     "cli/help",
 )
 

@@ -1,4 +1,4 @@
-"""The examples of the README, docs/python.md and docs/scenes.md run, as does samples/robot.py."""
+"""The examples of the README and of the pages with Python run, as does samples/robot.py."""
 
 import collections
 import hashlib
@@ -18,6 +18,7 @@ import pytest
 from support import ffmpeg
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
+SHELL = ["bash", "-eo", "pipefail", "-c"]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
@@ -61,8 +62,7 @@ def curated():
         )
     source = "testsrc2=s=96x54:r=20:d=130,negate=enable='mod(floor(t),2)'"
     ffmpeg("ffmpeg", "-f", "lavfi", "-i", source, "-c:v", "mpeg4", "-q:v", 2, "samples/edit.mp4")
-    shell = ["bash", "-eo", "pipefail", "-c"]
-    run_blocks("docs/scenes.md", {"sh": shell, "python": [sys.executable, "-c"]})
+    run_blocks("docs/scenes.md", {"sh": SHELL, "python": [sys.executable, "-c"]})
 
 
 def test_the_scenes_page_gives_filtered_captioned_clips(curated):
@@ -97,6 +97,17 @@ def test_the_scenes_pages_sql(curated):
     balanced = framepick.Dataset("balanced.parquet", cover=32)
     kept = collections.Counter(item["caption"] for item in balanced)
     assert kept == {caption: min(count, 2) for caption, count in classes.items()} != classes
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("webdataset"), reason="webdataset is absent")
+def test_the_pack_pages_tars_are_read_by_a_dataset_and_by_webdataset(capfd):
+    shutil.copytree(SOURCE / "samples", "samples")
+    run_blocks("docs/pack.md", {"sh": SHELL})
+    capfd.readouterr()
+    run_blocks("docs/pack.md", {"python": [sys.executable, "-c"]})
+    sources = [line.split()[0] for line in capfd.readouterr().out.splitlines()]
+    shots = [row["path"] for row in rows_of("shots.jsonl") for _ in row["clips"]]
+    assert sources == [shots[0], *shots]
 
 
 def test_the_robots_cameras_show_the_same_moments():

@@ -299,9 +299,8 @@ const fp_command fp_pack_command = {
     .name = "pack",
     .operands = "-d DIR [OPTION]... CATALOG",
     .summary = "Write small, frame-exact copies of clips that load fast",
-    .examples =
-        "  framepick pack -d packed --size 256 catalog.jsonl -o packed.jsonl\n"
-        "  framepick pack -d shards --as tar --cover 832x480 shots.parquet -o packed.parquet\n",
+    .examples = "  framepick pack -d packed --size 256 catalog.jsonl -o packed.jsonl\n"
+                "  framepick pack -d shards --as tar --cover 832x480 shots.jsonl -o packed.jsonl\n",
     .groups = (const fp_option_group[]){{"Copies", fp_folder_options},
                                         {NULL, options},
                                         {NULL, fp_shape_options},

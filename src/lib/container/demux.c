@@ -233,12 +233,14 @@ static bool header_is_enough(const fp_demux *demux) {
     return container->is_broadcast ? videos == 1 : videos <= 1;
 }
 
-/* Returns a bit for each HDR stream among the first 64. */
-static uint64_t find_hdr_streams(const AVFormatContext *format) {
-    uint64_t streams = 0;
-    for (unsigned i = 0; i < FP_MIN(format->nb_streams, 64); i++)
-        streams |= (uint64_t)fp_transfer_is_hdr(format->streams[i]->codecpar->color_trc) << i;
-    return streams;
+enum { MOST_HDR_STREAMS = 64 };
+
+static void find_hdr_tags(const AVFormatContext *format, fp_hdr_tags tags[MOST_HDR_STREAMS]) {
+    for (unsigned i = 0; i < FP_MIN(format->nb_streams, MOST_HDR_STREAMS); i++) {
+        const AVCodecParameters *stated = format->streams[i]->codecpar;
+        if (fp_transfer_is_hdr(stated->color_trc))
+            tags[i] = (fp_hdr_tags){stated->color_trc, stated->color_primaries};
+    }
 }
 
 static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
@@ -255,7 +257,8 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     fp_demux_check_memory(demux, 0);
 
     demux->log_means_damage = true;
-    uint64_t hdr_streams = find_hdr_streams(demux->format);
+    fp_hdr_tags hdr_tags[MOST_HDR_STREAMS] = {0};
+    find_hdr_tags(demux->format, hdr_tags);
     demux->thorough = thorough || !header_is_enough(demux);
     if (demux->thorough) {
         int code = avformat_find_stream_info(demux->format, NULL);
@@ -264,7 +267,8 @@ static bool open_stream(fp_demux *demux, bool thorough, fp_error *error) {
     }
     if (!choose_stream(demux, error))
         return false;
-    demux->hdr = demux->stream->index < 64 && hdr_streams >> demux->stream->index & 1;
+    if (demux->stream->index < MOST_HDR_STREAMS)
+        demux->hdr = hdr_tags[demux->stream->index];
     if (demux->container->lists_packets)
         demux->indexed_packets = avformat_index_get_entries_count(demux->stream);
     return true;

@@ -14,6 +14,12 @@
 #define FP_NO_DECODER "this FFmpeg has no decoder for its codec (%s)"
 #define FP_ENCRYPTED "it is encrypted"
 
+/* Both are 0 unless the transfer function is one of HDR. */
+typedef struct {
+    enum AVColorTransferCharacteristic transfer;
+    enum AVColorPrimaries primaries;
+} fp_hdr_tags;
+
 typedef struct {
     fp_reader *reader;
     fp_source *source; /* the reader's */
@@ -29,7 +35,7 @@ typedef struct {
     bool thorough;
     bool unparsed;      /* packets come as they are stored, with no times made up */
     bool is_weak_guess; /* only a weak guess says that this is a media file */
-    bool hdr;           /* as the container states it; the analysis may overwrite that */
+    fp_hdr_tags hdr;    /* as the container states it; the analysis may overwrite that */
     bool met_damage;    /* the demuxer skipped something, or gave up, before the end of the file */
     bool ran_out;       /* the demuxer wanted more bytes than the file has */
     bool log_means_damage; /* a logged error now sets `met_damage` or `ran_out` */

@@ -418,7 +418,7 @@ static void describe(scan *s) {
     count->headers_change = s->checks.headers_change;
     count->needs_every_picture = s->inspector.needs_every_picture;
     count->packets = s->checks.unedited_packets;
-    if (demux->hdr || s->inspector.hdr)
+    if (demux->hdr.transfer || s->inspector.hdr)
         count->warnings |= FP_HDR;
     count->timeline.tick =
         (fp_ratio){FP_MAX(stream->time_base.num, 1), FP_MAX(stream->time_base.den, 1)};

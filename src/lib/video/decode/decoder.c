@@ -59,6 +59,14 @@ static void restore_colour_tags(AVFrame *frame) {
     frame->color_range = (enum AVColorRange)tags.range;
 }
 
+/* Some decoders, such as that of ProRes, overwrite the container's tags with "unspecified". */
+static void add_hdr_tags(AVFrame *frame, fp_hdr_tags stated) {
+    if (!stated.transfer || frame->color_trc != AVCOL_TRC_UNSPECIFIED)
+        return;
+    frame->color_trc = stated.transfer;
+    frame->color_primaries = stated.primaries;
+}
+
 /* HEVC's decoder reports nothing when damage ends a slice early, and the rest of the slice then
  * shows whichever picture had the memory before. To notice that, a strict decoder writes a mark
  * down the right edge of each new picture, which decoding must overwrite. */
@@ -166,6 +174,7 @@ bool fp_decoder_receive(fp_decoder *decoder) {
             return false;
         if (code >= 0) {
             restore_colour_tags(decoder->frame);
+            add_hdr_tags(decoder->frame, decoder->demux->hdr);
             return true;
         }
     }

@@ -164,11 +164,14 @@ void fp_converter_free(fp_converter *converter) {
 
 /* To YUV -------------------------------------------------------------------------------------- */
 
+static bool same_matrix(const int *a, const int *b) {
+    return !memcmp(a, b, 4 * sizeof(int));
+}
+
 /* Players guess the matrix of an untagged video from its size, so a copy names BT.601, which is
  * what fp_matrix_of takes for anything that libswscale does not know. */
 static enum AVColorSpace matrix_tag_of(const AVFrame *frame) {
-    bool is_usual =
-        !memcmp(fp_matrix_of(frame), sws_getCoefficients(SWS_CS_ITU601), 4 * sizeof(int));
+    bool is_usual = same_matrix(fp_matrix_of(frame), sws_getCoefficients(SWS_CS_ITU601));
     return is_usual ? AVCOL_SPC_SMPTE170M : frame->colorspace;
 }
 
@@ -197,12 +200,27 @@ AVFrame *fp_new_yuv_picture(fp_size size, const AVFrame *like) {
     return picture;
 }
 
+/* Whether the picture is the whole frame as it was decoded. */
+static bool is_unchanged(const AVFrame *frame, const fp_geometry *g, const AVFrame *picture) {
+    fp_rect whole = {.width = frame->width, .height = frame->height};
+    bool has_colours = frame->format == picture->format && frame->color_range != AVCOL_RANGE_JPEG &&
+                       same_matrix(fp_matrix_of(frame), fp_matrix_of(picture));
+    bool is_turned = g->rotation || g->is_mirrored || g->flip;
+    fp_rect upright = {.width = g->upright.width, .height = g->upright.height};
+    fp_rect scaled = {.width = g->scaled.width, .height = g->scaled.height};
+    bool has_size = fp_same_rect(upright, whole) && fp_same_rect(g->box, whole) &&
+                    fp_same_rect(scaled, whole) && fp_same_rect(g->kept, whole);
+    return has_colours && has_size && !is_turned;
+}
+
 bool fp_convert_to_yuv(fp_converter *converter, const AVFrame *frame, const fp_geometry *geometry,
                        AVFrame *picture, fp_error *error) {
     frame = make_planar(converter, frame, error);
     if (!frame)
         return false;
     picture->chroma_location = fp_scaled_chroma_location(frame, geometry);
+    if (is_unchanged(frame, geometry, picture))
+        return av_frame_copy(picture, frame) >= 0 || fail_to_convert(error);
     const int *matrix = fp_matrix_of(picture);
     size_t area = (size_t)picture->width * (size_t)picture->height;
     fp_canvas luma = {.pixels = picture->data[0], .plane_step = area};
