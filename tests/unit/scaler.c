@@ -4,7 +4,7 @@
 #include <libavutil/pixdesc.h>
 
 #include "lib/sampler/rng.h"
-#include "lib/video/scale/scaler.h"
+#include "lib/video/scale/convert.h"
 #include "suites.h"
 
 static const enum AVPixelFormat formats[] = {
@@ -95,8 +95,44 @@ START_TEST(plain_and_vector_kernels_give_the_same_bytes) {
 }
 END_TEST
 
+static fp_geometry with_even_sides(fp_geometry geometry) {
+    geometry.scaled = (fp_size){2 * geometry.scaled.width, 2 * geometry.scaled.height};
+    geometry.kept.width *= 2;
+    geometry.kept.height *= 2;
+    return geometry;
+}
+
+START_TEST(they_give_the_same_yuv_too) {
+    fp_rng rng;
+    fp_rng_seed(&rng, (uint64_t)_i, 0, fp_text_of("yuv"));
+    fp_converter fastest = {0};
+    fp_converter plain = {.scaler.kernels = &fp_plain_kernels,
+                          .chroma_scaler.kernels = &fp_plain_kernels};
+    for (int round = 0; round < 50; round++) {
+        AVFrame *frame = random_frame(&rng, formats[_i]);
+        fp_geometry geometry = with_even_sides(random_geometry(&rng, frame));
+        fp_size size = {geometry.kept.width, geometry.kept.height};
+        size_t bytes = (size_t)size.width * (size_t)size.height * 3 / 2;
+        AVFrame *wanted = fp_new_yuv_picture(size, frame), *found = fp_new_yuv_picture(size, frame);
+        ck_assert(wanted && found);
+        memset(wanted->data[0], 0, bytes);
+        memset(found->data[0], 0xff, bytes);
+        fp_error error;
+        ck_assert(fp_convert_to_yuv(&plain, frame, &geometry, wanted, &error));
+        ck_assert(fp_convert_to_yuv(&fastest, frame, &geometry, found, &error));
+        ck_assert_msg(!memcmp(found->data[0], wanted->data[0], bytes), "round %d", round);
+        av_frame_free(&wanted);
+        av_frame_free(&found);
+        av_frame_free(&frame);
+    }
+    fp_converter_free(&plain);
+    fp_converter_free(&fastest);
+}
+END_TEST
+
 TCase *fp_scaler_tests(void) {
     TCase *tests = tcase_create("scaler");
     tcase_add_loop_test(tests, plain_and_vector_kernels_give_the_same_bytes, 0, FP_COUNT(formats));
+    tcase_add_loop_test(tests, they_give_the_same_yuv_too, 0, FP_COUNT(formats));
     return tests;
 }
