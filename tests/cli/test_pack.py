@@ -292,16 +292,35 @@ def test_a_bad_video_costs_one_line_and_leaves_no_file():
     assert [str(path) for path in pathlib.Path("packed").iterdir()] == [copies[0]["path"]]
 
 
-def test_a_copy_is_kept_until_its_source_changes():
-    def pack():
-        (copy,) = packed([{"path": "a.mp4", "clips": [[0, 20]]}])
-        return os.stat(copy["path"]).st_ino, copy["width"]
+def test_a_copy_is_kept_unless_it_is_damaged_or_its_source_has_changed():
+    def is_kept():
+        os.link(path, "held")  # so that its inode is not used again
+        assert packed(rows) == [copy]
+        same = os.path.samefile(path, "held")
+        os.remove("held")
+        return same
 
-    first = pack()
-    assert pack() == first
-    os.link(next(pathlib.Path("packed").iterdir()), "held")  # so that its inode is not used again
-    ffmpeg("ffmpeg", "-y", "-f", "lavfi", "-i", "testsrc2=s=32x32:d=1", "-c:v", "mpeg4", "a.mp4")
-    assert pack()[1] == 32 != first[1]
+    rows = [{"path": "a.mp4", "clips": [[0, 20]]}]
+    (copy,) = packed(rows)
+    path = copy["path"]
+    assert is_kept()
+    os.truncate(path, 1000)
+    assert not is_kept()
+    os.utime("a.mp4", (0, 0))
+    assert not is_kept()
+
+
+def test_videos_with_one_path_under_two_roots_share_no_copy():
+    for root, source in ("train", "testsrc2"), ("test", "smptebars"):
+        os.mkdir(root)
+        make(f"{root}/0.mp4", f"{source}=s=32x32:d=1", "-c:v", "mpeg4")
+    train, test = (packed([{"path": "0.mp4"}], "--root", root)[0] for root in ("train", "test"))
+    assert train["path"] != test["path"]
+
+
+def test_indices_are_not_cut_into_clips():
+    row = jsonl([{"path": "a.mp4", "indices": [50, 60]}])
+    assert causes(with_rejects(*PACK, "--clips", "0:10", "-", stdin=row)[1]) == ["bad_row"]
 
 
 def test_packing_beside_the_sources_changes_none():

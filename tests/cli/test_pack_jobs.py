@@ -146,6 +146,28 @@ def test_no_tar_is_replaced_by_other_bytes():
     assert files_in("packed") == before
 
 
+@pytest.mark.parametrize("flags", [([], ["--shard", "1/2"]), (["--shard", "0/2"], [])])
+def test_jobs_with_and_without_shards_share_no_folder(flags):
+    run(*PACK, *TARS, *flags[0], status=None)
+    before = files_in("packed")
+    assert "000000.tar is another job's" in refusal(*PACK, *TARS, *flags[1])
+    assert files_in("packed") == before
+
+
+def test_a_shorter_job_does_not_hide_a_longer_ones_last_tars():
+    job = [*PACK, "--as", "tar", "--shard-size", 1]
+    run(*job, status=1)
+    before = files_in("packed")
+    pathlib.Path("catalog").write_text(jsonl(load("catalog")[:2]))
+    assert "shard-000004.tar is another job's" in refusal(*job, "-q", *OUTPUTS)
+    assert files_in("packed").items() >= before.items()
+    for name in sorted(before)[4:]:
+        os.remove(name)
+    run(*job, *OUTPUTS)
+    assert files_in("packed") == {name: before[name] for name in sorted(before)[:4]}
+    assert len(load("out")) == 4
+
+
 def test_resuming_needs_the_same_settings_and_the_earlier_tars():
     job = [*PACK, *TARS, *OUTPUTS]
     with started(*job, "-j", 1, env=faults(delay_us=20000)) as process:

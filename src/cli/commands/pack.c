@@ -41,13 +41,15 @@ typedef struct {
     fp_buffer text;
 } packing;
 
-/* Hashes all that a copy's bytes depend on, but for what its stamp has. */
+/* Hashes what a copy shows. The source's size and rate tell apart the videos that have one path
+ * under different roots. Unlike the stamp, all of this is the same on every machine. */
 static uint64_t hash_copy(packing *p, const fp_copy *copy, const fp_shape *shape, fp_text path) {
     fp_buffer *text = &p->text;
     text->size = 0;
     fp_put_shape(text, shape);
     fp_put_format(text, "%d %d %d %" PRId64 ":%" PRId64 " ", (int)copy->geometry.scaling,
                   p->encoding.quality, p->encoding.gop, copy->range.start, copy->range.end);
+    fp_put_format(text, "%" PRId64 " %a ", p->video.source->size, p->source.count->info.fps);
     if (copy->indices)
         fp_put_ints(text, copy->indices->at, copy->indices->count);
     return XXH3_64bits_withSeed(path.data, path.size, XXH3_64bits(text->data, text->size));
@@ -69,6 +71,30 @@ static void name_copy(packing *p, fp_copy *copy, const fp_shape *shape, const fp
     copy->name = fp_duplicate(fp_buffer_text(name));
 }
 
+/* Counts the copy's file, and leaves its path in `text`. NULL unless it has all of its frames. */
+static const fp_count *count_copy(packing *p, const fp_copy *copy, fp_error *error) {
+    p->text.size = 0;
+    fp_put_path_in(&p->text, p->folder, copy->name);
+    fp_source file;
+    if (!fp_file_open(&file, fp_buffer_string(&p->text), error))
+        return NULL;
+    fp_video_start(&p->written, &file);
+    const fp_count *count = fp_video_count(&p->written, FP_BY_INDEX, FP_NEEDS_COUNT, error);
+    fp_source_close(&file);
+    if (!count || count->info.frames == fp_copy_length(copy))
+        return count;
+    fp_error_set(error, FP_MISMATCH, "it has %" PRId64 " frames, and not %" PRId64,
+                 count->info.frames, fp_copy_length(copy));
+    return NULL;
+}
+
+static bool is_from_earlier_run(packing *p, const fp_copy *copy) {
+    fp_error damage;
+    if (!p->video.version || !fp_folder_has(p->source.root, copy->name, p->source.stamp))
+        return false;
+    return count_copy(p, copy, &damage);
+}
+
 static bool prepare_copy(packing *p, fp_copy *copy, const fp_work *work, fp_error *error) {
     const fp_video_info *info = &p->source.count->info;
     fp_shape shape = p->arguments->shape;
@@ -78,8 +104,7 @@ static bool prepare_copy(packing *p, fp_copy *copy, const fp_work *work, fp_erro
     if (!fp_find_copy_geometry(&shape, info, p->video.pixel_aspect, &copy->geometry, error))
         return false;
     name_copy(p, copy, &shape, work);
-    copy->is_written =
-        p->video.version && fp_folder_has(p->source.root, copy->name, p->source.stamp);
+    copy->is_written = is_from_earlier_run(p, copy);
     return true;
 }
 
@@ -98,19 +123,9 @@ static bool open_source(packing *p, fp_work *work, fp_error *error) {
 
 /* The copy's facts come from its file, so they are those that `verify` will find. */
 static bool put_record(packing *p, const fp_copy *copy, fp_work *work, fp_error *error) {
-    p->text.size = 0;
-    fp_put_path_in(&p->text, p->folder, copy->name);
-    fp_source file;
-    if (!fp_file_open(&file, fp_buffer_string(&p->text), error))
-        return fp_fail_in(error, "its copy %s", p->text.data);
-    fp_video_start(&p->written, &file);
-    const fp_count *count = fp_video_count(&p->written, FP_BY_INDEX, FP_NEEDS_COUNT, error);
-    fp_source_close(&file);
+    const fp_count *count = count_copy(p, copy, error);
     if (!count)
         return fp_fail_in(error, "its copy %s", p->text.data);
-    if (count->info.frames != fp_copy_length(copy))
-        return fp_fail(error, FP_MISMATCH, "its copy %s has %" PRId64 " frames, and not %" PRId64,
-                       p->text.data, count->info.frames, fp_copy_length(copy));
     work->tally->records++;
     return fp_put_copy_record(&p->catalog, &work->reader->parser, copy, fp_buffer_text(&p->text),
                               &count->info, work->records, error);

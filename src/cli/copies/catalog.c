@@ -54,6 +54,8 @@ bool fp_read_source_row(fp_copy_catalog *catalog, fp_parser *parser, fp_error *e
     const fp_inputs *inputs = parser->layout->inputs;
     if (!read_indices(catalog, parser, error) || !filter_fields(catalog, parser, error))
         return false;
+    if (catalog->indices.count && (inputs->clips.count || inputs->scenes))
+        return fp_fail(error, FP_BAD_ROW, "it has indices, which --clips and --scenes cannot cut");
     if (inputs->scenes && !fp_scenes_attach(parser, error))
         return false;
     drop_source_fields(&parser->row);

@@ -23,7 +23,7 @@ typedef struct {
     const fp_copy_source *source;
     struct {
         fp_copy **at;
-        size_t count, capacity;
+        size_t count;
     } copies;       /* of the current decode, by their first frames */
     fp_ints frames; /* all that they need */
     size_t started; /* how many of them have had a writer */
@@ -183,7 +183,7 @@ static void plan_decode(pass *p, fp_copy *const *sorted, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (sorted[i]->is_written || !book_writer(ends, sorted[i]))
             continue;
-        *(fp_copy **)FP_APPEND(&p->copies) = sorted[i];
+        p->copies.at[p->copies.count++] = sorted[i];
         add_frames(&p->frames, sorted[i]);
     }
 }
@@ -198,6 +198,7 @@ static bool write_in_order(pass *p, fp_copies *copies, fp_error *error) {
     for (size_t i = 0; i < copies->count; i++)
         sorted[i] = &copies->at[i];
     qsort(sorted, copies->count, sizeof(fp_copy *), compare_starts);
+    p->copies.at = fp_allocate(copies->count, sizeof(fp_copy *));
     bool ok = true;
     do {
         plan_decode(p, sorted, copies->count);
@@ -257,7 +258,7 @@ static bool write_out_of_order(pass *p, fp_copy *copy, fp_error *error) {
     if (p->spool < 0)
         return fail_on_spool(error);
     bool ok = open_writer(p, p->writers, copy, error) && fetch(p, spool_frame, error);
-    while (ok && !copy->is_written)
+    while (ok && p->writers->copy)
         ok = add_spooled_picture(p, p->writers, error);
     close(p->spool);
     return ok;

@@ -248,6 +248,20 @@ static bool add_record(fp_tars *t, fp_text record, int64_t number, fp_error *err
 
 /* The series ----------------------------------------------------------------------------------- */
 
+/* Whoever reads all tars in the folder would get another job's copies too. */
+static bool check_absent(const char *tar, fp_error *error) {
+    return !exists(tar) ||
+           fp_fatal(error, "%s is another job's: give each job a folder of its own", tar);
+}
+
+/* The tars of a job with --shard have other names than those of a job without. */
+static bool check_other_names(const fp_tars *t, fp_error *error) {
+    fp_tars other = {.folder = t->folder, .shard.count = !t->shard.count};
+    bool ok = check_absent(name_of(&other, 0, ""), error);
+    fp_buffer_free(&other.name);
+    return ok;
+}
+
 bool fp_tars_start(fp_tars *t, fp_tar_position from, fp_error *error) {
     t->number = t->first_unnamed = from.number;
     while (t->first_unnamed && exists(name_of(t, t->first_unnamed - 1, ".part")))
@@ -255,7 +269,7 @@ bool fp_tars_start(fp_tars *t, fp_tar_position from, fp_error *error) {
     for (int64_t number = 0; number < t->first_unnamed; number++)
         if (!exists(name_of(t, number, "")))
             return fp_fatal(error, "cannot resume: %s is missing", t->name.data);
-    if (!open_tar(t, from.part, error))
+    if (!check_other_names(t, error) || !open_tar(t, from.part, error))
         return false;
     remove_parts(t, t->number + 1);
     char *staging = fp_tars_staging_folder(t->folder, t->shard);
@@ -280,11 +294,11 @@ fp_tar_position fp_tars_position(const fp_tars *t) {
 
 bool fp_tars_finish(fp_tars *t, fp_error *error) {
     remove_staging_folder(t);
-    if (t->sink.bytes)
-        return complete_tar(t, error);
+    if (t->sink.bytes && !complete_tar(t, error))
+        return false;
     remove_parts(t, t->number);
     close_tar(t);
-    return true;
+    return check_absent(name_of(t, t->number, ""), error);
 }
 
 bool fp_tars_publish(fp_tars *t, fp_error *error) {

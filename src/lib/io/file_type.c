@@ -55,8 +55,8 @@ const char *fp_advice_for_file_type(fp_text head) {
     } kinds[] = {
         {FP_PARQUET_MAGIC, "a Parquet file: give it to --from, or as a PATH that ends in .parquet"},
         {"PK\3\4",
-         "a spreadsheet workbook or a ZIP: save the sheet as CSV, or give the ZIP as a PATH "
-         "whose name ends in .zip"},
+         "a spreadsheet workbook or a ZIP: save the sheet as CSV, or give the ZIP to probe or "
+         "sample as a PATH whose name ends in .zip"},
         {"\xd0\xcf\x11\xe0", "a spreadsheet workbook is not read: save the sheet as CSV"},
         {"\x1f\x8b\x08", COMPRESSED("gzip")},
         {"BZh9", COMPRESSED("bzip2")},
