@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([framepick], [1.1.0])
+AC_INIT([framepick], m4_normalize(m4_include([VERSION])))
 AC_CONFIG_SRCDIR([src/cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
@@ -54,6 +54,8 @@ AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing:$missing]
 PKG_CHECK_MODULES([CHECK], [check], [has_check=yes],
     [AC_MSG_WARN([Check is missing (Debian: check), so make check will not run the unit tests])])
 AM_CONDITIONAL([HAS_CHECK], [test -n "$has_check"])
+
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror], [WERROR=])

@@ -59,7 +59,10 @@ noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c
 
 completiondir = $(datadir)/bash-completion/completions
+## It comes from a program that has to run here.
+if !CROSS_COMPILING
 completion_DATA = completion/framepick
+endif
 completion/framepick: print-completion$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) completion && ./print-completion$(EXEEXT) >$@.tmp && mv $@.tmp $@
 

@@ -16,9 +16,9 @@ from setuptools import build_meta
 
 # Named one by one, since a checkout may also hold data sets and environments.
 SOURCE_FOLDERS = ["bench", "include", "man", "python", "src", "tests"]
-SOURCE_FILES = ["configure.ac", "Makefile.am", "framepick.pc.in"]
+SOURCE_FILES = ["configure.ac", "Makefile.am", "framepick.pc.in", "VERSION"]
 AUTORECONF_FILES = ["configure", "Makefile.in", "aclocal.m4"]
-METADATA_FILES = ["pyproject.toml", "README.md", "LICENSE", "NOTICE"]
+METADATA_FILES = ["pyproject.toml", "README.md", "LICENSE", "NOTICE", "VERSION"]
 # Left by a build in the source tree. make would take them for its own.
 BUILD_PRODUCTS = shutil.ignore_patterns("*.o", "*.so", ".deps", ".dirstamp", "__pycache__")
 
@@ -41,7 +41,7 @@ def build_wheel(
         copy_sources(checkout, source)
         require_tools(source, environment)
         compile_sources(source, build, environment)
-        write_metadata(checkout, source, build)
+        write_metadata(checkout, build)
         os.chdir(build)
         try:
             name: str = build_meta.build_wheel(str(wheels))
@@ -51,7 +51,7 @@ def build_wheel(
 
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> NoReturn:
-    raise UnsupportedOperation("framepick's tarball comes from `make dist`, and pip installs it")
+    raise UnsupportedOperation("framepick's sdist comes from `./dev wheel`")
 
 
 def build_editable(
@@ -132,11 +132,9 @@ def run(command: list[str], folder: Path, environment: Environment) -> None:
         sys.exit(f"framepick: {Path(command[0]).name} failed")
 
 
-def write_metadata(checkout: Path, source: Path, build: Path) -> None:
+def write_metadata(checkout: Path, build: Path) -> None:
     for name in METADATA_FILES:
         shutil.copy(checkout / name, build)
-    # Its first line is "framepick configure VERSION".
-    banner = subprocess.check_output([source / "configure", "--version"], cwd=build, text=True)
-    (build / "VERSION").write_text(banner.split()[2])
+    shutil.copytree(checkout / "man", build / "man")
     # setuptools sees no extension module, and would call the wheel good for any platform.
     (build / "setup.cfg").write_text(f"[bdist_wheel]\nplat_name = {sysconfig.get_platform()}\n")

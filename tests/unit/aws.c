@@ -163,13 +163,17 @@ START_TEST(a_bad_profile_is_named_with_its_line) {
         {"[default]\nservices = lab", "line 2: services: there is no such"},
         {"[default]\nsso_session = lab", "aws configure export-credentials --profile default"},
         {"[default]\nrole_arn = r\nsource_profile = default\n" PAIR("a"), "line 2: role_arn"},
-        {"[default]\ncredential_process = ./absent hush", "process: cannot start it: No such"},
         {"[default]\ncredential_process = a 'hush", "line 2: credential_process: a quote is"},
     };
     for (size_t i = 0; i < FP_COUNT(cases); i++) {
         put(CONFIG, cases[i][0]);
         assert_refused(cases[i][1]);
     }
+    /* POSIX lets posix_spawn report a missing program in either way. qemu-user takes the second. */
+    put(CONFIG, "[default]\ncredential_process = ./absent hush");
+    assert_refused("line 2: credential_process: ");
+    ck_assert(strstr(error.message, "cannot start it: No such") ||
+              strstr(error.message, "status 127"));
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 /* Loops over pixels: reading a row of any bit depth as 8 bits, and the few loops that are hot
- * enough to be written for SSE2. Those also have plain C versions, which give the same numbers.
- * Defining FP_PLAIN_KERNELS selects them on any CPU. */
+ * enough to be written for SSE2. Those also have plain C versions, which give the same numbers, and
+ * whose inner loops have a fixed length so that compilers vectorise them for ARM. Defining
+ * FP_PLAIN_KERNELS selects them on any CPU. */
 #ifndef FP_ANALYSIS_PIXELS_H
 #define FP_ANALYSIS_PIXELS_H
 
@@ -19,6 +20,13 @@ typedef struct {
     int across, down;
 } fp_search_range;
 
+/* FP_VECTOR bytes that keep the first `count` of as many others, and clear the rest. */
+static inline const uint8_t *fp_mask_of(int count) {
+    static const uint8_t masks[2 * FP_VECTOR] = {255, 255, 255, 255, 255, 255, 255, 255,
+                                                 255, 255, 255, 255, 255, 255, 255, 255};
+    return masks + FP_VECTOR - count;
+}
+
 #if defined(__SSE2__) && !defined(FP_PLAIN_KERNELS)
 #include <emmintrin.h>
 
@@ -32,13 +40,11 @@ static inline uint32_t fp_add_halves(__m128i sums) {
 
 /* The sum of the means of a[i] and b[i]. It may read up to FP_VECTOR bytes past `count`. */
 static inline uint32_t fp_sum_of_means(const uint8_t *a, const uint8_t *b, int count) {
-    static const uint8_t masks[2 * FP_VECTOR] = {255, 255, 255, 255, 255, 255, 255, 255,
-                                                 255, 255, 255, 255, 255, 255, 255, 255};
     __m128i zero = _mm_setzero_si128(), sums = zero;
     for (; count > FP_VECTOR; count -= FP_VECTOR, a += FP_VECTOR, b += FP_VECTOR)
         sums = _mm_add_epi32(sums, _mm_sad_epu8(_mm_avg_epu8(fp_load(a), fp_load(b)), zero));
     __m128i rest = _mm_avg_epu8(fp_load(a), fp_load(b));
-    rest = _mm_and_si128(rest, fp_load(masks + FP_VECTOR - count));
+    rest = _mm_and_si128(rest, fp_load(fp_mask_of(count)));
     return fp_add_halves(_mm_add_epi32(sums, _mm_sad_epu8(rest, zero)));
 }
 
@@ -74,8 +80,13 @@ static inline uint32_t fp_match_two_blocks(const uint8_t *blocks, const uint8_t 
 
 static inline uint32_t fp_sum_of_means(const uint8_t *a, const uint8_t *b, int count) {
     uint32_t sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += (uint32_t)(a[i] + b[i] + 1) / 2;
+    for (; count > 0; count -= FP_VECTOR, a += FP_VECTOR, b += FP_VECTOR) {
+        const uint8_t *mask = fp_mask_of(FP_MIN(count, FP_VECTOR));
+        uint16_t part = 0;
+        for (int i = 0; i < FP_VECTOR; i++)
+            part += (uint8_t)((a[i] + b[i] + 1) >> 1) & mask[i];
+        sum += part;
+    }
     return sum;
 }
 
@@ -93,6 +104,7 @@ static inline uint32_t fp_match_block(const uint8_t *block, const uint8_t *near,
         for (int across = -range.across; across <= range.across; across++) {
             const uint8_t *moved = near + down * stride + across;
             uint32_t sum = 0;
+#pragma GCC unroll 6
             for (int y = 0; y < FP_BLOCK_HEIGHT; y++)
                 sum +=
                     fp_sum_of_differences(block + y * stride, moved + y * stride, FP_BLOCK_WIDTH);

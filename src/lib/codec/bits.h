@@ -3,27 +3,38 @@
 #define FP_CODEC_BITS_H
 
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "lib/codec/codec.h"
 #include "lib/util/bytes.h"
+
+/* Whether 00 00 01 starts in the 16 bytes at `data`. It reads two more. */
+#if defined(__SSE2__) && !defined(FP_PLAIN_KERNELS)
+#include <emmintrin.h>
+
+static inline bool fp_start_code_is_near(const uint8_t *data) {
+    __m128i zeros = _mm_or_si128(_mm_loadu_si128((const void *)data),
+                                 _mm_loadu_si128((const void *)(data + 1)));
+    __m128i one = _mm_xor_si128(_mm_loadu_si128((const void *)(data + 2)), _mm_set1_epi8(1));
+    return _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_or_si128(zeros, one), _mm_setzero_si128()));
+}
+#else
+/* Without a branch, so that compilers vectorise it. */
+static inline bool fp_start_code_is_near(const uint8_t *data) {
+    uint8_t least = UINT8_MAX;
+    for (int i = 0; i < 16; i++) {
+        uint8_t mismatch = data[i] | data[i + 1] | (data[i + 2] ^ 1);
+        least = mismatch < least ? mismatch : least;
+    }
+    return least == 0;
+}
+#endif
 
 /* What follows the next 00 00 01; empty where there is none. */
 static inline fp_bytes fp_after_start_code(fp_bytes bytes) {
     const uint8_t *data = bytes.data;
     size_t at = 0;
-#ifdef __SSE2__
-    for (; at + 18 <= bytes.size; at += 16) {
-        __m128i zeros = _mm_or_si128(_mm_loadu_si128((const void *)(data + at)),
-                                     _mm_loadu_si128((const void *)(data + at + 1)));
-        __m128i one =
-            _mm_xor_si128(_mm_loadu_si128((const void *)(data + at + 2)), _mm_set1_epi8(1));
-        if (_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_or_si128(zeros, one), _mm_setzero_si128())))
-            break;
-    }
-#endif
+    while (at + 18 <= bytes.size && !fp_start_code_is_near(data + at))
+        at += 16;
     for (at += 2; at < bytes.size;) {
         if (data[at] == 1 && !data[at - 1] && !data[at - 2])
             return fp_bytes_after(bytes, at + 1);

@@ -125,14 +125,34 @@ static size_t receive_bytes(char *data, size_t one, size_t size, void *context) 
     return transfer->failure ? 0 : size;
 }
 
+/* The file in which this machine keeps the certificates that it trusts. If it has none, that is
+ * Debian's, for libcurl's error to name. */
+static const char *find_system_bundle(void) {
+    static const char *const bundles[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Red Hat, Fedora, Amazon */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+        "/etc/ssl/cert.pem",
+    };
+    for (size_t i = 0; i < FP_COUNT(bundles); i++)
+        if (!access(bundles[i], R_OK))
+            return bundles[i];
+    return bundles[0];
+}
+
 static bool set_certificates(CURL *handle, const char *ca_bundle) {
+    char *folder = NULL, *bundle = NULL;
+    curl_easy_getinfo(handle, CURLINFO_CAPATH, &folder);
+    curl_easy_getinfo(handle, CURLINFO_CAINFO, &bundle);
+    /* The wheel's libcurl was built on another machine, and its default names no file here. */
+    if (!folder && bundle && access(bundle, F_OK)) {
+        curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, find_system_bundle());
+        ca_bundle = *ca_bundle ? ca_bundle : find_system_bundle();
+    }
     if (*ca_bundle)
         return !curl_easy_setopt(handle, CURLOPT_CAINFO, ca_bundle);
     /* OpenSSL takes 50 ms to read the system's bundle, in every worker. If a folder holds the same
      * certificates, use only the folder, from which OpenSSL reads just the one that it needs. */
-    char *folder = NULL, *bundle = NULL;
-    curl_easy_getinfo(handle, CURLINFO_CAPATH, &folder);
-    curl_easy_getinfo(handle, CURLINFO_CAINFO, &bundle);
     bool is_in_folder = folder && bundle && !strncmp(bundle, folder, strlen(folder));
     return !is_in_folder || !curl_easy_setopt(handle, CURLOPT_CAINFO, NULL);
 }

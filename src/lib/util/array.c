@@ -5,7 +5,10 @@
 void *fp_try_grow(void *array, size_t *capacity, size_t needed, size_t element_size) {
     size_t half_again = *capacity + *capacity / 2 + 16;
     size_t wanted = FP_MAX(needed, half_again);
-    void *grown = reallocarray(array, wanted, element_size);
+    size_t bytes; /* not reallocarray, which the wheel's glibc 2.17 lacks */
+    if (__builtin_mul_overflow(wanted, element_size, &bytes))
+        return array;
+    void *grown = realloc(array, bytes);
     if (!grown)
         return array;
     *capacity = wanted;

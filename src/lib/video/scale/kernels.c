@@ -1,6 +1,8 @@
 /* The kernels in plain C. Their inner loops have a fixed length, so that compilers vectorise
- * them. */
+ * them. That is how ARM gets NEON, in fewer instructions than by translating the AVX2 kernels. */
 #include "lib/video/scale/kernels.h"
+
+#include <string.h>
 
 #include "lib/util/array.h"
 
@@ -46,11 +48,33 @@ static void blend_rows(const fp_samples *given, const fp_weights *weights, fp_ba
     }
 }
 
+/* Interleaving the four quarters of a square, and doing so again, transposes it. */
+enum { SQUARE = FP_BAND * FP_BAND, QUARTER = SQUARE / 4 };
+_Static_assert(FP_BAND == 4 * 4, "two rounds of four");
+
+static inline void interleave_words(const int16_t *restrict from, int16_t *restrict to) {
+    for (int i = 0; i < QUARTER; i++)
+#pragma GCC unroll 4
+        for (int part = 0; part < 4; part++)
+            to[4 * i + part] = from[part * QUARTER + i];
+}
+
+static inline void interleave_bytes(const uint8_t *restrict from, uint8_t *restrict to) {
+    for (int i = 0; i < QUARTER; i++)
+#pragma GCC unroll 4
+        for (int part = 0; part < 4; part++)
+            to[4 * i + part] = from[part * QUARTER + i];
+}
+
 static void rows_to_columns(const int16_t *restrict rows, int width, int16_t *restrict columns) {
-    for (int x = 0; x < width; x++)
+    int16_t square[SQUARE], halfway[SQUARE];
+    for (int x = 0; x < width; x += FP_BAND) {
 #pragma GCC unroll 16
         for (int y = 0; y < FP_BAND; y++)
-            *columns++ = rows[y * width + x];
+            memcpy(square + y * FP_BAND, rows + y * width + x, FP_BAND * sizeof *rows);
+        interleave_words(square, halfway);
+        interleave_words(halfway, columns + x * FP_BAND);
+    }
 }
 
 static void blend_columns(const int16_t *columns, const fp_weights *weights, int16_t *blended) {
@@ -89,10 +113,18 @@ static void mix_colours(int16_t *const planes[3], int width, const fp_colour_mix
 }
 
 static void columns_to_rows(const uint8_t *restrict columns, int width, uint8_t *restrict rows) {
-    for (int y = 0; y < FP_BAND; y++)
-#pragma GCC unroll 8
-        for (int x = 0; x < width; x++)
-            *rows++ = columns[x * FP_BAND + y];
+    uint8_t square[SQUARE], halfway[SQUARE];
+    int x = 0;
+    for (; x + FP_BAND <= width; x += FP_BAND) {
+        interleave_bytes(columns + x * FP_BAND, halfway);
+        interleave_bytes(halfway, square);
+#pragma GCC unroll 16
+        for (int y = 0; y < FP_BAND; y++)
+            memcpy(rows + y * width + x, square + y * FP_BAND, FP_BAND);
+    }
+    for (; x < width; x++)
+        for (int y = 0; y < FP_BAND; y++)
+            rows[y * width + x] = columns[x * FP_BAND + y];
 }
 
 const fp_kernels fp_plain_kernels = {
