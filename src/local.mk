@@ -49,11 +49,14 @@ registered_scores.h: $(srcdir)/src/registry.mk
 	$(AM_V_GEN){ printf '#define FP_EACH_SCORE(X)'; \
 	    for file in $(scores); do name=$$(basename $$file .c); \
 	        printf ' X(%s, %s)' $$name "$$(echo $$name | LC_ALL=C tr a-z A-Z)"; done; echo; } >$@
-$(libcore_a_OBJECTS) $(libdataset_a_OBJECTS) $(libcommand_a_OBJECTS) $(framepick_OBJECTS) \
-$(libframepick_so_1_OBJECTS) $(print_completion_OBJECTS) \
-$(python_framepick_libframepick_python_so_OBJECTS) $(tests_unit_run_OBJECTS) \
+product_objects = $(libcore_a_OBJECTS) $(libdataset_a_OBJECTS) $(libcommand_a_OBJECTS) \
+	$(framepick_OBJECTS) $(libframepick_so_1_OBJECTS) $(python_framepick_libframepick_python_so_OBJECTS)
+$(product_objects) $(print_completion_OBJECTS) $(tests_unit_run_OBJECTS) \
 $(tests_fuzz_media_OBJECTS) $(tests_fuzz_parquet_OBJECTS) $(tests_fuzz_rows_OBJECTS) \
 $(tests_fuzz_texts_OBJECTS): | registered_scores.h
+
+## The version comes to the compiler as a flag, whose change make would not notice.
+$(product_objects): $(srcdir)/VERSION
 
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c

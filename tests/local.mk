@@ -60,8 +60,8 @@ tests_fuzz_urls_SOURCES = tests/fuzz/fuzz.h tests/fuzz/urls.c
 tests_fuzz_urls_LDFLAGS = -fsanitize=fuzzer
 
 CLEANFILES += tests/faults.so
-EXTRA_DIST += tests/cli tests/clips tests/data tests/faults.c tests/fuzz/run tests/lint tests/make-clips tests/python \
-	tests/run-cli tests/with-slurm tests/fuzz/aws-seeds
+EXTRA_DIST += tests/arm tests/cli tests/clips tests/data tests/faults.c tests/fuzz/run tests/lint \
+	tests/make-clips tests/python tests/run-cli tests/wheel tests/with-slurm tests/fuzz/aws-seeds
 
 clean-local:
 	rm -rf clips clips-changing clips-changing.made

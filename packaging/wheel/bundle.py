@@ -86,10 +86,10 @@ def main() -> None:
     symbol_names.write_text("".join(f"{name} {PRIVATE}{name}\n" for name in symbols))
     file_names = [word for name in libraries for word in ("--replace-needed", name, PRIVATE + name)]
     for binary in [*ours, *copies]:
+        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", binary)
         rename_symbol_versions(binary)
         output_of("patchelf", "--rename-dynamic-symbols", symbol_names, binary)
         output_of("patchelf", *file_names, binary)
-        output_of("patchelf", "--force-rpath", "--set-rpath", private, binary)
 
     (private / "originals").write_text("".join(f"{path}\n" for path in libraries.values()))
 

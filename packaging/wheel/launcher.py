@@ -13,4 +13,7 @@ def main() -> None:
     # Python ignores these two, and the program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    os.execv(os.path.join(os.path.dirname(__file__), "framepick", "framepick"), sys.argv)
+    package = os.path.join(os.path.dirname(__file__), "framepick")
+    # Tells the dynamic linker the program's folder where there is no /proc, as in a chroot.
+    os.environ["LD_ORIGIN_PATH"] = package
+    os.execv(os.path.join(package, "framepick"), sys.argv)

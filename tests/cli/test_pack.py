@@ -347,6 +347,17 @@ def test_openh264_stands_in_for_x264():
     assert os.path.getsize(coarse["path"]) < os.path.getsize(copy["path"])
 
 
+@pytest.mark.parametrize("size", ["16x16", "4096x2304", "2304x4096", "14x16", "4096x2306"])
+def test_the_sizes_that_openh264_takes(size):
+    if b"libopenh264" not in ffmpeg("ffmpeg", "-encoders"):
+        pytest.skip("this FFmpeg lacks libopenh264")
+    row, env = jsonl([{"path": "a.mp4", "clips": [[0, 1]]}]), faults(encoders="libx264")
+    done = run(*PACK, "--size", size, "-", stdin=row, env=env, status=None)
+    is_refused = size in ("14x16", "4096x2306")
+    assert done.returncode == is_refused
+    assert (f"at {size}: give --size a size from 16x16" in done.err) == is_refused
+
+
 def test_without_an_encoder_nothing_is_done():
     env = faults(encoders="libx264,libopenh264")
     assert "has neither" in refusal(*PACK, "-", stdin=jsonl([{"path": "a.mp4"}]), env=env)

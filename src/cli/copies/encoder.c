@@ -157,7 +157,23 @@ static int encode(fp_encoder *e, const AVFrame *picture) {
     return code;
 }
 
+/* FFmpeg reports these limits only as an unknown error. */
+static bool check_openh264_size(const AVFrame *picture, fp_error *error) {
+    enum { MACROBLOCK = 16, MOST_MACROBLOCKS = 4096 / MACROBLOCK * 2304 / MACROBLOCK };
+    int across = (picture->width + MACROBLOCK - 1) / MACROBLOCK;
+    int down = (picture->height + MACROBLOCK - 1) / MACROBLOCK;
+    bool is_too_small = picture->width < MACROBLOCK || picture->height < MACROBLOCK;
+    if (!is_too_small && across * down <= MOST_MACROBLOCKS)
+        return true;
+    return fp_fail(error, FP_UNSUPPORTED,
+                   OPENH264 " cannot encode it at %dx%d: give --size a size from 16x16 up to the "
+                            "area of 4096x2304",
+                   picture->width, picture->height);
+}
+
 static bool start(fp_encoder *e, const AVFrame *first, fp_error *error) {
+    if (!strcmp(e->encoding->codec->name, OPENH264) && !check_openh264_size(first, error))
+        return false;
     e->codec = avcodec_alloc_context3(e->encoding->codec);
     e->packet = av_packet_alloc();
     if (!e->codec || !e->packet)
