@@ -44,19 +44,17 @@ src/lib/sampler/sampler.$(OBJEXT) src/lib/container/container.$(OBJEXT) \
 src/lib/io/paths.$(OBJEXT) src/table/format.$(OBJEXT): registered.h
 
 ## The same for the scores, with each name also in capitals, for its enum constant. Many headers
-## include this one, so it is made before any object that may need it.
+## include this one, so it is made before any object that may need it. The objects also depend on
+## VERSION, which reaches the compiler as a flag.
 registered_scores.h: $(srcdir)/src/registry.mk
 	$(AM_V_GEN){ printf '#define FP_EACH_SCORE(X)'; \
 	    for file in $(scores); do name=$$(basename $$file .c); \
 	        printf ' X(%s, %s)' $$name "$$(echo $$name | LC_ALL=C tr a-z A-Z)"; done; echo; } >$@
-product_objects = $(libcore_a_OBJECTS) $(libdataset_a_OBJECTS) $(libcommand_a_OBJECTS) \
-	$(framepick_OBJECTS) $(libframepick_so_1_OBJECTS) $(python_framepick_libframepick_python_so_OBJECTS)
-$(product_objects) $(print_completion_OBJECTS) $(tests_unit_run_OBJECTS) \
+$(libcore_a_OBJECTS) $(libdataset_a_OBJECTS) $(libcommand_a_OBJECTS) $(framepick_OBJECTS) \
+$(libframepick_so_1_OBJECTS) $(print_completion_OBJECTS) \
+$(python_framepick_libframepick_python_so_OBJECTS) $(tests_unit_run_OBJECTS) \
 $(tests_fuzz_media_OBJECTS) $(tests_fuzz_parquet_OBJECTS) $(tests_fuzz_rows_OBJECTS) \
-$(tests_fuzz_texts_OBJECTS): | registered_scores.h
-
-## The version comes to the compiler as a flag, whose change make would not notice.
-$(product_objects): $(srcdir)/VERSION
+$(tests_fuzz_texts_OBJECTS): $(srcdir)/VERSION | registered_scores.h
 
 noinst_PROGRAMS = print-completion
 print_completion_SOURCES = src/cli/completion.c

@@ -85,7 +85,8 @@ TRAINING = """
 import hashlib, platform, sys, framepick
 print(platform.machine())
 sampler = framepick.Sampler("windows", num_frames=4, rate=8, clip="uniform", short="repeat-last")
-dataset = framepick.Dataset(sys.argv[1:], sampler, cover=framepick.RandomCrop(48, flip=0.5))
+crop = framepick.RandomCrop(scale=(0.3, 1), ratio=(3 / 4, 4 / 3), flip=0.5)
+dataset = framepick.Dataset(sys.argv[1:], sampler, size=(48, 48), random_crop=crop)
 batches = framepick.Batches(dataset, batch_size=2)
 for epoch in range(5):
     for keys in batches:

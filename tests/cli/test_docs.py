@@ -112,10 +112,17 @@ def test_the_librarys_page_names_all_of_its_header():
     ) - {"FP_API"}
 
 
+def test_the_program_and_both_histories_have_the_number_in_version():
+    version = (SOURCE / "VERSION").read_text().strip()
+    assert run("--version").stdout.decode().startswith(f"framepick {version}\n")
+    assert (SOURCE / "NEWS").read_text().startswith(f"framepick {version}\n")
+    assert (SOURCE / "debian/changelog").read_text().startswith(f"framepick ({version}) ")
+
+
 def test_the_pages_name_only_files_that_exist():
     for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
         for name in re.findall(
-            r"`((?:src|tests|include|samples|docs)/[\w./-]+)`", page.read_text()
+            r"`((?:src|tests|include|samples|docs|packaging)/[\w./-]+)`", page.read_text()
         ):
             assert (SOURCE / name).exists() or name.endswith("/last.c"), f"{page.name}: {name}"
 

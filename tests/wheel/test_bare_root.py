@@ -108,7 +108,9 @@ def test_https_trusts_the_machines_own_certificates(origin, tmp_path, bundle):
 
     shutil.copy(tmp_path / "ca.pem", ROOT / bundle)
     assert json.loads(inside(probe).stdout)["frames"] == 100
-    count = f"import framepick; print(len(framepick.Video('{origin}/count.mp4', remote='{origin}')))"
+    count = (
+        f"import framepick; print(len(framepick.Video('{origin}/count.mp4', remote='{origin}')))"
+    )
     assert inside('python -c "$1"', count).stdout == "100\n"
 
 
@@ -150,7 +152,9 @@ def test_the_wheel_is_small_and_has_its_licences_and_no_folder_of_the_build():
     assert [name for name, data in files.items() if re.search(rb"/tmp\.\w{10}/", data)] == []
 
     folder = f"framepick-{VERSION}.dist-info/licenses/bundled"
-    licences = dict(re.findall(r"^(\S+) \S+ \S+: (.*)", files[f"{folder}/SOURCES.txt"].decode(), re.M))
+    licences = dict(
+        re.findall(r"^(\S+) \S+ \S+: (.*)", files[f"{folder}/SOURCES.txt"].decode(), re.M)
+    )
     assert licences["ffmpeg"].startswith("LGPL") and len(licences) > 40
     for package, licence in licences.items():
         assert any(name.startswith(f"{folder}/{package}/") and files[name] for name in files)

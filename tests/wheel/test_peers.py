@@ -58,7 +58,9 @@ def test_both_decode_and_only_the_peer_logs(peer, order, tmp_path):
     cut = tmp_path / "cut.mp4"
     cut.write_bytes(VIDEO.read_bytes().replace(b"moov", b"lost"))
     script = "import contextlib, os, sys\n" + ORDERS[order].format(peer=PEERS[peer]) + WORK
-    done = subprocess.run([sys.executable, "-c", script, VIDEO, cut], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script, VIDEO, cut], capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     ours, theirs = done.stderr.split("the peer's turn")
     assert COMPLAINT not in ours
