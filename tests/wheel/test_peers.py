@@ -39,7 +39,7 @@ ORDERS = {
     "before": "import framepick\n{peer}",
     "after": "{peer}\nimport framepick",
     # As decord loads its libraries: their symbols are offered to all that is loaded later.
-    "after a global one": "sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)\n{peer}\nimport framepick",
+    "global": "sys.setdlopenflags(os.RTLD_NOW | os.RTLD_GLOBAL)\n{peer}\nimport framepick",
 }
 WORK = """
 good, cut = sys.argv[1:]
