@@ -37,6 +37,12 @@ def move_program_into_package(wheel: Path) -> Path:
     return program
 
 
+def mark_as_compiled(wheel: Path) -> None:
+    """setuptools saw no extension module, and called the package pure Python."""
+    [file] = wheel.glob("*.dist-info/WHEEL")
+    file.write_text(file.read_text().replace("Root-Is-Purelib: true", "Root-Is-Purelib: false"))
+
+
 def libraries_of(binaries: list[Path], prefix: Path) -> dict[str, Path]:
     """The file of each library that they load from the prefix, by its soname."""
     loaded = re.findall(r"(\S+) => (/.*) \(0x", output_of("ldd", *binaries))
@@ -73,6 +79,7 @@ def rename_symbol_versions(binary: Path) -> None:
 def main() -> None:
     wheel, prefix, private = map(Path, sys.argv[1:])
     ours = [move_program_into_package(wheel), wheel / "framepick/libframepick-python.so"]
+    mark_as_compiled(wheel)
     libraries = libraries_of(ours, prefix)
 
     private.mkdir()

@@ -5,12 +5,14 @@ sources. Both come from their conda packages.
 """
 
 import json
+import re
 import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 COMPILED_IN = ["xxhash"]  # from its header, so no library file shows it
+INSTALLED_LICENCE = r"/share/(licenses/|vpl/licensing/|doc/.*/(LICEN[CS]E|COPYING|README\.ijg))"
 PREFACE = """\
 This wheel holds libraries from the conda-forge packages below. Their licences are in the folders
 beside this file, and some of those rest on GPL-3.0.txt.
@@ -19,6 +21,9 @@ Each link leads to the recipe that built the package. It has the address and che
 code, the patches and the build script. The wheel's copies were stripped, their files, symbols and
 symbol versions were renamed, and ICU's data was left out. packaging/wheel in framepick's source
 does that, and can build the wheel again with other versions of the libraries.
+
+FFmpeg was configured with --enable-version3, so this build is under the LGPL 3 or later. The patent
+licence of the Alliance for Open Media is the file PATENTS in the sources of aom and svt-av1.
 
 FreeType is used under the FreeType License. Portions of this software are copyright (c) The
 FreeType Project (www.freetype.org). All rights reserved. This software is based in part on the work
@@ -63,7 +68,7 @@ def copy_licences(package: Package, installed: list[Package], folder: Path) -> N
         if (sibling.info / "licenses").is_dir():
             shutil.copytree(sibling.info / "licenses", folder, dirs_exist_ok=True)
     for file in package.files:
-        if "/share/licenses/" in str(file):
+        if re.search(INSTALLED_LICENCE, str(file)):
             shutil.copy(file, folder)
     if not package.recipe_url() or not any(folder.iterdir()):
         sys.exit(f"wheel: the package {package.name} has no licence text or names no source")
@@ -83,6 +88,9 @@ def main() -> None:
         copy_licences(package, list(installed.values()), folder / name)
         entries.append(f"\n{name} {package.release}: {package.licence}\n  {package.recipe_url()}\n")
     (folder / "SOURCES.txt").write_text(PREFACE + "".join(entries))
+    fields = (metadata / "METADATA").read_text(encoding="utf-8")
+    fields = fields.replace("License-File:", "License-File: bundled/SOURCES.txt\nLicense-File:", 1)
+    (metadata / "METADATA").write_text(fields, encoding="utf-8")
     # The LGPL 3 and GCC's exception add to the GPL, whose text their packages lack.
     shutil.copyfile(packages_in(tools)["make"].info / "licenses/COPYING", folder / "GPL-3.0.txt")
 

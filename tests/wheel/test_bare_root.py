@@ -156,6 +156,7 @@ def test_the_wheel_is_small_and_has_its_licences_and_no_folder_of_the_build():
         re.findall(r"^(\S+) \S+ \S+: (.*)", files[f"{folder}/SOURCES.txt"].decode(), re.M)
     )
     assert licences["ffmpeg"].startswith("LGPL") and len(licences) > 40
+    assert b"Philip Hazel" in files[f"{folder}/pcre2/LICENCE.md"]  # its COPYING only points there
     for package, licence in licences.items():
         assert any(name.startswith(f"{folder}/{package}/") and files[name] for name in files)
         assert not re.search(r"\bGPL", licence) or re.search(" OR | WITH ", licence), package
