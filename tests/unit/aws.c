@@ -169,11 +169,15 @@ START_TEST(a_bad_profile_is_named_with_its_line) {
         put(CONFIG, cases[i][0]);
         assert_refused(cases[i][1]);
     }
-    /* POSIX lets posix_spawn report a missing program in either way. qemu-user takes the second. */
     put(CONFIG, "[default]\ncredential_process = ./absent hush");
+#ifdef __aarch64__
+    /* Under qemu-user, posix_spawn reports a missing program as status 127, which POSIX allows. */
     assert_refused("line 2: credential_process: ");
     ck_assert(strstr(error.message, "cannot start it: No such") ||
               strstr(error.message, "status 127"));
+#else
+    assert_refused("process: cannot start it: No such");
+#endif
 }
 END_TEST
 
