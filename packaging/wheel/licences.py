@@ -9,6 +9,7 @@ import re
 import shutil
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 COMPILED_IN = ["xxhash"]  # from its header, so no library file shows it
@@ -39,6 +40,7 @@ class Package:
     files: list[Path]
     info: Path  # the folder with the package's metadata
 
+    @cached_property
     def recipe_url(self) -> str:
         origin = json.loads((self.info / "about.json").read_text()).get("extra", {})
         if not origin.get("sha"):
@@ -62,7 +64,7 @@ def packages_in(prefix: Path) -> dict[str, Package]:
 
 def copy_licences(package: Package, installed: list[Package], folder: Path) -> None:
     """Where a recipe makes several packages, only one of them may carry the licence."""
-    siblings = [other for other in installed if other.recipe_url() == package.recipe_url()]
+    siblings = [other for other in installed if other.recipe_url == package.recipe_url]
     folder.mkdir(parents=True)
     for sibling in siblings:
         if (sibling.info / "licenses").is_dir():
@@ -70,7 +72,7 @@ def copy_licences(package: Package, installed: list[Package], folder: Path) -> N
     for file in package.files:
         if re.search(INSTALLED_LICENCE, str(file)):
             shutil.copy(file, folder)
-    if not package.recipe_url() or not any(folder.iterdir()):
+    if not package.recipe_url or not any(folder.iterdir()):
         sys.exit(f"wheel: the package {package.name} has no licence text or names no source")
 
 
@@ -86,7 +88,7 @@ def main() -> None:
     for name in sorted([*bundled, *COMPILED_IN]):
         package = installed[name]
         copy_licences(package, list(installed.values()), folder / name)
-        entries.append(f"\n{name} {package.release}: {package.licence}\n  {package.recipe_url()}\n")
+        entries.append(f"\n{name} {package.release}: {package.licence}\n  {package.recipe_url}\n")
     (folder / "SOURCES.txt").write_text(PREFACE + "".join(entries))
     fields = (metadata / "METADATA").read_text(encoding="utf-8")
     fields = fields.replace("License-File:", "License-File: bundled/SOURCES.txt\nLicense-File:", 1)

@@ -23,7 +23,7 @@ static inline bool fp_start_code_is_near(const uint8_t *data) {
     uint8_t least = UINT8_MAX;
     for (int i = 0; i < 16; i++) {
         uint8_t mismatch = data[i] | data[i + 1] | (data[i + 2] ^ 1);
-        least = mismatch < least ? mismatch : least;
+        least = FP_MIN(mismatch, least);
     }
     return least == 0;
 }

@@ -146,8 +146,9 @@ static bool set_certificates(CURL *handle, const char *ca_bundle) {
     curl_easy_getinfo(handle, CURLINFO_CAINFO, &bundle);
     /* The wheel's libcurl was built on another machine, and its default names no file here. */
     if (!folder && bundle && access(bundle, F_OK)) {
-        curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, find_system_bundle());
-        ca_bundle = *ca_bundle ? ca_bundle : find_system_bundle();
+        const char *system_bundle = find_system_bundle();
+        curl_easy_setopt(handle, CURLOPT_PROXY_CAINFO, system_bundle);
+        ca_bundle = *ca_bundle ? ca_bundle : system_bundle;
     }
     if (*ca_bundle)
         return !curl_easy_setopt(handle, CURLOPT_CAINFO, ca_bundle);
