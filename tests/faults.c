@@ -13,6 +13,7 @@
  * With FAULT_ERRNO set, each aligned allocation, as FFmpeg makes them, succeeds and leaves ENOMEM.
  * With FAULT_FORKS=PATH, each fork appends the number of threads that its process has.
  * With FAULT_ENCODERS=NAMES, FFmpeg seems to lack those encoders.
+ * With FAULT_RMDIR set, each rmdir waits a second first.
  */
 #undef _FILE_OFFSET_BITS
 #undef _FORTIFY_SOURCE
@@ -57,6 +58,12 @@ int posix_memalign(void **memory, size_t alignment, size_t size) {
     if (getenv("FAULT_ERRNO"))
         errno = ENOMEM;
     return *memory ? 0 : ENOMEM;
+}
+
+int rmdir(const char *path) {
+    if (getenv("FAULT_RMDIR"))
+        sleep(1);
+    return unlinkat(AT_FDCWD, path, AT_REMOVEDIR);
 }
 
 const void *avcodec_find_encoder_by_name(const char *name);

@@ -495,7 +495,6 @@ static void stop_and_free(supervisor *s) {
     fp_layout *layout = s->job->layout;
     if (layout->inputs->remote)
         fp_remote_give_up(layout->inputs->remote);
-    fp_pool_stop(&s->pool);
     fp_journal_close(&s->journal);
     if (!fp_feeder_stop(&s->feeder))
         return; /* the stuck thread may still use all the rest */
@@ -521,6 +520,8 @@ bool fp_job_run(const fp_job *job, fp_outcome *outcome, fp_error *error) {
     bool ok = start_job(s, error) && run_loop(s, error);
     *outcome = (fp_outcome){.resumed_inputs = s->resumed.inputs,
                             .keeps_old_output = journal->backup_name && !journal->published};
+    /* The workers stop first, or they could write new files while the journal cleans up. */
+    fp_pool_stop(&s->pool);
     if (!ok)
         abandon_job(s, outcome, error);
     /* Read only now, since abandoning a run on a full disk sets the tally back. */

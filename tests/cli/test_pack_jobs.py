@@ -146,6 +146,15 @@ def test_no_tar_is_replaced_by_other_bytes():
     assert files_in("packed") == before
 
 
+@pytest.mark.parametrize("outputs", [[], OUTPUTS], ids=["pipe", "file"])
+def test_no_worker_writes_after_a_failed_job_has_cleaned_up(outputs):
+    run(*PACK, *TARS, status=1)
+    before = sorted(os.listdir("packed"))
+    job = [*PACK, *TARS, *outputs, "--quality", 30, "-j", 4]
+    assert "from another job" in run(*job, status=2, env=faults(rmdir=1)).err
+    assert sorted(os.listdir("packed")) == before
+
+
 @pytest.mark.parametrize("flags", [([], ["--shard", "1/2"]), (["--shard", "0/2"], [])])
 def test_jobs_with_and_without_shards_share_no_folder(flags):
     run(*PACK, *TARS, *flags[0], status=None)
